@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.gpuagent</groupId>
+    <artifactId>gpuagent-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>gpuagent-backends</artifactId>
+  <description>What the device did: OpenCL, CUDA and NVML, through native handles.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.gpuagent</groupId>
+      <artifactId>gpuagent-trace-out</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.19.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jctools</groupId>
+      <artifactId>jctools-core</artifactId>
+      <version>4.0.7</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.gpuagent</groupId>
+    <artifactId>gpuagent-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>gpuagent-instrumentation</artifactId>
+  <description>What the program called: a table of calls per binding, and call paths.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.gpuagent</groupId>
+      <artifactId>gpuagent-backends</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>net.bytebuddy</groupId>
+      <artifactId>byte-buddy</artifactId>
+      <version>1.18.17</version>
+    </dependency>
+  </dependencies>
+</project>

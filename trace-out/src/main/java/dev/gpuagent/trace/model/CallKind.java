@@ -1,0 +1,15 @@
+package dev.gpuagent.trace.model;
+
+/** What a binding's method is for. */
+public enum CallKind {
+  LAUNCH,
+  COPY,
+  FILL,
+  WAIT,
+  COMPILE,
+  ALLOCATE,
+  RELEASE,
+  /** A call that may launch anything: a library routine, a graph or a hooked method. */
+  LIBRARY,
+  OTHER
+}

@@ -1,0 +1,13 @@
+package dev.gpuagent.trace.model;
+
+/** Counts what is missing from the recording, and says why. */
+public record Loss(long timeNs, Kind kind, String reason, long count) implements Event {
+
+  /** How much is known of what was lost. */
+  public enum Kind {
+    /** The call is in the trace, but its device time is not. */
+    UNTIMED,
+    /** Nothing of it is in the trace. */
+    DROPPED
+  }
+}

@@ -7,4 +7,5 @@ import org.jspecify.annotations.Nullable;
  *
  * @param range the open ranges of the {@code api} module, outermost first, joined by "/"
  */
-public record Caller(JavaThread thread, CallPath path, @Nullable String range) {}
+public record Caller(
+    JavaThread thread, CallPath path, @Nullable String range, @Nullable Task task) {}

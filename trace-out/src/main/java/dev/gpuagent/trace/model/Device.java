@@ -1,5 +1,7 @@
 package dev.gpuagent.trace.model;
 
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,6 +32,15 @@ public record Device(
 
   /** The detail that is "GPU", "CPU" or "accelerator". */
   public static final String TYPE = "type";
+
+  /** Reads a UUID as drivers give it. Anything but 16 bytes, or all zeros, is none. */
+  public static @Nullable UUID uuidOf(byte @Nullable [] bytes) {
+    if (bytes == null || bytes.length != 16 || Arrays.equals(bytes, new byte[16])) {
+      return null;
+    }
+    ByteBuffer buffer = ByteBuffer.wrap(bytes);
+    return new UUID(buffer.getLong(), buffer.getLong());
+  }
 
   public Device withId(int newId) {
     return new Device(newId, name, vendor, architecture, uuid, pciAddress, details);

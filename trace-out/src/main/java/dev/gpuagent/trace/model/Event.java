@@ -4,6 +4,7 @@ package dev.gpuagent.trace.model;
 public sealed interface Event
     permits Call,
         DeviceFound,
+        GcPause,
         Loss,
         MemoryLevel,
         RangeSpan,

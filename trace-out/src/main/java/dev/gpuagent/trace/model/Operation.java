@@ -8,10 +8,12 @@ import java.util.List;
  * @param durationNs the device's own end minus its start
  */
 public record Operation(
-    DeviceQueue queue, Work work, long startNs, long durationNs, List<Attribute> attributes) {
-
-  /** Marks a time taken between two CUDA events, which includes some of the launch. */
-  public static final Attribute TIMED_BY_EVENTS = Attribute.of("timing", "cuda_events");
+    DeviceQueue queue,
+    Work work,
+    long startNs,
+    long durationNs,
+    Timing timing,
+    List<Attribute> attributes) {
 
   public long endNs() {
     return startNs + durationNs;

@@ -1,0 +1,53 @@
+package dev.gpuagent.trace.analysis;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.HdrHistogram.Histogram;
+import org.HdrHistogram.HistogramIterationValue;
+import org.HdrHistogram.PackedHistogram;
+import org.jspecify.annotations.Nullable;
+
+/** A distribution of times, kept to 1% in memory that does not follow their number. */
+public final class Durations {
+  private static final long MAX_NS = 1L << 50;
+
+  private final Histogram histogram = new PackedHistogram(2);
+  private long minNs = Long.MAX_VALUE;
+  private long maxNs;
+
+  /** How many times were at most {@code upToNs}, and above the bucket before. */
+  public record Bucket(long upToNs, long count) {}
+
+  void add(long nanoseconds) {
+    long bounded = Math.max(0, Math.min(MAX_NS, nanoseconds));
+    histogram.recordValue(bounded);
+    minNs = Math.min(minNs, bounded);
+    maxNs = Math.max(maxNs, bounded);
+  }
+
+  /** Null when there are no times. */
+  public @Nullable Long percentile(double percent) {
+    if (histogram.getTotalCount() == 0) {
+      return null;
+    }
+    long middle = histogram.medianEquivalentValue(histogram.getValueAtPercentile(percent));
+    return Math.max(minNs, Math.min(maxNs, middle));
+  }
+
+  /** Equal steps on a logarithmic scale, from the shortest time to the longest. */
+  public List<Bucket> buckets(int count) {
+    double lowest = (double) Math.max(1, minNs);
+    double logRange = Math.log(Math.max(1.05, maxNs / lowest));
+    long[] counts = new long[count];
+    for (HistogramIterationValue value : histogram.recordedValues()) {
+      double position =
+          Math.log(histogram.medianEquivalentValue(value.getValueIteratedTo()) / lowest) / logRange;
+      counts[Math.max(0, Math.min(count - 1, (int) (position * count)))] +=
+          value.getCountAtValueIteratedTo();
+    }
+    return IntStream.range(0, count)
+        .mapToObj(
+            i -> new Bucket(Math.round(lowest * Math.exp(logRange * (i + 1) / count)), counts[i]))
+        .toList();
+  }
+}

@@ -1,0 +1,48 @@
+package dev.gpuagent.trace.analysis;
+
+import dev.gpuagent.trace.findings.Finding;
+import dev.gpuagent.trace.findings.IdleTime;
+import dev.gpuagent.trace.model.Loss;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The result of an analysis.
+ *
+ * @param complete false if any trace was cut
+ * @param sites the costliest first, as for the other lists that have a cost
+ */
+public record Profile(
+    boolean complete,
+    int processes,
+    List<DeviceSummary> devices,
+    List<SiteRow> sites,
+    Map<Grouping, List<Group>> groups,
+    List<Missing> missing,
+    List<Failure> failures,
+    List<IdleTime> idle,
+    List<Finding> findings) {
+
+  /** Operations that were not timed or not recorded, for one reason. */
+  public record Missing(Loss.Kind kind, String reason, long count) {}
+
+  /** Calls from one line that failed in one way. */
+  public record Failure(@Nullable String site, String call, String error, long count) {}
+
+  public long count(Loss.Kind kind) {
+    return missing.stream().filter(entry -> entry.kind == kind).mapToLong(Missing::count).sum();
+  }
+
+  public long gpuNs() {
+    return sites.stream().mapToLong(row -> row.totals().gpuNs()).sum();
+  }
+
+  public boolean hasEnergy() {
+    return devices.stream().anyMatch(device -> device.energy() != null);
+  }
+
+  public List<Group> groups(Grouping grouping) {
+    return groups.getOrDefault(grouping, List.of());
+  }
+}

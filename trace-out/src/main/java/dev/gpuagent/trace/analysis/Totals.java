@@ -1,0 +1,56 @@
+package dev.gpuagent.trace.analysis;
+
+import dev.gpuagent.trace.energy.EnergyShare;
+import org.jspecify.annotations.Nullable;
+
+/** The sum of some device operations. */
+public final class Totals {
+  private long count;
+  private long gpuNs;
+  private long bytes;
+  private long firstNs = Long.MAX_VALUE;
+  private long lastNs = Long.MIN_VALUE;
+  private @Nullable EnergyShare energy;
+
+  void add(long startNs, long durationNs, long moreBytes) {
+    count++;
+    gpuNs += durationNs;
+    bytes += moreBytes;
+    firstNs = Math.min(firstNs, startNs);
+    lastNs = Math.max(lastNs, startNs + durationNs);
+  }
+
+  void add(EnergyShare share) {
+    energy = energy == null ? share : energy.plus(share);
+  }
+
+  public long count() {
+    return count;
+  }
+
+  public long gpuNs() {
+    return gpuNs;
+  }
+
+  public long bytes() {
+    return bytes;
+  }
+
+  /** From the first operation's start to the last one's end. */
+  public long spanNs() {
+    return count == 0 ? 0 : lastNs - firstNs;
+  }
+
+  /** Null where energy was not measured, as for the next two. */
+  public @Nullable Double joules() {
+    return energy == null ? null : energy.joules();
+  }
+
+  public @Nullable Double errorJoules() {
+    return energy == null ? null : energy.errorJoules();
+  }
+
+  public @Nullable Double meanWatts() {
+    return energy == null || gpuNs == 0 ? null : energy.joules() * 1e9 / gpuNs;
+  }
+}

@@ -1,0 +1,122 @@
+package dev.gpuagent.trace.perfetto;
+
+import com.google.protobuf.CodedInputStream;
+import dev.gpuagent.trace.model.PartSink;
+import dev.gpuagent.trace.model.ProcessInfo;
+import dev.gpuagent.trace.model.Text;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one trace file, a chunk at a time, so that several files can be read side by side. */
+public final class TraceReader implements Closeable {
+  private static final int MAX_OPEN_PARTS = 10_000;
+
+  private final Path file;
+  private final Function<ProcessInfo, PartSink> sinks;
+  private final ChunkReader chunks;
+  private final Map<Long, SequenceReader> sequences = new LinkedHashMap<>();
+  private boolean anyHeader;
+  private long wallClockNs;
+
+  /** Asks {@code sinks} for a sink whenever a part begins. A merged file has many parts. */
+  public TraceReader(Path file, Function<ProcessInfo, PartSink> sinks) throws TraceException {
+    this.file = file;
+    this.sinks = sinks;
+    try {
+      if (Files.isRegularFile(file) && Files.size(file) == 0) {
+        throw new TraceException(file, "is empty");
+      }
+      chunks = new ChunkReader(Files.newInputStream(file));
+    } catch (TraceException e) {
+      throw e;
+    } catch (IOException e) {
+      throw new TraceException(file, "cannot be read: " + Text.reason(e));
+    }
+  }
+
+  /** Delivers the next chunk's events. At the end of the file, ends all parts and returns false. */
+  public boolean readChunk() throws TraceException {
+    try {
+      byte[] chunk = chunks.next();
+      if (chunk != null) {
+        readPackets(chunk);
+      }
+      if (!anyHeader) {
+        throw chunk == null && chunks.wasCut()
+            ? new TraceException(
+                file, "is not a gpuagent trace, or is cut off before its first event")
+            : new IOException("no header");
+      }
+      if (chunk == null) {
+        sequences.values().forEach(sequence -> sequence.end(false));
+      }
+      return chunk != null;
+    } catch (TraceException e) {
+      throw e;
+    } catch (IOException e) {
+      throw new TraceException(
+          file,
+          anyHeader
+              ? "is corrupt after byte " + bytesRead() + ": " + Text.reason(e)
+              : "is not a gpuagent trace");
+    }
+  }
+
+  /** How far the reading has come, in nanoseconds since 1970. */
+  public long wallClockNs() {
+    return wallClockNs;
+  }
+
+  public long bytesRead() {
+    return chunks.bytesRead();
+  }
+
+  private void readPackets(byte[] chunk) throws IOException {
+    CodedInputStream in = CodedInputStream.newInstance(chunk);
+    SequenceReader current = null;
+    long currentId = 0;
+    while (in.readTag() != 0) {
+      int length = in.readRawVarint32();
+      int offset = in.getTotalBytesRead();
+      in.skipRawBytes(length);
+      MessageIn packet = new MessageIn(chunk, offset, length);
+      long id = packet.number(Proto.Packet.SEQUENCE_ID);
+      if (current == null || id != currentId) {
+        leave(current, currentId);
+        current = sequences.computeIfAbsent(id, unused -> new SequenceReader(file, sinks));
+        currentId = id;
+      }
+      current.read(packet);
+      anyHeader |= current.hasHeader();
+      if (current.hasEnded()) {
+        leave(current, currentId);
+        current = null;
+      }
+    }
+    leave(current, currentId);
+  }
+
+  private void leave(@Nullable SequenceReader sequence, long id) throws IOException {
+    if (sequence == null) {
+      return;
+    }
+    sequence.releaseUnclaimed();
+    wallClockNs = Math.max(wallClockNs, sequence.latestWallClockNs());
+    if (sequence.hasEnded()) {
+      sequences.remove(id);
+    } else if (sequences.size() > MAX_OPEN_PARTS) {
+      throw new IOException("too many recordings are open at once");
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    chunks.close();
+  }
+}

@@ -1,0 +1,149 @@
+package dev.gpuagent.trace.perfetto;
+
+import dev.gpuagent.trace.model.Event;
+import dev.gpuagent.trace.model.PartSink;
+import dev.gpuagent.trace.model.ProcessInfo;
+import dev.gpuagent.trace.model.Text;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.function.DoubleConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Trace files that are read as one, side by side in order of wall-clock time. */
+public final class TraceSet {
+  private final List<Member> members = new ArrayList<>();
+
+  private record Member(Path file, ProcessInfo first, long size) {}
+
+  private record Open(Member member, TraceReader reader) {}
+
+  /** Takes files, and folders whose {@code .pftrace} files count at any depth. */
+  public TraceSet(List<Path> paths) throws IOException {
+    Map<List<Long>, Member> seen = new HashMap<>();
+    for (Path path : paths) {
+      for (Path file : filesAt(path)) {
+        List<ProcessInfo> headers = headersInFirstChunk(file);
+        Member member = new Member(file, headers.get(0), Files.size(file));
+        Member twin =
+            seen.putIfAbsent(List.of(member.first.key(), (long) member.first.part()), member);
+        if (twin == null) {
+          members.add(member);
+        } else if (!Files.isSameFile(twin.file, file)) {
+          throw new TraceException(
+              file, "holds the same recording as " + twin.file + ": give only one of them");
+        }
+      }
+    }
+    members.sort(Comparator.comparingLong(member -> member.first.wallClockStartNs()));
+  }
+
+  public List<Path> files() {
+    return members.stream().map(Member::file).toList();
+  }
+
+  /** Reads everything, and tells {@code progress} the share that is done. */
+  public void read(Function<ProcessInfo, PartSink> sinks, DoubleConsumer progress)
+      throws IOException {
+    double totalBytes = members.stream().mapToLong(Member::size).sum();
+    long doneBytes = 0;
+    Deque<Member> unopened = new ArrayDeque<>(members);
+    PriorityQueue<Open> open =
+        new PriorityQueue<>(Comparator.comparingLong(next -> next.reader.wallClockNs()));
+    try {
+      while (!open.isEmpty() || !unopened.isEmpty()) {
+        Open next;
+        if (isDue(unopened.peek(), open)) {
+          Member member = unopened.remove();
+          next = new Open(member, new TraceReader(member.file, sinks));
+        } else {
+          next = open.remove();
+        }
+        doneBytes -= next.reader.bytesRead();
+        boolean more = false;
+        try {
+          more = next.reader.readChunk();
+        } finally {
+          if (more) {
+            open.add(next);
+          } else {
+            next.reader.close();
+          }
+        }
+        doneBytes += next.reader.bytesRead();
+        progress.accept(doneBytes / totalBytes);
+      }
+    } finally {
+      for (Open left : open) {
+        left.reader.close();
+      }
+    }
+  }
+
+  /** A recording's next file waits until the one before it has ended. */
+  private static boolean isDue(@Nullable Member member, PriorityQueue<Open> open) {
+    return member != null
+        && (open.isEmpty()
+            || (member.first.wallClockStartNs() <= open.element().reader.wallClockNs()
+                && open.stream()
+                    .noneMatch(other -> other.member.first.key() == member.first.key())));
+  }
+
+  private static List<Path> filesAt(Path path) throws IOException {
+    if (!Files.isDirectory(path)) {
+      return List.of(path);
+    }
+    try (Stream<Path> tree = Files.walk(path)) {
+      List<Path> files =
+          tree.filter(
+                  file ->
+                      file.toString().toLowerCase(Locale.ROOT).endsWith(".pftrace")
+                          && Files.isRegularFile(file))
+              .sorted()
+              .toList();
+      if (files.isEmpty()) {
+        throw new TraceException(path, "is a folder with no .pftrace file");
+      }
+      return files;
+    } catch (UncheckedIOException e) {
+      throw new TraceException(path, "cannot be read: " + Text.reason(e.getCause()));
+    }
+  }
+
+  private static List<ProcessInfo> headersInFirstChunk(Path file) throws IOException {
+    if (Files.exists(file) && !Files.isRegularFile(file)) {
+      throw new TraceException(file, "is not a regular file");
+    }
+    List<ProcessInfo> headers = new ArrayList<>();
+    PartSink nowhere =
+        new PartSink() {
+          @Override
+          public void accept(Event event) {}
+
+          @Override
+          public void end(boolean complete) {}
+        };
+    try (TraceReader reader =
+        new TraceReader(
+            file,
+            process -> {
+              headers.add(process);
+              return nowhere;
+            })) {
+      reader.readChunk();
+    }
+    return headers;
+  }
+}

@@ -1,0 +1,78 @@
+package dev.gpuagent.trace.report;
+
+import dev.gpuagent.trace.analysis.Profile;
+import dev.gpuagent.trace.analysis.Totals;
+import dev.gpuagent.trace.model.Loss;
+import dev.gpuagent.trace.model.Text;
+import dev.gpuagent.trace.model.Timing;
+import dev.gpuagent.trace.model.Units;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.DoubleFunction;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.text.WordUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Sentences and names that several reports share. */
+final class Prose {
+  private Prose() {}
+
+  /** Breaks lines at spaces only, which leaves call sites whole. */
+  static void wrap(PrintWriter out, String indent, String text) {
+    String continued = indent + (indent.isEmpty() ? "  " : "");
+    String lineBreak = System.lineSeparator() + continued;
+    out.println(
+        indent
+            + WordUtils.wrap(
+                Text.printable(text), Table.WIDTH - continued.length(), lineBreak, false));
+  }
+
+  static String site(@Nullable String site) {
+    return site == null ? "(unattributed)" : site;
+  }
+
+  /** Shortens a kernel's name, which in C++ can fill a screen. Other formats keep it whole. */
+  static String shortName(String name, int width) {
+    String printable = Text.printable(name);
+    if (printable.length() > width) {
+      printable = printable.replaceFirst("^void ", "");
+    }
+    return StringUtils.abbreviate(printable, width);
+  }
+
+  static String optional(@Nullable Number value, DoubleFunction<String> unit) {
+    return value == null ? "-" : unit.apply(value.doubleValue());
+  }
+
+  static String joulesWithError(Totals totals) {
+    Double joules = totals.joules();
+    Double error = totals.errorJoules();
+    if (joules == null || error == null) {
+      return "-";
+    }
+    return Units.joules(joules)
+        + (joules > 0 ? " +-" + Math.min(999, (long) Math.ceil(100 * error / joules)) + "%" : "");
+  }
+
+  /** What a reader must know before trusting the figures. */
+  static List<String> caveats(Profile profile) {
+    List<String> caveats = new ArrayList<>();
+    if (!profile.complete()) {
+      caveats.add("The trace is cut: it has no end marker. These figures cover it up to the cut.");
+    }
+    for (Profile.Missing missing : profile.missing()) {
+      String what = missing.kind() == Loss.Kind.UNTIMED ? " untimed: " : " dropped: ";
+      caveats.add(missing.count() + what + missing.reason());
+    }
+    if (profile.sites().stream().anyMatch(row -> row.timing() == Timing.CUDA_EVENTS)) {
+      caveats.add(
+          "[events]: timed with CUDA events, not CUPTI, so each time includes some of the launch.");
+    }
+    if (profile.sites().stream().anyMatch(row -> row.timing() == Timing.SPAN)) {
+      caveats.add(
+          "[span]: the time from before a library call's first kernel until after its last.");
+    }
+    return caveats;
+  }
+}

@@ -1,5 +1,7 @@
 package dev.gpuagent.trace.perfetto;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpuagent.trace.model.Event;
 import dev.gpuagent.trace.model.PartSink;
 import dev.gpuagent.trace.model.ProcessInfo;
@@ -118,7 +120,8 @@ public final class TraceSet {
       }
       return files;
     } catch (UncheckedIOException e) {
-      throw new TraceException(path, "cannot be read: " + Text.reason(e.getCause()));
+      throw new TraceException(
+          path, "cannot be read: " + Text.reason(requireNonNull(e.getCause())));
     }
   }
 

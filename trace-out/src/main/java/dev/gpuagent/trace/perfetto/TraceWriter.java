@@ -1,5 +1,8 @@
 package dev.gpuagent.trace.perfetto;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
 import dev.gpuagent.trace.model.Attribute;
 import dev.gpuagent.trace.model.Call;
 import dev.gpuagent.trace.model.CallKind;
@@ -26,13 +29,15 @@ import dev.gpuagent.trace.perfetto.Proto.TrackEvent;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 
 /** Writes one part of a recording as Perfetto packets. */
 public final class TraceWriter {
   private static final String OWN_TRACK = "gpuagent";
-  private static final String[] CALL_CATEGORIES =
-      Arrays.stream(CallKind.values()).map(Names::of).toArray(String[]::new);
+  private static final Map<CallKind, String> CALL_CATEGORIES =
+      new EnumMap<>(Arrays.stream(CallKind.values()).collect(toMap(kind -> kind, Names::of)));
 
   private final SequenceWriter sequence;
   private final OperationWriter operations;
@@ -143,7 +148,7 @@ public final class TraceWriter {
     long track = sequence.threadTrack(caller.thread());
     int type = call.sequel() ? TrackEvent.INSTANT : TrackEvent.BEGIN;
     MessageOut event =
-        sequence.event(type, track, CALL_CATEGORIES[call.kind().ordinal()], call.name());
+        sequence.event(type, track, requireNonNull(CALL_CATEGORIES.get(call.kind())), call.name());
     stack(event, caller.path());
     sequence.annotate(Names.RANGE, caller.range());
     sequence.annotate(Names.ERROR, call.error());

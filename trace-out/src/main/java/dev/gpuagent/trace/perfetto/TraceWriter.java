@@ -29,7 +29,6 @@ import dev.gpuagent.trace.perfetto.Proto.TrackEvent;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
@@ -37,7 +36,7 @@ import java.util.Map;
 public final class TraceWriter {
   private static final String OWN_TRACK = "gpuagent";
   private static final Map<CallKind, String> CALL_CATEGORIES =
-      new EnumMap<>(Arrays.stream(CallKind.values()).collect(toMap(kind -> kind, Names::of)));
+      Arrays.stream(CallKind.values()).collect(toMap(kind -> kind, Names::of));
 
   private final SequenceWriter sequence;
   private final OperationWriter operations;

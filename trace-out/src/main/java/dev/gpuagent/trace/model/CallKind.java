@@ -11,5 +11,15 @@ public enum CallKind {
   RELEASE,
   /** A call that may launch anything: a library routine, a graph or a hooked method. */
   LIBRARY,
-  OTHER
+  OTHER;
+
+  /** What the device does for a call of this kind. */
+  public OperationKind operation() {
+    return switch (this) {
+      case LAUNCH, LIBRARY -> OperationKind.KERNEL;
+      case COPY -> OperationKind.COPY;
+      case FILL -> OperationKind.FILL;
+      default -> OperationKind.OTHER;
+    };
+  }
 }

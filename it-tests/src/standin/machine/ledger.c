@@ -1,0 +1,72 @@
+// The truth that tests compare the agent's figures with, written at exit to the file that STANDIN_LEDGER names.
+#include <errno.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "machine.h"
+
+struct tallies ledger_tallies;
+
+static struct account *accounts;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool matches(const struct account *account, int board, const char *kind, const char *name) {
+  return account->board == board && strcmp(account->name, name) == 0 && strcmp(account->kind, kind) == 0;
+}
+
+struct account *ledger_account(int board, const char *kind, const char *name, double watts) {
+  pthread_mutex_lock(&lock);
+  struct account **link = &accounts;
+  while (*link && !matches(*link, board, kind, name)) link = &(*link)->next;
+  if (!*link) {
+    *link = malloc(sizeof **link);
+    **link = (struct account){.board = board, .kind = kind, .name = strdup(name), .watts = watts};
+  }
+  struct account *account = *link;
+  pthread_mutex_unlock(&lock);
+  return account;
+}
+
+static void write_board(FILE *file, int board) {
+  struct board_totals totals = timeline_finish(board);
+  fprintf(file, "device\t%d\t%" PRIu64 "\t%" PRIu64 "\t%.9f\t%.9f\t%.9f\n", board, totals.elapsed_ns, totals.busy_ns,
+          totals.joules, totals.idle_joules, totals.other_joules);
+  pthread_mutex_lock(&lock);
+  for (const struct account *account = accounts; account; account = account->next) {
+    if (account->board != board || account->count == 0) continue;
+    fprintf(file, "op\t%d\t%s\t%s\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%.9f\n", board, account->kind, account->name,
+            account->count, account->ns, account->bytes, account->joules);
+  }
+  pthread_mutex_unlock(&lock);
+}
+
+static void write_tally(FILE *file, const char *name, long value) { fprintf(file, "count\t%s\t%ld\n", name, value); }
+
+__attribute__((destructor)) static void write_ledger(void) {
+  const char *path = getenv("STANDIN_LEDGER");
+  if (!path || !*path) return;
+  FILE *file = fopen(path, "we");
+  if (!file) {
+    fprintf(stderr, "stand-in GPU: cannot write the ledger %s: %s\n", path, strerror(errno));
+    return;
+  }
+  locale_t previous = uselocale(newlocale(LC_ALL_MASK, "C", NULL));  // for decimal points
+  for (int board = 0; board < scenario.devices; board++) write_board(file, board);
+  write_tally(file, "events-created", ledger_tallies.events_created);
+  write_tally(file, "events-live", ledger_tallies.events_live);
+  write_tally(file, "events-orphaned", ledger_tallies.events_orphaned);
+  write_tally(file, "events-captured", ledger_tallies.events_captured);
+  write_tally(file, "stale-event-uses", ledger_tallies.stale_event_uses);
+  write_tally(file, "streams-created", ledger_tallies.streams_created);
+  write_tally(file, "streams-live", ledger_tallies.streams_live);
+  write_tally(file, "captures-invalidated", ledger_tallies.captures_invalidated);
+  write_tally(file, "records-dropped", ledger_tallies.records_dropped);
+  write_tally(file, "records-zeroed", ledger_tallies.records_zeroed);
+  write_tally(file, "records-unfinished", ledger_tallies.records_unfinished);
+  freelocale(uselocale(previous));
+  fclose(file);
+}

@@ -53,14 +53,14 @@ final class DeviceBook {
   }
 
   void add(Object part, SensorInfo info) {
-    if (sensor.admitsInfo(part)) {
+    if (sensor.admits(part, info)) {
       attribution().sensor(info);
       sensorless = info.absentBecause() != null;
     }
   }
 
   void add(Object part, SensorSample sample) {
-    if (sensor.admitsSample(part, sample.quantity(), sample.timeNs())) {
+    if (sensor.admits(part, sample)) {
       attribution().sample(sample);
       power.add(sample);
     }

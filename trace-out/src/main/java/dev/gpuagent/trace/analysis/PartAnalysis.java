@@ -96,7 +96,8 @@ public final class PartAnalysis implements PartSink {
     } else if (event instanceof Loss loss) {
       analysis.count(loss);
     } else if (event instanceof DeviceFound found) {
-      book(found.device());
+      // Fixes the order of devices, but does not hold up the energy of one this part never uses.
+      analysis.device(process, found.device());
     }
   }
 

@@ -9,21 +9,31 @@ public final class SharedSensor {
   private final Map<Quantity, Long> latestNs = new EnumMap<>(Quantity.class);
   private @Nullable Object speaker;
 
-  /** Whether this part's word on the sensor counts. */
-  public boolean admitsInfo(Object part) {
-    if (speaker == null) {
-      speaker = part;
-    }
-    return speaker == part;
-  }
-
-  /** Whether this part's reading counts. The next speaker may lag behind the last one. */
-  public boolean admitsSample(Object part, Quantity quantity, long timeNs) {
-    if (!admitsInfo(part) || timeNs < latestNs.getOrDefault(quantity, Long.MIN_VALUE)) {
+  /** Whether this part's word on the sensor counts. One without readings gives way to others. */
+  public boolean admits(Object part, SensorInfo info) {
+    if (!maySpeak(part)) {
       return false;
     }
-    latestNs.put(quantity, timeNs);
+    speaker = info.absentBecause() == null ? part : null;
     return true;
+  }
+
+  /**
+   * Whether this part's reading counts. The next speaker may lag behind the last one. A refused
+   * reading changes nothing here, so a merged trace can leave it out.
+   */
+  public boolean admits(Object part, SensorSample sample) {
+    if (!maySpeak(part)
+        || sample.timeNs() < latestNs.getOrDefault(sample.quantity(), Long.MIN_VALUE)) {
+      return false;
+    }
+    speaker = part;
+    latestNs.put(sample.quantity(), sample.timeNs());
+    return true;
+  }
+
+  private boolean maySpeak(Object part) {
+    return speaker == null || speaker == part;
   }
 
   public void leave(Object part) {

@@ -4,6 +4,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.BitSet;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 
@@ -16,10 +18,25 @@ public final class ChunkWriter implements Closeable {
   private final MessageOut packets = new MessageOut();
   private final MessageOut chunk = new MessageOut();
   private final MessageOut framed = new MessageOut();
+  private final BitSet machines = new BitSet();
   private long bytesWritten;
+
+  /** Starts at random, so that files of different processes can be concatenated. */
+  private int lastSequenceId = ThreadLocalRandom.current().nextInt(1, 2_000_000_000);
 
   public ChunkWriter(OutputStream out) {
     this.out = out;
+  }
+
+  int newSequenceId() {
+    return ++lastSequenceId;
+  }
+
+  /** True the first time that it is asked about a machine. */
+  boolean isNewMachine(int machine) {
+    boolean known = machines.get(machine);
+    machines.set(machine);
+    return !known;
   }
 
   void add(MessageOut packet) throws IOException {

@@ -12,6 +12,8 @@ import java.util.UUID;
 
 /** Perfetto's list of GPUs, in which a device's position is its id. */
 final class GpuInfo {
+  private static final int MAX_DEVICES = 1024;
+
   private GpuInfo() {}
 
   static MessageOut encode(List<Device> devices) throws IOException {
@@ -42,6 +44,9 @@ final class GpuInfo {
   static List<Device> decode(MessageIn info) throws IOException {
     List<Device> devices = new ArrayList<>();
     for (MessageIn gpu : info.messages(Gpu.INFO_GPUS)) {
+      if (devices.size() == MAX_DEVICES) {
+        throw new IOException("there are too many GPUs");
+      }
       Map<String, String> details = new TreeMap<>();
       for (MessageIn extra : gpu.messages(Gpu.EXTRA_INFO)) {
         details.put(extra.textOrEmpty(Gpu.EXTRA_KEY), extra.textOrEmpty(Gpu.EXTRA_VALUE));

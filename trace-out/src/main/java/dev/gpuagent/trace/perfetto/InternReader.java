@@ -24,11 +24,16 @@ final class InternReader {
   };
 
   private final Map<Long, Object> entries = new HashMap<>();
+  private long bytes;
 
   /** A queue's name, or an operation's name and kind. */
   record Specification(String name, OperationKind kind) {}
 
   void read(MessageIn data) throws IOException {
+    bytes += data.size;
+    if (bytes > 4 * SequenceWriter.MAX_INTERNED_BYTES) {
+      throw new IOException("too much is interned");
+    }
     for (int table : STRING_TABLES) {
       for (MessageIn entry : data.messages(table)) {
         define(entry, entry.textOrEmpty(Proto.TEXT));
@@ -91,6 +96,7 @@ final class InternReader {
 
   void clear() {
     entries.clear();
+    bytes = 0;
   }
 
   private void define(MessageIn entry, Object value) throws IOException {

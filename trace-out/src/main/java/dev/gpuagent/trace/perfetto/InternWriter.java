@@ -34,6 +34,7 @@ final class InternWriter {
 
   private long lastId;
   private long lastIdWhenCleared;
+  private long bytes;
   private boolean hasFresh;
 
   private record Specification(String name, @Nullable OperationKind kind) {}
@@ -92,6 +93,7 @@ final class InternWriter {
 
   void moveFreshTo(MessageOut packet) throws IOException {
     if (hasFresh) {
+      bytes += fresh.size();
       packet.message(Proto.Packet.INTERNED_DATA, fresh);
       hasFresh = false;
     }
@@ -101,7 +103,12 @@ final class InternWriter {
     return lastId - lastIdWhenCleared;
   }
 
+  long bytes() {
+    return bytes;
+  }
+
   void clear() {
+    bytes = 0;
     tables.forEach(Map::clear);
     lastIdWhenCleared = lastId;
   }

@@ -20,8 +20,12 @@ final class MessageIn {
 
   private int used;
 
+  /** The encoded length. */
+  final int size;
+
   MessageIn(byte[] data, int offset, int length) throws IOException {
     this.data = data;
+    this.size = length;
     CodedInputStream in = CodedInputStream.newInstance(data, offset, length);
     for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
       int field = WireFormat.getTagFieldNumber(tag);
@@ -30,9 +34,9 @@ final class MessageIn {
         case WireFormat.WIRETYPE_FIXED64 -> add(field, in.readFixed64(), -1);
         case WireFormat.WIRETYPE_FIXED32 -> add(field, in.readFixed32(), -1);
         case WireFormat.WIRETYPE_LENGTH_DELIMITED -> {
-          int size = in.readRawVarint32();
-          add(field, offset + in.getTotalBytesRead(), size);
-          in.skipRawBytes(size);
+          int fieldSize = in.readRawVarint32();
+          add(field, offset + in.getTotalBytesRead(), fieldSize);
+          in.skipRawBytes(fieldSize);
         }
         default -> throw new IOException("a field has an unknown wire type");
       }

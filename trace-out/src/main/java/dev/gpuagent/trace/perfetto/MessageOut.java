@@ -1,5 +1,7 @@
 package dev.gpuagent.trace.perfetto;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.protobuf.CodedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -26,7 +28,8 @@ final class MessageOut {
 
   MessageOut text(int field, @Nullable String value) throws IOException {
     if (value != null) {
-      out.writeString(field, value.substring(0, Math.min(value.length(), MAX_TEXT_LENGTH)));
+      // Encoded here, as protobuf may log a warning about half a surrogate pair.
+      bytes(field, value.substring(0, Math.min(value.length(), MAX_TEXT_LENGTH)).getBytes(UTF_8));
     }
     return this;
   }

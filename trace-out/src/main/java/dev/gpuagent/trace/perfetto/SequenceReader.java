@@ -91,6 +91,7 @@ final class SequenceReader {
     } else if ((payload = packet.message(Packet.TRACK_DESCRIPTOR)) != null) {
       track(payload);
     } else if ((payload = packet.message(Packet.GPU_INFO)) != null) {
+      releaseUnclaimed();
       int known = devices.size();
       devices =
           Stream.concat(devices.stream(), GpuInfo.decode(payload).stream().skip(known)).toList();
@@ -146,6 +147,9 @@ final class SequenceReader {
     MessageIn launch = stage.message(Stage.LAUNCH);
     if (launch == null || stage.number(Stage.DURATION) < 0) {
       throw new IOException("an operation is malformed");
+    }
+    if (operations.size() > 64 * Call.MAX_OPERATIONS) {
+      throw new IOException("a call has too many operations");
     }
     Attributes args =
         new Attributes(

@@ -9,10 +9,7 @@ import dev.gpuagent.trace.perfetto.Proto.Track;
 import dev.gpuagent.trace.perfetto.Proto.TrackEvent;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** One Perfetto packet sequence: its tracks, its interned data and its track events. */
@@ -20,10 +17,12 @@ final class SequenceWriter {
   /** Past this many interned entries and tracks, the tables start afresh. */
   static final int MAX_ENTRIES = 50_000;
 
+  /** The same, for few but long names and stacks. */
+  static final int MAX_INTERNED_BYTES = 4 << 20;
+
   final InternWriter interned = new InternWriter();
 
-  /** Random, so that files of different processes can be concatenated. */
-  final int id = ThreadLocalRandom.current().nextInt(2, Integer.MAX_VALUE);
+  final int id;
 
   private final ChunkWriter chunks;
   private final ProcessInfo process;
@@ -31,27 +30,26 @@ final class SequenceWriter {
   private final MessageOut packet = new MessageOut();
   private final MessageOut event = new MessageOut();
   private final MessageOut inner = new MessageOut();
-  private final Set<JavaThread> threads = new HashSet<>();
+  private final Map<Long, String> threadNames = new HashMap<>();
   private final Map<String, Long> namedTracks = new HashMap<>();
 
   SequenceWriter(ChunkWriter chunks, ProcessInfo process, int machine) throws IOException {
     this.chunks = chunks;
     this.process = process;
     this.machine = machine;
-    MessageOut snapshot = new MessageOut().number(Clock.SNAPSHOT_PRIMARY, Clock.MONOTONIC);
-    inner.number(Clock.ID, Clock.MONOTONIC).number(Clock.TIMESTAMP, process.startNs());
-    snapshot.message(Clock.SNAPSHOT_CLOCKS, inner);
-    inner.number(Clock.ID, Clock.REALTIME).number(Clock.TIMESTAMP, process.wallClockStartNs());
-    write(Packet.CLOCK_SNAPSHOT, snapshot.message(Clock.SNAPSHOT_CLOCKS, inner));
+    id = chunks.newSequenceId();
+    // Only once, as Perfetto rejects a snapshot that is older than the one before it.
+    if (chunks.isNewMachine(machine)) {
+      describeMachine();
+    }
     clearState();
-    write(Packet.SYSTEM_INFO, inner.text(Packet.SYSTEM_INFO_MACHINE_NAME, process.host()));
     inner.number(Track.PID, process.pid()).text(Track.PROCESS_NAME, process.name());
     describe(process.key(), new MessageOut().message(Track.PROCESS, inner));
   }
 
   long threadTrack(JavaThread thread) throws IOException {
     long uuid = process.key() + 1 + thread.id();
-    if (threads.add(thread)) {
+    if (!thread.name().equals(threadNames.put(thread.id(), thread.name()))) {
       inner.number(Track.PID, process.pid()).number(Track.TID, thread.id());
       inner.text(Track.THREAD_NAME, thread.name());
       describe(uuid, new MessageOut().message(Track.THREAD, inner));
@@ -121,7 +119,8 @@ final class SequenceWriter {
   }
 
   void eventDone() throws IOException {
-    if (interned.size() + threads.size() > MAX_ENTRIES) {
+    if (interned.size() + threadNames.size() > MAX_ENTRIES
+        || interned.bytes() > MAX_INTERNED_BYTES) {
       clearState();
     }
     chunks.eventDone();
@@ -131,9 +130,18 @@ final class SequenceWriter {
     return inner.number(Annotation.NAME, interned.annotationNames.id(name));
   }
 
+  private void describeMachine() throws IOException {
+    MessageOut snapshot = new MessageOut().number(Clock.SNAPSHOT_PRIMARY, Clock.MONOTONIC);
+    inner.number(Clock.ID, Clock.MONOTONIC).number(Clock.TIMESTAMP, process.startNs());
+    snapshot.message(Clock.SNAPSHOT_CLOCKS, inner);
+    inner.number(Clock.ID, Clock.REALTIME).number(Clock.TIMESTAMP, process.wallClockStartNs());
+    write(Packet.CLOCK_SNAPSHOT, snapshot.message(Clock.SNAPSHOT_CLOCKS, inner));
+    write(Packet.SYSTEM_INFO, inner.text(Packet.SYSTEM_INFO_MACHINE_NAME, process.host()));
+  }
+
   private void clearState() throws IOException {
     interned.clear();
-    threads.clear();
+    threadNames.clear();
     namedTracks.clear();
     packet.number(Packet.SEQUENCE_FLAGS, Packet.STATE_CLEARED);
     write(Packet.DEFAULTS, inner.number(Packet.CLOCK_ID, Clock.MONOTONIC));

@@ -30,7 +30,7 @@ public final class TraceReader implements Closeable {
     this.sinks = sinks;
     try {
       if (Files.isRegularFile(file) && Files.size(file) == 0) {
-        throw new TraceException(file, "is empty");
+        throw TraceException.withoutEvents(file, "is empty");
       }
       chunks = new ChunkReader(Files.newInputStream(file));
     } catch (TraceException e) {
@@ -49,7 +49,7 @@ public final class TraceReader implements Closeable {
       }
       if (!anyHeader) {
         throw chunk == null && chunks.wasCut()
-            ? new TraceException(
+            ? TraceException.withoutEvents(
                 file, "is not a gpuagent trace, or is cut off before its first event")
             : new IOException("no header");
       }

@@ -15,10 +15,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -27,27 +29,34 @@ import org.jspecify.annotations.Nullable;
 /** Trace files that are read as one, side by side in order of wall-clock time. */
 public final class TraceSet {
   private final List<Member> members = new ArrayList<>();
+  private final List<TraceException> skipped = new ArrayList<>();
 
   private record Member(Path file, ProcessInfo first, long size) {}
+
+  private record PartId(long key, int part) {}
 
   private record Open(Member member, TraceReader reader) {}
 
   /** Takes files, and folders whose {@code .pftrace} files count at any depth. */
   public TraceSet(List<Path> paths) throws IOException {
-    Map<List<Long>, Member> seen = new HashMap<>();
+    Set<Path> seen = new HashSet<>();
     for (Path path : paths) {
       for (Path file : filesAt(path)) {
-        List<ProcessInfo> headers = headersInFirstChunk(file);
-        Member member = new Member(file, headers.get(0), Files.size(file));
-        Member twin =
-            seen.putIfAbsent(List.of(member.first.key(), (long) member.first.part()), member);
-        if (twin == null) {
-          members.add(member);
-        } else if (!Files.isSameFile(twin.file, file)) {
-          throw new TraceException(
-              file, "holds the same recording as " + twin.file + ": give only one of them");
+        try {
+          ProcessInfo first = headersInFirstChunk(file).get(0);
+          if (seen.add(file.toRealPath())) {
+            members.add(new Member(file, first, Files.size(file)));
+          }
+        } catch (TraceException e) {
+          if (!e.isWithoutEvents()) {
+            throw e;
+          }
+          skipped.add(e);
         }
       }
+    }
+    if (members.isEmpty() && !skipped.isEmpty()) {
+      throw skipped.get(0);
     }
     members.sort(Comparator.comparingLong(member -> member.first.wallClockStartNs()));
   }
@@ -56,11 +65,20 @@ public final class TraceSet {
     return members.stream().map(Member::file).toList();
   }
 
-  /** Reads everything, and tells {@code progress} the share that is done. */
+  /** Why files were left out: one process that died at once must not hide the others. */
+  public List<TraceException> skipped() {
+    return List.copyOf(skipped);
+  }
+
+  /**
+   * Reads everything, and tells {@code progress} the share that is done. What a sink throws as an
+   * {@link UncheckedIOException} comes out unwrapped.
+   */
   public void read(Function<ProcessInfo, PartSink> sinks, DoubleConsumer progress)
       throws IOException {
     double totalBytes = members.stream().mapToLong(Member::size).sum();
     long doneBytes = 0;
+    Map<PartId, Path> begun = new HashMap<>();
     Deque<Member> unopened = new ArrayDeque<>(members);
     PriorityQueue<Open> open =
         new PriorityQueue<>(Comparator.comparingLong(next -> next.reader.wallClockNs()));
@@ -69,7 +87,8 @@ public final class TraceSet {
         Open next;
         if (isDue(unopened.peek(), open)) {
           Member member = unopened.remove();
-          next = new Open(member, new TraceReader(member.file, sinks));
+          next =
+              new Open(member, new TraceReader(member.file, onlyOnce(member.file, begun, sinks)));
         } else {
           next = open.remove();
         }
@@ -87,11 +106,27 @@ public final class TraceSet {
         doneBytes += next.reader.bytesRead();
         progress.accept(doneBytes / totalBytes);
       }
+    } catch (UncheckedIOException e) {
+      throw requireNonNull(e.getCause());
     } finally {
       for (Open left : open) {
         left.reader.close();
       }
     }
+  }
+
+  /** A merged trace beside one of its inputs would count that input twice. */
+  private static Function<ProcessInfo, PartSink> onlyOnce(
+      Path file, Map<PartId, Path> begun, Function<ProcessInfo, PartSink> sinks) {
+    return process -> {
+      Path twin = begun.putIfAbsent(new PartId(process.key(), process.part()), file);
+      if (twin != null) {
+        throw new UncheckedIOException(
+            new TraceException(
+                file, "holds the same recording as " + twin + ": give only one of them"));
+      }
+      return sinks.apply(process);
+    };
   }
 
   /** A recording's next file waits until the one before it has ended. */

@@ -1,0 +1,151 @@
+package dev.gpuagent.trace.perfetto;
+
+import dev.gpuagent.trace.model.Api;
+import dev.gpuagent.trace.model.Attribute;
+import dev.gpuagent.trace.model.Call;
+import dev.gpuagent.trace.model.CallKind;
+import dev.gpuagent.trace.model.CallPath;
+import dev.gpuagent.trace.model.Caller;
+import dev.gpuagent.trace.model.Device;
+import dev.gpuagent.trace.model.DeviceFound;
+import dev.gpuagent.trace.model.DeviceQueue;
+import dev.gpuagent.trace.model.Dim3;
+import dev.gpuagent.trace.model.Event;
+import dev.gpuagent.trace.model.Frame;
+import dev.gpuagent.trace.model.GcPause;
+import dev.gpuagent.trace.model.JavaThread;
+import dev.gpuagent.trace.model.Loss;
+import dev.gpuagent.trace.model.MemoryLevel;
+import dev.gpuagent.trace.model.Operation;
+import dev.gpuagent.trace.model.OperationKind;
+import dev.gpuagent.trace.model.Quantity;
+import dev.gpuagent.trace.model.RangeSpan;
+import dev.gpuagent.trace.model.SensorInfo;
+import dev.gpuagent.trace.model.SensorSample;
+import dev.gpuagent.trace.model.Task;
+import dev.gpuagent.trace.model.Timing;
+import dev.gpuagent.trace.model.UnattributedWork;
+import dev.gpuagent.trace.model.Work;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Makes events of every type, with awkward names and numbers. */
+final class RandomEvents {
+  private static final List<String> WORDS =
+      List.of("", "blur", "a b", "<b>&\"'", "line\nbreak\0", "ядро 核 \uD83D\uDE00", "GPU 0 energy");
+
+  private final Random random;
+  private final int vocabulary;
+  private final List<Device> devices = new ArrayList<>();
+
+  private RandomEvents(long seed, int vocabulary) {
+    this.random = new Random(seed);
+    this.vocabulary = vocabulary;
+  }
+
+  /** A larger vocabulary makes more distinct names and stacks. */
+  static List<Event> list(long seed, int count, int vocabulary) {
+    RandomEvents events = new RandomEvents(seed, vocabulary);
+    return Stream.generate(events::next).limit(count).toList();
+  }
+
+  private Event next() {
+    if (devices.isEmpty() || (devices.size() < 4 && random.nextInt(20) == 0)) {
+      UUID uuid = maybe(new UUID(random.nextLong(), random.nextLong()));
+      devices.add(
+          new Device(
+              devices.size(),
+              word(),
+              word(),
+              maybe(word()),
+              uuid,
+              maybe(word()),
+              Map.of(word(), word())));
+      return new DeviceFound(devices.get(devices.size() - 1));
+    }
+    return switch (random.nextInt(12)) {
+      case 0 -> new GcPause(word(), time(), time());
+      case 1 -> new Loss(time(), pick(Loss.Kind.values()), word(), time());
+      case 2 -> new MemoryLevel(device(), time(), time());
+      case 3 -> new RangeSpan(thread(), word(), time(), time());
+      case 4 -> new SensorInfo(device(), time(), time(), time(), maybe(word()));
+      case 5 -> new SensorSample(device(), time(), pick(Quantity.values()), random.nextGaussian());
+      case 6 -> new UnattributedWork(operation());
+      default -> call();
+    };
+  }
+
+  private Call call() {
+    Task task = maybe(new Task(word(), random.nextInt(100), time()));
+    Caller caller = new Caller(thread(), new CallPath(some(5, this::frame)), maybe(word()), task);
+    long startNs = time();
+    boolean sequel = random.nextInt(8) == 0;
+    return new Call(
+        caller,
+        word(),
+        pick(CallKind.values()),
+        startNs,
+        sequel ? startNs : startNs + random.nextInt(1000),
+        maybe(word()),
+        some(3, this::attribute),
+        some(4, this::operation),
+        sequel);
+  }
+
+  private Operation operation() {
+    Dim3 grid = maybe(new Dim3(random.nextInt(9), time(), 1));
+    Dim3 block = maybe(new Dim3(32, random.nextInt(9), 0));
+    return new Operation(
+        new DeviceQueue(device(), pick(Api.values()), word()),
+        new Work(pick(OperationKind.values()), word(), random.nextInt(3) * time(), grid, block),
+        time(),
+        random.nextInt(1_000_000),
+        pick(Timing.values()),
+        some(3, this::attribute));
+  }
+
+  private Frame frame() {
+    return new Frame(word(), maybe(word()), random.nextInt(3), pick(Frame.Origin.values()));
+  }
+
+  private Attribute attribute() {
+    return random.nextBoolean()
+        ? Attribute.of(word(), random.nextLong())
+        : Attribute.of(word(), word());
+  }
+
+  /** Few ids and many names, as threads are renamed back and forth. */
+  private JavaThread thread() {
+    return new JavaThread(random.nextInt(3), word());
+  }
+
+  private Device device() {
+    return devices.get(random.nextInt(devices.size()));
+  }
+
+  private String word() {
+    int number = random.nextInt(vocabulary);
+    return number < WORDS.size() ? WORDS.get(number) : "name" + number;
+  }
+
+  private long time() {
+    return random.nextLong(1L << 50);
+  }
+
+  private <T> T maybe(T value) {
+    return random.nextBoolean() ? value : null;
+  }
+
+  private <T> T pick(T[] values) {
+    return values[random.nextInt(values.length)];
+  }
+
+  private <T> List<T> some(int below, Supplier<T> item) {
+    return Stream.generate(item).limit(random.nextInt(below)).toList();
+  }
+}

@@ -1,0 +1,74 @@
+package dev.gpuagent.trace.perfetto;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuagent.trace.Script;
+import dev.gpuagent.trace.model.Event;
+import dev.gpuagent.trace.model.GcPause;
+import dev.gpuagent.trace.model.ProcessInfo;
+import dev.gpuagent.trace.model.SiteRules;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RoundTripTest {
+  private static final ProcessInfo PROCESS =
+      new ProcessInfo(
+          -42,
+          3,
+          77,
+          "höst",
+          "a name",
+          "1.2",
+          1000,
+          -5,
+          new SiteRules(List.of("a.", "b."), List.of("c.")));
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
+  void everyEventComesBackAsItWasWritten(long seed) throws IOException {
+    List<Event> events = RandomEvents.list(seed, 500, 10);
+
+    ReadBack read = roundTrip(events);
+
+    assertThat(read.process).isEqualTo(PROCESS);
+    assertThat(read.complete).isTrue();
+    // As text, because a device's equals() leaves out its details.
+    assertThat(read.events.stream().map(Event::toString))
+        .containsExactlyElementsOf(events.stream().map(Event::toString).toList());
+  }
+
+  @Test
+  void eventsSurviveTheResetOfTheInternTables() throws IOException {
+    List<Event> events = RandomEvents.list(9, SequenceWriter.MAX_ENTRIES / 2, 1_000_000);
+
+    assertThat(roundTrip(events).events).isEqualTo(events);
+  }
+
+  @Test
+  void manyLongNamesStayWithinWhatTheReaderAccepts() throws IOException {
+    String padding = "x".repeat(4000);
+    int count = 5 * SequenceWriter.MAX_INTERNED_BYTES / padding.length();
+    Script script = new Script().repeat(count, (s, i) -> s.launch(1, i + padding, 10));
+
+    assertThat(roundTrip(script.events).events).isEqualTo(script.events);
+  }
+
+  @Test
+  void anOverlongNameIsCut() throws IOException {
+    ReadBack read = roundTrip(List.of(new GcPause("x".repeat(100_000), 1, 2)));
+
+    assertThat(read.events)
+        .containsExactly(new GcPause("x".repeat(MessageOut.MAX_TEXT_LENGTH), 1, 2));
+  }
+
+  private ReadBack roundTrip(List<Event> events) throws IOException {
+    return ReadBack.of(Script.write(folder.resolve("t.pftrace"), PROCESS, events, 97));
+  }
+}

@@ -1,0 +1,67 @@
+package dev.gpuagent.trace.perfetto;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.gpuagent.trace.Script;
+import dev.gpuagent.trace.analysis.Profile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TraceSetTest {
+  @TempDir Path folder;
+
+  @Test
+  void aFolderCountsEachTraceOnceAtAnyDepth() throws IOException {
+    Path first = oneLaunch(1).write(folder.resolve("a.pftrace"));
+    oneLaunch(2).write(Files.createDirectory(folder.resolve("deep")).resolve("b.PFTRACE"));
+    Files.writeString(folder.resolve("stderr.log"), "not a trace");
+
+    Profile profile = Script.read(folder, first);
+
+    assertThat(profile.processes()).isEqualTo(2);
+    assertThat(profile.sites().get(0).totals().count()).isEqualTo(2);
+  }
+
+  @Test
+  void aCopyOfATraceIsRefused() throws IOException {
+    Files.copy(oneLaunch(1).write(folder.resolve("a.pftrace")), folder.resolve("b.pftrace"));
+
+    assertThatThrownBy(() -> Script.read(folder))
+        .isInstanceOf(TraceException.class)
+        .hasMessageContainingAll("a.pftrace", "b.pftrace", "same recording");
+  }
+
+  @Test
+  void anEmptyFileAmongOthersIsSkippedAndNamed() throws IOException {
+    Path good = oneLaunch(1).write(folder.resolve("a.pftrace"));
+    Files.createFile(folder.resolve("killed.pftrace"));
+
+    TraceSet traces = new TraceSet(List.of(folder));
+
+    assertThat(traces.files()).containsExactly(good);
+    assertThat(traces.skipped().get(0)).hasMessageContaining("killed.pftrace is empty");
+  }
+
+  @Test
+  void theFilesOfOneRecordingMakeOneProcess() throws IOException {
+    Script first = oneLaunch(1);
+    first.write(folder.resolve("z.pftrace"));
+    new Script(first.process.nextPart(first.nowNs()), Script.GPU)
+        .launch(1, "k", 1000)
+        .write(folder.resolve("a.pftrace"));
+
+    Profile profile = Script.read(folder);
+
+    assertThat(profile.processes()).isEqualTo(1);
+    assertThat(profile.gpuNs()).isEqualTo(2000);
+  }
+
+  private static Script oneLaunch(int pid) {
+    return new Script(Script.process("alpha", pid), Script.GPU).launch(1, "k", 1000);
+  }
+}

@@ -54,6 +54,11 @@ $(OUT)/cupti/libcupti.so.$(MAJOR): $(wildcard cupti/*.c) $(OUT)/cupti_stubs.c $(
 $(OUT)/nvml/libnvidia-ml.so.1: $(wildcard nvml/*.c) $(OUT)/nvml_stubs.c $(MACHINE) | $(OUT)/nvml
 	$(LINK) -Wno-deprecated-declarations
 
+# LWJGL asks for the name without a version.
+all: $(OUT)/driver/libcuda.so
+$(OUT)/driver/libcuda.so: | $(DRIVER)
+	ln -sf libcuda.so.1 $@
+
 # JNvrtc runs NVIDIA's real compiler, which needs no GPU.
 all: $(OUT)/driver/libnvrtc.so.12
 $(OUT)/driver/libnvrtc.so.12: | $(OUT)/driver

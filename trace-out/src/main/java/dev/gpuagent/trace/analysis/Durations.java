@@ -34,6 +34,10 @@ public final class Durations {
     return Math.max(minNs, Math.min(maxNs, middle));
   }
 
+  public double standardDeviation() {
+    return histogram.getStdDeviation();
+  }
+
   /** Equal steps on a logarithmic scale, from the shortest time to the longest. */
   public List<Bucket> buckets(int count) {
     double lowest = (double) Math.max(1, minNs);

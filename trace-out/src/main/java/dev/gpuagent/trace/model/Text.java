@@ -23,6 +23,10 @@ public final class Text {
         .replaceAll(match -> "\\\\u%04x".formatted((int) match.group().charAt(0)));
   }
 
+  public static String counted(long count, String one, String many) {
+    return count + " " + (count == 1 ? one : many);
+  }
+
   /** Why something failed, without the file name that many exceptions give as their message. */
   public static String reason(Throwable failure) {
     if (failure instanceof NoSuchFileException) {

@@ -64,6 +64,7 @@ final class SequenceReader {
   private @Nullable LongFunction<Event> openSlice;
   private @Nullable PartSink sink;
   private boolean ended;
+  private boolean complete;
   private long wallClockOffsetNs;
   private long latestNs;
 
@@ -116,6 +117,10 @@ final class SequenceReader {
     return ended;
   }
 
+  boolean isComplete() {
+    return complete;
+  }
+
   long latestWallClockNs() {
     return latestNs + wallClockOffsetNs;
   }
@@ -123,6 +128,7 @@ final class SequenceReader {
   void end(boolean complete) {
     if (sink != null && !ended) {
       ended = true;
+      this.complete = complete;
       sink.end(complete);
     }
   }

@@ -22,6 +22,7 @@ public final class TraceReader implements Closeable {
   private final ChunkReader chunks;
   private final Map<Long, SequenceReader> sequences = new LinkedHashMap<>();
   private boolean anyHeader;
+  private boolean anyCutPart;
   private long wallClockNs;
 
   /** Asks {@code sinks} for a sink whenever a part begins. A merged file has many parts. */
@@ -73,6 +74,11 @@ public final class TraceReader implements Closeable {
     return wallClockNs;
   }
 
+  /** Once the file is read: whether each of its parts came to a proper end. */
+  boolean isComplete() {
+    return !anyCutPart && sequences.isEmpty();
+  }
+
   public long bytesRead() {
     return chunks.bytesRead();
   }
@@ -109,6 +115,7 @@ public final class TraceReader implements Closeable {
     sequence.releaseUnclaimed();
     wallClockNs = Math.max(wallClockNs, sequence.latestWallClockNs());
     if (sequence.hasEnded()) {
+      anyCutPart |= !sequence.isComplete();
       sequences.remove(id);
     } else if (sequences.size() > MAX_OPEN_PARTS) {
       throw new IOException("too many recordings are open at once");

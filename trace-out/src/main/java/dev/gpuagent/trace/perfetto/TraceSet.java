@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class TraceSet {
   private final List<Member> members = new ArrayList<>();
   private final List<TraceException> skipped = new ArrayList<>();
+  private final List<Path> cutFiles = new ArrayList<>();
 
   private record Member(Path file, ProcessInfo first, long size) {}
 
@@ -70,6 +71,11 @@ public final class TraceSet {
     return List.copyOf(skipped);
   }
 
+  /** The files in which {@link #read} found a recording without its end. */
+  public List<Path> cutFiles() {
+    return List.copyOf(cutFiles);
+  }
+
   /**
    * Reads everything, and tells {@code progress} the share that is done. What a sink throws as an
    * {@link UncheckedIOException} comes out unwrapped.
@@ -102,6 +108,9 @@ public final class TraceSet {
           } else {
             next.reader.close();
           }
+        }
+        if (!more && !next.reader.isComplete()) {
+          cutFiles.add(next.member.file);
         }
         doneBytes += next.reader.bytesRead();
         progress.accept(doneBytes / totalBytes);

@@ -45,6 +45,10 @@ public final class CsvReport {
         by == null
             ? Stream.concat(TOTALS.stream(), SPREAD.stream()).toList()
             : Stream.concat(Stream.of(by.label()), TOTALS.stream()).toList();
+    print(columns, rows, out);
+  }
+
+  static void print(List<String> columns, JsonArray rows, PrintWriter out) throws IOException {
     CSVPrinter printer = new CSVPrinter(out, CSVFormat.RFC4180);
     printer.printRecord(columns);
     for (JsonElement row : rows) {

@@ -1,0 +1,94 @@
+package dev.gpuagent.agent.cli.traces;
+
+import dev.gpuagent.trace.analysis.Grouping;
+import dev.gpuagent.trace.diff.Diff;
+import dev.gpuagent.trace.diff.Gate;
+import dev.gpuagent.trace.report.DiffData;
+import dev.gpuagent.trace.report.DiffText;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code diff}: what changed between two runs, and whether that is a regression. */
+@Command(
+    name = "diff",
+    description = "Compare two runs, call site by call site.",
+    sortOptions = false,
+    modelTransformer = AnyLetterCase.class)
+@SuppressWarnings("NullAway.Init") // Set by picocli.
+public final class DiffCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+
+  @Parameters(index = "0", paramLabel = "BEFORE", description = "A trace, or a folder of them.")
+  Path before;
+
+  @Parameters(index = "1", paramLabel = "AFTER", description = "The same, from the later run.")
+  Path after;
+
+  @Option(
+      names = "--fail-over",
+      paramLabel = "PERCENT",
+      description = "Exit with 1 if GPU time grew by more, in all or at one call site.")
+  @Nullable String failOver;
+
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      converter = Choice.OfFormat.class,
+      description = "text (default), json or csv.")
+  @Nullable Format chosenFormat;
+
+  @Mixin ReportOutput output = new ReportOutput();
+
+  @Option(
+      names = "--by",
+      paramLabel = "GROUP",
+      converter = Choice.OfGrouping.class,
+      description = "Also compare by host, process, device, stage or range.")
+  @Nullable Grouping by;
+
+  @Mixin SiteOptions sites = new SiteOptions();
+
+  @Override
+  public Integer call() throws IOException {
+    CommandLine command = spec.commandLine();
+    Format format = Format.of(chosenFormat, output.file);
+    if (!List.of(Format.TEXT, Format.JSON, Format.CSV).contains(format)) {
+      throw new ParameterException(command, "diff writes text, json or csv");
+    }
+    Gate gate = failOver == null ? null : gate(failOver);
+    Inputs earlier = new Inputs(command, List.of(before));
+    Inputs later = new Inputs(command, List.of(after));
+    output.check(command, earlier);
+    output.check(command, later);
+    Diff diff = Diff.of(earlier.analyse(sites.rules()), later.analyse(sites.rules()), by, gate);
+    switch (format) {
+      case JSON -> output.print(command, out -> DiffData.json(diff, out));
+      case CSV -> output.print(command, out -> DiffData.csv(diff, out));
+      default -> output.print(command, out -> DiffText.write(diff, out));
+    }
+    if (format != Format.TEXT || output.file != null) {
+      DiffText.verdict(diff, command.getErr());
+      command.getErr().flush();
+    }
+    return diff.failed() ? 1 : 0;
+  }
+
+  private Gate gate(String percent) {
+    if (!percent.strip().matches("(\\d+\\.?\\d*|\\.\\d+)%?")) {
+      throw new ParameterException(
+          spec.commandLine(), "--fail-over takes a percentage such as 10, not '" + percent + "'");
+    }
+    return new Gate(Double.parseDouble(percent.replace("%", "")));
+  }
+}

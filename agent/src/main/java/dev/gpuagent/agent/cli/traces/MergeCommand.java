@@ -1,0 +1,64 @@
+package dev.gpuagent.agent.cli.traces;
+
+import dev.gpuagent.trace.merge.Merger;
+import dev.gpuagent.trace.model.Text;
+import dev.gpuagent.trace.perfetto.ChunkWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code merge}: many traces into one. */
+@Command(
+    name = "merge",
+    description = "Make one Perfetto trace of many.",
+    sortOptions = false,
+    modelTransformer = AnyLetterCase.class)
+@SuppressWarnings("NullAway.Init") // Set by picocli.
+public final class MergeCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+
+  @Option(
+      names = {"-o", "--output"},
+      required = true,
+      paramLabel = "OUT",
+      description = "The trace to write.")
+  Path output;
+
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "TRACE",
+      description = "Trace files, or folders of them.")
+  List<Path> traces = new ArrayList<>();
+
+  private final List<String> summary = new ArrayList<>();
+
+  @Override
+  public Integer call() throws IOException {
+    Inputs inputs = new Inputs(spec.commandLine(), traces);
+    inputs.refuseToOverwrite(output);
+    OutputFile.write(output, out -> merge(inputs, out));
+    PrintWriter out = spec.commandLine().getOut();
+    summary.forEach(line -> out.println(Text.printable(line)));
+    out.flush();
+    return 0;
+  }
+
+  private void merge(Inputs inputs, OutputStream out) throws IOException {
+    try (ChunkWriter chunks = new ChunkWriter(out)) {
+      Merger merger = new Merger(chunks);
+      inputs.read(merger::begin);
+      summary.add(
+          "Merged " + Text.counted(inputs.fileCount(), "file", "files") + " into " + output);
+      summary.addAll(merger.summary());
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.gpuagent.trace.diff;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.gpuagent.trace.analysis.Group;
+import dev.gpuagent.trace.analysis.Grouping;
+import dev.gpuagent.trace.analysis.Profile;
+import dev.gpuagent.trace.analysis.SiteRow;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Two runs side by side. Sites and groups come with the largest change first. */
+public record Diff(
+    Profile before,
+    Profile after,
+    Change total,
+    List<SiteChange> sites,
+    @Nullable Grouping grouping,
+    List<GroupChange> groups,
+    @Nullable Gate gate) {
+
+  /**
+   * A row of the report in both runs.
+   *
+   * @param key as in the later run, if it is there
+   * @param siteBefore where it was in the earlier run
+   */
+  public record SiteChange(
+      SiteRow.Key key, @Nullable String siteBefore, Change change, boolean regressed) {}
+
+  /** A group in both runs. It is a straggler if it is one in the later run. */
+  public record GroupChange(String name, Change change, boolean straggler) {}
+
+  public static Diff of(
+      Profile before, Profile after, @Nullable Grouping grouping, @Nullable Gate gate) {
+    Change total = new Change(total(before), total(after));
+    List<SiteChange> sites =
+        Matching.sites(before.sites(), after.sites()).stream()
+            .map(pair -> site(pair.before(), pair.after(), total, gate))
+            .sorted(
+                Comparator.<SiteChange>comparingLong(site -> -Math.abs(site.change.growthNs()))
+                    .thenComparing(site -> site.key.toString()))
+            .toList();
+    List<GroupChange> groups =
+        grouping == null
+            ? List.of()
+            : Matching.groups(grouping, before.groups(grouping), after.groups(grouping)).stream()
+                .map(pair -> group(pair.before(), pair.after()))
+                .sorted(Comparator.comparingLong(group -> -Math.abs(group.change.growthNs())))
+                .toList();
+    return new Diff(before, after, total, sites, grouping, groups, gate);
+  }
+
+  public boolean totalRegressed() {
+    return gate != null && gate.fails(total);
+  }
+
+  /** A run that timed nothing must not pass for a fast one. */
+  public boolean lostItsWork() {
+    return gate != null && total.before().count() > 0 && total.after().count() == 0;
+  }
+
+  public boolean failed() {
+    return totalRegressed() || lostItsWork() || sites.stream().anyMatch(SiteChange::regressed);
+  }
+
+  private static Cost total(Profile profile) {
+    return profile.sites().stream().map(Cost::of).reduce(Cost.NONE, Cost::plus);
+  }
+
+  private static SiteChange site(
+      @Nullable SiteRow before, @Nullable SiteRow after, Change total, @Nullable Gate gate) {
+    Change change =
+        new Change(
+            before == null ? Cost.NONE : Cost.of(before),
+            after == null ? Cost.NONE : Cost.of(after));
+    return new SiteChange(
+        requireNonNull(after == null ? before : after).key(),
+        before == null ? null : before.key().site(),
+        change,
+        gate != null && gate.failsAtSite(change, total));
+  }
+
+  private static GroupChange group(@Nullable Group before, @Nullable Group after) {
+    Group named = requireNonNull(after == null ? before : after);
+    String earlierName = requireNonNullElse(before, named).name();
+    return new GroupChange(
+        named.name() + (earlierName.equals(named.name()) ? "" : " (was " + earlierName + ")"),
+        new Change(
+            before == null ? Cost.NONE : Cost.of(before.totals()),
+            after == null ? Cost.NONE : Cost.of(after.totals())),
+        after != null && (after.straggler() || after.slowestProcess() != null));
+  }
+}

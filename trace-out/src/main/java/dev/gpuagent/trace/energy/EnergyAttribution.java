@@ -1,25 +1,203 @@
 package dev.gpuagent.trace.energy;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.gpuagent.trace.model.SensorInfo;
 import dev.gpuagent.trace.model.SensorSample;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Takes one device's operations and readings. It has no fit yet, so energy is always absent. */
+/**
+ * Takes one device's operations and readings, in any order within some seconds, and shares out the
+ * measured energy. It does so an epoch at a time, which bounds its memory. Not thread-safe.
+ *
+ * @param <K> what operations are charged to
+ */
 public final class EnergyAttribution<K> {
-  private String absentBecause = "energy is not attributed";
+  private static final long EPOCH_NS = 45_000_000_000L;
 
-  public void operation(K account, String load, long startNs, long durationNs) {}
+  /** An epoch waits this long for operations that are reported late. */
+  private static final long PATIENCE_NS = 20_000_000_000L;
 
-  public void sensor(SensorInfo info) {
-    absentBecause = requireNonNullElse(info.absentBecause(), absentBecause);
+  /** The first readings of an epoch may average over the end of the one before. */
+  private static final long LOOK_BACK_NS = 2_000_000_000L;
+
+  /** Times beyond this are corrupt, and would overflow when subtracted. */
+  private static final long LATEST_NS = Long.MAX_VALUE / 2;
+
+  private static final int MAX_ACCOUNTS = 100_000;
+  private static final int FEW_TICKS = 20;
+  private static final int MAX_NAMED_LOADS = 5;
+  private static final double NOTABLE_PART = 0.01;
+
+  private final Map<K, Tally> tallies = new LinkedHashMap<>();
+  private final Tally surplus = new Tally("further accounts");
+  private final ActivityLog log = new ActivityLog();
+  private final SensorDoubts doubts = new SensorDoubts();
+  private final Readings readings = new Readings(doubts);
+  private final Settlement settlement = new Settlement();
+  private @Nullable String absentBecause;
+  private boolean sensed;
+  private long dueNs = Long.MAX_VALUE;
+  private double lateSeconds;
+
+  /**
+   * Takes one operation.
+   *
+   * @param load what the account runs, such as a kernel's name. Accounts of one load are taken to
+   *     draw alike until the readings show otherwise.
+   */
+  public void operation(K account, String load, long startNs, long durationNs) {
+    if (absentBecause != null || durationNs <= 0 || !sane(startNs) || !sane(startNs + durationNs)) {
+      return;
+    }
+    Tally tally = tally(account, load);
+    tally.busySeconds += (double) durationNs / 1e9;
+    long endNs = startNs + durationNs;
+    if (startNs < settlement.settledNs) {
+      lateSeconds += settlement.unclaimed.claim(tally, startNs, endNs, settlement.busyWatts);
+    }
+    if (endNs > settlement.settledNs) {
+      log.add(tally, Math.max(startNs, settlement.settledNs), endNs);
+    }
+    while (log.full()) {
+      long endOfOldestNs = log.endOfOldestNs();
+      settle(endOfOldestNs + Epoch.MAX_LAG_NS);
+      log.forgetBefore(endOfOldestNs);
+    }
   }
 
-  public void sample(SensorSample sample) {}
+  /** A sensor that fails makes the energy absent: a part would pass for the whole. */
+  public void sensor(SensorInfo info) {
+    sensed = true;
+    readings.describe(info);
+    if (absentBecause == null) {
+      absentBecause = info.absentBecause();
+    }
+  }
 
+  public void sample(SensorSample sample) {
+    if (absentBecause != null || !sane(sample.timeNs()) || !readings.add(sample)) {
+      return;
+    }
+    sensed = true;
+    dueNs = Math.min(dueNs, sample.timeNs() + EPOCH_NS + PATIENCE_NS);
+    if (sample.timeNs() >= dueNs) {
+      settle(sample.timeNs() - PATIENCE_NS);
+      dueNs = sample.timeNs() + EPOCH_NS;
+    }
+  }
+
+  /** Shares out what remains. An account that ran only outside the readings gets no share. */
   public DeviceEnergy<K> finish() {
-    return new DeviceEnergy<>(absentBecause, null, 0, 0, 0, 0, Map.of(), List.of());
+    if (absentBecause != null) {
+      return absent(absentBecause);
+    }
+    settle(LATEST_NS);
+    if (settlement.tickCount == 0) {
+      return absent(
+          sensed ? "the run ended before the sensor's second reading" : "energy was not measured");
+    }
+    Map<K, EnergyShare> shares = new LinkedHashMap<>();
+    tallies.forEach(
+        (account, tally) -> {
+          if (tally.measuredSeconds > 0) {
+            shares.put(account, new EnergyShare(tally.joules, errorJoules(tally)));
+          }
+        });
+    return new DeviceEnergy<>(
+        null,
+        settlement.source,
+        settlement.totalJoules,
+        settlement.unclaimed.idleJoules(),
+        settlement.unclaimed.otherJoules() + surplus.joules,
+        settlement.measuredNs,
+        shares,
+        notes());
+  }
+
+  private Tally tally(K account, String load) {
+    Tally tally = tallies.get(account);
+    if (tally == null) {
+      if (tallies.size() >= MAX_ACCOUNTS) {
+        return surplus;
+      }
+      tally = new Tally(load);
+      tallies.put(account, tally);
+    }
+    return tally;
+  }
+
+  private void settle(long untilNs) {
+    Ticks ticks = readings.take(untilNs);
+    if (ticks != null) {
+      settlement.settle(ticks, log);
+      log.forgetBefore(settlement.settledNs - LOOK_BACK_NS);
+    }
+  }
+
+  private double errorJoules(Tally tally) {
+    double most = Math.max(tally.joules, settlement.totalJoules - tally.joules);
+    double watts = Math.max(settlement.busyWatts, tally.joules / tally.measuredSeconds);
+    return Math.min(most, tally.errorJoules)
+        + doubts.disagreement() * tally.joules
+        + tally.unmeasuredSeconds() * watts;
+  }
+
+  private List<String> notes() {
+    List<String> notes = new ArrayList<>(doubts.notes());
+    List<String> entangled = entangledLoads();
+    if (settlement.tickCount < FEW_TICKS) {
+      notes.add(
+          "the run is too short to tell loads apart well: "
+              + settlement.tickCount
+              + " sensor ticks");
+    } else if (!entangled.isEmpty()) {
+      notes.add(
+          "work that keeps a nearly fixed ratio to other work or to its pauses is shared out mostly"
+              + " by time, with a wide error: "
+              + String.join(", ", entangled));
+    }
+    if (settlement.partTimeCounter) {
+      notes.add("the energy counter sees part of each tick only; the fit fills in the rest");
+    }
+    double busy = tallies.values().stream().mapToDouble(tally -> tally.busySeconds).sum();
+    double unmeasured = tallies.values().stream().mapToDouble(Tally::unmeasuredSeconds).sum();
+    if (unmeasured > NOTABLE_PART * busy) {
+      notes.add(percent(unmeasured / busy) + " of the GPU time has no readings and is left out");
+    }
+    if (lateSeconds > NOTABLE_PART * busy) {
+      notes.add(percent(lateSeconds / busy) + " of the GPU time was reported too late for the fit");
+    }
+    if (surplus.busySeconds > 0) {
+      notes.add("the energy of call paths beyond the first " + MAX_ACCOUNTS + " counts as other");
+    }
+    return notes;
+  }
+
+  private List<String> entangledLoads() {
+    double notable = NOTABLE_PART * tallies.values().stream().mapToDouble(t -> t.joules).sum();
+    return tallies.values().stream()
+        .filter(tally -> tally.entangledJoules > Math.max(notable, tally.joules / 2))
+        .sorted(Comparator.comparingDouble(tally -> -tally.joules))
+        .map(tally -> tally.load)
+        .distinct()
+        .limit(MAX_NAMED_LOADS)
+        .toList();
+  }
+
+  private DeviceEnergy<K> absent(String reason) {
+    return new DeviceEnergy<>(reason, null, 0, 0, 0, 0, Map.of(), List.of());
+  }
+
+  private static boolean sane(long timeNs) {
+    return timeNs > -LATEST_NS && timeNs < LATEST_NS;
+  }
+
+  private static String percent(double part) {
+    return String.format(Locale.ROOT, "%.0f%%", 100 * part);
   }
 }

@@ -1,0 +1,127 @@
+package dev.gpuagent.trace.energy;
+
+import static dev.gpuagent.trace.energy.ActivityPage.BINS;
+import static dev.gpuagent.trace.energy.ActivityPage.BIN_NS;
+import static dev.gpuagent.trace.energy.ActivityPage.BIN_SHIFT;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Tells in constant time how long each column ran between any two instants of an epoch. */
+final class BusyCurves {
+  static final double BIN_SECONDS = BIN_NS / 1e9;
+
+  /** A smaller part of the busy time than this is not worth a search for how powers add up. */
+  private static final double NOTABLE_OVERLAP = 0.002;
+
+  final List<Column> columns;
+
+  private final long firstBin;
+  private final int bins;
+
+  /** Running sums of busy seconds, by column and bin. */
+  private final double[][] busy;
+
+  /** The same, with each instant divided among the operations that ran at once. */
+  private final double[][] held;
+
+  private final double[] anyBusy;
+  private final boolean overlapping;
+
+  BusyCurves(ActivityLog log, long fromNs, long toNs) {
+    columns = Column.choose(log.busySeconds(fromNs, toNs));
+    firstBin = fromNs >> BIN_SHIFT;
+    bins = (int) ((toNs >> BIN_SHIFT) - firstBin + 1);
+    busy = new double[columns.size()][bins + 1];
+    Map<Tally, Integer> columnOf = new HashMap<>();
+    for (int column = 0; column < columns.size(); column++) {
+      for (Tally member : columns.get(column).members()) {
+        columnOf.put(member, column);
+      }
+    }
+    log.pages(fromNs, toNs).forEach(page -> add(page, columnOf));
+    anyBusy = new double[bins + 1];
+    for (double[] curve : busy) {
+      Arrays.setAll(anyBusy, bin -> anyBusy[bin] + curve[bin]);
+    }
+    double excess = Arrays.stream(anyBusy).map(sum -> Math.max(0, sum - BIN_SECONDS)).sum();
+    overlapping = excess > NOTABLE_OVERLAP * Arrays.stream(anyBusy).sum();
+    held = overlapping ? Arrays.stream(busy).map(this::divided).toArray(double[][]::new) : busy;
+    accumulate(anyBusy);
+    Arrays.stream(busy).forEach(BusyCurves::accumulate);
+    if (overlapping) {
+      Arrays.stream(held).forEach(BusyCurves::accumulate);
+    }
+  }
+
+  boolean overlapping() {
+    return overlapping;
+  }
+
+  boolean quiet(long fromNs, long toNs) {
+    return between(anyBusy, fromNs, toNs) <= 0;
+  }
+
+  /** The seconds for which the column had the device, counting half where two ran at once. */
+  double held(int column, long fromNs, long toNs) {
+    return between(held[column], fromNs, toNs);
+  }
+
+  /** The seconds for which the column drew its power; see {@link Hypothesis#additivity}. */
+  double drawing(int column, long fromNs, long toNs, double additivity) {
+    double all = between(busy[column], fromNs, toNs);
+    return overlapping ? additivity * all + (1 - additivity) * held(column, fromNs, toNs) : all;
+  }
+
+  private void add(ActivityPage page, Map<Tally, Integer> columnOf) {
+    double[] partsOfShared = new double[columns.size()];
+    for (ActivityPage.Entry entry : page.entries()) {
+      Integer column = columnOf.get(entry.tally);
+      if (column != null) {
+        partsOfShared[column] += page.partOfSharedLane(entry);
+        if (entry.lane != null) {
+          add(page, entry.lane, 1, busy[column]);
+        }
+      }
+    }
+    for (int column = 0; column < partsOfShared.length; column++) {
+      if (partsOfShared[column] > 0) {
+        add(page, page.sharedLane, partsOfShared[column], busy[column]);
+      }
+    }
+  }
+
+  private void add(ActivityPage page, float[] lane, double part, double[] curve) {
+    int offset = (int) (page.firstBin - firstBin);
+    for (int bin = Math.max(0, -offset); bin < Math.min(BINS, bins - offset); bin++) {
+      curve[offset + bin + 1] += lane[bin] * part / 1e9;
+    }
+  }
+
+  private double[] divided(double[] curve) {
+    double[] divided = new double[curve.length];
+    Arrays.setAll(divided, bin -> curve[bin] / Math.max(1, anyBusy[bin] / BIN_SECONDS));
+    return divided;
+  }
+
+  private static void accumulate(double[] curve) {
+    for (int bin = 1; bin < curve.length; bin++) {
+      curve[bin] += curve[bin - 1];
+    }
+  }
+
+  private double between(double[] curve, long fromNs, long toNs) {
+    return at(curve, toNs) - at(curve, fromNs);
+  }
+
+  private double at(double[] curve, long timeNs) {
+    long bin = (timeNs >> BIN_SHIFT) - firstBin;
+    if (bin < 0 || bin >= bins) {
+      return bin < 0 ? 0 : curve[bins];
+    }
+    double before = curve[(int) bin];
+    return before + (curve[(int) bin + 1] - before) * (double) (timeNs & (BIN_NS - 1)) / BIN_NS;
+  }
+}

@@ -1,0 +1,130 @@
+package dev.gpuagent.trace.energy;
+
+import dev.gpuagent.trace.model.Quantity;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.ejml.data.DMatrixRMaj;
+
+/**
+ * Up to a minute or so of ticks and of the work done meanwhile, as a linear model: a reading is the
+ * sum of each term's power times the part of the reading's window that the term lasted. The terms
+ * are the columns, then idle, then other processes.
+ */
+final class Epoch {
+  static final long MIN_LAG_NS = -20_000_000;
+  static final long MAX_LAG_NS = 260_000_000;
+
+  /** A device that rests for longer drops its clocks, and tells nothing of pauses in work. */
+  private static final long NEAR_WORK_NS = 2_000_000_000;
+
+  /** A resting device that draws more than this many times idle is doing someone else's work. */
+  static final double FOREIGN_OVER_IDLE = 1.5;
+
+  final Ticks ticks;
+  final BusyCurves curves;
+  final int idle;
+  final int others;
+  final int terms;
+
+  /** The ticks that the fit rests on. */
+  final int[] fitted;
+
+  /** Earlier time has been shared out already. */
+  private final long settledNs;
+
+  private final boolean followsOn;
+
+  Epoch(Ticks ticks, ActivityLog log, long settledNs, boolean followsOn) {
+    this.ticks = ticks;
+    this.settledNs = settledNs;
+    this.followsOn = followsOn;
+    curves =
+        new BusyCurves(
+            log,
+            ticks.startNs() - ticks.longestWindowNs() - 2 * MAX_LAG_NS,
+            ticks.endNs() + MAX_LAG_NS);
+    idle = curves.columns.size();
+    others = idle + 1;
+    terms = idle + 2;
+    fitted = informativeTicks();
+  }
+
+  List<Tick> ticks(Hypothesis hypothesis) {
+    return hypothesis.steady() ? ticks.steady() : ticks.stamped();
+  }
+
+  /** When a tick began, on the operations' clock. */
+  long startNs(Hypothesis hypothesis, int tick) {
+    return tick == 0 && followsOn
+        ? settledNs
+        : Math.max(settledNs, ticks(hypothesis).get(tick).startNs() - hypothesis.lagNs());
+  }
+
+  long endNs(Hypothesis hypothesis, int tick) {
+    return Math.max(settledNs, ticks(hypothesis).get(tick).endNs() - hypothesis.lagNs());
+  }
+
+  /** Whether a reading is the tick's energy itself, and no mere sample of it. */
+  boolean exact(Hypothesis hypothesis, Tick tick) {
+    return ticks.source() == Quantity.ENERGY
+        && (hypothesis.windowNs() == 0 || tick.endNs() - tick.startNs() > ticks.periodNs() * 1.5);
+  }
+
+  /** For each fitted tick, the part of its window that each term lasted. */
+  DMatrixRMaj design(Hypothesis hypothesis) {
+    DMatrixRMaj design = new DMatrixRMaj(fitted.length, terms);
+    for (int row = 0; row < fitted.length; row++) {
+      System.arraycopy(parts(hypothesis, fitted[row]), 0, design.data, row * terms, terms);
+    }
+    return design;
+  }
+
+  DMatrixRMaj readings(Hypothesis hypothesis) {
+    List<Tick> all = ticks(hypothesis);
+    return new DMatrixRMaj(Arrays.stream(fitted).mapToDouble(i -> all.get(i).watts()).toArray());
+  }
+
+  double[] parts(Hypothesis hypothesis, int index) {
+    Tick tick = ticks(hypothesis).get(index);
+    boolean whole = hypothesis.windowNs() == 0 || exact(hypothesis, tick);
+    long windowNs = whole ? tick.endNs() - tick.startNs() : hypothesis.windowNs();
+    long endNs = tick.endNs() - hypothesis.lagNs();
+    double[] parts = new double[terms];
+    parts[idle] = 1;
+    for (int column = 0; column < idle; column++) {
+      double seconds = curves.drawing(column, endNs - windowNs, endNs, hypothesis.additivity());
+      parts[column] = seconds * 1e9 / (double) windowNs;
+      parts[idle] -= parts[column];
+    }
+    parts[others] = tick.contended() ? 1 : 0;
+    return parts;
+  }
+
+  /** Whether no work of ours can have shown in the tick's reading, whatever the lag. */
+  boolean resting(int index) {
+    return quiet(index, ticks.longestWindowNs() + MAX_LAG_NS, -MIN_LAG_NS);
+  }
+
+  private boolean quiet(int index, long beforeNs, long afterNs) {
+    Tick tick = ticks.stamped().get(index);
+    return curves.quiet(tick.startNs() - beforeNs, tick.endNs() + afterNs);
+  }
+
+  private int[] informativeTicks() {
+    int[] near =
+        IntStream.range(0, ticks.size())
+            .filter(i -> !quiet(i, ticks.longestWindowNs() + NEAR_WORK_NS, NEAR_WORK_NS))
+            .toArray();
+    int[] candidates = near.length > 0 ? near : IntStream.range(0, ticks.size()).toArray();
+    double[] restingWatts =
+        Arrays.stream(candidates).filter(this::resting).mapToDouble(this::watts).sorted().toArray();
+    double limit =
+        restingWatts.length == 0 ? 0 : FOREIGN_OVER_IDLE * restingWatts[restingWatts.length / 2];
+    return Arrays.stream(candidates).filter(i -> !resting(i) || watts(i) <= limit).toArray();
+  }
+
+  private double watts(int index) {
+    return ticks.steady().get(index).watts();
+  }
+}

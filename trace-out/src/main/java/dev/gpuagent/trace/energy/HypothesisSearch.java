@@ -1,0 +1,101 @@
+package dev.gpuagent.trace.energy;
+
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Finds the sensor's lag and window, and how overlapping work adds up, from the best fit. */
+final class HypothesisSearch {
+  private static final long COARSE_STEP_NS = 8_000_000;
+  private static final long FINEST_STEP_NS = 500_000;
+
+  /** A periodic load fits many lags, so each such distance from the expected one costs a point. */
+  private static final double LAG_PER_POINT_NS = 25e6;
+
+  private static final double OTHER_WINDOW_POINTS = 6;
+  private static final double IMPLAUSIBLE_POINTS = 10;
+  private static final List<Double> ADDITIVITIES = List.of(1.0, 0.75, 0.5, 0.25, 0.0);
+
+  /** A fit, and how likely it is beside the best one, which has 1. */
+  record Rival(PowerFit fit, double likelihood) {}
+
+  private final Epoch epoch;
+  private final PowerPrior prior;
+  private final long expectedLagNs;
+  private final Map<Hypothesis, PowerFit> fits = new LinkedHashMap<>();
+
+  HypothesisSearch(Epoch epoch, PowerPrior prior, long expectedLagNs) {
+    this.epoch = epoch;
+    this.prior = prior;
+    this.expectedLagNs = expectedLagNs;
+  }
+
+  /** The fits that the readings do not rule out, best first. */
+  List<Rival> plausibleFits() {
+    Hypothesis start = new Hypothesis(true, epoch.ticks.windowsNs().get(0), expectedLagNs, 1);
+    attempt(start);
+    if (!epoch.curves.columns.isEmpty()) {
+      varyAdditivity();
+      double additivity = best().hypothesis().additivity();
+      for (long windowNs : epoch.ticks.windowsNs()) {
+        for (long lagNs = Epoch.MIN_LAG_NS; lagNs <= Epoch.MAX_LAG_NS; lagNs += COARSE_STEP_NS) {
+          attempt(new Hypothesis(true, windowNs, lagNs, additivity));
+        }
+      }
+      Hypothesis found = best().hypothesis();
+      attempt(new Hypothesis(false, found.windowNs(), found.lagNs(), additivity));
+      refineLag();
+      varyAdditivity();
+    }
+    PowerFit best = best();
+    double persistence = best.persistence();
+    double bestPoints = points(best, persistence);
+    return fits.values().stream()
+        .sorted(Comparator.comparing(fit -> !fit.equals(best)))
+        .filter(fit -> points(fit, persistence) < bestPoints + IMPLAUSIBLE_POINTS)
+        .map(
+            fit -> new Rival(fit, Math.exp(Math.min(0, bestPoints - points(fit, persistence)) / 2)))
+        .toList();
+  }
+
+  private void refineLag() {
+    for (long stepNs = COARSE_STEP_NS / 2; stepNs >= FINEST_STEP_NS; stepNs /= 2) {
+      Hypothesis found = best().hypothesis();
+      attempt(found.withLag(found.lagNs() - stepNs));
+      attempt(found.withLag(found.lagNs() + stepNs));
+    }
+  }
+
+  private void varyAdditivity() {
+    if (epoch.curves.overlapping()) {
+      Hypothesis found = best().hypothesis();
+      ADDITIVITIES.forEach(additivity -> attempt(found.withAdditivity(additivity)));
+    }
+  }
+
+  private void attempt(Hypothesis hypothesis) {
+    fits.computeIfAbsent(hypothesis, untried -> PowerFit.of(epoch, prior, untried));
+  }
+
+  private PowerFit best() {
+    double persistence =
+        fits.values().stream()
+            .min(Comparator.comparingDouble(PowerFit::variance))
+            .orElseThrow()
+            .persistence();
+    return fits.values().stream()
+        .min(Comparator.comparingDouble(fit -> points(fit, persistence)))
+        .orElseThrow();
+  }
+
+  /** Minus twice the logarithm of the likelihood, but for a constant. */
+  private double points(PowerFit fit, double persistence) {
+    Hypothesis hypothesis = fit.hypothesis();
+    boolean likeliestWindow = hypothesis.windowNs() == epoch.ticks.windowsNs().get(0);
+    return epoch.fitted.length / persistence * Math.log(fit.variance())
+        + fit.priorMisfit()
+        + (double) Math.abs(hypothesis.lagNs() - expectedLagNs) / LAG_PER_POINT_NS
+        + (likeliestWindow ? 0 : OTHER_WINDOW_POINTS);
+  }
+}

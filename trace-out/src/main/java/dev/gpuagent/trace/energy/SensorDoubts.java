@@ -1,0 +1,72 @@
+package dev.gpuagent.trace.energy;
+
+import dev.gpuagent.trace.model.Quantity;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+
+/** Collects the reasons not to take the readings at their word. */
+final class SensorDoubts {
+  /** Power lags and sees part of the time only, so over less than this it proves nothing. */
+  private static final double SHORTEST_COMPARISON_SECONDS = 3;
+
+  private static final double TOLERANCE = 0.1;
+
+  private double counterJoules;
+  private double powerJoules;
+  private double comparedSeconds;
+  private boolean jumped;
+  private boolean contended;
+
+  void counterJumped() {
+    jumped = true;
+  }
+
+  /** Takes one epoch as each source tells it, the one that will be used first. */
+  void compare(List<Ticks> sources) {
+    if (sources.isEmpty()) {
+      return;
+    }
+    Ticks used = sources.get(0);
+    contended |= used.stamped().stream().anyMatch(Tick::contended);
+    if (used.source() == Quantity.ENERGY && sources.size() > 1) {
+      double counterWatts = used.meanWatts();
+      double powerWatts =
+          sources.stream()
+              .skip(1)
+              .map(Ticks::meanWatts)
+              .min(Comparator.comparingDouble(watts -> Math.abs(watts - counterWatts)))
+              .orElseThrow();
+      double seconds = used.stamped().stream().mapToDouble(Tick::seconds).sum();
+      comparedSeconds += seconds;
+      counterJoules += counterWatts * seconds;
+      powerJoules += powerWatts * seconds;
+    }
+  }
+
+  /** By what part of itself the counter is off if power is right; 0 if the two agree. */
+  double disagreement() {
+    double part = Math.abs(powerJoules / counterJoules - 1);
+    return comparedSeconds >= SHORTEST_COMPARISON_SECONDS && part > TOLERANCE ? part : 0;
+  }
+
+  List<String> notes() {
+    List<String> notes = new ArrayList<>();
+    if (contended) {
+      notes.add("other processes used the device, and their energy cannot be told apart for sure");
+    }
+    if (jumped) {
+      notes.add("the energy counter was reset or jumped, which left a gap");
+    }
+    if (disagreement() > 0) {
+      notes.add(
+          String.format(
+              Locale.ROOT,
+              "the energy counter (%.0f J) disagrees with the power readings (%.0f J)",
+              counterJoules,
+              powerJoules));
+    }
+    return notes;
+  }
+}

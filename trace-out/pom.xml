@@ -9,6 +9,10 @@
   <artifactId>gpuagent-trace-out</artifactId>
   <description>The event model, the Perfetto writer and reader, analysis and reports.</description>
 
+  <properties>
+    <d3.version>7.9.0</d3.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.google.protobuf</groupId>
@@ -41,4 +45,37 @@
       <version>0.46.1</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <!-- The HTML report needs one file of D3's webjar and none of its dependencies. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>bundle-d3</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>d3</artifactId>
+                  <version>${d3.version}</version>
+                  <overWrite>true</overWrite>
+                  <includes>**/d3.min.js,**/LICENSE</includes>
+                  <fileMappers>
+                    <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+                  </fileMappers>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.outputDirectory}/dev/gpuagent/trace/report/d3</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -12,6 +12,21 @@ public final class Totals {
   private long lastNs = Long.MIN_VALUE;
   private @Nullable EnergyShare energy;
 
+  public static Totals sum(Iterable<Totals> parts) {
+    Totals sum = new Totals();
+    for (Totals part : parts) {
+      sum.count += part.count;
+      sum.gpuNs += part.gpuNs;
+      sum.bytes += part.bytes;
+      sum.firstNs = Math.min(sum.firstNs, part.firstNs);
+      sum.lastNs = Math.max(sum.lastNs, part.lastNs);
+      if (part.energy != null) {
+        sum.add(part.energy);
+      }
+    }
+    return sum;
+  }
+
   void add(long startNs, long durationNs, long moreBytes) {
     count++;
     gpuNs += durationNs;

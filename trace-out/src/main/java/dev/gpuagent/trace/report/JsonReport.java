@@ -57,16 +57,7 @@ public final class JsonReport {
               json.addProperty("reason", missing.reason());
               json.addProperty("count", missing.count());
             }));
-    root.add(
-        "failed_calls",
-        array(
-            profile.failures(),
-            (failure, json) -> {
-              json.addProperty("site", failure.site());
-              json.addProperty("call", failure.call());
-              json.addProperty("error", failure.error());
-              json.addProperty("count", failure.count());
-            }));
+    root.add("failed_calls", array(profile.failures(), JsonReport::failure));
     JsonObject groups = new JsonObject();
     for (Grouping grouping : Grouping.values()) {
       groups.add(grouping.label(), array(profile.groups(grouping), JsonReport::group));
@@ -85,7 +76,7 @@ public final class JsonReport {
     return array;
   }
 
-  private static void device(DeviceSummary summary, JsonObject json) {
+  static void device(DeviceSummary summary, JsonObject json) {
     DeviceSummary.Energy energy = summary.energy();
     json.addProperty("name", summary.name());
     json.addProperty("vendor", summary.device().vendor());
@@ -128,7 +119,7 @@ public final class JsonReport {
     json.addProperty("mean_w", totals.meanWatts());
   }
 
-  private static void finding(Finding finding, JsonObject json) {
+  static void finding(Finding finding, JsonObject json) {
     json.addProperty("rule", finding.rule());
     json.addProperty("site", finding.site());
     json.addProperty("cost_ns", finding.costNs());
@@ -136,7 +127,7 @@ public final class JsonReport {
     json.addProperty("advice", finding.advice());
   }
 
-  private static void idle(IdleTime idle, JsonObject json) {
+  static void idle(IdleTime idle, JsonObject json) {
     json.addProperty("cause", idle.reason().cause().label());
     json.addProperty("site", idle.reason().site());
     json.addProperty("call", idle.reason().call());
@@ -145,12 +136,23 @@ public final class JsonReport {
     json.addProperty("count", idle.count());
   }
 
-  private static void group(Group group, JsonObject json) {
+  static void failure(Profile.Failure failure, JsonObject json) {
+    json.addProperty("site", failure.site());
+    json.addProperty("call", failure.call());
+    json.addProperty("error", failure.error());
+    json.addProperty("count", failure.count());
+  }
+
+  static void groupTotals(Group group, JsonObject json) {
     json.addProperty("name", group.name());
     totals(group.totals(), json);
     json.addProperty("span_ns", group.totals().spanNs());
     json.addProperty("straggler", group.straggler());
     json.addProperty("slowest_process", group.slowestProcess());
+  }
+
+  private static void group(Group group, JsonObject json) {
+    groupTotals(group, json);
     json.add(
         "sites",
         array(

@@ -4,6 +4,7 @@ import dev.gpuagent.trace.analysis.Grouping;
 import dev.gpuagent.trace.analysis.Profile;
 import dev.gpuagent.trace.report.CollapsedReport;
 import dev.gpuagent.trace.report.CsvReport;
+import dev.gpuagent.trace.report.HtmlReport;
 import dev.gpuagent.trace.report.JsonReport;
 import dev.gpuagent.trace.report.PprofReport;
 import dev.gpuagent.trace.report.TextReport;
@@ -82,7 +83,7 @@ public final class ReportCommand implements Callable<Integer> {
       case TEXT -> output.print(command, out -> TextReport.full(profile, by, out));
       case JSON -> output.print(command, out -> JsonReport.write(profile, out));
       case CSV -> output.print(command, out -> CsvReport.write(profile, by, out));
-      case HTML -> throw new IOException("this build has no HTML report");
+      case HTML -> output.print(command, out -> HtmlReport.write(profile, out));
       case COLLAPSED -> output.print(command, out -> CollapsedReport.write(profile, weight, out));
       case PPROF -> output.writeBinary(out -> PprofReport.write(profile, weight, out));
     }

@@ -1,0 +1,117 @@
+function section(id, hasContent) {
+  return d3.select(id).property("hidden", !hasContent);
+}
+
+function drawOverview() {
+  const devices = data.devices.length === 1 ? data.devices[0].name : `${data.devices.length} devices`;
+  const hosts = data.by_host.length === 1 ? data.by_host[0].name : `${data.by_host.length} hosts`;
+  const processes = data.processes > 1 ? `, ${count(data.processes)} processes` : "";
+  d3.select("#subject").text(data.devices.length ? `${devices} on ${hosts}${processes}` : "");
+  const sum = (key) => d3.sum(data.devices, (device) => device[key]);
+  const tiles = d3.select("#tiles").selectAll().data([
+    ["GPU time", time(totalNs)],
+    ["Device busy", data.devices.length ? percent(sum("busy_ns"), sum("span_ns")) : "-"],
+    ["Operations", count(data.attributed.count + data.unattributed.count)],
+    ["Energy", data.has_energy ? joules(sum("energy_j")) : "not measured"],
+    ["Findings", count(data.findings.length)],
+  ]).join("div").attr("class", "tile");
+  tiles.append("span").attr("class", "faint").text(([title]) => title);
+  tiles.append("b").text(([, value]) => value);
+  section("#notes", data.notes.length).selectAll().data(data.notes).join("li").text((note) => note.text);
+}
+
+function drawFindings() {
+  const items = section("#findings", data.findings.length).select("ol").selectAll().data(data.findings).join("li");
+  const heading = items.append("p");
+  heading.append("b").attr("class", "rule").text((finding) => finding.rule);
+  heading.append("b").attr("class", "cost").text((finding) => time(finding.cost_ns));
+  heading.append("code").text((finding) => siteName(finding.site));
+  items.append("p").attr("class", "faint").text((finding) => finding.evidence);
+  items.append("p").text((finding) => `Fix: ${finding.advice}`);
+}
+
+const deviceName = (device) => (data.by_host.length > 1 ? `${device.host} ` : "") + device.name;
+
+function drawDevices() {
+  const parent = section("#devices", data.devices.length);
+  const endNs = d3.max(data.devices, (device) => device.over_time.at(-1)[0]);
+  for (const device of data.devices) {
+    parent.append("h3").text(`${deviceName(device)}: busy ${time(device.busy_ns)} of ${time(device.span_ns)}`);
+    drawOverTime(parent.append("div"), device.over_time, endNs);
+  }
+}
+
+function drawIdle() {
+  plainTable(section("#idle", data.idle.length), [
+    numberColumn("Idle", "idle_ns", time),
+    shareColumn("idle_ns", data.idle_ns),
+    numberColumn("Times", "count", count),
+    { title: "Cause", type: "code", text: (idle) => idle.text },
+  ], data.idle);
+}
+
+function drawGroups() {
+  const groupings = [["Range", 1], ["Stage", 1], ["Host", 2], ["Process", 2], ["Device", 2]]
+    .map(([title, fewest]) => ({ title, fewest, groups: data[`by_${title.toLowerCase()}`] }))
+    .filter(({ fewest, groups }) => groups.length >= fewest);
+  const parent = section("#groups", groupings.length);
+  const remark = (group) =>
+    group.straggler ? " (straggler)" : group.slowest_process ? ` (straggler: ${group.slowest_process})` : "";
+  for (const { title, groups } of groupings) {
+    plainTable(parent, [
+      { title, type: "code", text: (group) => group.name + remark(group) },
+      numberColumn("Total", "gpu_ns", time),
+      shareColumn("gpu_ns", totalNs),
+      numberColumn("Count", "count", count),
+      ...energyColumns,
+    ], groups);
+  }
+}
+
+function drawBooks() {
+  const parent = d3.select("#books");
+  const sum = (key) => d3.sum(data.devices, (device) => device[key]);
+  plainTable(parent, [
+    { title: "Account", text: (entry) => entry.title },
+    numberColumn("Operations", "count", count),
+    numberColumn("Time", "gpu_ns", time),
+    ...(data.has_energy ? [numberColumn("Energy", "energy_j", joules)] : []),
+  ], [
+    { title: "Attributed to a Java line", ...data.attributed },
+    { title: "Unattributed", ...data.unattributed },
+    { title: "Idle", gpu_ns: sum("span_ns") - sum("busy_ns"), energy_j: sum("idle_j") },
+    ...(data.has_energy ? [{ title: "Other energy", energy_j: sum("other_j") }] : []),
+    { title: "Untimed", count: data.untimed },
+    { title: "Dropped", count: data.dropped },
+  ]);
+  const remarks = [
+    ...data.devices.flatMap((device) => [
+      ...(device.energy_source ? [`energy by the ${device.energy_source}`] : []),
+      ...device.energy_notes.map((note) => (device.energy_j == null ? `no energy: ${note}` : note)),
+    ].map((remark) => `${deviceName(device)}: ${remark}`)),
+    ...data.failures.map(({ count, call, error, site }) => `${count} failed: ${call} with ${error} at ${siteName(site)}`),
+  ];
+  parent.selectAll().data(remarks).join("p").attr("class", "faint").text((remark) => remark);
+}
+
+d3.select("#theme").on("click", () => {
+  const { dataset } = document.documentElement;
+  const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  dataset.theme = dark ? "light" : "dark";
+});
+d3.select("#search").on("input", (event) => {
+  siteView.query = event.target.value.trim().toLowerCase();
+  drawSites();
+  if (flameView.root) drawFlame();
+});
+
+drawOverview();
+drawSiteHeading();
+drawSites();
+drawFindings();
+section("#flame", totalNs > 0);
+if (totalNs > 0) drawWeights();
+drawDevices();
+drawIdle();
+drawGroups();
+drawBooks();

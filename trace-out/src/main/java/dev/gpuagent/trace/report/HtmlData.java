@@ -6,7 +6,6 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
-import org.jspecify.annotations.Nullable;
 import dev.gpuagent.trace.analysis.DeviceSummary;
 import dev.gpuagent.trace.analysis.Durations;
 import dev.gpuagent.trace.analysis.Grouping;
@@ -19,9 +18,12 @@ import dev.gpuagent.trace.model.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalDouble;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** What the HTML page shows. Each list has a budget of bytes, and keeps its costliest entries. */
 final class HtmlData {
@@ -31,6 +33,7 @@ final class HtmlData {
   private static final int LIST_BYTES = 50_000;
   private static final int MAX_TEXT_LENGTH = 1000;
   private static final int HISTOGRAM_BARS = 24;
+  private static final int CHART_POINTS = 200;
 
   private final JsonObject root = new JsonObject();
   private final List<String> notes = new ArrayList<>();
@@ -63,6 +66,16 @@ final class HtmlData {
     root.addProperty("processes", profile.processes());
     root.addProperty("idle_ns", profile.idle().stream().mapToLong(IdleTime::nanoseconds).sum());
     root.addProperty("has_energy", profile.hasEnergy());
+    JsonArray devices = array(profile.devices(), JsonReport::device);
+    for (String key : List.of("busy_ns", "span_ns", "energy_j", "idle_j", "other_j")) {
+      root.addProperty(
+          key,
+          devices.asList().stream()
+              .map(device -> device.getAsJsonObject().get(key))
+              .filter(JsonElement::isJsonPrimitive)
+              .mapToDouble(JsonElement::getAsDouble)
+              .sum());
+    }
   }
 
   private void lists(Profile profile) {
@@ -98,7 +111,8 @@ final class HtmlData {
       JsonObject json = new JsonObject();
       fill.accept(item, json);
       for (Map.Entry<String, JsonElement> entry : json.entrySet()) {
-        if (entry.getValue().isJsonPrimitive() && entry.getValue().getAsJsonPrimitive().isString()) {
+        if (entry.getValue().isJsonPrimitive()
+            && entry.getValue().getAsJsonPrimitive().isString()) {
           entry.setValue(new JsonPrimitive(shown(entry.getValue().getAsString())));
         }
       }
@@ -143,13 +157,23 @@ final class HtmlData {
   private static void device(DeviceSummary device, JsonObject json) {
     JsonReport.device(device, json);
     JsonArray points = new JsonArray();
-    for (DeviceSummary.Point point : device.overTime()) {
-      Double watts = point.watts();
+    List<DeviceSummary.Point> all = device.overTime();
+    int step = 1 + all.size() / CHART_POINTS;
+    for (int i = 0; i < all.size(); i += step) {
+      List<DeviceSummary.Point> stretch = all.subList(i, Math.min(all.size(), i + step));
+      double busy =
+          stretch.stream().collect(Collectors.averagingDouble(DeviceSummary.Point::busyShare));
+      OptionalDouble watts =
+          stretch.stream()
+              .map(DeviceSummary.Point::watts)
+              .filter(Objects::nonNull)
+              .mapToDouble(Double::doubleValue)
+              .average();
       points.add(
           tuple(
-              point.timeNs(),
-              Math.round(100 * point.busyShare()),
-              watts == null ? null : Long.valueOf(Math.round(watts))));
+              all.get(i).timeNs(),
+              Math.round(1000 * busy) / 10.0,
+              watts.isEmpty() ? null : Long.valueOf(Math.round(watts.getAsDouble()))));
     }
     json.add("over_time", points);
   }

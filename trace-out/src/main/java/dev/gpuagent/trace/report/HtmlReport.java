@@ -1,5 +1,6 @@
 package dev.gpuagent.trace.report;
 
+import static dev.gpuagent.trace.report.JsonReport.ascii;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpuagent.trace.analysis.Profile;
@@ -8,7 +9,6 @@ import java.io.InputStream;
 import java.io.PrintWriter;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.commons.text.translate.JavaUnicodeEscaper;
 
 /** One page that needs no network: the template, with the files that it names and the data. */
 public final class HtmlReport {
@@ -32,11 +32,6 @@ public final class HtmlReport {
   /** With no "less than" left, no name can end the script element. */
   static String embed(String json) {
     return ascii(json).replace("<", "\\u003c");
-  }
-
-  /** Survives standard output in any encoding. */
-  private static String ascii(String script) {
-    return JavaUnicodeEscaper.above(0x7e).translate(script);
   }
 
   private static String resource(String name) throws IOException {

@@ -2,7 +2,6 @@ package dev.gpuagent.trace.report;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
-import com.google.gson.JsonPrimitive;
 import dev.gpuagent.trace.analysis.SiteRow;
 import dev.gpuagent.trace.analysis.Totals;
 import dev.gpuagent.trace.model.CallPath;

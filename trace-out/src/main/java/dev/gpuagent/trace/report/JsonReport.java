@@ -1,5 +1,6 @@
 package dev.gpuagent.trace.report;
 
+import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
@@ -16,6 +17,7 @@ import java.io.PrintWriter;
 import java.util.Collection;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import org.apache.commons.text.translate.JavaUnicodeEscaper;
 
 /** The report for programs. Keys are only ever added. */
 public final class JsonReport {
@@ -28,13 +30,14 @@ public final class JsonReport {
   }
 
   static void print(JsonObject tree, PrintWriter out) {
-    new GsonBuilder()
-        .serializeNulls()
-        .setPrettyPrinting()
-        .disableHtmlEscaping()
-        .create()
-        .toJson(tree, out);
-    out.println();
+    Gson gson =
+        new GsonBuilder().serializeNulls().setPrettyPrinting().disableHtmlEscaping().create();
+    out.println(ascii(gson.toJson(tree)));
+  }
+
+  /** Escapes JSON or JavaScript, so that it survives any encoding and no terminal obeys it. */
+  static String ascii(String text) {
+    return JavaUnicodeEscaper.above('~').translate(text);
   }
 
   static JsonObject tree(Profile profile) {

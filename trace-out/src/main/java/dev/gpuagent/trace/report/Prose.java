@@ -21,11 +21,14 @@ final class Prose {
   /** Breaks lines at spaces only, which leaves call sites whole. */
   static void wrap(PrintWriter out, String indent, String text) {
     String continued = indent + (indent.isEmpty() ? "  " : "");
-    String lineBreak = System.lineSeparator() + continued;
-    out.println(
-        indent
-            + WordUtils.wrap(
-                Text.printable(text), Table.WIDTH - continued.length(), lineBreak, false));
+    String margin = indent;
+    String lines =
+        WordUtils.wrap(Text.printable(text), Table.WIDTH - continued.length(), "\n", false);
+    for (String line : lines.lines().toList()) {
+      int room = Math.max(0, Table.WIDTH - line.length());
+      out.println(StringUtils.left(margin, room) + line);
+      margin = continued;
+    }
   }
 
   static String site(@Nullable String site) {

@@ -47,7 +47,7 @@ final class Table {
         out.println(line.toString().stripTrailing() + ", " + row[last]);
       } else {
         out.println(line.toString().stripTrailing());
-        out.println(" ".repeat(Math.max(0, Math.min(6, WIDTH - row[last].length()))) + row[last]);
+        Prose.wrap(out, " ".repeat(6), row[last]);
       }
     }
   }

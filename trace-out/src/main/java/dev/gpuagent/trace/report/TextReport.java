@@ -27,10 +27,12 @@ public final class TextReport {
 
   private final Profile profile;
   private final PrintWriter out;
+  private final long totalNs;
 
   private TextReport(Profile profile, PrintWriter out) {
     this.profile = profile;
     this.out = out;
+    totalNs = profile.gpuNs();
   }
 
   public static void summary(Profile profile, PrintWriter out) {
@@ -235,7 +237,7 @@ public final class TextReport {
     List<String> cells =
         List.of(
             time(totals.gpuNs()),
-            percent(totals.gpuNs(), profile.gpuNs()),
+            percent(totals.gpuNs(), totalNs),
             Long.toString(totals.count()),
             time((double) totals.gpuNs() / totals.count()),
             totals.bytes() == 0 ? "-" : Units.bytes(totals.bytes()));

@@ -1,4 +1,4 @@
-const MARGIN = { top: 16, right: 24, bottom: 20, left: 48 };
+const MARGIN = { top: 22, right: 24, bottom: 20, left: 48 };
 
 function chart(parent, { width, height, label, x, xAxis, y, yAxis }) {
   const svg = parent.append("svg").attr("viewBox", [0, 0, width, height])
@@ -8,7 +8,7 @@ function chart(parent, { width, height, label, x, xAxis, y, yAxis }) {
   svg.append("g").attr("transform", `translate(0,${height - MARGIN.bottom})`).call(xAxis(d3.axisBottom(x)));
   svg.append("g").attr("transform", `translate(${MARGIN.left},0)`)
     .call(yAxis(d3.axisLeft(y).tickSize(MARGIN.left + MARGIN.right - width)));
-  svg.append("text").attr("x", MARGIN.left).attr("y", 10).text(label);
+  svg.append("text").attr("x", MARGIN.left).attr("y", 15).text(label);
   return svg;
 }
 
@@ -35,7 +35,7 @@ function drawOverTime(parent, points, endNs) {
   const x = d3.scaleLinear().domain([0, endNs]);
   const draw = (label, column, y, format) => {
     const svg = chart(parent, {
-      width: Math.max(480, parent.node().clientWidth), height: 112, label, x, y,
+      width: Math.max(480, parent.node().clientWidth), height: 120, label, x, y,
       xAxis: (axis) => axis.ticks(8).tickFormat((ns) => (ns ? time(ns) : "0")),
       yAxis: (axis) => axis.ticks(2).tickFormat(format),
     });

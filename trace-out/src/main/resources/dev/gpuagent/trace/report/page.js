@@ -7,12 +7,11 @@ function drawOverview() {
   const hosts = data.by_host.length === 1 ? data.by_host[0].name : `${data.by_host.length} hosts`;
   const processes = data.processes > 1 ? `, ${count(data.processes)} processes` : "";
   d3.select("#subject").text(data.devices.length ? `${devices} on ${hosts}${processes}` : "");
-  const sum = (key) => d3.sum(data.devices, (device) => device[key]);
   const tiles = d3.select("#tiles").selectAll().data([
     ["GPU time", time(totalNs)],
-    ["Device busy", data.devices.length ? percent(sum("busy_ns"), sum("span_ns")) : "-"],
+    ["Device busy", data.devices.length ? percent(data.busy_ns, data.span_ns) : "-"],
     ["Operations", count(data.attributed.count + data.unattributed.count)],
-    ["Energy", data.has_energy ? joules(sum("energy_j")) : "not measured"],
+    ["Energy", data.has_energy ? joules(data.energy_j) : "not measured"],
     ["Findings", count(data.findings.length)],
   ]).join("div").attr("class", "tile");
   tiles.append("span").attr("class", "faint").text(([title]) => title);
@@ -70,7 +69,6 @@ function drawGroups() {
 
 function drawBooks() {
   const parent = d3.select("#books");
-  const sum = (key) => d3.sum(data.devices, (device) => device[key]);
   plainTable(parent, [
     { title: "Account", text: (entry) => entry.title },
     numberColumn("Operations", "count", count),
@@ -79,8 +77,8 @@ function drawBooks() {
   ], [
     { title: "Attributed to a Java line", ...data.attributed },
     { title: "Unattributed", ...data.unattributed },
-    { title: "Idle", gpu_ns: sum("span_ns") - sum("busy_ns"), energy_j: sum("idle_j") },
-    ...(data.has_energy ? [{ title: "Other energy", energy_j: sum("other_j") }] : []),
+    { title: "Idle", gpu_ns: data.span_ns - data.busy_ns, energy_j: data.idle_j },
+    ...(data.has_energy ? [{ title: "Other energy", energy_j: data.other_j }] : []),
     { title: "Untimed", count: data.untimed },
     { title: "Dropped", count: data.dropped },
   ]);

@@ -26,4 +26,38 @@
       <version>4.0.7</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>shim</id>
+      <activation>
+        <os>
+          <family>unix</family>
+        </os>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>process-resources</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <exec executable="bash" failonerror="true">
+                      <arg file="${project.basedir}/build-shim"/>
+                      <arg file="${project.build.outputDirectory}"/>
+                    </exec>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,4 +1,4 @@
-package dev.gpuagent.backends;
+package dev.gpuagent.backends.host;
 
 /** One-line messages for the user. Safe to call from any thread. */
 public interface Log {

@@ -1,0 +1,107 @@
+/*
+ * CUPTI's buffer callbacks. They cannot be Java: CUPTI calls them inside a CUDA call, where JCuda
+ * has pinned Java arrays, and an upcall that triggers a collection there deadlocks the JVM.
+ *
+ * The file includes and links nothing, so one build loads under any libc. It takes no lock.
+ */
+typedef __SIZE_TYPE__ size_t;
+typedef __UINT8_TYPE__ uint8_t;
+typedef __UINT32_TYPE__ uint32_t;
+typedef __UINT64_TYPE__ uint64_t;
+
+#ifdef _WIN32
+#define EXPORT __declspec(dllexport)
+#else
+#define EXPORT __attribute__((visibility("default")))
+#endif
+
+/* Precedes each buffer. Shim.java reads it, and its size keeps the records aligned. */
+struct header {
+  struct header *next;
+  uint64_t sequence;
+  uint64_t used;
+  uint64_t padding;
+};
+
+/* Past this much that Java has not taken, buffers are emptied and their operations counted. */
+#define MAX_WAITING_BYTES (16u << 20)
+
+static void *(*allocate)(size_t);
+static void (*deallocate)(void *);
+static int (*next_record)(uint8_t *, size_t, void **);
+static size_t buffer_bytes;
+
+static struct header *waiting;
+static uint64_t waiting_bytes;
+static uint64_t requested;
+static uint64_t lost_operations;
+
+EXPORT void gpuagent_init(void *malloc_function, void *free_function, void *next_record_function,
+                          size_t bytes) {
+  allocate = malloc_function;
+  deallocate = free_function;
+  next_record = next_record_function;
+  buffer_bytes = bytes;
+}
+
+/* CUPTI wants a subscriber, but the agent enables none of its callbacks. */
+EXPORT void gpuagent_subscriber(void *data, int domain, uint32_t id, const void *details) {
+  (void)data, (void)domain, (void)id, (void)details;
+}
+
+/* Always supplies a buffer if there is memory: refusing one can crash CUPTI before 12.9. */
+EXPORT void gpuagent_request(uint8_t **buffer, size_t *size, size_t *max_records) {
+  struct header *header = allocate(sizeof *header + buffer_bytes);
+  if (header) {
+    header->sequence = __atomic_fetch_add(&requested, 1, __ATOMIC_SEQ_CST);
+  }
+  *buffer = header ? (uint8_t *)(header + 1) : 0;
+  *size = header ? buffer_bytes : 0;
+  *max_records = 0;
+}
+
+static void count_as_lost(uint8_t *buffer, size_t used) {
+  enum { MEMCPY = 1, MEMSET = 2, CONCURRENT_KERNEL = 10, MEMCPY2 = 22 };
+  for (void *record = 0; next_record(buffer, used, &record) == 0;) {
+    uint32_t kind = *(uint32_t *)record;
+    if (kind == MEMCPY || kind == MEMSET || kind == CONCURRENT_KERNEL || kind == MEMCPY2) {
+      __atomic_fetch_add(&lost_operations, 1, __ATOMIC_RELAXED);
+    }
+  }
+}
+
+EXPORT void gpuagent_complete(void *context, uint32_t stream, uint8_t *buffer, size_t size,
+                              size_t used) {
+  (void)context, (void)stream, (void)size;
+  if (!buffer) {
+    return;
+  }
+  struct header *header = (struct header *)buffer - 1;
+  if (__atomic_load_n(&waiting_bytes, __ATOMIC_RELAXED) >= MAX_WAITING_BYTES) {
+    count_as_lost(buffer, used);
+    deallocate(header);
+    return;
+  }
+  __atomic_fetch_add(&waiting_bytes, buffer_bytes, __ATOMIC_RELAXED);
+  header->used = used;
+  header->next = __atomic_load_n(&waiting, __ATOMIC_RELAXED);
+  while (!__atomic_compare_exchange_n(&waiting, &header->next, header, 1, __ATOMIC_RELEASE,
+                                      __ATOMIC_RELAXED)) {
+  }
+}
+
+/* All completed buffers, newest first. Each must be released. */
+EXPORT struct header *gpuagent_take(void) {
+  return __atomic_exchange_n(&waiting, 0, __ATOMIC_ACQUIRE);
+}
+
+EXPORT void gpuagent_release(struct header *header) {
+  __atomic_fetch_sub(&waiting_bytes, buffer_bytes, __ATOMIC_RELAXED);
+  deallocate(header);
+}
+
+EXPORT uint64_t gpuagent_requested(void) { return __atomic_load_n(&requested, __ATOMIC_SEQ_CST); }
+
+EXPORT uint64_t gpuagent_take_lost(void) {
+  return __atomic_exchange_n(&lost_operations, 0, __ATOMIC_RELAXED);
+}

@@ -1,0 +1,178 @@
+package dev.gpuagent.backends.cuda;
+
+import com.sun.jna.Function;
+import com.sun.jna.NativeLibrary;
+import dev.gpuagent.backends.host.NativeLibraries;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * CUPTI as the whole process has it. It is set up once and never finalized, because starting it
+ * again afterwards crashes some versions; a recording only turns its records on and off.
+ */
+final class CuptiProcess {
+  private static final int PER_THREAD_BUFFERS = 9;
+  private static final int FIRST_WITH_PER_THREAD_BUFFERS = 21;
+
+  /** This version can deadlock when kernel records are turned off. */
+  private static final int VERSION_13_0_GA = 130000;
+
+  private static final List<Integer> NEEDED_KINDS =
+      List.of(
+          Layout.Kind.DRIVER,
+          Layout.Kind.RUNTIME,
+          Layout.Kind.EXTERNAL,
+          Layout.Kind.KERNEL,
+          Layout.Kind.MEMCPY,
+          Layout.Kind.PEER_MEMCPY,
+          Layout.Kind.MEMSET);
+
+  private static final List<Integer> WANTED_KINDS =
+      List.of(Layout.Kind.MEMORY, Layout.Kind.SYNCHRONIZATION);
+
+  /** Calls that launch nothing, and that libraries and polling loops make by the million. */
+  private static final Pattern NOISY =
+      Pattern.compile(
+          "cu(da)?(Ctx(Get|SetCurrent|Push|Pop)|(Event|Stream)Query|GetDevice|GetLastError|PeekAtLastError"
+              + "|GetProcAddress|DeviceGet|PointerGet|StreamIsCapturing|StreamGet|Occupancy).*");
+
+  private static final int MAX_CALLBACK_ID = 1024;
+
+  private static @Nullable CuptiProcess started;
+  private static @Nullable NativeLibrary linked;
+
+  final Shim shim;
+  final String path;
+  final int version;
+  private final NativeLibrary library;
+
+  private CuptiProcess(NativeLibrary library) throws CuptiUnavailable {
+    this.library = library;
+    path = library.getFile() != null ? library.getFile().getPath() : library.getName();
+    shim = new Shim(library);
+    long[] subscriber = new long[1];
+    check(Cupti.cuptiSubscribe(subscriber, shim.callback("subscriber"), 0));
+    try {
+      int[] found = new int[1];
+      check(Cupti.cuptiGetVersion(found));
+      version = found[0];
+      if (version >= FIRST_WITH_PER_THREAD_BUFFERS) {
+        // A JVM has many threads, and an idle one would sit on its records.
+        Cupti.cuptiActivitySetAttribute(PER_THREAD_BUFFERS, new long[] {1}, new byte[] {0});
+      }
+      check(
+          Cupti.cuptiActivityRegisterCallbacks(
+              shim.callback("request"), shim.callback("complete")));
+    } catch (CuptiUnavailable e) {
+      Cupti.cuptiUnsubscribe(subscriber[0]);
+      throw e;
+    }
+  }
+
+  /** Call it only with a working driver: some versions crash without one. */
+  static synchronized CuptiProcess start(@Nullable Path given) throws CuptiUnavailable {
+    if (started == null) {
+      try {
+        if (linked == null) {
+          NativeLibrary library = find(given);
+          Cupti.link(library);
+          linked = library;
+        }
+        started = new CuptiProcess(linked);
+      } catch (UnsatisfiedLinkError e) {
+        throw new CuptiUnavailable(NativeLibraries.reason(e));
+      }
+    }
+    return started;
+  }
+
+  void enable() throws CuptiUnavailable {
+    try {
+      for (int kind : NEEDED_KINDS) {
+        check(Cupti.cuptiActivityEnable(kind));
+      }
+    } catch (CuptiUnavailable e) {
+      disable();
+      throw e;
+    }
+    WANTED_KINDS.forEach(Cupti::cuptiActivityEnable);
+    Function dump = NativeLibraries.optional(library, "cuptiActivityEnableAndDump");
+    if (dump != null) {
+      dump.invokeInt(new Object[] {Layout.Kind.DEVICE});
+    }
+    silence("cuptiActivityEnableDriverApi", 1);
+    silence("cuptiActivityEnableRuntimeApi", 2);
+  }
+
+  void disable() {
+    Stream.of(NEEDED_KINDS, WANTED_KINDS, List.of(Layout.Kind.DEVICE))
+        .flatMap(List::stream)
+        .filter(kind -> kind != Layout.Kind.KERNEL || version != VERSION_13_0_GA)
+        .forEach(Cupti::cuptiActivityDisable);
+  }
+
+  @Nullable String virtualization(int device) {
+    Function query = NativeLibraries.optional(library, "cuptiDeviceVirtualizationMode");
+    int[] mode = {-1};
+    if (query == null || query.invokeInt(new Object[] {device, mode}) != Cupti.SUCCESS) {
+      return null;
+    }
+    return switch (mode[0]) {
+      case 0 -> "none";
+      case 1 -> "pass-through";
+      case 2 -> "vGPU";
+      default -> null;
+    };
+  }
+
+  private void silence(String switchName, int domain) {
+    Function enable = NativeLibraries.optional(library, switchName);
+    Function naming = NativeLibraries.optional(library, "cuptiGetCallbackName");
+    long[] name = new long[1];
+    for (int id = 1; enable != null && naming != null && id < MAX_CALLBACK_ID; id++) {
+      if (naming.invokeInt(new Object[] {domain, id, name}) == Cupti.SUCCESS
+          && name[0] != 0
+          && NOISY.matcher(NativeLibraries.text(name[0])).matches()) {
+        enable.invokeInt(new Object[] {id, (byte) 0});
+      }
+    }
+  }
+
+  private static NativeLibrary find(@Nullable Path given) throws CuptiUnavailable {
+    CuptiSearch search = new CuptiSearch(System.getenv(), Driver.version());
+    List<String> loaded = CuptiSearch.loaded();
+    List<String> candidates =
+        !loaded.isEmpty() ? loaded : given != null ? search.at(given) : search.anywhere();
+    try {
+      return NativeLibraries.open(candidates.toArray(String[]::new));
+    } catch (UnsatisfiedLinkError e) {
+      throw new CuptiUnavailable(
+          Path.of(candidates.get(0)).isAbsolute()
+              ? NativeLibraries.reason(e)
+              : "libcupti was not found (set CUDA_HOME, or give the option cupti=PATH)");
+    }
+  }
+
+  private void check(int result) throws CuptiUnavailable {
+    if (result == Cupti.SUCCESS) {
+      return;
+    }
+    String reason =
+        switch (result) {
+          case 15 -> path + " does not suit this driver or GPU";
+          case 33, 40 -> "this vGPU does not allow profiling";
+          case 35 -> "this user is not allowed to profile";
+          case 39 -> "another tool, such as Nsight or a debugger, is using it";
+          case 41 -> "confidential computing does not allow profiling";
+          case 42, 43, 45 -> path + " does not support this device";
+          default -> path + " failed to start";
+        };
+    long[] text = new long[1];
+    boolean named = Cupti.cuptiGetResultString(result, text) == Cupti.SUCCESS && text[0] != 0;
+    throw new CuptiUnavailable(
+        reason + " (error " + result + (named ? ", " + NativeLibraries.text(text[0]) : "") + ")");
+  }
+}

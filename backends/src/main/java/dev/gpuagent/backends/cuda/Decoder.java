@@ -1,0 +1,195 @@
+package dev.gpuagent.backends.cuda;
+
+import dev.gpuagent.trace.model.Attribute;
+import dev.gpuagent.trace.model.Device;
+import dev.gpuagent.trace.model.Dim3;
+import dev.gpuagent.trace.model.OperationKind;
+import dev.gpuagent.trace.model.Work;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Reads CUPTI's records. */
+final class Decoder {
+  private static final List<String> MEMORY_KINDS =
+      List.of(
+          "unknown",
+          "pageable",
+          "pinned",
+          "device",
+          "array",
+          "managed",
+          "device-static",
+          "managed-static");
+
+  private static final List<String> DIRECTIONS =
+      List.of(
+          "copy",
+          "host to device",
+          "device to host",
+          "host to array",
+          "array to host",
+          "array to array",
+          "array to device",
+          "device to array",
+          "device to device",
+          "host to host",
+          "peer to peer");
+
+  private static final int FIRST_DEVICE_MEMORY_KIND = 3;
+  private static final int RELEASE = 2;
+
+  /** The one kind of synchronization in which a stream waits, not the host. */
+  private static final int STREAM_WAITS_FOR_EVENT = 2;
+
+  private final ByteBuffer bytes;
+  private final LongFunction<String> names;
+  private int at;
+
+  /** Kernel names lie outside the buffer, so {@code names} reads one by its address. */
+  Decoder(ByteBuffer bytes, LongFunction<String> names) {
+    this.bytes = bytes.order(ByteOrder.LITTLE_ENDIAN);
+    this.names = names;
+  }
+
+  /** Null for a record that the agent has no use for, or does not know. */
+  @Nullable Activity decode(int offset) {
+    at = offset;
+    return switch (int32(0)) {
+      case Layout.Kind.KERNEL -> kernel();
+      case Layout.Kind.MEMCPY -> copy(Layout.MEMCPY, int32(Layout.MEMCPY_RUNTIME_CORRELATION_ID));
+      case Layout.Kind.PEER_MEMCPY ->
+          copy(
+              Layout.PEER_MEMCPY,
+              0,
+              Attribute.of("source_device", int32(Layout.PEER_MEMCPY_SRC_DEVICE_ID)),
+              Attribute.of("destination_device", int32(Layout.PEER_MEMCPY_DST_DEVICE_ID)));
+      case Layout.Kind.MEMSET ->
+          run(
+              Layout.MEMSET,
+              0,
+              Work.of(OperationKind.FILL, "memset", int64(Layout.MEMSET_BYTES)),
+              List.of(memory(Attribute.DESTINATION_MEMORY, Layout.MEMSET_MEMORY_KIND)));
+      case Layout.Kind.EXTERNAL ->
+          int32(Layout.EXTERNAL_EXTERNAL_KIND) == Cupti.CUSTOM_ID
+              ? new Activity.Link(
+                  int64(Layout.EXTERNAL_EXTERNAL_ID), int32(Layout.EXTERNAL_CORRELATION_ID))
+              : null;
+      case Layout.Kind.SYNCHRONIZATION ->
+          int32(Layout.SYNCHRONIZATION_TYPE) != STREAM_WAITS_FOR_EVENT
+              ? new Activity.Wait(
+                  int32(Layout.SYNCHRONIZATION_CORRELATION_ID),
+                  Math.max(
+                      0, int64(Layout.SYNCHRONIZATION_END) - int64(Layout.SYNCHRONIZATION_START)))
+              : null;
+      case Layout.Kind.MEMORY -> allocation();
+      case Layout.Kind.DEVICE -> identity();
+      default -> null;
+    };
+  }
+
+  private Activity kernel() {
+    long name = int64(Layout.KERNEL_NAME);
+    Work work =
+        new Work(
+            OperationKind.KERNEL,
+            name == 0 ? "kernel" : names.apply(name),
+            0,
+            size(Layout.KERNEL_GRID_X),
+            size(Layout.KERNEL_BLOCK_X));
+    return run(
+        Layout.KERNEL,
+        0,
+        work,
+        List.of(
+            Attribute.of(
+                "registers_per_thread", bytes.getChar(at + Layout.KERNEL_REGISTERS_PER_THREAD)),
+            Attribute.of("shared_mem_static", int32(Layout.KERNEL_STATIC_SHARED_MEMORY)),
+            Attribute.of("shared_mem_dynamic", int32(Layout.KERNEL_DYNAMIC_SHARED_MEMORY))));
+  }
+
+  private Activity copy(Layout.Common layout, int otherCorrelation, Attribute... more) {
+    Work work =
+        Work.of(
+            OperationKind.COPY,
+            named(DIRECTIONS, Layout.MEMCPY_COPY_KIND),
+            int64(Layout.MEMCPY_BYTES));
+    List<Attribute> ends =
+        List.of(
+            memory(Attribute.SOURCE_MEMORY, Layout.MEMCPY_SRC_KIND),
+            memory(Attribute.DESTINATION_MEMORY, Layout.MEMCPY_DST_KIND));
+    return run(layout, otherCorrelation, work, more.length == 0 ? ends : with(ends, more));
+  }
+
+  private Activity run(
+      Layout.Common layout, int otherCorrelation, Work work, List<Attribute> attributes) {
+    long node = int64(layout.graphNodeId());
+    return new Activity.Run(
+        int32(layout.correlationId()),
+        otherCorrelation,
+        int32(layout.deviceId()),
+        int32(layout.streamId()),
+        int64(layout.start()),
+        int64(layout.end()),
+        work,
+        node == 0
+            ? attributes
+            : with(
+                attributes,
+                Attribute.of("graph_id", int32(layout.graphId())),
+                Attribute.of("graph_node_id", node)));
+  }
+
+  private @Nullable Activity allocation() {
+    return int32(Layout.MEMORY_MEMORY_KIND) < FIRST_DEVICE_MEMORY_KIND
+        ? null
+        : new Activity.Allocation(
+            int32(Layout.MEMORY_MEMORY_OPERATION_TYPE) == RELEASE,
+            int32(Layout.MEMORY_DEVICE_ID),
+            int64(Layout.MEMORY_ADDRESS),
+            int64(Layout.MEMORY_BYTES),
+            int64(Layout.MEMORY_TIMESTAMP));
+  }
+
+  private Activity identity() {
+    byte[] uuid = new byte[16];
+    bytes.get(
+        at
+            + (bytes.get(at + Layout.DEVICE_IS_MIG_ENABLED) != 0
+                ? Layout.DEVICE_MIG_UUID
+                : Layout.DEVICE_UUID),
+        uuid);
+    return new Activity.Identity(int32(Layout.DEVICE_ID), Device.uuidOf(uuid));
+  }
+
+  private Attribute memory(String name, int field) {
+    return Attribute.of(name, named(MEMORY_KINDS, field));
+  }
+
+  private String named(List<String> constants, int field) {
+    int value = Byte.toUnsignedInt(bytes.get(at + field));
+    return constants.get(value < constants.size() ? value : 0);
+  }
+
+  private Dim3 size(int field) {
+    return new Dim3(int32(field), int32(field + 4), int32(field + 8));
+  }
+
+  private int int32(int field) {
+    return bytes.getInt(at + field);
+  }
+
+  private long int64(int field) {
+    return bytes.getLong(at + field);
+  }
+
+  private static List<Attribute> with(List<Attribute> attributes, Attribute... more) {
+    List<Attribute> all = new ArrayList<>(attributes);
+    Collections.addAll(all, more);
+    return all;
+  }
+}

@@ -1,0 +1,43 @@
+package dev.gpuagent.backends.host;
+
+import static java.util.Objects.requireNonNull;
+
+import java.security.AccessController;
+import java.security.PrivilegedAction;
+import java.util.function.Supplier;
+
+/** Makes threads that keep nothing of the program's thread that happened to cause them. */
+public final class OwnThreads {
+  private OwnThreads() {}
+
+  public static Thread create(String name, Runnable task) {
+    Thread thread = detached(() -> new Thread(rootGroup(), task, name, 0, false));
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /**
+   * Runs code that may make threads. A new thread holds the context class loader and, before Java
+   * 24, every class loader on the stack, which would keep a plugin from ever being unloaded.
+   */
+  @SuppressWarnings("removal")
+  public static <T> T detached(Supplier<T> action) {
+    Thread current = Thread.currentThread();
+    ClassLoader context = current.getContextClassLoader();
+    current.setContextClassLoader(OwnThreads.class.getClassLoader());
+    try {
+      return AccessController.doPrivileged((PrivilegedAction<T>) action::get);
+    } finally {
+      current.setContextClassLoader(context);
+    }
+  }
+
+  /** Some launchers wait for, or interrupt, every thread of the program's group. */
+  private static ThreadGroup rootGroup() {
+    ThreadGroup group = requireNonNull(Thread.currentThread().getThreadGroup());
+    while (group.getParent() != null) {
+      group = group.getParent();
+    }
+    return group;
+  }
+}

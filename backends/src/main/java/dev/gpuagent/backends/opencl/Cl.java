@@ -1,0 +1,99 @@
+package dev.gpuagent.backends.opencl;
+
+import com.sun.jna.Native;
+import com.sun.jna.Platform;
+import dev.gpuagent.backends.host.NativeLibraries;
+import org.jspecify.annotations.Nullable;
+
+/** The OpenCL functions that the agent calls. Handles, pointers and sizes are 64 bits wide. */
+final class Cl {
+  static final int SUCCESS = 0;
+  static final int COMPLETE = 0;
+  static final long OUT_OF_ORDER = 1;
+  static final long PROFILING = 2;
+  static final long ON_DEVICE = 4;
+
+  static final int CONTEXT_DEVICES = 0x1081;
+  static final int QUEUE_CONTEXT = 0x1090;
+  static final int QUEUE_DEVICE = 0x1091;
+  static final int QUEUE_PROPERTIES = 0x1093;
+  static final int MEM_SIZE = 0x1102;
+  static final int IMAGE_ELEMENT_SIZE = 0x1111;
+  static final int PROGRAM_DEVICES = 0x1163;
+  static final int PROGRAM_SOURCE = 0x1164;
+  static final int KERNEL_FUNCTION_NAME = 0x1190;
+  static final int EVENT_QUEUE = 0x11D0;
+  static final int EVENT_STATUS = 0x11D3;
+  static final int PROFILING_QUEUED = 0x1280;
+  static final int PROFILING_SUBMIT = 0x1281;
+  static final int PROFILING_START = 0x1282;
+  static final int PROFILING_END = 0x1283;
+
+  private static boolean linked;
+
+  private Cl() {}
+
+  /** Throws UnsatisfiedLinkError where there is no OpenCL. */
+  static synchronized void link() {
+    if (!linked) {
+      Native.register(
+          Cl.class,
+          NativeLibraries.open(Platform.isLinux() ? "libOpenCL.so.1" : "OpenCL", "OpenCL"));
+      linked = true;
+    }
+  }
+
+  static native int clGetPlatformIDs(int room, long @Nullable [] platforms, int[] count);
+
+  static native int clGetDeviceIDs(
+      long platform, long type, int room, long @Nullable [] devices, int[] count);
+
+  static native int clGetDeviceInfo(
+      long device, int name, long room, byte @Nullable [] value, long[] size);
+
+  static native int clGetContextInfo(
+      long context, int name, long room, byte @Nullable [] value, long[] size);
+
+  static native int clGetCommandQueueInfo(
+      long queue, int name, long room, byte @Nullable [] value, long[] size);
+
+  static native int clGetMemObjectInfo(
+      long memory, int name, long room, byte @Nullable [] value, long[] size);
+
+  static native int clGetImageInfo(
+      long image, int name, long room, byte @Nullable [] value, long[] size);
+
+  static native int clGetProgramInfo(
+      long program, int name, long room, byte @Nullable [] value, long[] size);
+
+  static native int clGetKernelInfo(
+      long kernel, int name, long room, byte @Nullable [] value, long[] size);
+
+  static native int clGetEventInfo(
+      long event, int name, long room, byte @Nullable [] value, long[] size);
+
+  // These two take addresses, which spares JNA copying an array for each of a command's queries.
+  static native int clGetEventInfo(long event, int name, long room, long value, long size);
+
+  static native int clGetEventProfilingInfo(long event, int name, long room, long value, long size);
+
+  static native long clCreateCommandQueue(long context, long device, long properties, int[] status);
+
+  static native int clReleaseCommandQueue(long queue);
+
+  static native long clCreateUserEvent(long context, int[] status);
+
+  static native int clSetUserEventStatus(long event, int status);
+
+  static native int clRetainEvent(long event);
+
+  static native int clReleaseEvent(long event);
+
+  static native int clEnqueueMarkerWithWaitList(
+      long queue, int count, long @Nullable [] after, long @Nullable [] event);
+
+  static native int clEnqueueBarrierWithWaitList(
+      long queue, int count, long[] after, long @Nullable [] event);
+
+  static native int clFlush(long queue);
+}

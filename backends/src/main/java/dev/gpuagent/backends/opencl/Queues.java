@@ -1,0 +1,150 @@
+package dev.gpuagent.backends.opencl;
+
+import dev.gpuagent.backends.Collector;
+import dev.gpuagent.trace.model.Api;
+import dev.gpuagent.trace.model.Device;
+import dev.gpuagent.trace.model.DeviceQueue;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** The program's command queues, and what it must not notice about them. */
+public final class Queues {
+  /** Released queues are remembered up to this number, as their events can still be queried. */
+  private static final int MAX_QUEUES = 4096;
+
+  /** Names repeat after this many, so that a queue per operation does not make a track each. */
+  private static final int MAX_NAMES = 256;
+
+  private final Map<Long, ClQueue> queues = new ConcurrentHashMap<>();
+  private final Map<List<Long>, Boolean> acceptsProfiling = new ConcurrentHashMap<>();
+  private final AtomicInteger count = new AtomicInteger();
+  private final ClDevices devices;
+  private final Collector collector;
+  private boolean closed;
+
+  /**
+   * How the program asked for a queue: its list of properties with the closing 0, if it gave one.
+   */
+  public record Disguise(List<Long> propertyList) {}
+
+  Queues(ClDevices devices, Collector collector) {
+    this.devices = devices;
+    this.collector = collector;
+  }
+
+  /** The properties with profiling added, if the device takes that; else as they are. */
+  public long withProfiling(long context, long device, long properties) {
+    if (context == 0 || device == 0 || (properties & (Cl.PROFILING | Cl.ON_DEVICE)) != 0) {
+      return properties;
+    }
+    // Tried on a queue of our own, so that the program's call never fails because of us.
+    List<Long> request = List.of(device, properties);
+    if (!acceptsProfiling.containsKey(request)) {
+      long trial = Cl.clCreateCommandQueue(context, device, properties | Cl.PROFILING, new int[1]);
+      if (trial == 0) {
+        return properties;
+      }
+      Cl.clReleaseCommandQueue(trial);
+      acceptsProfiling.put(request, true);
+    }
+    return properties | Cl.PROFILING;
+  }
+
+  public synchronized void created(long handle, @Nullable Disguise disguise) {
+    learn(handle, disguise, false);
+  }
+
+  public void retained(long handle) {
+    ClQueue queue = queues.get(handle);
+    if (queue != null) {
+      queue.references.updateAndGet(count -> count == 0 ? 0 : count + 1);
+    }
+  }
+
+  public void released(long handle) {
+    ClQueue queue = queues.get(handle);
+    if (queue != null
+        && queue.references.updateAndGet(count -> Math.max(0, count - 1)) == 0
+        && queue.detour != null) {
+      queue.detour.close();
+    }
+  }
+
+  public @Nullable Disguise disguiseOf(long handle) {
+    ClQueue queue = queues.get(handle);
+    return queue == null ? null : queue.disguise;
+  }
+
+  /** Whether the event has times only because of the agent. */
+  public boolean hidesTimesOf(long event) {
+    long queue = event == 0 ? 0 : Info.EVENT.number(event, Cl.EVENT_QUEUE);
+    return disguiseOf(queue) != null || programsQueue(queue) != queue;
+  }
+
+  /** The queue that a twin stands for; any other queue is itself. */
+  public long programsQueue(long handle) {
+    for (ClQueue queue : queues.values()) {
+      if (queue.detour != null && queue.detour.twin == handle) {
+        return queue.handle;
+      }
+    }
+    return handle;
+  }
+
+  /** Null for what is no queue. One that the agent did not see made takes the detour. */
+  @Nullable ClQueue get(long handle) {
+    ClQueue queue = live(handle);
+    return queue != null || handle == 0 ? queue : adopt(handle);
+  }
+
+  synchronized void close() {
+    closed = true;
+    queues.values().forEach(Queues::closeDetour);
+  }
+
+  private @Nullable ClQueue live(long handle) {
+    ClQueue queue = queues.get(handle);
+    return queue != null && queue.references.get() > 0 ? queue : null;
+  }
+
+  private synchronized @Nullable ClQueue adopt(long handle) {
+    ClQueue queue = live(handle);
+    return queue != null ? queue : learn(handle, null, !closed);
+  }
+
+  private @Nullable ClQueue learn(long handle, @Nullable Disguise disguise, boolean mayDetour) {
+    long deviceHandle = Info.QUEUE.number(handle, Cl.QUEUE_DEVICE);
+    if (deviceHandle == 0) {
+      return null;
+    }
+    Device device = devices.of(deviceHandle);
+    collector.devices.use(device);
+    long properties = Info.QUEUE.number(handle, Cl.QUEUE_PROPERTIES);
+    boolean untimed = (properties & (Cl.PROFILING | Cl.ON_DEVICE)) == 0;
+    Detour detour = untimed && mayDetour ? Detour.around(handle, deviceHandle, properties) : null;
+    if (untimed && detour == null && !closed) {
+      collector.log.warn(
+          device.name() + " refuses profiling: its commands are counted but not timed");
+    }
+    if (queues.size() >= MAX_QUEUES) {
+      queues.values().removeIf(queue -> queue.references.get() == 0);
+    }
+    // The driver has given the address of a released twin to a new queue.
+    queues.values().removeIf(queue -> queue.detour != null && queue.detour.twin == handle);
+    String name = "queue " + count.getAndIncrement() % MAX_NAMES;
+    ClQueue queue =
+        new ClQueue(
+            handle, new DeviceQueue(device, Api.OPENCL, name), properties, disguise, detour);
+    closeDetour(queues.put(handle, queue));
+    return queue;
+  }
+
+  private static void closeDetour(@Nullable ClQueue queue) {
+    if (queue != null && queue.detour != null) {
+      queue.detour.close();
+    }
+  }
+}

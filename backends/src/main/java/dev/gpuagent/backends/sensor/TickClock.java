@@ -1,0 +1,55 @@
+package dev.gpuagent.backends.sensor;
+
+/** Learns when a sensor's values change, from sightings that each bracket one change. */
+final class TickClock {
+  /** Clocks drift, so the period is measured over no more ticks than this. */
+  private static final int MEMORY_TICKS = 600;
+
+  private double periodNs;
+  private long tickNs;
+  private long ticksMeasured;
+  private boolean locked;
+
+  TickClock(long nominalPeriodNs) {
+    periodNs = (double) nominalPeriodNs;
+  }
+
+  boolean locked() {
+    return locked;
+  }
+
+  long periodNs() {
+    return (long) periodNs;
+  }
+
+  long tickAtOrBefore(long timeNs) {
+    return tickNs + (long) (Math.floor((double) (timeNs - tickNs) / periodNs) * periodNs);
+  }
+
+  /**
+   * Takes a tick that fell between two instants, and returns the best guess at its time.
+   *
+   * @param successor whether this is known to be the very next tick after the last one sighted
+   */
+  long sight(long afterNs, long beforeNs, boolean successor) {
+    long middleNs = afterNs + (beforeNs - afterNs) / 2;
+    double gapNs = (double) (middleNs - tickNs);
+    long ticks = Math.round(gapNs / periodNs);
+    double missNs = gapNs - (double) ticks * periodNs;
+    boolean slower = locked && successor && gapNs > 1.2 * periodNs;
+    if (!locked || slower || ticks < 1 || Math.abs(missNs) > periodNs / 5) {
+      periodNs = slower ? gapNs : periodNs;
+      locked = true;
+      ticksMeasured = 0;
+      tickNs = middleNs;
+      return tickNs;
+    }
+    // A sighting is good to a few milliseconds only, so earlier ones keep most of their say.
+    long smoothedNs = middleNs - (long) (missNs * (ticksMeasured < 4 ? 0.5 : 0.75));
+    long foundNs = Math.max(afterNs, Math.min(beforeNs, smoothedNs));
+    ticksMeasured = Math.min(MEMORY_TICKS, ticksMeasured + ticks);
+    periodNs += ((double) (foundNs - tickNs) - (double) ticks * periodNs) / (ticksMeasured + 2.0);
+    tickNs = foundNs;
+    return tickNs;
+  }
+}

@@ -1,0 +1,48 @@
+package dev.gpuagent.instrumentation;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuagent.backends.Collector;
+import dev.gpuagent.backends.Meter;
+import dev.gpuagent.instrumentation.calls.Handler;
+import dev.gpuagent.instrumentation.calls.Invocation;
+import dev.gpuagent.instrumentation.calls.OpenRange;
+import dev.gpuagent.trace.model.RangeSpan;
+import org.jspecify.annotations.Nullable;
+
+/** The calls of the {@code api} module, whose class Agent is shaped like a binding. */
+enum ApiCall implements Handler.Silent {
+  OPEN_RANGE,
+  CLOSE_RANGE,
+  START_METER,
+  STOP_METER;
+
+  static @Nullable Handler handlerOf(String function) {
+    return switch (function) {
+      case "openRange" -> OPEN_RANGE;
+      case "closeRange" -> CLOSE_RANGE;
+      case "startMeter" -> START_METER;
+      case "stopMeter" -> STOP_METER;
+      default -> null;
+    };
+  }
+
+  @Override
+  public Exit enter(Invocation call) {
+    Collector collector = call.session.collector;
+    Object argument = requireNonNull(call.arguments.pointer(0));
+    return result ->
+        switch (this) {
+          case OPEN_RANGE -> call.thread.openRange((String) argument);
+          case CLOSE_RANGE -> {
+            RangeSpan span = ((OpenRange) argument).close(call.thread.now());
+            if (span != null) {
+              collector.inbox.offer(span);
+            }
+            yield null;
+          }
+          case START_METER -> new Meter(collector, (int[]) argument);
+          case STOP_METER -> ((Meter) argument).stop();
+        };
+  }
+}

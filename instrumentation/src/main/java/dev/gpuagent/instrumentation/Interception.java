@@ -1,0 +1,97 @@
+package dev.gpuagent.instrumentation;
+
+import dev.gpuagent.backends.host.Log;
+import dev.gpuagent.instrumentation.calls.Convention;
+import dev.gpuagent.instrumentation.calls.Dispatcher;
+import dev.gpuagent.instrumentation.calls.Handler;
+import dev.gpuagent.instrumentation.calls.Session;
+import dev.gpuagent.instrumentation.calls.Site;
+import dev.gpuagent.instrumentation.cuda.Hook;
+import dev.gpuagent.instrumentation.rewrite.Bridge;
+import dev.gpuagent.instrumentation.rewrite.HookRewriter;
+import dev.gpuagent.instrumentation.rewrite.NativeWrapper;
+import dev.gpuagent.instrumentation.rewrite.WrapperRewriter;
+import dev.gpuagent.instrumentation.stack.CallPaths;
+import dev.gpuagent.instrumentation.stack.Origins;
+import java.io.IOException;
+import java.lang.instrument.Instrumentation;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Rewrites classes and routes their calls. There is one in a JVM, made when first needed. */
+public final class Interception {
+  private final Dispatcher dispatcher;
+  private final Log log;
+
+  public Interception(Instrumentation instrumentation, Log log)
+      throws IOException, ReflectiveOperationException {
+    this.log = log;
+    dispatcher = new Dispatcher(log);
+    Bridge.install(instrumentation, dispatcher, dispatcher);
+  }
+
+  public static CallPaths newCallPaths(Hooks hooks) {
+    return new CallPaths(Bridge.NAME, new Origins(KnownClasses::isBindingPackage, hooks::match));
+  }
+
+  /** Sends calls to the supplier's session from now on; with null, nowhere. */
+  public void connect(@Nullable Supplier<@Nullable Session> sessions) {
+    dispatcher.connect(sessions);
+  }
+
+  public byte[] advise(KnownClasses.Binding binding, byte[] original) {
+    BindingTable table = BindingTable.of(binding);
+    Convention convention = table.convention();
+    return WrapperRewriter.rewrite(
+        original,
+        new WrapperRewriter.Wrappers() {
+          @Override
+          public int siteOf(String method) {
+            String function = convention.functionOf(method);
+            Handler handler = table.handlers().apply(function);
+            return handler == null
+                ? -1
+                : dispatcher.register(
+                    binding + " " + function, new Site(function, handler, convention));
+          }
+
+          @Override
+          public boolean isNativeCall(String owner, String method) {
+            return convention.isNativeCall(owner, method);
+          }
+        });
+  }
+
+  /** Takes a class name with slashes, as the next does. */
+  public byte[] advise(Hooks hooks, String className, byte[] original) {
+    String owner = className.replace('/', '.') + ".";
+    String simpleOwner = className.substring(className.lastIndexOf('/') + 1) + ".";
+    return HookRewriter.rewrite(
+        original,
+        new HookRewriter.Hooked() {
+          @Override
+          public int siteOf(String method, boolean wrapsNative) {
+            Site site = new Site(simpleOwner + method, new Hook(wrapsNative), Convention.OBJECTS);
+            return hooks.match(owner + method)
+                ? dispatcher.register(owner + method + " " + wrapsNative, site)
+                : -1;
+          }
+
+          @Override
+          public void cannotHook(String method) {
+            if (hooks.match(owner + method)) {
+              log.warn(
+                  "native methods of "
+                      + className.replace('/', '.')
+                      + " cannot be hooked, as the class was loaded first: hook their Java callers, or use -javaagent");
+            }
+          }
+        });
+  }
+
+  /** Gives the hooked native methods of a class that is loading a body; null if it has none. */
+  public static byte @Nullable [] wrapNatives(Hooks hooks, String className, byte[] original) {
+    return NativeWrapper.rewrite(
+        original, method -> hooks.match(className.replace('/', '.') + "." + method));
+  }
+}

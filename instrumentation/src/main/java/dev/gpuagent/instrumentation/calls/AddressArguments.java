@@ -1,0 +1,132 @@
+package dev.gpuagent.instrumentation.calls;
+
+import dev.gpuagent.backends.host.NativeLibraries;
+import dev.gpuagent.backends.host.NativeMemory;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The arguments of LWJGL: numbers and addresses, and in some overloads Java arrays. */
+final class AddressArguments extends Arguments {
+  private static final int SUPPLIED_WORDS = 32;
+
+  /** Native memory for what this call is supplied with; 0 until it is needed. */
+  private long supplied;
+
+  private int suppliedWords;
+
+  AddressArguments(@Nullable Object[] values) {
+    super(values);
+  }
+
+  @Override
+  public int count() {
+    return values.length - 1;
+  }
+
+  @Override
+  public long number(int index) {
+    return returned(values[index]);
+  }
+
+  @Override
+  public void set(int index, long value) {
+    values[index] = values[index] instanceof Integer ? (Object) (int) value : (Object) value;
+  }
+
+  @Override
+  public long output(int index) {
+    Object pointer = pointer(index);
+    return pointer == null ? 0 : read(pointer, 0);
+  }
+
+  @Override
+  public long returned(@Nullable Object result) {
+    return result instanceof Number number ? number.longValue() : 0;
+  }
+
+  @Override
+  public void supplyEvent(int index) {
+    values[index] = supply(new long[1]);
+  }
+
+  @Override
+  public void supplyStatus(int index) {
+    if (pointer(index) == null) {
+      values[index] = values[index] == null ? new int[1] : (Object) supply(new long[1]);
+    }
+  }
+
+  @Override
+  public int status(int index) {
+    return pointer(index) instanceof Long address
+        ? NativeMemory.getInt(address)
+        : super.status(index);
+  }
+
+  @Override
+  public long read(Object pointer, int word) {
+    if (pointer instanceof Long address) {
+      return NativeMemory.getLong(address + (long) Long.BYTES * word);
+    }
+    return pointer instanceof long[] words
+        ? words[word]
+        : pointer instanceof int[] halves ? halves[2 * word] : 0;
+  }
+
+  @Override
+  public void write(Object pointer, int word, long value) {
+    if (pointer instanceof Long address) {
+      NativeMemory.putLong(address + (long) Long.BYTES * word, value);
+    } else if (pointer instanceof long[] words) {
+      words[word] = value;
+    } else if (pointer instanceof int[] halves) {
+      halves[2 * word] = (int) value;
+    }
+  }
+
+  @Override
+  public void setProperties(int index, List<Long> properties) {
+    long[] words =
+        Arrays.copyOf(
+            properties.stream().mapToLong(Long::longValue).toArray(), properties.size() + 1);
+    values[index] = values[index] instanceof Long ? (Object) supply(words) : words;
+  }
+
+  @Override
+  public @Nullable String text(int index) {
+    return pointer(index) instanceof Long address ? NativeLibraries.text(address) : null;
+  }
+
+  @Override
+  public List<String> texts(int index, long count) {
+    Object array = pointer(index);
+    return array == null
+        ? List.of()
+        : IntStream.range(0, (int) count)
+            .mapToObj(i -> NativeLibraries.text(read(array, i)))
+            .toList();
+  }
+
+  @Override
+  void release() {
+    if (supplied != 0) {
+      NativeMemory.free(supplied);
+    }
+  }
+
+  private long supply(long[] words) {
+    Objects.checkFromIndexSize(suppliedWords, words.length, SUPPLIED_WORDS);
+    if (supplied == 0) {
+      supplied = NativeMemory.allocate(SUPPLIED_WORDS * Long.BYTES);
+    }
+    long address = supplied + (long) Long.BYTES * suppliedWords;
+    for (int i = 0; i < words.length; i++) {
+      write(address, i, words[i]);
+    }
+    suppliedWords += words.length;
+    return address;
+  }
+}

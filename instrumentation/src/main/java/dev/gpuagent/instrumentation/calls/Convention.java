@@ -1,0 +1,24 @@
+package dev.gpuagent.instrumentation.calls;
+
+import org.jspecify.annotations.Nullable;
+
+/** How a binding spells a call of a C function in Java. */
+public enum Convention {
+  /** JOCL and JCuda: objects that hold handles, passed to a twin whose name ends in Native. */
+  OBJECTS,
+  /** LWJGL: addresses, passed to a generic caller with the function's own address last. */
+  ADDRESSES;
+
+  public String functionOf(String wrapper) {
+    boolean unsafeForm = wrapper.startsWith("nc") || wrapper.startsWith("nnv");
+    return this == ADDRESSES && unsafeForm ? wrapper.substring(1) : wrapper;
+  }
+
+  public boolean isNativeCall(String owner, String method) {
+    return this == OBJECTS ? method.endsWith("Native") : owner.equals("org/lwjgl/system/JNI");
+  }
+
+  Arguments arguments(@Nullable Object[] values) {
+    return this == OBJECTS ? new ObjectArguments(values) : new AddressArguments(values);
+  }
+}

@@ -1,0 +1,28 @@
+package dev.gpuagent.instrumentation.calls;
+
+import org.jspecify.annotations.Nullable;
+
+/** What to do around one function. It runs on the program's thread, and must not block. */
+public interface Handler {
+  /** Precedes the native call. Null if there is nothing to do after it. */
+  @Nullable Exit enter(Invocation call);
+
+  /** Whether it may record this call. */
+  default boolean wantsStack(Invocation call) {
+    return true;
+  }
+
+  /** Follows the native call. */
+  interface Exit {
+    /** Takes the result, or what was thrown, and gives the result that the program is to see. */
+    @Nullable Object exit(@Nullable Object result);
+  }
+
+  /** One that only keeps the agent's books, and leaves nothing in the trace. */
+  interface Silent extends Handler {
+    @Override
+    default boolean wantsStack(Invocation call) {
+      return false;
+    }
+  }
+}

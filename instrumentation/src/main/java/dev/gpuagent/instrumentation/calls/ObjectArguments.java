@@ -1,0 +1,231 @@
+package dev.gpuagent.instrumentation.calls;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The arguments of JOCL and JCuda. Their classes are the program's, so they are reached by name.
+ */
+final class ObjectArguments extends Arguments {
+  private static final ClassValue<Field> HANDLE = field("nativePointer");
+  private static final ClassValue<Field> BUFFER = field("buffer");
+  private static final ClassValue<Field> OFFSET = field("byteOffset");
+  private static final ClassValue<Field> POINTERS = field("pointers");
+  private static final ClassValue<Constructor<?>> EVENT = joclConstructor("org.jocl.cl_event");
+  private static final ClassValue<Constructor<?>> QUEUE =
+      joclConstructor("org.jocl.cl_command_queue");
+  private static final ClassValue<Constructor<?>> PROPERTIES =
+      joclConstructor("org.jocl.cl_queue_properties");
+
+  ObjectArguments(@Nullable Object[] values) {
+    super(values);
+  }
+
+  @Override
+  public int count() {
+    return values.length;
+  }
+
+  @Override
+  public long number(int index) {
+    Object value = values[index];
+    if (value instanceof Number number) {
+      return number.longValue();
+    }
+    return value instanceof Boolean flag ? (flag ? 1 : 0) : returned(value);
+  }
+
+  /** The only handle that is ever replaced is a queue. */
+  @Override
+  public void set(int index, long value) {
+    Object old = values[index];
+    if (old instanceof Integer) {
+      values[index] = (int) value;
+    } else if (old instanceof Long) {
+      values[index] = value;
+    } else {
+      Object queue = create(QUEUE, index);
+      put(HANDLE, queue, value);
+      values[index] = queue;
+    }
+  }
+
+  @Override
+  public long output(int index) {
+    return returned(values[index]);
+  }
+
+  @Override
+  public long returned(@Nullable Object result) {
+    try {
+      return result == null || result instanceof Throwable
+          ? 0
+          : HANDLE.get(result.getClass()).getLong(result);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Always a new one: JOCL overwrites the object with each use. */
+  @Override
+  public void supplyEvent(int index) {
+    values[index] = create(EVENT, 0);
+  }
+
+  @Override
+  public void supplyStatus(int index) {
+    values[index] = requireNonNullElse(values[index], new int[1]);
+  }
+
+  @Override
+  public long read(Object pointer, int word) {
+    if (pointer instanceof long[] words) {
+      return word < words.length ? words[word] : 0;
+    } else if (get(POINTERS, pointer) instanceof Object[] objects) {
+      return word < objects.length ? returned(objects[word]) : 0;
+    }
+    int at = offset(pointer, word);
+    Object buffer = get(BUFFER, pointer);
+    if (buffer instanceof LongBuffer longs) {
+      return at / 8 < longs.capacity() ? longs.duplicate().clear().get(at / 8) : 0;
+    } else if (buffer instanceof IntBuffer ints) {
+      return ints.duplicate().clear().get(at / 4);
+    }
+    return buffer instanceof ByteBuffer bytes
+        ? bytes.duplicate().clear().order(ByteOrder.nativeOrder()).getLong(at)
+        : 0;
+  }
+
+  @Override
+  public void write(Object pointer, int word, long value) {
+    if (pointer instanceof long[] words) {
+      words[word] = value;
+    } else if (get(POINTERS, pointer) instanceof Object[] objects) {
+      put(HANDLE, objects[word], value);
+    } else if (get(BUFFER, pointer) instanceof LongBuffer longs) {
+      longs.duplicate().clear().put(offset(pointer, word) / 8, value);
+    } else if (get(BUFFER, pointer) instanceof IntBuffer ints) {
+      ints.duplicate().clear().put(offset(pointer, word) / 4, (int) value);
+    } else if (get(BUFFER, pointer) instanceof ByteBuffer bytes) {
+      bytes
+          .duplicate()
+          .clear()
+          .order(ByteOrder.nativeOrder())
+          .putLong(offset(pointer, word), value);
+    }
+  }
+
+  @Override
+  public void setProperties(int index, List<Long> properties) {
+    long[] words = new long[properties.size() + 1];
+    for (int i = 0; i < properties.size(); i++) {
+      words[i] = properties.get(i);
+    }
+    Object list = create(PROPERTIES, 0);
+    put(BUFFER, list, LongBuffer.wrap(words));
+    values[index] = list;
+  }
+
+  @Override
+  public @Nullable String text(int index) {
+    return values[index] instanceof String text ? text : null;
+  }
+
+  @Override
+  public List<String> texts(int index, long count) {
+    return values[index] instanceof String[] texts ? Arrays.asList(texts) : List.of();
+  }
+
+  @Override
+  public long contentHash(int index) {
+    Object value = values[index];
+    boolean isPointer = value != null && value.getClass().getName().equals("jcuda.Pointer");
+    if (isPointer && get(BUFFER, requireNonNull(value)) instanceof ByteBuffer bytes) {
+      return bytes.duplicate().clear().hashCode();
+    }
+    return super.contentHash(index);
+  }
+
+  @Override
+  public int queueIndex() {
+    for (int i = values.length - 1; i >= 0; i--) {
+      Object value = values[i];
+      if (value != null && value.getClass().getName().equals("org.jocl.cl_command_queue")) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  private static int offset(Object pointer, int word) {
+    return ((Number) requireNonNull(get(OFFSET, pointer))).intValue() + Long.BYTES * word;
+  }
+
+  /** Makes an object of the same copy of JOCL as one of the arguments. */
+  private Object create(ClassValue<Constructor<?>> type, int sibling) {
+    try {
+      return type.get(requireNonNull(values[sibling]).getClass()).newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static @Nullable Object get(ClassValue<Field> field, Object owner) {
+    try {
+      return field.get(owner.getClass()).get(owner);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static void put(ClassValue<Field> field, Object owner, Object value) {
+    try {
+      field.get(owner.getClass()).set(owner, value);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static ClassValue<Field> field(String name) {
+    return new ClassValue<>() {
+      @Override
+      protected Field computeValue(Class<?> type) {
+        for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+          for (Field field : owner.getDeclaredFields()) {
+            if (field.getName().equals(name)) {
+              field.setAccessible(true);
+              return field;
+            }
+          }
+        }
+        throw new IllegalStateException(type.getName() + " has no field " + name);
+      }
+    };
+  }
+
+  private static ClassValue<Constructor<?>> joclConstructor(String name) {
+    return new ClassValue<>() {
+      @Override
+      protected Constructor<?> computeValue(Class<?> sibling) {
+        try {
+          Constructor<?> constructor =
+              Class.forName(name, true, sibling.getClassLoader()).getDeclaredConstructor();
+          constructor.setAccessible(true);
+          return constructor;
+        } catch (ReflectiveOperationException e) {
+          throw new IllegalStateException(e);
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,134 @@
+package dev.gpuagent.instrumentation.cuda;
+
+import dev.gpuagent.instrumentation.calls.Handler;
+import dev.gpuagent.trace.model.CallKind;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Which functions of the driver, the runtime, NVRTC and the libraries are intercepted, and how. */
+public final class CudaCalls {
+  /** Library functions that only set or tell something, and those of the binding itself. */
+  private static final Pattern IDLE =
+      Pattern.compile(
+          "(?!cu).*|.*(Descr|Version|Property|Error|Status|Mode|Stream|Logger|Attribute|_bufferSize|BufferSize"
+              + "|Size$|Estimate|MatType|MatIndexBase|Spmat(Get|Set)|(Mat|Vec)(Get|Set)|SetGenerator|Seed).*");
+
+  private static final Pattern SET_UP =
+      Pattern.compile(".*(Create|Destroy|Init|Shutdown|Plan|Alloc|Free|Workspace|WorkArea).*");
+
+  private CudaCalls() {}
+
+  /** The driver and the runtime name their functions alike but for the prefix. */
+  public static @Nullable Handler handlerOf(String function) {
+    boolean runtime = function.startsWith("cuda");
+    if (!function.startsWith("cu")) {
+      return null;
+    }
+    Status status = runtime ? Status.RUNTIME : Status.DRIVER;
+    String name = function.substring(runtime ? 4 : 2);
+    if (name.startsWith("Memcpy") || name.startsWith("Memset")) {
+      return new Transfer(name, status);
+    }
+    return switch (name) {
+      case "LaunchKernel", "LaunchCooperativeKernel" -> Launch.KERNEL;
+      case "LaunchKernelEx" -> Launch.CONFIGURED;
+      case "Launch", "LaunchGrid" -> Launch.LEGACY;
+      case "LaunchGridAsync" -> Launch.LEGACY_ON_STREAM;
+      case "GraphLaunch" -> Launch.GRAPH;
+      case "LaunchCooperativeKernelMultiDevice" -> new Plain(CallKind.LIBRARY, status);
+      case "CtxSynchronize",
+          "DeviceSynchronize",
+          "ThreadSynchronize",
+          "StreamSynchronize",
+          "EventSynchronize" ->
+          new Plain(CallKind.WAIT, status);
+      default -> resourceHandlerOf(name, status);
+    };
+  }
+
+  private static @Nullable Handler resourceHandlerOf(String name, Status status) {
+    return switch (name) {
+      case "MemAlloc",
+          "MemAllocManaged",
+          "MemAllocAsync",
+          "MemAllocFromPoolAsync",
+          "Malloc",
+          "MallocManaged" ->
+          new Allocate(Allocate.Size.BYTES, status);
+      case "MemAllocPitch", "MallocPitch" -> new Allocate(Allocate.Size.PITCHED, status);
+      case "MemFree", "MemFreeAsync", "Free" -> new Free(status);
+      case "MemAllocHost",
+          "MemHostAlloc",
+          "MemHostRegister",
+          "MallocHost",
+          "HostAlloc",
+          "HostRegister",
+          "ArrayCreate",
+          "Array3DCreate",
+          "MipmappedArrayCreate",
+          "MemCreate",
+          "MallocArray",
+          "Malloc3D",
+          "Malloc3DArray",
+          "MallocMipmappedArray" ->
+          new Plain(CallKind.ALLOCATE, status);
+      case "MemFreeHost",
+          "MemHostUnregister",
+          "FreeHost",
+          "HostUnregister",
+          "ArrayDestroy",
+          "MipmappedArrayDestroy",
+          "MemRelease",
+          "FreeArray",
+          "FreeMipmappedArray" ->
+          new Plain(CallKind.RELEASE, status);
+      case "ModuleLoad",
+          "ModuleLoadData",
+          "ModuleLoadDataEx",
+          "ModuleLoadDataJIT",
+          "ModuleLoadFatBinary" ->
+          new LoadModule();
+      case "LinkAddData",
+          "LinkAddFile",
+          "LinkComplete",
+          "GraphInstantiate",
+          "GraphInstantiateWithFlags" ->
+          new Plain(CallKind.COMPILE, status);
+      case "ModuleGetFunction" -> new NameFunction();
+      case "CtxCreate",
+          "CtxCreate_v3",
+          "DevicePrimaryCtxRetain",
+          "MemPrefetchAsync",
+          "GraphUpload",
+          "ModuleUnload" ->
+          new Plain(CallKind.OTHER, status);
+      case "CtxDestroy", "CtxDetach" -> new EndContext(true, status);
+      case "DevicePrimaryCtxRelease", "DevicePrimaryCtxReset", "DeviceReset", "ThreadExit" ->
+          new EndContext(false, status);
+      default -> null;
+    };
+  }
+
+  public static @Nullable Handler nvrtcHandlerOf(String function) {
+    return switch (function) {
+      case "nvrtcCreateProgram" -> Nvrtc.CREATE;
+      case "nvrtcCompileProgram" -> Nvrtc.COMPILE;
+      default -> null;
+    };
+  }
+
+  public static @Nullable Handler libraryHandlerOf(String function) {
+    return library(function, Status.LIBRARY);
+  }
+
+  /** The first cuBLAS interface returns results where the others return a status. */
+  public static @Nullable Handler legacyBlasHandlerOf(String function) {
+    return library(function, Status.NONE);
+  }
+
+  private static @Nullable Handler library(String function, Status status) {
+    return IDLE.matcher(function).matches()
+        ? null
+        : new Plain(SET_UP.matcher(function).matches() ? CallKind.OTHER : CallKind.LIBRARY, status);
+  }
+}

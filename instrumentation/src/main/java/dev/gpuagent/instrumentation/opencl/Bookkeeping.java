@@ -1,0 +1,25 @@
+package dev.gpuagent.instrumentation.opencl;
+
+import dev.gpuagent.backends.opencl.OpenCl;
+import dev.gpuagent.instrumentation.calls.Arguments;
+import dev.gpuagent.instrumentation.calls.Handler;
+import dev.gpuagent.instrumentation.calls.Invocation;
+import org.jspecify.annotations.Nullable;
+
+/** Follows the life of handles, which drivers reuse as soon as they are released. */
+enum Bookkeeping implements ClHandler, Handler.Silent {
+  RETAIN_QUEUE,
+  RELEASE_QUEUE,
+  RELEASE_KERNEL;
+
+  @Override
+  public @Nullable Exit enter(Invocation invocation, Arguments arguments, OpenCl openCl) {
+    long handle = arguments.number(0);
+    switch (this) {
+      case RETAIN_QUEUE -> openCl.queues.retained(handle);
+      case RELEASE_QUEUE -> openCl.queues.released(handle);
+      case RELEASE_KERNEL -> openCl.kernels.forget(handle);
+    }
+    return null;
+  }
+}

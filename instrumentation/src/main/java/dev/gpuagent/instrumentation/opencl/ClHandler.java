@@ -1,0 +1,28 @@
+package dev.gpuagent.instrumentation.opencl;
+
+import dev.gpuagent.backends.HostCall;
+import dev.gpuagent.backends.opencl.ClErrors;
+import dev.gpuagent.backends.opencl.OpenCl;
+import dev.gpuagent.instrumentation.calls.Arguments;
+import dev.gpuagent.instrumentation.calls.Handler;
+import dev.gpuagent.instrumentation.calls.Invocation;
+import org.jspecify.annotations.Nullable;
+
+/** A handler that does nothing unless the OpenCL back end works. */
+interface ClHandler extends Handler {
+  @Nullable Exit enter(Invocation call, Arguments arguments, OpenCl openCl);
+
+  @Override
+  default @Nullable Exit enter(Invocation call) {
+    OpenCl openCl = call.session.openCl();
+    return openCl == null ? null : enter(call, call.arguments, openCl);
+  }
+
+  /** Notes a status on the call, and tells whether the call worked. */
+  static boolean succeeded(HostCall call, @Nullable Object status) {
+    if (call.error == null && status instanceof Integer code && code != 0) {
+      call.error = ClErrors.name(code);
+    }
+    return call.error == null;
+  }
+}

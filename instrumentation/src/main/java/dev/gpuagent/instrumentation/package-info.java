@@ -1,0 +1,5 @@
+/** Finds the bindings' classes, and connects their calls to a recording. */
+@NullMarked
+package dev.gpuagent.instrumentation;
+
+import org.jspecify.annotations.NullMarked;

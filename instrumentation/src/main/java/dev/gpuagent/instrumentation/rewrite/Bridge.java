@@ -1,0 +1,78 @@
+package dev.gpuagent.instrumentation.rewrite;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.instrument.Instrumentation;
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.ObjIntConsumer;
+import net.bytebuddy.jar.asm.ClassReader;
+import net.bytebuddy.jar.asm.ClassWriter;
+import net.bytebuddy.jar.asm.MethodVisitor;
+import net.bytebuddy.jar.asm.Opcodes;
+import net.bytebuddy.jar.asm.commons.ClassRemapper;
+import net.bytebuddy.jar.asm.commons.SimpleRemapper;
+import org.jspecify.annotations.Nullable;
+
+/** The one class that changed code calls. Every class loader and module sees {@code java.lang}. */
+public final class Bridge {
+  public static final String NAME = "java.lang.GpuAgentBridge";
+  private static final String INTERNAL_NAME = "java/lang/GpuAgentBridge";
+
+  private Bridge() {}
+
+  /**
+   * Call it once in the life of the JVM. It opens {@code java.lang} to the agent's loader alone.
+   */
+  public static void install(
+      Instrumentation instrumentation,
+      ObjIntConsumer<Object[]> enter,
+      BiFunction<@Nullable Object, Integer, @Nullable Object> exit)
+      throws IOException, ReflectiveOperationException {
+    instrumentation.redefineModule(
+        Object.class.getModule(),
+        Set.of(),
+        Map.of(),
+        Map.of("java.lang", Set.of(Bridge.class.getModule())),
+        Set.of(),
+        Map.of());
+    String template = BridgeTemplate.class.getName().replace('.', '/');
+    ClassWriter renamed = new ClassWriter(0);
+    try (InputStream in =
+        requireNonNull(Bridge.class.getClassLoader().getResourceAsStream(template + ".class"))) {
+      new ClassReader(in)
+          .accept(
+              new ClassRemapper(renamed, new SimpleRemapper(Opcodes.ASM9, template, INTERNAL_NAME)),
+              0);
+    }
+    Class<?> bridge =
+        MethodHandles.privateLookupIn(Object.class, MethodHandles.lookup())
+            .defineClass(renamed.toByteArray());
+    Method connect = bridge.getDeclaredMethod("connect", ObjIntConsumer.class, BiFunction.class);
+    connect.setAccessible(true);
+    connect.invoke(null, enter, exit);
+  }
+
+  /** Takes the array from the stack. */
+  static void callEnter(MethodVisitor code, int site) {
+    code.visitLdcInsn(site);
+    code.visitMethodInsn(
+        Opcodes.INVOKESTATIC, INTERNAL_NAME, "enter", "([Ljava/lang/Object;I)V", false);
+  }
+
+  /** Replaces the object on the stack. */
+  static void callExit(MethodVisitor code, int site) {
+    code.visitLdcInsn(site);
+    code.visitMethodInsn(
+        Opcodes.INVOKESTATIC,
+        INTERNAL_NAME,
+        "exit",
+        "(Ljava/lang/Object;I)Ljava/lang/Object;",
+        false);
+  }
+}

@@ -1,0 +1,107 @@
+package dev.gpuagent.instrumentation.stack;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hashes the raw stack that HotSpot keeps in a Throwable, without decoding it. The layout is the
+ * JVM's own affair, so it is used only after it has told some known stacks apart as StackWalker
+ * does.
+ */
+final class Backtraces {
+  /** No hash: the stack must be walked. */
+  static final long UNKNOWN = 0;
+
+  // A chunk of frames is an array of these parallel arrays, and a link to the next chunk.
+  private static final int METHODS = 0;
+  private static final int BYTECODE_INDEXES = 1;
+  private static final int CLASSES = 2;
+  private static final int NAMES = 3;
+  private static final int NEXT = 4;
+
+  private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
+
+  private static final @Nullable VarHandle BACKTRACE = backtraceField();
+  static final boolean USABLE = BACKTRACE != null && agreesWithStackWalker();
+
+  private Backtraces() {}
+
+  static long hash(Throwable stack) {
+    long hash = 0;
+    Object[] chunk = BACKTRACE == null ? null : (Object[]) (Object) BACKTRACE.get(stack);
+    for (; chunk != null; chunk = (Object[]) chunk[NEXT]) {
+      short[] methods = (short[]) chunk[METHODS];
+      int[] indexes = (int[]) chunk[BYTECODE_INDEXES];
+      Object[] classes = (Object[]) chunk[CLASSES];
+      long[] names = (long[]) chunk[NAMES];
+      for (int i = 0; i < classes.length && classes[i] != null; i++) {
+        long place = ((long) System.identityHashCode(classes[i]) << 32) ^ indexes[i];
+        hash =
+            Long.rotateLeft((hash ^ place) * MULTIPLIER, 29)
+                + (names[i] * 31 + methods[i]) * MULTIPLIER;
+      }
+    }
+    return hash;
+  }
+
+  private static @Nullable VarHandle backtraceField() {
+    try {
+      return MethodHandles.privateLookupIn(Throwable.class, MethodHandles.lookup())
+          .findVarHandle(Throwable.class, "backtrace", Object.class);
+    } catch (ReflectiveOperationException e) {
+      return null;
+    }
+  }
+
+  /**
+   * Equal stacks must hash alike, and ones that differ in a line, a method or far down must not.
+   */
+  private static boolean agreesWithStackWalker() {
+    try {
+      List<Throwable> stacks = new ArrayList<>();
+      for (int i = 0; i < 2; i++) {
+        stacks.add(descend(40));
+        stacks.add(descend(40));
+        stacks.add(descend(41));
+        stacks.add(detour());
+      }
+      for (Throwable one : stacks) {
+        for (Throwable other : stacks) {
+          if (hash(one) == UNKNOWN
+              || (hash(one) == hash(other))
+                  != requireNonNull(one.getMessage()).equals(other.getMessage())) {
+            return false;
+          }
+        }
+      }
+      return true;
+    } catch (RuntimeException e) {
+      return false;
+    }
+  }
+
+  private static Throwable detour() {
+    return descend(39);
+  }
+
+  /** The message is what StackWalker sees of this class's part of the stack. */
+  private static Throwable descend(int levels) {
+    if (levels > 0) {
+      return descend(levels - 1);
+    }
+    StringBuilder walked = new StringBuilder();
+    StackWalker.getInstance()
+        .forEach(
+            frame -> {
+              if (frame.getClassName().equals(Backtraces.class.getName())) {
+                walked.append(frame.getMethodName()).append(frame.getByteCodeIndex());
+              }
+            });
+    return new Throwable(walked.toString());
+  }
+}

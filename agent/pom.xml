@@ -21,4 +21,112 @@
       <version>4.7.7</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
+    <plugins>
+      <!-- Gathers the classes that are used, and gives JNA's system properties names of our own. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/payload.zip</outputFile>
+              <minimizeJar>true</minimizeJar>
+              <relocations>
+                <relocation>
+                  <pattern>^(jna\.|jnidispatch\.path)</pattern>
+                  <shadedPattern>gpuagent.$1</shadedPattern>
+                  <rawString>true</rawString>
+                </relocation>
+              </relocations>
+              <filters>
+                <filter>
+                  <artifact>net.java.dev.jna:jna</artifact>
+                  <includes>
+                    <include>com/sun/jna/*</include>
+                    <include>com/sun/jna/internal/**</include>
+                    <include>com/sun/jna/ptr/**</include>
+                    <include>com/sun/jna/win32/**</include>
+                    <include>com/sun/jna/linux-x86-64/**</include>
+                    <include>com/sun/jna/linux-aarch64/**</include>
+                    <include>com/sun/jna/linux-ppc64le/**</include>
+                    <include>com/sun/jna/darwin-*/**</include>
+                    <include>com/sun/jna/win32-*64/**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/*</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                    <exclude>META-INF/versions/**</exclude>
+                    <exclude>META-INF/licenses/**</exclude>
+                    <exclude>META-INF/proguard/**</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
+                    <exclude>module-info.class</exclude>
+                    <exclude>**/*.proto</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- Hides them in a folder, under another extension, behind the entry class. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <property name="stage" location="${project.build.directory}/jar"/>
+                <delete dir="${stage}"/>
+                <delete file="${project.build.directory}/gpuagent.jar"/>
+                <unzip src="${project.build.directory}/payload.zip" dest="${stage}/gpuagent-payload">
+                  <patternset excludes="dev/gpuagent/*.class"/>
+                </unzip>
+                <move todir="${stage}/gpuagent-payload">
+                  <fileset dir="${stage}/gpuagent-payload" includes="**/*.class"/>
+                  <globmapper from="*.class" to="*.classdata"/>
+                </move>
+                <javac srcdir="${project.basedir}/src/main/java" includes="dev/gpuagent/Entry.java"
+                       sourcepath="" destdir="${stage}" release="8" debug="true" nowarn="true"
+                       includeantruntime="false" classpath="${project.build.outputDirectory}">
+                  <compilerarg value="-Xlint:-options"/>
+                </javac>
+                <jar destfile="${project.build.directory}/gpuagent.jar" basedir="${stage}" filesonly="true">
+                  <fileset dir="${project.build.outputDirectory}" includes="dev/gpuagent/PayloadLoader.class"/>
+                  <metainf dir="${project.basedir}/.." includes="LICENSE,NOTICE"/>
+                  <manifest>
+                    <attribute name="Main-Class" value="dev.gpuagent.Entry"/>
+                    <attribute name="Premain-Class" value="dev.gpuagent.Entry"/>
+                    <attribute name="Agent-Class" value="dev.gpuagent.Entry"/>
+                    <attribute name="Can-Retransform-Classes" value="true"/>
+                    <attribute name="Can-Set-Native-Method-Prefix" value="true"/>
+                    <attribute name="Enable-Native-Access" value="ALL-UNNAMED"/>
+                    <attribute name="Implementation-Version" value="${project.version}"/>
+                  </manifest>
+                </jar>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

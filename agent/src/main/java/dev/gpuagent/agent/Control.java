@@ -1,0 +1,129 @@
+package dev.gpuagent.agent;
+
+import dev.gpuagent.agent.options.Options;
+import dev.gpuagent.agent.remote.Reply;
+import dev.gpuagent.instrumentation.Hooks;
+import dev.gpuagent.instrumentation.Interception;
+import java.io.IOException;
+import java.lang.instrument.Instrumentation;
+import org.jspecify.annotations.Nullable;
+
+/** The recordings of this JVM, of which there is at most one at a time. */
+final class Control {
+  private static final long EXIT_WAIT_MS = 1800;
+  private static final long STOP_WAIT_MS = 20_000;
+
+  private final Instrumentation instrumentation;
+  private final Console console = new Console();
+  private final Object installing = new Object();
+  private @Nullable Interception interception;
+  private volatile @Nullable Recording current;
+  private String pausedOptions = "";
+
+  Control(Instrumentation instrumentation) {
+    this.instrumentation = instrumentation;
+  }
+
+  synchronized void startWithProgram(Options options, String list) {
+    if (!options.hooks.isEmpty()) {
+      NativeHooks.install(instrumentation, new Hooks(options.hooks), console);
+    }
+    if (options.paused) {
+      pausedOptions = list;
+    } else {
+      begin(options, "", false);
+    }
+  }
+
+  synchronized String pausedOptions() {
+    return pausedOptions;
+  }
+
+  synchronized Reply startOnRequest(Options options, String token, boolean awaited) {
+    if (current != null) {
+      return Reply.refusal(
+          "this JVM is being recorded already (" + current.status().text() + "): stop that first");
+    }
+    Recording recording = begin(options, token, awaited);
+    Reply reply = recording.open();
+    if (!reply.done()) {
+      end(recording);
+    }
+    return reply;
+  }
+
+  synchronized Reply status() {
+    return current != null
+        ? current.status()
+        : new Reply(
+            true,
+            "",
+            pausedOptions.isEmpty() ? "not recording" : "paused: attach starts a recording");
+  }
+
+  /** With a token, it stops only the recording that was started under it. */
+  synchronized Reply stop(String token) {
+    Recording recording = current;
+    if (recording == null || !(token.isEmpty() || token.equals(recording.token))) {
+      return Reply.refusal("this JVM is not being recorded");
+    }
+    return withWarnings(end(recording));
+  }
+
+  synchronized void timeIsUp(Recording recording) {
+    if (recording.equals(current)) {
+      Reply reply = end(recording);
+      if (!recording.awaited) {
+        show(recording, reply);
+      }
+    }
+  }
+
+  /** Made when the first binding is seen. It has a lock of its own, as class loading waits here. */
+  Interception interception() throws IOException, ReflectiveOperationException {
+    synchronized (installing) {
+      if (interception == null) {
+        interception = new Interception(instrumentation, console);
+        ExitHook.install(this::exit);
+      }
+      return interception;
+    }
+  }
+
+  /**
+   * Takes no lock: a stop that is under way must not hold the exit up for longer than the limit.
+   */
+  private void exit() {
+    Recording recording = current;
+    if (recording != null) {
+      show(recording, recording.finish(true, EXIT_WAIT_MS));
+    }
+  }
+
+  private Recording begin(Options options, String token, boolean awaited) {
+    console.reset(options.verbose);
+    Recording recording = new Recording(this, instrumentation, options, token, awaited, console);
+    current = recording;
+    recording.arm();
+    return recording;
+  }
+
+  private Reply end(Recording recording) {
+    Reply reply = recording.finish(false, STOP_WAIT_MS);
+    current = null;
+    if (recording.awaited) {
+      withWarnings(reply).publish(Reply.endOf(recording.token));
+    }
+    return reply;
+  }
+
+  private Reply withWarnings(Reply reply) {
+    return new Reply(reply.done(), reply.trace(), console.warnings() + reply.text());
+  }
+
+  private static void show(Recording recording, Reply reply) {
+    if (!recording.options.quiet) {
+      Console.print(reply.text());
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.gpuagent.agent;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuagent.backends.host.Log;
+import dev.gpuagent.instrumentation.Hooks;
+import dev.gpuagent.instrumentation.Interception;
+import dev.gpuagent.instrumentation.KnownClasses;
+import dev.gpuagent.instrumentation.rewrite.NativeWrapper;
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.security.ProtectionDomain;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives hooked native methods a Java body as their classes load. It stays for the life of the JVM,
+ * which links them by the prefix only while it is registered.
+ */
+final class NativeHooks implements ClassFileTransformer {
+  private final Hooks hooks;
+  private final Log log;
+
+  private NativeHooks(Hooks hooks, Log log) {
+    this.hooks = hooks;
+    this.log = log;
+  }
+
+  static void install(Instrumentation instrumentation, Hooks hooks, Log log) {
+    NativeHooks transformer = new NativeHooks(hooks, log);
+    // Loads what transform needs before any class is loading.
+    Gate.isProgramsOwn(null);
+    instrumentation.addTransformer(transformer, false);
+    instrumentation.setNativeMethodPrefix(transformer, NativeWrapper.PREFIX);
+  }
+
+  @Override
+  public byte @Nullable [] transform(
+      @Nullable ClassLoader loader,
+      @Nullable String name,
+      @Nullable Class<?> redefined,
+      @Nullable ProtectionDomain domain,
+      byte[] original) {
+    try {
+      boolean wanted =
+          name != null
+              && Gate.isProgramsOwn(loader)
+              && hooks.concern(name)
+              && KnownClasses.bindingOf(name) == null;
+      return wanted ? Interception.wrapNatives(hooks, requireNonNull(name), original) : null;
+    } catch (RuntimeException fault) {
+      log.warn("native methods of " + name + " cannot be hooked: " + fault);
+      return null;
+    }
+  }
+}

@@ -1,0 +1,201 @@
+package dev.gpuagent.agent;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.gpuagent.agent.options.Options;
+import dev.gpuagent.agent.output.TraceOutput;
+import dev.gpuagent.agent.remote.Reply;
+import dev.gpuagent.backends.host.Log;
+import dev.gpuagent.backends.host.OwnThreads;
+import dev.gpuagent.instrumentation.Hooks;
+import dev.gpuagent.instrumentation.Interception;
+import dev.gpuagent.instrumentation.calls.Session;
+import dev.gpuagent.trace.model.Text;
+import dev.gpuagent.trace.model.Units;
+import java.io.IOException;
+import java.lang.instrument.Instrumentation;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One recording. Armed, it only watches class names. A binding's class connects it to the calls,
+ * and the first call starts its {@link Pipeline}.
+ */
+final class Recording implements Supplier<@Nullable Session> {
+  final Options options;
+
+  /** Names the request that started it; "" if it started with the program. */
+  final String token;
+
+  /** Whether a caller in another process waits for the summary. */
+  final boolean awaited;
+
+  private final Control control;
+  private final Log log;
+  private final @Nullable Hooks hooks;
+  private final Gate gate;
+  private final long startNs;
+
+  private volatile @Nullable Session session;
+  private @Nullable Pipeline pipeline;
+  private @Nullable Interception connected;
+  private @Nullable Thread timer;
+  private @Nullable String firstBinding;
+  private boolean ended;
+
+  Recording(
+      Control control,
+      Instrumentation instrumentation,
+      Options options,
+      String token,
+      boolean awaited,
+      Log log) {
+    this.control = control;
+    this.options = options;
+    this.token = token;
+    this.awaited = awaited;
+    this.log = log;
+    hooks = options.hooks.isEmpty() ? null : new Hooks(options.hooks);
+    gate = new Gate(instrumentation, this, hooks, log);
+    startNs = System.nanoTime() + options.delayNs;
+  }
+
+  void arm() {
+    gate.open();
+    if (hooks != null) {
+      // So that there is an exit hook, to say if nothing matched.
+      connect();
+    }
+  }
+
+  /** Starts at once, so that whoever attached learns of a trace that cannot be written. */
+  Reply open() {
+    connect();
+    Pipeline started = pipeline();
+    String failure = started == null ? "the recording has ended" : started.awaitOutput();
+    return failure == null ? status() : Reply.refusal(failure);
+  }
+
+  /** Null if the class is to stay as it is. */
+  @Nullable Interception bindingSeen(String className) {
+    synchronized (this) {
+      firstBinding = requireNonNullElse(firstBinding, className.replace('/', '.'));
+    }
+    return connect();
+  }
+
+  /** Asked at every intercepted call. */
+  @Override
+  public @Nullable Session get() {
+    Session running = session;
+    return running != null || System.nanoTime() - startNs < 0 ? running : startSession();
+  }
+
+  synchronized Reply status() {
+    long elapsedNs = System.nanoTime() - startNs;
+    TraceOutput output = pipeline == null ? null : pipeline.output();
+    String trace = output == null ? "" : output.path().toString();
+    if (elapsedNs < 0) {
+      return new Reply(true, trace, "recording starts in " + Units.time(-elapsedNs));
+    } else if (output == null) {
+      return new Reply(true, trace, "waiting for the first GPU call");
+    }
+    return new Reply(
+        true,
+        trace,
+        "recording to "
+            + Text.printable(trace)
+            + " for "
+            + Units.time(elapsedNs)
+            + ", "
+            + output.operations()
+            + " operations so far");
+  }
+
+  /** The text of the reply is the summary. */
+  Reply finish(boolean exiting, long timeoutMs) {
+    Pipeline started;
+    boolean first;
+    synchronized (this) {
+      first = !ended;
+      ended = true;
+      session = null;
+      started = pipeline;
+      if (connected != null) {
+        connected.connect(null);
+      }
+      LockSupport.unpark(timer);
+    }
+    if (first && hooks != null) {
+      hooks
+          .unmatched()
+          .forEach(
+              hook -> log.warn("hook=" + hook + " matched no method of a class that was loaded"));
+    }
+    Reply reply =
+        started != null ? started.stop(exiting, timeoutMs) : new Reply(true, "", nothingRecorded());
+    if (!exiting) {
+      gate.close();
+    }
+    return first ? reply : Reply.refusal("");
+  }
+
+  private synchronized String nothingRecorded() {
+    return firstBinding == null
+        ? ""
+        : "gpuagent: "
+            + Text.printable(firstBinding)
+            + " was loaded, but no GPU work was done while recording: there is no trace";
+  }
+
+  private @Nullable Interception connect() {
+    Interception interception;
+    try {
+      interception = control.interception();
+    } catch (IOException | ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+    synchronized (this) {
+      if (connected == null && !ended) {
+        connected = interception;
+        interception.connect(this);
+        if (options.durationNs > 0) {
+          timer = OwnThreads.create("gpuagent-timer", this::awaitEnd);
+          timer.start();
+        }
+      }
+      return ended ? null : interception;
+    }
+  }
+
+  private synchronized @Nullable Session startSession() {
+    Pipeline started = options.durationNs > 0 && leftNs() <= 0 ? null : pipeline();
+    session = started == null ? null : started.session;
+    return session;
+  }
+
+  private synchronized @Nullable Pipeline pipeline() {
+    if (pipeline == null && !ended) {
+      pipeline = new Pipeline(options, requireNonNullElse(hooks, Hooks.NONE), log);
+    }
+    return ended ? null : pipeline;
+  }
+
+  private long leftNs() {
+    return startNs + options.durationNs - System.nanoTime();
+  }
+
+  private void awaitEnd() {
+    while (!hasEnded() && leftNs() > 0) {
+      // A program that interrupts every thread must not make this one spin.
+      Thread.interrupted();
+      LockSupport.parkNanos(leftNs());
+    }
+    control.timeIsUp(this);
+  }
+
+  private synchronized boolean hasEnded() {
+    return ended;
+  }
+}

@@ -1,0 +1,167 @@
+package dev.gpuagent.agent.cli;
+
+import dev.gpuagent.agent.options.BadOption;
+import dev.gpuagent.agent.options.OptionParser;
+import dev.gpuagent.agent.options.Options;
+import dev.gpuagent.agent.remote.Reply;
+import dev.gpuagent.agent.remote.Request;
+import dev.gpuagent.trace.analysis.Analysis;
+import dev.gpuagent.trace.model.SiteRules;
+import dev.gpuagent.trace.model.Text;
+import dev.gpuagent.trace.model.Units;
+import dev.gpuagent.trace.perfetto.TraceSet;
+import dev.gpuagent.trace.report.TextReport;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Starts a recording in a running JVM. The JVM keeps the time, so it ends even if this dies. */
+@Command(name = "attach", description = "Record a JVM that is already running.")
+final class AttachCommand extends BaseCommand {
+  private static final long POLL_PERIOD_MS = 200;
+
+  @Parameters(paramLabel = "PID", description = "The JVM's process id.")
+  private long pid;
+
+  @Option(
+      names = {"-d", "--duration"},
+      paramLabel = "DURATION",
+      description =
+          "Record for this long (500ms, 30s, 5m), then print the summary. Without it, record until stop.")
+  private String duration = "";
+
+  @Option(
+      names = {"-f", "--file"},
+      paramLabel = "FILE",
+      description = "The trace. Default: gpuagent-PID.pftrace in this folder.")
+  private String file = "";
+
+  @Option(
+      names = {"-o", "--options"},
+      paramLabel = "OPTIONS",
+      description = "The agent's options, as for -javaagent.")
+  private List<String> optionLists = new ArrayList<>();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    String list =
+        String.join(",", optionLists) + (duration.isEmpty() ? "" : ",duration=" + duration);
+    Options options;
+    try {
+      options = new OptionParser().read(list, "").options();
+    } catch (BadOption e) {
+      throw wrongUsage(String.valueOf(e.getMessage()));
+    }
+    if (options.help) {
+      out().print(Options.HELP);
+      return 0;
+    }
+    AttachChecks.requireJdk();
+    boolean waits = options.durationNs > 0;
+    Request request =
+        Jvm.request(waits ? Request.Verb.START_AND_WAIT : Request.Verb.START, list, file, "");
+    try (Jvm jvm = Jvm.attach(pid, err())) {
+      if (waits) {
+        return record(jvm, request, options.delayNs + options.durationNs);
+      }
+      Reply started = jvm.send(request);
+      return show(
+          started.done()
+              ? new Reply(
+                  true,
+                  "",
+                  "Recording to "
+                      + Text.printable(started.trace())
+                      + "\nEnd it with: java -jar gpuagent.jar stop "
+                      + pid)
+              : started);
+    }
+  }
+
+  private int record(Jvm jvm, Request request, long totalNs)
+      throws IOException, InterruptedException {
+    CountDownLatch finished = new CountDownLatch(1);
+    Runtime.getRuntime()
+        .addShutdownHook(new Thread(() -> stopEarly(jvm, request.token(), finished)));
+    try {
+      Reply started = jvm.send(request);
+      if (!started.done()) {
+        return show(started);
+      }
+      err()
+          .println(
+              "Recording to "
+                  + Text.printable(started.trace())
+                  + " for "
+                  + Units.time(totalNs)
+                  + " (Ctrl-C stops early)");
+      return show(awaitEnd(jvm, request.token(), Path.of(started.trace()), totalNs));
+    } finally {
+      finished.countDown();
+    }
+  }
+
+  @SuppressWarnings("SystemConsoleNull")
+  private Reply awaitEnd(Jvm jvm, String token, Path trace, long totalNs)
+      throws IOException, InterruptedException {
+    long startNs = System.nanoTime();
+    boolean terminal = System.console() != null;
+    try {
+      Reply ended;
+      while ((ended = jvm.reply(Reply.endOf(token))) == null) {
+        if (terminal) {
+          err()
+              .printf(
+                  "\r%d of %d s, %s written   ",
+                  Math.min(totalNs, System.nanoTime() - startNs) / 1_000_000_000,
+                  totalNs / 1_000_000_000,
+                  Units.bytes(trace.toFile().length()))
+              .flush();
+        }
+        Thread.sleep(POLL_PERIOD_MS);
+      }
+      return ended;
+    } catch (IOException gone) {
+      return afterExit(trace);
+    } finally {
+      err().print(terminal ? "\r" + " ".repeat(50) + "\r" : "");
+      err().flush();
+    }
+  }
+
+  private Reply afterExit(Path trace) throws IOException {
+    Analysis analysis = new Analysis(SiteRules.DEFAULT);
+    new TraceSet(List.of(trace)).read(analysis::begin, progress -> {});
+    StringWriter text = new StringWriter();
+    TextReport.summary(analysis.result(), new PrintWriter(text));
+    return new Reply(
+        true,
+        "",
+        "Process "
+            + pid
+            + " ended first.\n"
+            + text
+            + "\nTrace: "
+            + Text.printable(trace.toString()));
+  }
+
+  /** On Ctrl-C. The main thread then finds the recording ended, and prints the summary. */
+  private void stopEarly(Jvm jvm, String token, CountDownLatch finished) {
+    try {
+      if (finished.getCount() > 0) {
+        jvm.send(Jvm.request(Request.Verb.STOP, "", "", token));
+        finished.await(10, TimeUnit.SECONDS);
+      }
+    } catch (IOException | InterruptedException e) {
+      err().println("gpuagent: the recording goes on until its time is up: " + Text.reason(e));
+    }
+  }
+}

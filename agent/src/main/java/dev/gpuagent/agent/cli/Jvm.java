@@ -1,0 +1,138 @@
+package dev.gpuagent.agent.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.tools.attach.AgentInitializationException;
+import com.sun.tools.attach.AgentLoadException;
+import com.sun.tools.attach.AttachNotSupportedException;
+import com.sun.tools.attach.VirtualMachine;
+import dev.gpuagent.agent.output.ThisProcess;
+import dev.gpuagent.agent.remote.Reply;
+import dev.gpuagent.agent.remote.Request;
+import dev.gpuagent.trace.model.Text;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Another JVM, reached through the attach API. */
+final class Jvm implements Closeable {
+  /** What the attach protocol takes for one argument, before Java 24. */
+  private static final int MAX_ARGUMENT_BYTES = 1024;
+
+  private final long pid;
+  private final VirtualMachine machine;
+
+  private Jvm(long pid, VirtualMachine machine) {
+    this.pid = pid;
+    this.machine = machine;
+  }
+
+  static Jvm attach(long pid, PrintWriter err) throws IOException {
+    AttachChecks.require(pid, ownJar());
+    CompletableFuture<Void> attached = new CompletableFuture<>();
+    CompletableFuture.delayedExecutor(2, TimeUnit.SECONDS)
+        .execute(
+            () -> {
+              if (!attached.isDone()) {
+                err.println(
+                    "Waiting for process "
+                        + pid
+                        + " to answer (a first attach under PoCL takes about 7 s)");
+              }
+            });
+    try {
+      return new Jvm(pid, VirtualMachine.attach(Long.toString(pid)));
+    } catch (AttachNotSupportedException | IOException e) {
+      throw new IOException(
+          "process "
+              + pid
+              + " does not accept an attach ("
+              + Text.reason(e)
+              + "): start it with -XX:+StartAttachListener, or with -javaagent",
+          e);
+    } finally {
+      attached.complete(null);
+    }
+  }
+
+  static Request request(Request.Verb verb, String options, String file, String recording) {
+    String token = Long.toString(new Random().nextLong() >>> 1, Character.MAX_RADIX);
+    return new Request(
+        ThisProcess.agentVersion(),
+        token,
+        verb,
+        Path.of("").toAbsolutePath().toString(),
+        options,
+        file,
+        recording);
+  }
+
+  /** False only if it is sure that there is none. A loaded agent cannot be unloaded. */
+  boolean mayHaveAgent() throws IOException {
+    return Reply.anyIn(machine.getSystemProperties())
+        || machine.getAgentProperties().getProperty("sun.jvm.args", "").contains("-javaagent");
+  }
+
+  Reply send(Request request) throws IOException {
+    String version = machine.getSystemProperties().getProperty("java.specification.version", "");
+    if (version.startsWith("1.") || Integer.parseInt(version) < 17) {
+      throw new IOException(
+          "process " + pid + " runs Java " + version + ", and gpuagent needs 17 or newer");
+    } else if ((ownJar() + "=" + request.encode()).getBytes(UTF_8).length > MAX_ARGUMENT_BYTES) {
+      throw new IOException(
+          "the paths and options are longer than the "
+              + MAX_ARGUMENT_BYTES
+              + " bytes that an attach can carry: shorten them");
+    }
+    try {
+      machine.loadAgent(ownJar().toString(), request.encode());
+    } catch (AgentLoadException | AgentInitializationException e) {
+      throw new IOException(
+          "process "
+              + pid
+              + " did not load the agent ("
+              + Text.reason(e)
+              + "): "
+              + remedy(Text.reason(e)),
+          e);
+    }
+    Reply reply = reply(request.token());
+    if (reply == null) {
+      throw new IOException(
+          "the agent in process " + pid + " did not answer: see that process's standard error");
+    }
+    return reply;
+  }
+
+  /** Throws once the JVM has ended. */
+  @Nullable Reply reply(String token) throws IOException {
+    return Reply.find(machine.getSystemProperties(), token);
+  }
+
+  @Override
+  public void close() throws IOException {
+    machine.detach();
+  }
+
+  private static String remedy(String reason) throws IOException {
+    return reason.contains("EnableDynamicAgentLoading")
+        ? "start it with -XX:+EnableDynamicAgentLoading, or with -javaagent"
+        : "check that it can read "
+            + ownJar()
+            + ", and that its runtime has the module java.instrument";
+  }
+
+  private static Path ownJar() throws IOException {
+    try {
+      return Path.of(Jvm.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    } catch (URISyntaxException e) {
+      throw new IOException(e);
+    }
+  }
+}

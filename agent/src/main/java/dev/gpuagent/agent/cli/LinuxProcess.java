@@ -1,0 +1,86 @@
+package dev.gpuagent.agent.cli;
+
+import dev.gpuagent.trace.model.Text;
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What /proc tells of a process. */
+record LinuxProcess(long pid) {
+  private static final Pattern OPTIONS_VARIABLE =
+      Pattern.compile("(JAVA_TOOL_OPTIONS|JDK_JAVA_OPTIONS|_JAVA_OPTIONS)=(.*)", Pattern.DOTALL);
+
+  static boolean isLinux() {
+    return Files.exists(Path.of("/proc/self/status"));
+  }
+
+  /** "" for a field that this kernel lacks. */
+  String status(String field) throws IOException {
+    return read("status")
+        .lines()
+        .filter(line -> line.startsWith(field + ":"))
+        .map(line -> line.substring(field.length() + 1).strip())
+        .findFirst()
+        .orElse("");
+  }
+
+  String effectiveUser() throws IOException {
+    return status("Uid").split("\\s+", -1)[1];
+  }
+
+  String mappings() throws IOException {
+    return read("maps");
+  }
+
+  /** Also what is in argument files and in the variables that the JVM reads. */
+  List<String> jvmFlags() throws IOException {
+    List<String> texts = new ArrayList<>();
+    for (String argument : read("cmdline").split("\0", -1)) {
+      File file =
+          argument.startsWith("@")
+              ? new File(
+                  argument.startsWith("@/") ? file("root").toFile() : file("cwd").toFile(),
+                  argument.substring(1))
+              : null;
+      texts.add(
+          file != null && file.isFile()
+              ? Files.readString(file.toPath(), StandardCharsets.ISO_8859_1)
+              : argument);
+    }
+    Arrays.stream(read("environ").split("\0", -1))
+        .map(OPTIONS_VARIABLE::matcher)
+        .filter(Matcher::matches)
+        .forEach(match -> texts.add(match.group(2)));
+    return List.of(String.join(" ", texts).split("[\\s\"']+", -1));
+  }
+
+  boolean listensForAttach() throws IOException {
+    String[] ids = (pid + " " + status("NSpid")).strip().split("\\s+", -1);
+    return Files.exists(file("root/tmp/.java_pid" + ids[ids.length - 1]));
+  }
+
+  Path pathAsSeenBy(Path absolute) {
+    return file("root" + absolute);
+  }
+
+  private String read(String name) throws IOException {
+    try {
+      return Files.readString(file(name), StandardCharsets.ISO_8859_1);
+    } catch (IOException e) {
+      throw new IOException(
+          "process " + pid + " cannot be examined (" + Text.reason(e) + "): run this as its user",
+          e);
+    }
+  }
+
+  private Path file(String name) {
+    return Path.of("/proc", Long.toString(pid), name);
+  }
+}

@@ -1,0 +1,76 @@
+package dev.gpuagent.agent.cli;
+
+import dev.gpuagent.agent.cli.traces.DiffCommand;
+import dev.gpuagent.agent.cli.traces.MergeCommand;
+import dev.gpuagent.agent.cli.traces.ReportCommand;
+import dev.gpuagent.agent.options.Options;
+import dev.gpuagent.agent.output.ThisProcess;
+import dev.gpuagent.trace.model.Text;
+import java.io.IOException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** {@code java -jar gpuagent.jar}. */
+@Command(
+    name = "java -jar gpuagent.jar",
+    description = "Tells which line of Java cost how much GPU time and energy.",
+    mixinStandardHelpOptions = true,
+    scope = CommandLine.ScopeType.INHERIT,
+    subcommands = {
+      DoctorCommand.class,
+      ListCommand.class,
+      AttachCommand.class,
+      StatusCommand.class,
+      StopCommand.class,
+      ReportCommand.class,
+      DiffCommand.class,
+      MergeCommand.class
+    })
+public final class Main {
+  private static final int FAILED = 1;
+  private static final int WRONG_USAGE = 2;
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    CommandLine commands =
+        new CommandLine(new Main())
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setSubcommandsCaseInsensitive(true)
+            .setOptionsCaseInsensitive(true)
+            .setExpandAtFiles(false)
+            .setUsageHelpWidth(100)
+            .setParameterExceptionHandler((problem, given) -> wrongUsage(problem))
+            .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure, command));
+    commands.getCommandSpec().usageMessage().footer("", Options.HELP.replace("%", "%%"));
+    commands.getCommandSpec().version("gpuagent " + ThisProcess.agentVersion());
+    commands
+        .getSubcommands()
+        .values()
+        .forEach(command -> command.getCommandSpec().version(commands.getCommandSpec().version()));
+    if (arguments.length == 0) {
+      commands.usage(commands.getErr());
+      System.exit(WRONG_USAGE);
+    }
+    int status = commands.execute(arguments);
+    commands.getOut().flush();
+    commands.getErr().flush();
+    System.exit(status);
+  }
+
+  private static int wrongUsage(CommandLine.ParameterException problem) {
+    CommandLine command = problem.getCommandLine();
+    command.getErr().println("gpuagent: " + Text.printable(String.valueOf(problem.getMessage())));
+    CommandLine.UnmatchedArgumentException.printSuggestions(problem, command.getErr());
+    command.getErr().println("See: " + command.getCommandSpec().qualifiedName() + " --help");
+    return WRONG_USAGE;
+  }
+
+  private static int failed(Exception failure, CommandLine command) throws Exception {
+    if (!(failure instanceof IOException)) {
+      throw failure;
+    }
+    command.getErr().println("gpuagent: " + Text.printable(String.valueOf(failure.getMessage())));
+    return FAILED;
+  }
+}

@@ -1,0 +1,67 @@
+package dev.gpuagent.agent.options;
+
+import java.util.Locale;
+
+/** Durations and sizes as people type them. */
+public final class Amounts {
+  private static final long MAX = Long.MAX_VALUE / 4;
+
+  private Amounts() {}
+
+  /** A bare number is in seconds. */
+  public static long nanoseconds(String text) throws BadOption {
+    double scale =
+        switch (unitOf(text)) {
+          case "ms" -> 1e6;
+          case "", "s", "sec" -> 1e9;
+          case "m", "min" -> 60e9;
+          case "h" -> 3600e9;
+          case "d" -> 86_400e9;
+          default -> Double.NaN;
+        };
+    return scaled(text, scale, "a duration such as 500ms, 30s or 5m");
+  }
+
+  static long bytes(String text) throws BadOption {
+    double scale =
+        switch (unitOf(text)) {
+          case "", "b" -> 1;
+          case "k", "kb", "kib" -> 1 << 10;
+          case "m", "mb", "mib" -> 1 << 20;
+          case "g", "gb", "gib" -> 1 << 30;
+          default -> Double.NaN;
+        };
+    return scaled(text, scale, "a size such as 100k, 512m or 2g");
+  }
+
+  static int count(String text) throws BadOption {
+    boolean whole = unitOf(text).isEmpty() && !text.contains(".");
+    return (int)
+        Math.min(Integer.MAX_VALUE, scaled(text, whole ? 1 : Double.NaN, "a whole number"));
+  }
+
+  private static long scaled(String text, double scale, String expected) throws BadOption {
+    double value;
+    try {
+      value = Double.parseDouble(text.substring(0, digitsOf(text))) * scale;
+    } catch (NumberFormatException e) {
+      value = Double.NaN;
+    }
+    if (Double.isNaN(value)) {
+      throw new BadOption("'" + text + "' is not " + expected);
+    }
+    return Math.min(MAX, (long) value);
+  }
+
+  private static String unitOf(String text) {
+    return text.substring(digitsOf(text)).strip().toLowerCase(Locale.ROOT);
+  }
+
+  private static int digitsOf(String text) {
+    int end = 0;
+    while (end < text.length() && "0123456789.".indexOf(text.charAt(end)) >= 0) {
+      end++;
+    }
+    return end;
+  }
+}

@@ -1,0 +1,24 @@
+package dev.gpuagent.agent.options;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** An option that cannot be used. The message names it and says why. */
+public final class BadOption extends Exception {
+  private static final long serialVersionUID = 1;
+
+  BadOption(String message) {
+    super(message);
+  }
+
+  static BadOption unknown(String what, String typed, List<String> valid) {
+    String nearest =
+        Collections.min(
+            valid,
+            Comparator.comparing(
+                name -> LevenshteinDistance.getDefaultInstance().apply(name, typed)));
+    return new BadOption("unknown " + what + " '" + typed + "': did you mean '" + nearest + "'?");
+  }
+}

@@ -1,0 +1,171 @@
+package dev.gpuagent.agent.options;
+
+import java.io.File;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Reads lists of options. A later value replaces an earlier one, unless the option repeats. */
+public final class OptionParser {
+  private static final long MIN_FILE_BYTES = 16 << 10;
+  private static final List<String> NAMES =
+      List.of(
+          "file",
+          "app",
+          "skip",
+          "stacks",
+          "delay",
+          "duration",
+          "paused",
+          "maxsize",
+          "keep",
+          "hook",
+          "cupti",
+          "energy",
+          "tmpdir",
+          "quiet",
+          "verbose",
+          "help");
+
+  private final Options options = new Options();
+
+  public Options options() {
+    return options;
+  }
+
+  /** Relative paths start from {@code folder}. */
+  public OptionParser read(String list, String folder) throws BadOption {
+    for (String item : split(unquote(list))) {
+      int equals = item.indexOf('=');
+      String name =
+          (equals < 0 ? item : item.substring(0, equals)).strip().toLowerCase(Locale.ROOT);
+      if (!item.isBlank()) {
+        set(name, equals < 0 ? "" : unquote(item.substring(equals + 1)), folder);
+      }
+    }
+    return this;
+  }
+
+  public OptionParser set(String name, String value, String folder) throws BadOption {
+    if (!NAMES.contains(name)) {
+      throw BadOption.unknown("option", name, NAMES);
+    }
+    try {
+      apply(name, value, folder);
+    } catch (BadOption | InvalidPathException e) {
+      throw new BadOption("bad option " + name + ": " + e.getMessage());
+    }
+    return this;
+  }
+
+  private void apply(String name, String value, String folder) throws BadOption {
+    switch (name) {
+      case "paused" -> options.paused = flag(value);
+      case "quiet" -> options.quiet = flag(value);
+      case "verbose" -> options.verbose = flag(value);
+      case "help" -> options.help = flag(value);
+      case "energy" -> options.energy = flag(value);
+      case "stacks" ->
+          options.stacks = choose(required(value), List.of("full", "off")).equals("full");
+      case "file" -> {
+        options.file = filePattern(required(value), folder);
+        options.hasFile = true;
+      }
+      case "app" -> options.app.add(required(value));
+      case "skip" -> options.skip.add(required(value));
+      case "hook" -> options.hooks.add(hook(required(value)));
+      case "delay" -> options.delayNs = Amounts.nanoseconds(required(value));
+      case "duration" ->
+          options.durationNs = atLeast(1, Amounts.nanoseconds(required(value)), "more than 0");
+      case "maxsize" ->
+          options.maxBytes = atLeast(MIN_FILE_BYTES, Amounts.bytes(required(value)), "16k or more");
+      case "keep" -> options.keep = (int) atLeast(1, Amounts.count(required(value)), "1 or more");
+      case "tmpdir" -> options.tmpdir = path(required(value), folder);
+      case "cupti" -> {
+        options.cupti = !required(value).equalsIgnoreCase("off");
+        options.cuptiPath = options.cupti ? path(value, folder) : null;
+      }
+      default -> throw new IllegalArgumentException(name);
+    }
+  }
+
+  private static String filePattern(String value, String folder) {
+    boolean namesFolder = value.endsWith("/") || value.endsWith(File.separator);
+    return path(value, folder.replace("%", "%%")) + (namesFolder ? File.separator : "");
+  }
+
+  /** No shell expands a ~ in the middle of an argument. */
+  private static Path path(String value, String folder) {
+    boolean inHome =
+        value.equals("~") || value.startsWith("~/") || value.startsWith("~" + File.separator);
+    return Path.of(folder)
+        .resolve(inHome ? System.getProperty("user.home") + value.substring(1) : value);
+  }
+
+  private static String hook(String value) throws BadOption {
+    String dotted = value.replace("::", ".").replace('#', '.').replace('/', '.').replace("()", "");
+    if (dotted.lastIndexOf('.') <= 0 || dotted.endsWith(".")) {
+      throw new BadOption(
+          "'" + value + "' is not a class and a method, such as com.acme.Engine.run");
+    }
+    return dotted;
+  }
+
+  private static boolean flag(String value) throws BadOption {
+    return value.isEmpty()
+        || List.of("on", "true", "yes")
+            .contains(choose(value, List.of("on", "off", "true", "false", "yes", "no")));
+  }
+
+  private static String choose(String value, List<String> valid) throws BadOption {
+    String chosen = value.toLowerCase(Locale.ROOT);
+    if (!valid.contains(chosen)) {
+      throw BadOption.unknown("value", value, valid);
+    }
+    return chosen;
+  }
+
+  private static long atLeast(long least, long value, String rule) throws BadOption {
+    if (value < least) {
+      throw new BadOption("it must be " + rule);
+    }
+    return value;
+  }
+
+  private static String required(String value) throws BadOption {
+    if (value.isEmpty()) {
+      throw new BadOption(
+          "it needs a value, after an = (for jcmd, quote the list twice: '\"a=b,c=d\"')");
+    }
+    return value;
+  }
+
+  private static List<String> split(String list) throws BadOption {
+    List<String> items = new ArrayList<>();
+    boolean quoted = false;
+    int start = 0;
+    for (int i = 0; i < list.length(); i++) {
+      quoted ^= list.charAt(i) == '"';
+      if (list.charAt(i) == ',' && !quoted) {
+        items.add(list.substring(start, i));
+        start = i + 1;
+      }
+    }
+    if (quoted) {
+      throw new BadOption("a quotation mark is not closed in the options");
+    }
+    items.add(list.substring(start));
+    return items;
+  }
+
+  private static String unquote(String text) {
+    String bare = text.strip();
+    boolean quoted =
+        bare.length() >= 2
+            && "\"'".indexOf(bare.charAt(0)) >= 0
+            && bare.charAt(bare.length() - 1) == bare.charAt(0);
+    return quoted ? bare.substring(1, bare.length() - 1).strip() : bare;
+  }
+}

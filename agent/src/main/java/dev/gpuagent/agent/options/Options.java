@@ -1,0 +1,56 @@
+package dev.gpuagent.agent.options;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the user asked of a recording. Only {@link OptionParser} changes it. */
+public final class Options {
+  public static final String HELP =
+      """
+      Usage: java -javaagent:gpuagent.jar[=option,option=value] ...
+        file=PATH          the trace; %p is the process id, %h the host, %t the start time
+                           (default gpuagent-%p.pftrace)
+        app=PREFIX         classes that may be a call site; repeatable
+        skip=PREFIX        classes that may not; repeatable
+        stacks=full|off    whether to take a Java stack at each call (default full)
+        delay=DURATION     wait before recording, as 500ms, 30s or 5m
+        duration=DURATION  stop after this long
+        paused             record nothing until the command attach
+        maxsize=SIZE       go on in a new file at this size (default 512m)
+        keep=N             keep only the newest N files
+        hook=CLASS.METHOD  treat more methods as CUDA entry points; * allowed; repeatable
+        cupti=PATH|off     the CUPTI library or its folder; off times with CUDA events
+        energy=off         do not read power sensors
+        tmpdir=PATH        where to unpack native code, if the usual folder forbids execution
+        quiet              print no summary
+        verbose            say what the agent does
+        help               show this
+      Put a value that has a comma in double quotes.
+      """;
+
+  public String file = "gpuagent-%p.pftrace";
+  public boolean hasFile;
+  public final List<String> app = new ArrayList<>();
+  public final List<String> skip = new ArrayList<>();
+  public final List<String> hooks = new ArrayList<>();
+  public boolean stacks = true;
+  public long delayNs;
+
+  /** 0 for no end. */
+  public long durationNs;
+
+  public boolean paused;
+  public long maxBytes = 512L << 20;
+  public int keep = Integer.MAX_VALUE;
+  public boolean cupti = true;
+  public @Nullable Path cuptiPath;
+  public boolean energy = true;
+  public @Nullable Path tmpdir;
+  public boolean quiet;
+  public boolean verbose;
+  public boolean help;
+
+  Options() {}
+}

@@ -1,0 +1,7 @@
+/**
+ * The agent's options. They are read in every JVM at start-up, so no lambda or regex is used here.
+ */
+@NullMarked
+package dev.gpuagent.agent.options;
+
+import org.jspecify.annotations.NullMarked;

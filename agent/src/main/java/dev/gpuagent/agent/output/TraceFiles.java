@@ -1,0 +1,159 @@
+package dev.gpuagent.agent.output;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuagent.agent.options.Options;
+import dev.gpuagent.trace.model.ProcessInfo;
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Names, opens and deletes the files of one recording. It overwrites nothing but an old trace. */
+final class TraceFiles {
+  private static final String DEFAULT_NAME = "gpuagent-%p.pftrace";
+  private static final int FIRST_BYTE_OF_TRACE = 0x0A;
+  private static final int MAX_REMEMBERED = 10_000;
+  private static final int MAX_NAMES_TRIED = 10_000;
+
+  /** The first files of this JVM's recordings. A later attach must not destroy one. */
+  private static final Set<Path> USED = ConcurrentHashMap.newKeySet();
+
+  private final Deque<Path> kept = new ArrayDeque<>();
+  private final int keep;
+  private final int pid;
+  private Path first;
+  private Path current;
+
+  TraceFiles(Options options, ProcessInfo process) {
+    keep = options.keep;
+    pid = process.pid();
+    Path named = Path.of(expand(options.file, process)).toAbsolutePath().normalize();
+    boolean folder = options.file.endsWith(File.separator) || Files.isDirectory(named);
+    first = folder ? named.resolve(expand(DEFAULT_NAME, process)) : named;
+    current = first;
+  }
+
+  /** The file that is being written, or that could not be. */
+  Path current() {
+    return current;
+  }
+
+  /** Oldest first. */
+  List<Path> kept() {
+    return List.copyOf(kept);
+  }
+
+  OutputStream open(int part) throws IOException {
+    Path wanted = part == 0 ? first : withSuffix(first, "." + part);
+    current = wanted;
+    Files.createDirectories(realFolderOf(wanted));
+    if (Files.exists(wanted) && !Files.isRegularFile(wanted)) {
+      return new FileOutputStream(wanted.toFile());
+    }
+    for (int tried = 1; tried <= MAX_NAMES_TRIED; tried++) {
+      OutputStream out =
+          USED.contains(current) && Files.exists(current) ? null : openIfFree(current);
+      if (out != null) {
+        opened(part);
+        return out;
+      }
+      current = withSuffix(wanted, "-" + pid + (tried == 1 ? "" : "-" + tried));
+    }
+    throw new IOException("it is in use");
+  }
+
+  private void opened(int part) throws IOException {
+    if (part == 0) {
+      first = current;
+      if (USED.size() < MAX_REMEMBERED) {
+        USED.add(first);
+      }
+    }
+    kept.add(current);
+    if (kept.size() > keep) {
+      Files.deleteIfExists(kept.remove());
+    }
+  }
+
+  /** Null if another process is writing it, as JVMs that share JAVA_TOOL_OPTIONS would. */
+  private static @Nullable OutputStream openIfFree(Path path) throws IOException {
+    // A channel would give the better error, but a program that interrupts all threads closes it.
+    Files.newOutputStream(path, StandardOpenOption.CREATE, StandardOpenOption.APPEND).close();
+    RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw");
+    OutputStream out = null;
+    try {
+      if (claim(file)) {
+        if (file.length() > 0 && file.read() != FIRST_BYTE_OF_TRACE) {
+          throw new IOException("it exists and is not a trace");
+        }
+        file.setLength(0);
+        out = new FileOutputStream(file.getFD());
+      }
+      return out;
+    } finally {
+      if (out == null) {
+        file.close();
+      }
+    }
+  }
+
+  /** Locks a byte far past the end, because on Windows a lock also keeps readers out. */
+  private static boolean claim(RandomAccessFile file) {
+    try {
+      return file.getChannel().tryLock(Long.MAX_VALUE - 1, 1, false) != null;
+    } catch (OverlappingFileLockException e) {
+      return false;
+    } catch (IOException noLocksOnThisFileSystem) {
+      return true;
+    }
+  }
+
+  /** Some JDKs refuse to "create" a link to a folder. */
+  private static Path realFolderOf(Path file) throws IOException {
+    Path folder = requireNonNull(file.getParent());
+    return Files.isDirectory(folder) ? folder.toRealPath() : folder;
+  }
+
+  private static Path withSuffix(Path file, String suffix) {
+    String name = String.valueOf(file.getFileName());
+    int dot = name.lastIndexOf('.') > 0 ? name.lastIndexOf('.') : name.length();
+    return file.resolveSibling(name.substring(0, dot) + suffix + name.substring(dot));
+  }
+
+  private static String expand(String pattern, ProcessInfo process) {
+    return Pattern.compile("%[pht%]")
+        .matcher(pattern)
+        .replaceAll(
+            match ->
+                Matcher.quoteReplacement(
+                    switch (match.group()) {
+                      case "%p" -> Integer.toString(process.pid());
+                      case "%h" -> process.host();
+                      // The time zone is left alone: asking for it would fix it before the program
+                      // sets it.
+                      case "%t" ->
+                          DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT)
+                              .withZone(ZoneOffset.UTC)
+                              .format(Instant.ofEpochSecond(0, process.wallClockStartNs()));
+                      default -> "%";
+                    }));
+  }
+}

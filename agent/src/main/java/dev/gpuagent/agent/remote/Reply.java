@@ -1,0 +1,49 @@
+package dev.gpuagent.agent.remote;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An answer. It waits in a system property, which the attach API lets the caller read.
+ *
+ * @param trace the file being written, or ""
+ */
+public record Reply(boolean done, String trace, String text) {
+  private static final String PREFIX = "gpuagent.reply.";
+  private static final int MAX_KEPT = 8;
+  private static final Deque<String> KEPT = new ArrayDeque<>();
+
+  public static Reply refusal(String text) {
+    return new Reply(false, "", text);
+  }
+
+  /** Names the reply that follows when the recording started under this token has ended. */
+  public static String endOf(String token) {
+    return token + ".end";
+  }
+
+  public void publish(String token) {
+    synchronized (KEPT) {
+      System.setProperty(PREFIX + token, done + "\0" + trace + "\0" + text);
+      KEPT.add(PREFIX + token);
+      if (KEPT.size() > MAX_KEPT) {
+        System.clearProperty(KEPT.remove());
+      }
+    }
+  }
+
+  public static @Nullable Reply find(Properties properties, String token) {
+    String value = properties.getProperty(PREFIX + token);
+    if (value == null) {
+      return null;
+    }
+    String[] fields = value.split("\0", 3);
+    return new Reply(Boolean.parseBoolean(fields[0]), fields[1], fields[2]);
+  }
+
+  public static boolean anyIn(Properties properties) {
+    return properties.stringPropertyNames().stream().anyMatch(name -> name.startsWith(PREFIX));
+  }
+}

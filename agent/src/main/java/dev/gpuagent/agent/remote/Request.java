@@ -1,0 +1,67 @@
+package dev.gpuagent.agent.remote;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A command, sent as the agent's option string.
+ *
+ * @param token names the reply
+ * @param folder the caller's working folder
+ * @param file the value of -f, or ""
+ * @param recording the token of the only recording that a stop may end, or "" for any
+ */
+public record Request(
+    String version,
+    String token,
+    Verb verb,
+    String folder,
+    String options,
+    String file,
+    String recording) {
+  private static final String MARK = "!";
+
+  /** What is asked. */
+  public enum Verb {
+    START,
+    /** As START, by a caller that waits for the summary. */
+    START_AND_WAIT,
+    STATUS,
+    STOP
+  }
+
+  public String encode() {
+    return MARK
+        + Stream.of(version, token, verb.name(), folder, options, file, recording)
+            .map(field -> URLEncoder.encode(field, UTF_8).replace("%2F", "/"))
+            .collect(joining("&"));
+  }
+
+  /** Null for a plain list of options. Every version keeps its number and the token first. */
+  public static @Nullable Request decode(String text, String ownVersion) {
+    if (!text.startsWith(MARK)) {
+      return null;
+    }
+    List<String> fields =
+        Arrays.stream(text.substring(MARK.length()).split("&", -1))
+            .map(field -> URLDecoder.decode(field, UTF_8))
+            .toList();
+    return fields.get(0).equals(ownVersion)
+        ? new Request(
+            fields.get(0),
+            fields.get(1),
+            Verb.valueOf(fields.get(2)),
+            fields.get(3),
+            fields.get(4),
+            fields.get(5),
+            fields.get(6))
+        : new Request(fields.get(0), fields.get(1), Verb.STATUS, "", "", "", "");
+  }
+}

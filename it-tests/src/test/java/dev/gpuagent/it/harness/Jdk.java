@@ -1,0 +1,21 @@
+package dev.gpuagent.it.harness;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+
+/** The JDKs that programs are run on. scripts/test sets the variables that name them. */
+public enum Jdk {
+  V8,
+  V17,
+  V25;
+
+  public Path tool(String name) {
+    String variable = "JDK" + name().substring(1) + "_HOME";
+    String home = System.getenv(variable);
+    if (home == null && name().equals("V" + Runtime.version().feature())) {
+      home = System.getProperty("java.home");
+    }
+    return Path.of(requireNonNull(home, "set " + variable + ", or run scripts/test"), "bin", name);
+  }
+}

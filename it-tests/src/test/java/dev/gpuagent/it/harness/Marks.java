@@ -1,0 +1,21 @@
+package dev.gpuagent.it.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/** Test programs mark a line with a comment "// @name" above it. */
+public final class Marks {
+  private Marks() {}
+
+  /** The end of its call site, as "(Blur.java:42)". */
+  public static String line(Class<?> program, String mark) {
+    Path source =
+        Project.ROOT.resolve(
+            "it-tests/src/test/java/" + program.getName().replace('.', '/') + ".java");
+    List<String> lines = Project.read(source).lines().map(String::strip).toList();
+    assertThat(lines).containsOnlyOnce("// @" + mark);
+    return "(" + source.getFileName() + ":" + (lines.indexOf("// @" + mark) + 2) + ")";
+  }
+}

@@ -1,0 +1,104 @@
+package dev.gpuagent.it.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.FieldNamingPolicy;
+import com.google.gson.GsonBuilder;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The output of {@code report --format json}. */
+public record Report(
+    boolean complete,
+    long untimed,
+    long dropped,
+    int processes,
+    List<Device> devices,
+    List<Site> sites,
+    List<Finding> findings,
+    List<Idle> idle,
+    List<Missing> missing,
+    List<Failure> failedCalls,
+    Map<String, List<Group>> groups) {
+  public record Device(
+      String name,
+      String vendor,
+      String uuid,
+      long busyNs,
+      Double energyJ,
+      Double idleJ,
+      Double otherJ,
+      List<String> energyNotes) {}
+
+  public record Site(
+      String site,
+      String kind,
+      String name,
+      long count,
+      long gpuNs,
+      long bytes,
+      Double energyJ,
+      Double energyErrorJ,
+      Long medianNs,
+      Long p99Ns,
+      Long delayMedianNs,
+      String timing) {}
+
+  public record Finding(String rule, String site, long costNs, String evidence, String advice) {}
+
+  public record Idle(String cause, String site, String nextSite, long idleNs) {}
+
+  public record Missing(String kind, String reason, long count) {}
+
+  public record Failure(String site, String call, String error, long count) {}
+
+  public record Group(String name, long count, long gpuNs, Double energyJ, boolean straggler) {}
+
+  /** Of the folder's {@link Launch#TRACE}, or with these arguments. */
+  public static Report in(Path folder, Object... arguments) {
+    Stream<Object> given =
+        arguments.length == 0 ? Stream.of(Launch.TRACE) : Arrays.stream(arguments);
+    Result result =
+        Command.gpuagent(
+                folder, Stream.concat(Stream.of("report", "--format", "json"), given).toArray())
+            .run()
+            .succeeded();
+    return new GsonBuilder()
+        .setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES)
+        .create()
+        .fromJson(result.out(), Report.class);
+  }
+
+  /** Asserts that nothing is missing. */
+  public Report whole() {
+    assertThat(complete).as("complete").isTrue();
+    assertThat(missing).isEmpty();
+    assertThat(untimed + dropped).isZero();
+    return this;
+  }
+
+  public List<Site> named(String name) {
+    return sites.stream().filter(site -> site.name.equals(name)).toList();
+  }
+
+  public long count(String name) {
+    return named(name).stream().mapToLong(Site::count).sum();
+  }
+
+  public long gpuNs(String name) {
+    return named(name).stream().mapToLong(Site::gpuNs).sum();
+  }
+
+  /** The rows of the line that the program marks. */
+  public List<Site> at(Class<?> program, String mark) {
+    String line = Marks.line(program, mark);
+    return sites.stream().filter(site -> site.site != null && site.site.endsWith(line)).toList();
+  }
+
+  public long countAt(Class<?> program, String mark) {
+    return at(program, mark).stream().mapToLong(Site::count).sum();
+  }
+}

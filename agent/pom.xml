@@ -42,6 +42,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/payload.zip</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <minimizeJar>true</minimizeJar>
               <relocations>
                 <relocation>

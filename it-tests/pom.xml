@@ -61,6 +61,18 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcurand</artifactId>
+      <version>11.8.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.lwjgl</groupId>
       <artifactId>lwjgl-opencl</artifactId>
       <version>${lwjgl.version}</version>

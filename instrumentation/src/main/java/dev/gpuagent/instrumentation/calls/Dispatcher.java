@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Dispatcher
     implements ObjIntConsumer<Object[]>, BiFunction<@Nullable Object, Integer, @Nullable Object> {
-  private final ThreadLocal<ThreadState> threads = new ThreadLocal<>();
+  private static final ThreadLocal<ThreadState> THREADS = new ThreadLocal<>();
   private final Map<String, Integer> ids = new HashMap<>();
   private final Log log;
   private volatile Site[] sites = new Site[256];
@@ -54,10 +54,10 @@ public final class Dispatcher
       if (session == null) {
         return;
       }
-      ThreadState thread = threads.get();
+      ThreadState thread = THREADS.get();
       if (thread == null) {
         thread = new ThreadState();
-        threads.set(thread);
+        THREADS.set(thread);
       }
       if (thread.belongsToBinding) {
         return;
@@ -78,7 +78,7 @@ public final class Dispatcher
   @Override
   @SuppressWarnings("ReferenceEquality")
   public @Nullable Object apply(@Nullable Object result, Integer id) {
-    ThreadState thread = threads.get();
+    ThreadState thread = THREADS.get();
     Invocation call = thread == null ? null : thread.open;
     // The call may have begun before the recording did.
     if (call == null || call.site != sites[id]) {

@@ -48,7 +48,9 @@ public final class ThisProcess {
 
   /** Turns System.nanoTime into nanoseconds since 1970, when added. */
   static long wallClockOffsetNs() {
-    Instant now = Instant.now(); long nanoTime = System.nanoTime(); return Instant.EPOCH.until(now, ChronoUnit.NANOS) - nanoTime;
+    Instant now = Instant.now();
+    long nanoTime = System.nanoTime();
+    return Instant.EPOCH.until(now, ChronoUnit.NANOS) - nanoTime;
   }
 
   private static List<String> prefixes(List<String> typed) {

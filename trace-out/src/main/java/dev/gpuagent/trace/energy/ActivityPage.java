@@ -17,6 +17,9 @@ final class ActivityPage {
   static final int BINS = 1 << (PAGE_SHIFT - BIN_SHIFT);
   static final long BIN_NS = 1L << BIN_SHIFT;
 
+  /** Overlap is looked for at instants 32 microseconds apart: 64 to a bin, one bit each. */
+  private static final int PROBE_SHIFT = BIN_SHIFT - 6;
+
   private static final int FIRST_COMERS = 32;
   private static final int MAX_LANES = 64;
   private static final long EARNS_LANE_NS = 10_000_000;
@@ -40,6 +43,10 @@ final class ActivityPage {
   final long firstBin;
   final float[] sharedLane = new float[BINS];
 
+  /** Per bin, the busy nanoseconds that ran beside others and so took no time of their own. */
+  final float[] overlapLane = new float[BINS];
+
+  private final long[] busyProbes = new long[BINS];
   private final Map<Tally, Entry> entries = new LinkedHashMap<>();
   private long sharedLaneNs;
   private int lanes;
@@ -68,8 +75,20 @@ final class ActivityPage {
       long bin = ns >> BIN_SHIFT;
       long nextNs = Math.min(endNs, (bin + 1) << BIN_SHIFT);
       lane[(int) (bin - firstBin)] += (float) (nextNs - ns);
+      probe((int) (bin - firstBin), ns - (bin << BIN_SHIFT), nextNs - (bin << BIN_SHIFT));
       ns = nextNs;
     }
+  }
+
+  private void probe(int bin, long fromNs, long toNs) {
+    long hit = probesBefore(toNs) & ~probesBefore(fromNs);
+    overlapLane[bin] += (float) (Long.bitCount(hit & busyProbes[bin]) << PROBE_SHIFT);
+    busyProbes[bin] |= hit;
+  }
+
+  private static long probesBefore(long nsIntoBin) {
+    long count = (nsIntoBin + (1 << PROBE_SHIFT) - 1) >> PROBE_SHIFT;
+    return count >= Long.SIZE ? -1 : (1L << count) - 1;
   }
 
   Collection<Entry> entries() {
@@ -93,6 +112,6 @@ final class ActivityPage {
   }
 
   long bytes() {
-    return (lanes + 1L) * LANE_BYTES + (long) entries.size() * ENTRY_BYTES;
+    return (lanes + 4L) * LANE_BYTES + (long) entries.size() * ENTRY_BYTES;
   }
 }

@@ -11,7 +11,7 @@ import java.util.Map;
 
 /** Tells in constant time how long each column ran between any two instants of an epoch. */
 final class BusyCurves {
-  static final double BIN_SECONDS = BIN_NS / 1e9;
+  private static final double BIN_SECONDS = BIN_NS / 1e9;
 
   /** A smaller part of the busy time than this is not worth a search for how powers add up. */
   private static final double NOTABLE_OVERLAP = 0.002;
@@ -41,14 +41,20 @@ final class BusyCurves {
         columnOf.put(member, column);
       }
     }
-    log.pages(fromNs, toNs).forEach(page -> add(page, columnOf));
+    double[] overlap = new double[bins + 1];
+    for (ActivityPage page : log.pages(fromNs, toNs)) {
+      add(page, columnOf);
+      add(page, page.overlapLane, 1, overlap);
+    }
     anyBusy = new double[bins + 1];
     for (double[] curve : busy) {
       Arrays.setAll(anyBusy, bin -> anyBusy[bin] + curve[bin]);
     }
-    double excess = Arrays.stream(anyBusy).map(sum -> Math.max(0, sum - BIN_SECONDS)).sum();
-    overlapping = excess > NOTABLE_OVERLAP * Arrays.stream(anyBusy).sum();
-    held = overlapping ? Arrays.stream(busy).map(this::divided).toArray(double[][]::new) : busy;
+    overlapping = Arrays.stream(overlap).sum() > NOTABLE_OVERLAP * Arrays.stream(anyBusy).sum();
+    held =
+        overlapping
+            ? Arrays.stream(busy).map(curve -> divided(curve, overlap)).toArray(double[][]::new)
+            : busy;
     accumulate(anyBusy);
     Arrays.stream(busy).forEach(BusyCurves::accumulate);
     if (overlapping) {
@@ -58,6 +64,11 @@ final class BusyCurves {
 
   boolean overlapping() {
     return overlapping;
+  }
+
+  /** The part of the column's busy time that it gave up to operations that ran beside it. */
+  double partBesideOthers(int column) {
+    return busy[column][bins] > 0 ? 1 - held[column][bins] / busy[column][bins] : 0;
   }
 
   boolean quiet(long fromNs, long toNs) {
@@ -100,9 +111,14 @@ final class BusyCurves {
     }
   }
 
-  private double[] divided(double[] curve) {
+  private double[] divided(double[] curve, double[] overlap) {
     double[] divided = new double[curve.length];
-    Arrays.setAll(divided, bin -> curve[bin] / Math.max(1, anyBusy[bin] / BIN_SECONDS));
+    for (int bin = 0; bin < curve.length; bin++) {
+      if (curve[bin] > 0) {
+        double taken = Math.max(0, Math.min(BIN_SECONDS, anyBusy[bin] - overlap[bin]));
+        divided[bin] = curve[bin] * taken / anyBusy[bin];
+      }
+    }
     return divided;
   }
 

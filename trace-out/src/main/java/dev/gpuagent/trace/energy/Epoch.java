@@ -2,7 +2,9 @@ package dev.gpuagent.trace.energy;
 
 import dev.gpuagent.trace.model.Quantity;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 
@@ -34,20 +36,25 @@ final class Epoch {
   private final long settledNs;
 
   private final boolean followsOn;
+  private final long longestWindowNs;
+  private final Map<Long, Blur> blurByWindow = new HashMap<>();
 
   Epoch(Ticks ticks, ActivityLog log, long settledNs, boolean followsOn) {
     this.ticks = ticks;
     this.settledNs = settledNs;
     this.followsOn = followsOn;
+    longestWindowNs = ticks.longestWindowNs();
     curves =
         new BusyCurves(
-            log,
-            ticks.startNs() - ticks.longestWindowNs() - 2 * MAX_LAG_NS,
-            ticks.endNs() + MAX_LAG_NS);
+            log, ticks.startNs() - longestWindowNs - 2 * MAX_LAG_NS, ticks.endNs() + MAX_LAG_NS);
     idle = curves.columns.size();
     others = idle + 1;
     terms = idle + 2;
     fitted = informativeTicks();
+  }
+
+  Blur blur(Hypothesis hypothesis) {
+    return blurByWindow.computeIfAbsent(hypothesis.windowNs(), ns -> new Blur(this, ns));
   }
 
   List<Tick> ticks(Hypothesis hypothesis) {
@@ -103,7 +110,7 @@ final class Epoch {
 
   /** Whether no work of ours can have shown in the tick's reading, whatever the lag. */
   boolean resting(int index) {
-    return quiet(index, ticks.longestWindowNs() + MAX_LAG_NS, -MIN_LAG_NS);
+    return quiet(index, longestWindowNs + MAX_LAG_NS, -MIN_LAG_NS);
   }
 
   private boolean quiet(int index, long beforeNs, long afterNs) {
@@ -114,7 +121,7 @@ final class Epoch {
   private int[] informativeTicks() {
     int[] near =
         IntStream.range(0, ticks.size())
-            .filter(i -> !quiet(i, ticks.longestWindowNs() + NEAR_WORK_NS, NEAR_WORK_NS))
+            .filter(i -> !quiet(i, longestWindowNs + NEAR_WORK_NS, NEAR_WORK_NS))
             .toArray();
     int[] candidates = near.length > 0 ? near : IntStream.range(0, ticks.size()).toArray();
     double[] restingWatts =

@@ -1,5 +1,6 @@
 package dev.gpuagent.trace.energy;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,7 +14,8 @@ final class HypothesisSearch {
   /** A periodic load fits many lags, so each such distance from the expected one costs a point. */
   private static final double LAG_PER_POINT_NS = 25e6;
 
-  private static final double OTHER_WINDOW_POINTS = 6;
+  private static final double OTHER_WINDOW_POINTS = 20;
+  private static final int MAX_RIVALS = 12;
   private static final double IMPLAUSIBLE_POINTS = 10;
   private static final List<Double> ADDITIVITIES = List.of(1.0, 0.75, 0.5, 0.25, 0.0);
 
@@ -48,15 +50,28 @@ final class HypothesisSearch {
       refineLag();
       varyAdditivity();
     }
+    return rivals();
+  }
+
+  /** Where the readings rule little out, a few fits stand for the many, which saves time. */
+  private List<Rival> rivals() {
     PowerFit best = best();
-    double persistence = best.persistence();
-    double bestPoints = points(best, persistence);
-    return fits.values().stream()
-        .sorted(Comparator.comparing(fit -> !fit.equals(best)))
-        .filter(fit -> points(fit, persistence) < bestPoints + IMPLAUSIBLE_POINTS)
-        .map(
-            fit -> new Rival(fit, Math.exp(Math.min(0, bestPoints - points(fit, persistence)) / 2)))
-        .toList();
+    double bestPoints = points(best, best.persistence());
+    List<Rival> all = new ArrayList<>();
+    for (PowerFit fit : fits.values()) {
+      double behind = points(fit, best.persistence()) - bestPoints;
+      if (!fit.equals(best) && behind < IMPLAUSIBLE_POINTS) {
+        all.add(new Rival(fit, Math.exp(-Math.max(0, behind) / 2)));
+      }
+    }
+    all.sort(Comparator.comparingDouble(rival -> -rival.likelihood));
+    List<Rival> few = new ArrayList<>(List.of(new Rival(best, 1)));
+    int stride = all.size() / MAX_RIVALS + 1;
+    for (int i = 0; i < all.size(); i += stride) {
+      double likelihood = all.stream().skip(i).limit(stride).mapToDouble(Rival::likelihood).sum();
+      few.add(new Rival(all.get(i).fit, likelihood));
+    }
+    return few;
   }
 
   private void refineLag() {

@@ -33,8 +33,10 @@ record PowerFit(
   static PowerFit of(Epoch epoch, PowerPrior prior, Hypothesis hypothesis) {
     DMatrixRMaj design = epoch.design(hypothesis);
     DMatrixRMaj readings = epoch.readings(hypothesis);
-    DMatrixRMaj gram = multInner(design, null);
-    DMatrixRMaj pull = multTransA(design, readings, null);
+    DMatrixRMaj fullGram = multInner(design, null);
+    DMatrixRMaj trust = epoch.blur(hypothesis).trust(fullGram);
+    DMatrixRMaj gram = mult(trust, fullGram, null);
+    DMatrixRMaj pull = mult(trust, multTransA(design, readings, null), null);
     DMatrixRMaj priorPull = mult(prior.precision, prior.mean, null);
     double assumed = Math.pow(ASSUMED_NOISE * elementSum(readings) / readings.numRows, 2);
     double freedom = Math.max(0, readings.numRows - epoch.others) + ASSUMED_READINGS;

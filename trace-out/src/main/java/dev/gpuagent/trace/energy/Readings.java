@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the sensor's readings until their epoch is due, and then turns them into ticks. */
@@ -125,20 +126,17 @@ final class Readings {
     return new Tick(timesNs[i - 1], timesNs[i], watts, others != null && others.getValue() > 0);
   }
 
+  /** A stated window comes from a table of boards, so the readings may overrule it. */
   private List<Long> windowsNs(Quantity source, long periodNs) {
-    if (source == ENERGY) {
-      // A counter may do no more than add up the instant readings.
-      boolean partTime = instantWindowNs > 0 && instantWindowNs < periodNs * 0.8;
-      return partTime ? List.of(0L, instantWindowNs) : List.of(0L);
-    }
-    if (source == INSTANT_POWER) {
-      return instantWindowNs > 0
-          ? List.of(instantWindowNs)
-          : List.of(0L, periodNs / 2, periodNs / 4);
-    }
-    return averageWindowNs > 0
-        ? List.of(averageWindowNs)
-        : List.of(0L, periodNs / 2, periodNs / 4, 1000 * MS);
+    long instantNs = instantWindowNs > 0 ? instantWindowNs : periodNs / 4;
+    Stream<Long> windows =
+        switch (source) {
+          // A counter may do no more than add up the instant readings.
+          case ENERGY -> Stream.of(0L, instantNs < periodNs * 0.8 ? instantNs : periodNs / 4);
+          case INSTANT_POWER -> Stream.of(instantWindowNs, 0L, instantNs);
+          default -> Stream.of(averageWindowNs, 0L, instantNs, 1000 * MS);
+        };
+    return windows.distinct().toList();
   }
 
   private NavigableMap<Long, Double> series(Quantity quantity) {

@@ -5,6 +5,7 @@ import static org.ejml.dense.row.CommonOps_DDRM.dot;
 import static org.ejml.dense.row.CommonOps_DDRM.invertSPD;
 import static org.ejml.dense.row.CommonOps_DDRM.mult;
 import static org.ejml.dense.row.CommonOps_DDRM.multInner;
+import static org.ejml.dense.row.CommonOps_DDRM.multTransA;
 import static org.ejml.dense.row.CommonOps_DDRM.subtract;
 
 import java.util.Arrays;
@@ -22,9 +23,10 @@ final class ShareErrors {
   /** How far a pause between operations may draw more or less than a resting device. */
   private static final double PAUSE_SPREAD = 0.1;
 
-  /** How far an operation's duration may vary with no change in its energy. */
-  private static final double DURATION_SPREAD = 0.01;
+  /** How far the share of time that is spent beside other operations may be off. */
+  private static final double OVERLAP_SPREAD = 0.03;
 
+  private static final double LEAST_BLUR = 0.2;
   private static final double ENTANGLED_ERROR = 0.15;
   private static final double ENTANGLED_INFLATION = 25;
 
@@ -36,9 +38,11 @@ final class ShareErrors {
   private final DMatrixRMaj residuals;
   private final DMatrixRMaj gram;
   private final DMatrixRMaj covariance;
+  private final DMatrixRMaj trust;
+  private final Blur blur;
 
-  /** The part of the Gram matrix that mistimed operations alone would make. */
-  private final DMatrixRMaj blur;
+  /** The part of the blur that the residuals leave room for. */
+  private final double blurSeen;
 
   private final double weight;
   private final double[][] heldSeconds;
@@ -54,14 +58,12 @@ final class ShareErrors {
     residuals = subtract(epoch.readings(hypothesis), mult(design, fit.watts(), null), null);
     gram = multInner(design, null);
     weight = 1 / (fit.variance() * fit.persistence());
-    covariance = add(prior.precision, weight, gram, null);
+    blur = epoch.blur(hypothesis);
+    double blurSquares = dot(fit.watts(), mult(blur.gram, fit.watts(), null));
+    blurSeen = Math.max(LEAST_BLUR, Math.min(1, fit.variance() * design.numRows / blurSquares));
+    trust = blur.trust(gram);
+    covariance = add(prior.precision, weight, mult(trust, gram, null), null);
     invertSPD(covariance, covariance);
-    DMatrixRMaj shifted =
-        epoch.design(hypothesis.withLag(hypothesis.lagNs() + ActivityPage.BIN_NS));
-    blur = multInner(subtract(design, shifted, null), null);
-    for (int term = 0; term < epoch.others; term++) {
-      blur.add(term, term, gram.get(term, term) * DURATION_SPREAD * DURATION_SPREAD);
-    }
     heldSeconds =
         Arrays.stream(epoch.fitted).mapToObj(sharing::heldSeconds).toArray(double[][]::new);
     rivalVariances = new double[epoch.terms];
@@ -92,7 +94,7 @@ final class ShareErrors {
       withinTicks += part * square(residuals.get(row) * sharing.seconds(tick));
     }
     DMatrixRMaj response = mult(covariance, byPower, null);
-    DMatrixRMaj throughPowers = mult(weight, design, response, null);
+    DMatrixRMaj throughPowers = mult(weight, design, multTransA(trust, response, null), null);
     double scatter = 0;
     double byPauses = 0;
     for (int row = 0; row < byReading.length; row++) {
@@ -102,11 +104,14 @@ final class ShareErrors {
       }
     }
     double variance =
-        Math.max(dot(byPower, response), scatter * fit.persistence())
+        dot(response, mult(prior.precision, response, null))
+            + Math.max(dot(throughPowers, throughPowers) / weight, scatter * fit.persistence())
             + withinTicks * fit.persistence()
-            + blurVariance(response)
+            + blurVariance(byPower, response)
             + square(byPauses * PAUSE_SPREAD * fit.watts().get(epoch.idle))
             + rivalVariances[column]
+            + square(
+                OVERLAP_SPREAD * epoch.curves.partBesideOthers(column) * sharing.totals[column])
             + square(MODEL_SPREAD * sharing.totals[column]);
     return DEVIATIONS * Math.sqrt(variance);
   }
@@ -115,7 +120,7 @@ final class ShareErrors {
   double powerVariance(int term) {
     DMatrixRMaj unit = new DMatrixRMaj(epoch.terms, 1);
     unit.set(term, 1);
-    return covariance.get(term, term) + blurVariance(mult(covariance, unit, null));
+    return covariance.get(term, term) + blurVariance(unit, mult(covariance, unit, null));
   }
 
   /** Whether the column's error is wide because it keeps in step with others, and not by noise. */
@@ -125,14 +130,12 @@ final class ShareErrors {
         && inflation > ENTANGLED_INFLATION;
   }
 
-  /**
-   * Kernels in a fixed ratio still differ from tick to tick by where its edges cut them. Unless the
-   * times are exact that is noise, from which least squares learns with great confidence that all
-   * draw alike. This is the bias that the prior's differences would suffer from it.
-   */
-  private double blurVariance(DMatrixRMaj response) {
-    DMatrixRMaj bias = mult(weight, blur, response, null);
-    return dot(bias, mult(prior.differences, bias, null)) + square(dot(bias, fit.watts()));
+  /** Of the bias that the blur causes, if the powers differ as the prior has it. */
+  private double blurVariance(DMatrixRMaj byPower, DMatrixRMaj response) {
+    DMatrixRMaj bias = mult(weight * blurSeen, blur.gram, multTransA(trust, response, null), null);
+    return Math.min(
+        dot(bias, mult(prior.differences, bias, null)) + square(dot(bias, fit.watts())),
+        dot(byPower, mult(prior.differences, byPower, null)));
   }
 
   private static double square(double value) {

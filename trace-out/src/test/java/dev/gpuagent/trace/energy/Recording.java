@@ -4,11 +4,14 @@ import dev.gpuagent.trace.model.Device;
 import dev.gpuagent.trace.model.Quantity;
 import dev.gpuagent.trace.model.SensorInfo;
 import dev.gpuagent.trace.model.SensorSample;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 
 /** A run's events, with the joules that each site truly drew. */
 final class Recording {
@@ -47,7 +50,7 @@ final class Recording {
     return attribution.finish();
   }
 
-  /** The plain way: each operation gets the mean power of the ticks that it ran in. */
+  /** The plain way: what runs in a tick gets its mean power, divided if several run at once. */
   Map<String, Double> shareByTime() {
     Quantity source = samples.stream().map(SensorSample::quantity).sorted().findFirst().get();
     TreeMap<Long, Double> joules = new TreeMap<>();
@@ -62,8 +65,19 @@ final class Recording {
       }
     }
     Map<String, Double> shares = new TreeMap<>();
-    for (Op op : ops) {
-      shares.merge(op.site, at(joules, op.endNs) - at(joules, op.startNs), Double::sum);
+    long[] edgesNs =
+        ops.stream().flatMapToLong(op -> LongStream.of(op.startNs, op.endNs)).sorted().toArray();
+    Queue<Op> waiting =
+        new ArrayDeque<>(ops.stream().sorted(Comparator.comparingLong(Op::startNs)).toList());
+    List<Op> running = new ArrayList<>();
+    for (int i = 1; i < edgesNs.length; i++) {
+      long fromNs = edgesNs[i - 1];
+      while (!waiting.isEmpty() && waiting.peek().startNs <= fromNs) {
+        running.add(waiting.remove());
+      }
+      running.removeIf(op -> op.endNs <= fromNs);
+      double each = (at(joules, edgesNs[i]) - at(joules, fromNs)) / running.size();
+      running.forEach(op -> shares.merge(op.site, each, Double::sum));
     }
     return shares;
   }

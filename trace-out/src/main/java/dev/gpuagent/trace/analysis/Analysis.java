@@ -44,6 +44,7 @@ public final class Analysis {
           MAX_REASONS,
           key -> new Profile.Failure(null, OTHERS, OTHERS, 0),
           key -> new AtomicLong());
+  private String latestHost = "";
   private long originNs;
   private boolean complete = true;
 
@@ -53,6 +54,12 @@ public final class Analysis {
   }
 
   public PartAnalysis begin(ProcessInfo process) {
+    if (!process.host().equals(latestHost)) {
+      devices.values().stream()
+          .filter(book -> book.host.equals(latestHost))
+          .forEach(DeviceBook::compact);
+      latestHost = process.host();
+    }
     long shiftNs = clock.shiftFor(process);
     if (timelines.isEmpty()) {
       originNs = process.startNs() + shiftNs;

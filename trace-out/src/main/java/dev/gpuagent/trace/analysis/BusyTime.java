@@ -8,12 +8,13 @@ import java.util.Arrays;
  */
 final class BusyTime {
   private static final int WINDOW = 32_768;
+  private static final int FIRST_CAPACITY = 64;
 
   final TimeBins bins;
 
   // The union does not depend on which end belongs to which start, so each list is sorted alone.
-  private long[] starts = new long[64];
-  private long[] ends = new long[64];
+  private long[] starts = new long[FIRST_CAPACITY];
+  private long[] ends = new long[FIRST_CAPACITY];
   private int size;
   private long foldedUntilNs = Long.MIN_VALUE;
   private long busyNs;
@@ -43,6 +44,8 @@ final class BusyTime {
   /** Call it last: what is added afterwards counts as late. */
   long total() {
     fold(size);
+    starts = new long[FIRST_CAPACITY];
+    ends = new long[FIRST_CAPACITY];
     return busyNs;
   }
 

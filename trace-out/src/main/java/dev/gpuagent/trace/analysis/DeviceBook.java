@@ -92,6 +92,13 @@ final class DeviceBook {
     return result.shares();
   }
 
+  /** Frees the memory that waits for late operations, unless a part still uses the device. */
+  void compact() {
+    if (openParts == 0) {
+      busy.total();
+    }
+  }
+
   DeviceSummary summarize(String name) {
     long spanNs = group.totals.spanNs();
     long busyNs = Math.min(spanNs, busy.total());

@@ -26,7 +26,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Trace files that are read as one, side by side in order of wall-clock time. */
+/**
+ * Trace files that are read as one. Those of one host may share a device, so they are read side by
+ * side in order of time. Hosts are read one after another, so memory does not follow their number.
+ */
 public final class TraceSet {
   private final List<Member> members = new ArrayList<>();
   private final List<TraceException> skipped = new ArrayList<>();
@@ -60,6 +63,10 @@ public final class TraceSet {
       throw skipped.get(0);
     }
     members.sort(Comparator.comparingLong(member -> member.first.wallClockStartNs()));
+    Map<String, Integer> hostOrder = new HashMap<>();
+    members.forEach(member -> hostOrder.putIfAbsent(member.first.host(), hostOrder.size()));
+    members.sort(
+        Comparator.comparing(member -> requireNonNull(hostOrder.get(member.first.host()))));
   }
 
   public List<Path> files() {
@@ -142,7 +149,8 @@ public final class TraceSet {
   private static boolean isDue(@Nullable Member member, PriorityQueue<Open> open) {
     return member != null
         && (open.isEmpty()
-            || (member.first.wallClockStartNs() <= open.element().reader.wallClockNs()
+            || (member.first.host().equals(open.element().member.first.host())
+                && member.first.wallClockStartNs() <= open.element().reader.wallClockNs()
                 && open.stream()
                     .noneMatch(other -> other.member.first.key() == member.first.key())));
   }

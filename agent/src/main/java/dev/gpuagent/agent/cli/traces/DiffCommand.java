@@ -23,8 +23,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "diff",
     description = "Compare two runs, call site by call site.",
-    sortOptions = false,
-    modelTransformer = AnyLetterCase.class)
+    sortOptions = false)
 @SuppressWarnings("NullAway.Init") // Set by picocli.
 public final class DiffCommand implements Callable<Integer> {
   @Spec CommandSpec spec;

@@ -20,8 +20,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "merge",
     description = "Make one Perfetto trace of many.",
-    sortOptions = false,
-    modelTransformer = AnyLetterCase.class)
+    sortOptions = false)
 @SuppressWarnings("NullAway.Init") // Set by picocli.
 public final class MergeCommand implements Callable<Integer> {
   @Spec CommandSpec spec;

@@ -28,8 +28,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "report",
     description = "Show GPU time and energy by Java line, and what to change.",
-    sortOptions = false,
-    modelTransformer = AnyLetterCase.class)
+    sortOptions = false)
 public final class ReportCommand implements Callable<Integer> {
   @SuppressWarnings("NullAway.Init") // Set by picocli.
   @Spec

@@ -17,10 +17,7 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** {@code merge}: many traces into one. */
-@Command(
-    name = "merge",
-    description = "Make one Perfetto trace of many.",
-    sortOptions = false)
+@Command(name = "merge", description = "Make one Perfetto trace of many.", sortOptions = false)
 @SuppressWarnings("NullAway.Init") // Set by picocli.
 public final class MergeCommand implements Callable<Integer> {
   @Spec CommandSpec spec;

@@ -4,6 +4,7 @@ import static dev.gpuagent.trace.Script.MS;
 import static dev.gpuagent.trace.Script.START_NS;
 import static dev.gpuagent.trace.Script.WALL_CLOCK_OFFSET_NS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.gpuagent.trace.Script;
 import dev.gpuagent.trace.analysis.DeviceSummary;
@@ -81,6 +82,7 @@ class MergerTest {
     assertThat(eventsOf(merged, SensorSample.class)).hasSizeBetween(100, 101);
     List<DeviceSummary> devices = Script.read(merged).devices();
     assertThat(devices).hasSize(1);
+    assertThat(devices.get(0).energy().joules()).isCloseTo(99 * 10.0, within(1e-6));
   }
 
   @Test

@@ -8,6 +8,7 @@ import dev.gpuagent.trace.analysis.Profile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,6 +60,28 @@ class TraceSetTest {
 
     assertThat(profile.processes()).isEqualTo(1);
     assertThat(profile.gpuNs()).isEqualTo(2000);
+  }
+
+  @Test
+  void onlyTheTracesOfOneHostAreOpenAtOnce() throws IOException {
+    for (int pid = 0; pid < 6; pid++) {
+      new Script(Script.process("host" + pid % 3, pid), Script.GPU)
+          .repeat(200, (script, i) -> script.launch(1, "k", 1000))
+          .write(folder.resolve(pid + ".pftrace"));
+    }
+    List<ReadBack> parts = new ArrayList<>();
+    List<Long> openAtEachStart = new ArrayList<>();
+
+    new TraceSet(List.of(folder))
+        .read(
+            process -> {
+              parts.add(new ReadBack());
+              openAtEachStart.add(parts.stream().filter(part -> part.complete == null).count());
+              return parts.get(parts.size() - 1);
+            },
+            share -> {});
+
+    assertThat(openAtEachStart).containsExactly(1L, 2L, 1L, 2L, 1L, 2L);
   }
 
   private static Script oneLaunch(int pid) {

@@ -40,7 +40,8 @@ final class ReportOutput {
   void print(CommandLine command, Printer printer) throws IOException {
     if (file == null) {
       printer.print(command.getOut());
-      failIf(command.getOut().checkError());
+      // System.out keeps its failures from the writer around it.
+      failIf(command.getOut().checkError() || System.out.checkError());
     } else {
       // A PrintWriter on the file would swallow the reason for a failure.
       StringWriter text = new StringWriter();

@@ -1,0 +1,59 @@
+package dev.gpuagent.it.reports;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import dev.gpuagent.it.harness.Command;
+import dev.gpuagent.it.harness.Launch;
+import dev.gpuagent.it.harness.Result;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DiffIT {
+  @TempDir Path folder;
+
+  @Test
+  void aSecondRunPasses() {
+    record(Fixtures.SCENARIO);
+
+    assertThat(diff("--fail-over", "1%").succeeded().out())
+        .contains("Passed")
+        .doesNotContain("new");
+  }
+
+  @Test
+  void aSlowerKernelFailsAndIsNamed() {
+    record(Fixtures.SCENARIO + "\nkernel move 750 150");
+
+    Result text = diff("--fail-over", "10");
+    assertThat(text.status()).isEqualTo(1);
+    assertThat(text.out()).contains("+50.0% in move at").doesNotContain(" in all", "in accelerate");
+    diff("--fail-over", "60").succeeded();
+    String json = diff("--format", "json").succeeded().out();
+    JsonObject site =
+        JsonParser.parseString(json)
+            .getAsJsonObject()
+            .getAsJsonArray("sites")
+            .get(0)
+            .getAsJsonObject();
+    assertThat(site.get("gpu_ns_before").getAsLong()).isEqualTo(200 * 500_000);
+    assertThat(site.get("gpu_ns_after").getAsLong()).isEqualTo(200 * 750_000);
+    assertThat(site.get("energy_j_after").getAsDouble()).isPositive();
+  }
+
+  @Test
+  void wrongUsageIsNoRegression() {
+    assertThat(diff("--fail-over", "NaN").status()).isEqualTo(2);
+    assertThat(diff("--format", "html").status()).isEqualTo(2);
+  }
+
+  private void record(String scenario) {
+    Launch.example(folder, "CudaNBody", 200).onStandIn(scenario).agent().run().succeeded();
+  }
+
+  private Result diff(String option, String value) {
+    return Command.gpuagent(folder, "diff", Fixtures.CUDA, Launch.TRACE, option, value).run();
+  }
+}

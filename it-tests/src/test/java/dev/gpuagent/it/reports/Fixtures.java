@@ -1,0 +1,19 @@
+package dev.gpuagent.it.reports;
+
+import dev.gpuagent.it.harness.Project;
+import java.nio.file.Path;
+
+/** Traces that gpuagent 0.1.0 wrote on a host named fixture-host. Never record them anew. */
+final class Fixtures {
+  private static final Path FOLDER = Project.TEST_CLASSES.resolve("dev/gpuagent/it/reports");
+
+  /** 200 steps of CudaNBody on the stand-in GPU, with the kernels of {@link #SCENARIO}. */
+  static final Path CUDA = FOLDER.resolve("format-1-cuda.pftrace");
+
+  /** MeteredNBody on PoCL. */
+  static final Path OPENCL = FOLDER.resolve("format-1-opencl.pftrace");
+
+  static final String SCENARIO = "idle 60\nkernel accelerate 3000 400\nkernel move 500 150";
+
+  private Fixtures() {}
+}

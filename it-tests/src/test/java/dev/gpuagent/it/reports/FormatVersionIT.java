@@ -1,0 +1,46 @@
+package dev.gpuagent.it.reports;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.gpuagent.it.harness.Perfetto;
+import dev.gpuagent.it.harness.Report;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Users keep their traces, so format 1 must go on opening. */
+class FormatVersionIT {
+  @TempDir Path folder;
+
+  @Test
+  void aCudaTraceOpensWithWhatTheStandInsLedgerHeld() {
+    Report report = Report.in(folder, Fixtures.CUDA).whole();
+
+    String simulate = "dev.gpuagent.examples.CudaNBody.simulate(CudaNBody.java:";
+    assertThat(report.sites())
+        .extracting(Report.Site::site, Report.Site::count, Report.Site::gpuNs, Report.Site::bytes)
+        .containsExactlyInAnyOrder(
+            tuple(simulate + "57)", 200L, 600_000_000L, 0L),
+            tuple(simulate + "58)", 200L, 100_000_000L, 0L),
+            tuple(simulate + "52)", 1L, 53_428L, 524_288L),
+            tuple(simulate + "53)", 1L, 2048L, 524_288L),
+            tuple(simulate + "60)", 1L, 53_428L, 524_288L));
+    assertThat(report.sites().stream().mapToDouble(Report.Site::energyJ).sum())
+        .isCloseTo(255, withinPercentage(10));
+  }
+
+  @Test
+  void anOpenClTraceOpensWithItsRanges() {
+    Report report = Report.in(folder, Fixtures.OPENCL).whole();
+
+    assertThat(report.groups().get("range"))
+        .extracting(Report.Group::name, Report.Group::count)
+        .containsExactly(tuple("epoch", 243L), tuple("epoch/simulate", 240L));
+    assertThat(
+            Perfetto.rows(
+                Fixtures.OPENCL, "select sum(dur) from gpu_slice where name = 'accelerate'"))
+        .containsExactly(Long.toString(report.gpuNs("accelerate")));
+  }
+}

@@ -1,0 +1,119 @@
+package dev.gpuagent.it.reports;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuagent.it.harness.Command;
+import dev.gpuagent.it.harness.Launch;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class HtmlIT {
+  @TempDir Path folder;
+
+  @Test
+  void theTableSortsSearchesAndOpens() {
+    List<String> said =
+        browse(
+            Fixtures.CUDA,
+            """
+            const kernels = () => texts("tr.site td:nth-child(2)");
+            const search = (value) => Object.assign(one("#search"), { value }).dispatchEvent(new Event("input"));
+            say(texts("tr.site:first-child td"));
+            one("#sites th button", "Kernel").click();
+            say(kernels());
+            search("CULAUNCHKERNEL");
+            say(kernels());
+            one("tr.site", "move").click();
+            say(texts(".stacks p"));
+            say(all(".histogram rect title").reduce((sum, bar) => sum + parseInt(bar.textContent), 0));
+            one("tr.site", "move").click();
+            say(all(".details").length);
+            """);
+
+    assertThat(said.get(0)).contains("(CudaNBody.java:57)|accelerate|600 ms|85.7%|200|3.00 ms");
+    assertThat(said.get(1)).isEqualTo("accelerate|device to host|host to device|memset|move");
+    assertThat(said.get(2)).isEqualTo("accelerate|move");
+    assertThat(said.get(3)).containsSubsequence("cuLaunchKernel(", "java:58)", ".main(");
+    assertThat(said.subList(4, 6)).containsExactly("200", "0");
+  }
+
+  @Test
+  void theFlameGraphZoomsAndChangesWeight() {
+    List<String> said =
+        browse(
+            Fixtures.CUDA,
+            """
+            const frame = (text) => one("#frames button", text);
+            const share = (text) => Math.round(100 * frame(text).offsetWidth / one("#frames").offsetWidth);
+            say(share("move"));
+            frame("simulate:58").click();
+            say(share("move"));
+            frame("all").click();
+            say(share("accelerate"));
+            one("#weights button", "Bytes").click();
+            say(share("memset"));
+            one("#weights button", "Energy").click();
+            say(frame("all").textContent);
+            """);
+
+    assertThat(said.subList(0, 4)).containsExactly("14", "100", "86", "33");
+    assertThat(said.get(4)).matches("all: 2\\d\\d J");
+  }
+
+  @Test
+  void itDrawsChartsFindingsAndBooksInBothThemes() {
+    List<String> said =
+        browse(
+            Fixtures.OPENCL,
+            """
+            say(all("path.busy, path.power").map((path) => path.getBBox().width > 100));
+            say(texts("#findings .rule"));
+            say(texts("#books td"));
+            say(one("#weights button", "Energy").disabled);
+            say(getComputedStyle(document.body).backgroundColor);
+            one("#theme").click();
+            say(getComputedStyle(document.body).backgroundColor);
+            """);
+
+    assertThat(said.get(0)).as("busy share, and no power").isEqualTo("true");
+    assertThat(said.get(1)).contains("tiny-kernels");
+    assertThat(said.get(2)).contains("Java line|245|", "Untimed|0|", "Dropped|0|");
+    assertThat(said.get(3)).isEqualTo("true");
+    assertThat(said.get(4)).isNotEqualTo(said.get(5));
+    assertThat(browse(Fixtures.CUDA, "say(one('path.power').getBBox().height > 20)"))
+        .containsExactly("true");
+  }
+
+  @Test
+  void markupInNamesStaysText() {
+    String name = "</script><img src=x onerror=console.log(1)><!--";
+    Launch launch = new Launch(folder, NamedKernel.class, name);
+    launch.onStandIn().agent().run().succeeded();
+
+    List<String> said =
+        browse(
+            folder.resolve(Launch.TRACE),
+            """
+            one("tr.site").click();
+            say(texts("tr.site td:nth-child(2), .histogram h3, #frames .kernel"));
+            say(all("img").length);
+            """);
+
+    assertThat(said).containsExactly(name + "|kernel: " + name + "|" + name, "0");
+  }
+
+  @Test
+  void aTraceWithoutWorkMakesAPage() {
+    new Launch(folder, NamedKernel.class).onStandIn().agent().run().succeeded();
+
+    assertThat(browse(folder.resolve(Launch.TRACE), "say(texts('#empty'))"))
+        .containsExactly("No GPU work was timed.");
+  }
+
+  private List<String> browse(Path trace, String script) {
+    Command.gpuagent(folder, "report", trace, "-o", "report.html").run().succeeded();
+    return Browser.run(folder.resolve("report.html"), script);
+  }
+}

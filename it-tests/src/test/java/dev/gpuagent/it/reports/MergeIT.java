@@ -86,7 +86,8 @@ class MergeIT {
             .sorted()
             .toList();
 
-    List<Long> starts = Perfetto.rows(merged, "select ts" + header).stream().map(Long::valueOf).toList();
+    List<Long> starts =
+        Perfetto.rows(merged, "select ts" + header).stream().map(Long::valueOf).toList();
 
     assertThat(starts).hasSize(4);
     for (int i = 1; i < starts.size(); i++) {

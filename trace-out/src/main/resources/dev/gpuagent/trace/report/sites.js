@@ -74,8 +74,9 @@ function showDetails(line, row) {
   const histogram = panes.append("div").attr("class", "histogram");
   histogram.append("h3").text(`${row.kind}: ${row.name}`);
   drawHistogram(histogram, row.histogram);
+  histogram.append("p").attr("class", "faint").text(`Mean duration: ${time(row.gpu_ns / row.count)}`);
   histogram.append("p").attr("class", "faint").text(
-    `Mean ${time(row.gpu_ns / row.count)}. Launch to start: median ${time(row.delay_median_ns)}, p99 ${time(row.delay_p99_ns)}.`);
+    `Launch to start: median ${time(row.delay_median_ns)}, p99 ${time(row.delay_p99_ns)}`);
   const pane = panes.append("div").attr("class", "stacks");
   pane.append("h3").text(row.stacks.length > STACKS_SHOWN ? `The costliest ${STACKS_SHOWN} of ${count(row.stacks.length)} stacks` : "Stacks");
   const stacks = pane.selectAll().data(row.stacks.slice(0, STACKS_SHOWN)).join("details").property("open", (stack, i) => i === 0);

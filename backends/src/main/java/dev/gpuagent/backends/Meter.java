@@ -1,6 +1,7 @@
 package dev.gpuagent.backends;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.gpuagent.backends.sensor.EnergyMark;
@@ -27,6 +28,7 @@ public final class Meter {
   private final Set<Integer> ids;
   private final Map<Device, EnergyMark> marks = new HashMap<>();
   private final AtomicLong gpuNs = new AtomicLong();
+  private final AtomicLong workEndNs = new AtomicLong(Long.MIN_VALUE);
   private final long startNs;
   private volatile long stopNs = Long.MAX_VALUE;
   private volatile boolean lostWork;
@@ -50,14 +52,16 @@ public final class Meter {
   public double[] stop() {
     stopNs = System.nanoTime();
     List<Device> devices = devices();
-    Map<Device, EnergyMark> ends = new HashMap<>();
+    Map<Device, EnergyMark> ends = markNow();
     boolean settled = collector.settle(stopNs, stopNs + DEVICE_WAIT_NS);
     boolean whole = collector.meters.remove(this) && settled && !lostWork;
     boolean known = !devices.isEmpty() && devices.size() >= ids.size();
-    long endNs = System.nanoTime();
-    marks
-        .keySet()
-        .forEach(device -> ends.put(device, requireNonNull(collector.devices.mark(device, endNs))));
+    long endNs = stopNs;
+    if (workEndNs.get() > stopNs) {
+      endNs = System.nanoTime();
+      ends = markNow();
+    }
+    long deadlineNs = System.nanoTime() + SENSOR_WAIT_NS;
 
     double joules = known && settled ? 0 : Double.NaN;
     for (Device device : devices) {
@@ -66,13 +70,21 @@ public final class Meter {
       joules +=
           start == null || end == null
               ? Double.NaN
-              : end.joulesSince(start, endNs + SENSOR_WAIT_NS).orElse(Double.NaN);
+              : end.joulesSince(start, deadlineNs).orElse(Double.NaN);
     }
     return new double[] {
       whole && known ? (double) gpuNs.get() : Double.NaN,
       joules,
       joules * 1e9 / (double) (endNs - startNs)
     };
+  }
+
+  private Map<Device, EnergyMark> markNow() {
+    return marks.keySet().stream()
+        .collect(
+            toMap(
+                device -> device,
+                device -> requireNonNull(collector.devices.mark(device, System.nanoTime()))));
   }
 
   void observe(Event event) {
@@ -90,6 +102,7 @@ public final class Meter {
         && launchedNs <= stopNs
         && (ids.isEmpty() || ids.contains(operation.queue().device().id()))) {
       gpuNs.addAndGet(operation.durationNs());
+      workEndNs.accumulateAndGet(operation.endNs(), Math::max);
     }
   }
 

@@ -1,0 +1,42 @@
+package dev.gpuagent.it.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/** A binding, a JDK and an OpenCL implementation to run a program on. */
+public enum ClStack {
+  JOCL,
+  JOCL_JDK25,
+  JOCL_POCL7,
+  LWJGL,
+  LWJGL34_JDK25,
+  LWJGL_POCL7;
+
+  /** The facade over the bindings, which stands for a library's helper layer. */
+  public static final String SKIP = "skip=dev.gpuagent.it.programs.binding.";
+
+  public boolean isLwjgl() {
+    return name().startsWith("LWJGL");
+  }
+
+  public Launch launch(Path folder, Object... words) {
+    Launch launch = new Launch(folder, words).flags("-Dbinding=" + (isLwjgl() ? "lwjgl" : "jocl"));
+    if (name().endsWith("JDK25")) {
+      launch.on(Jdk.V25);
+    }
+    if (name().endsWith("POCL7")) {
+      Path vendors = Project.CACHE.resolve("pocl-7/etc/OpenCL/vendors");
+      assertThat(vendors).as("run scripts/test, which installs PoCL 7").exists();
+      launch.environment("OCL_ICD_VENDORS", vendors);
+    }
+    if (this == LWJGL34_JDK25) {
+      launch.first(
+          Stream.of("lwjgl:3.4.3", "lwjgl:3.4.3:natives-linux", "lwjgl-opencl:3.4.3")
+              .map(name -> Project.artifact("org.lwjgl:" + name))
+              .toArray(Path[]::new));
+    }
+    return launch;
+  }
+}

@@ -102,33 +102,37 @@ class SitesIT {
         .succeeded();
     Report report = Report.in(folder).whole();
     assertThat(report.failedCalls()).isEmpty();
+    List<String> expected =
+        new ArrayList<>(
+            List.of(
+                "kernel, add, 0",
+                "kernel, blend, 0",
+                "copy, write buffer, 100",
+                "copy, read buffer, 104",
+                "copy, copy buffer, 108",
+                "fill, fill buffer, 112",
+                "copy, write buffer rect, 32",
+                "copy, read buffer rect, 32",
+                "copy, copy buffer rect, 32",
+                "other, map buffer, 116",
+                "other, unmap mem object, 0",
+                "other, migrate mem objects, 0",
+                "copy, write image, 128",
+                "copy, read image, 128",
+                "copy, copy image, 128",
+                "copy, copy image to buffer, 128",
+                "copy, copy buffer to image, 128",
+                "fill, fill image, 128",
+                "fill, svm mem fill, 120",
+                "copy, svm memcpy, 124",
+                "other, svm map, 132",
+                "other, svm unmap, 0"));
+    if (stack.isLwjgl()) {
+      expected.addAll(List.of("other, map image, 128", "other, unmap mem object, 0"));
+    }
     assertThat(report.sites())
         .extracting(site -> site.kind() + ", " + site.name() + ", " + site.bytes())
-        .containsExactlyInAnyOrder(
-            "kernel, add, 0",
-            "kernel, blend, 0",
-            "copy, write buffer, 100",
-            "copy, read buffer, 104",
-            "copy, copy buffer, 108",
-            "fill, fill buffer, 112",
-            "copy, write buffer rect, 32",
-            "copy, read buffer rect, 32",
-            "copy, copy buffer rect, 32",
-            "other, map buffer, 116",
-            "other, unmap mem object, 0",
-            "other, unmap mem object, 0",
-            "other, migrate mem objects, 0",
-            "copy, write image, 128",
-            "copy, read image, 128",
-            "copy, copy image, 128",
-            "copy, copy image to buffer, 128",
-            "copy, copy buffer to image, 128",
-            "fill, fill image, 128",
-            "other, map image, 128",
-            "fill, svm mem fill, 120",
-            "copy, svm memcpy, 124",
-            "other, svm map, 132",
-            "other, svm unmap, 0");
+        .containsExactlyInAnyOrderElementsOf(expected);
     assertThat(PoclLog.in(folder).entries().stream().map(entry -> entry.end() - entry.start()))
         .containsAll(report.sites().stream().map(Report.Site::gpuNs).toList());
 

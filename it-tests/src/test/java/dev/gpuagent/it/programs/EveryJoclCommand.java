@@ -14,7 +14,6 @@ import static org.jocl.CL.clEnqueueCopyImageToBuffer;
 import static org.jocl.CL.clEnqueueFillBuffer;
 import static org.jocl.CL.clEnqueueFillImage;
 import static org.jocl.CL.clEnqueueMapBuffer;
-import static org.jocl.CL.clEnqueueMapImage;
 import static org.jocl.CL.clEnqueueMarker;
 import static org.jocl.CL.clEnqueueMigrateMemObjects;
 import static org.jocl.CL.clEnqueueNDRangeKernel;
@@ -110,21 +109,7 @@ public final class EveryJoclCommand {
     clEnqueueCopyImageToBuffer(queue, left, one, ORIGIN, REGION, 0, 0, null, null);
     clEnqueueCopyBufferToImage(queue, one, left, 0, ORIGIN, REGION, 0, null, null);
     clEnqueueFillImage(queue, left, host, ORIGIN, REGION, 0, null, null);
-    ByteBuffer mapped =
-        clEnqueueMapImage(
-            queue,
-            left,
-            true,
-            CL_MAP_READ,
-            ORIGIN,
-            REGION,
-            new long[1],
-            new long[1],
-            0,
-            null,
-            null,
-            null);
-    clEnqueueUnmapMemObject(queue, left, mapped, 0, null, null);
+    // No clEnqueueMapImage: JOCL sizes its result from freed memory, and so fails at random.
     clFinish(queue);
     clReleaseMemObject(left);
     clReleaseMemObject(right);
@@ -133,7 +118,8 @@ public final class EveryJoclCommand {
   private void sharedMemory() {
     Pointer from = clSVMAlloc(cl.context, CL_MEM_READ_WRITE, 4096, 0);
     Pointer to = clSVMAlloc(cl.context, CL_MEM_READ_WRITE, 4096, 0);
-    clEnqueueSVMMemFill(queue, from, host, 4, 120, 0, null, null);
+    // JOCL takes only native memory for the pattern.
+    clEnqueueSVMMemFill(queue, from, to, 4, 120, 0, null, null);
     clEnqueueSVMMemcpy(queue, true, to, from, 124, 0, null, null);
     clEnqueueSVMMap(queue, true, CL_MAP_READ, to, 132, 0, null, null);
     clEnqueueSVMUnmap(queue, to, 0, null, null);

@@ -55,7 +55,9 @@ public final class Jocl implements OpenCl {
   public Jocl() {
     CL.setExceptionsEnabled(Boolean.getBoolean("exceptions"));
     cl_platform_id[] platform = new cl_platform_id[1];
-    clGetPlatformIDs(1, platform, null);
+    if (clGetPlatformIDs(1, platform, null) != CL.CL_SUCCESS) {
+      throw new IllegalStateException("no OpenCL platform");
+    }
     cl_device_id[] devices = new cl_device_id[1];
     clGetDeviceIDs(platform[0], CL_DEVICE_TYPE_ALL, 1, devices, null);
     device = devices[0];

@@ -35,13 +35,16 @@ final class Recording implements Supplier<@Nullable Session> {
   private final Log log;
   private final @Nullable Hooks hooks;
   private final Gate gate;
-  private final long startNs;
+
+  /** The end of the delay. It counts from the first binding's class, or from an attach. */
+  private volatile long startNs;
 
   private volatile @Nullable Session session;
   private @Nullable Pipeline pipeline;
   private @Nullable Interception connected;
   private @Nullable Thread timer;
   private @Nullable String firstBinding;
+  private boolean clockRuns;
   private boolean ended;
 
   Recording(
@@ -71,6 +74,7 @@ final class Recording implements Supplier<@Nullable Session> {
 
   /** Starts at once, so that whoever attached learns of a trace that cannot be written. */
   Reply open() {
+    startClock();
     connect();
     Pipeline started = pipeline();
     String failure = started == null ? "the recording has ended" : started.awaitOutput();
@@ -82,6 +86,7 @@ final class Recording implements Supplier<@Nullable Session> {
     synchronized (this) {
       firstBinding = requireNonNullElse(firstBinding, className.replace('/', '.'));
     }
+    startClock();
     return connect();
   }
 
@@ -96,7 +101,7 @@ final class Recording implements Supplier<@Nullable Session> {
     long elapsedNs = System.nanoTime() - startNs;
     TraceOutput output = pipeline == null ? null : pipeline.output();
     String trace = output == null ? "" : output.path().toString();
-    if (elapsedNs < 0) {
+    if (clockRuns && elapsedNs < 0) {
       return new Reply(true, trace, "recording starts in " + Units.time(-elapsedNs));
     } else if (output == null) {
       return new Reply(true, trace, "waiting for the first GPU call");
@@ -149,6 +154,17 @@ final class Recording implements Supplier<@Nullable Session> {
             + " was loaded, but no GPU work was done while recording: there is no trace";
   }
 
+  private synchronized void startClock() {
+    if (!clockRuns && !ended) {
+      clockRuns = true;
+      startNs = System.nanoTime() + options.delayNs;
+      if (options.durationNs > 0) {
+        timer = OwnThreads.create("gpuagent-timer", this::awaitEnd);
+        timer.start();
+      }
+    }
+  }
+
   private @Nullable Interception connect() {
     Interception interception;
     try {
@@ -160,10 +176,6 @@ final class Recording implements Supplier<@Nullable Session> {
       if (connected == null && !ended) {
         connected = interception;
         interception.connect(this);
-        if (options.durationNs > 0) {
-          timer = OwnThreads.create("gpuagent-timer", this::awaitEnd);
-          timer.start();
-        }
       }
       return ended ? null : interception;
     }

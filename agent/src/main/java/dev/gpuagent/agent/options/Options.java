@@ -10,12 +10,12 @@ public final class Options {
   public static final String HELP =
       """
       Usage: java -javaagent:gpuagent.jar[=option,option=value] ...
-        file=PATH          the trace; %p is the process id, %h the host, %t the start time
+        file=PATH          the trace; %p is the process id, %h the host, %t the start time in UTC
                            (default gpuagent-%p.pftrace)
         app=PREFIX         classes that may be a call site; repeatable
         skip=PREFIX        classes that may not; repeatable
         stacks=full|off    whether to take a Java stack at each call (default full)
-        delay=DURATION     wait before recording, as 500ms, 30s or 5m
+        delay=DURATION     wait this long after a GPU binding loads, as 500ms, 30s or 5m
         duration=DURATION  stop after this long
         paused             record nothing until the command attach
         maxsize=SIZE       go on in a new file at this size (default 512m)

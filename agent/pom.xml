@@ -30,7 +30,7 @@
       </resource>
     </resources>
     <plugins>
-      <!-- Gathers the classes that are used, and gives JNA's system properties names of our own. -->
+      <!-- Gathers the classes that are used, and keeps them from the program's settings and logging. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.2</version>
@@ -49,6 +49,10 @@
                   <pattern>^(jna\.|jnidispatch\.path)</pattern>
                   <shadedPattern>gpuagent.$1</shadedPattern>
                   <rawString>true</rawString>
+                </relocation>
+                <relocation>
+                  <pattern>java.util.logging</pattern>
+                  <shadedPattern>dev.gpuagent.agent.nolog</shadedPattern>
                 </relocation>
               </relocations>
               <filters>
@@ -77,6 +81,7 @@
                     <exclude>META-INF/native-image/**</exclude>
                     <exclude>module-info.class</exclude>
                     <exclude>**/*.proto</exclude>
+                    <exclude>org/apache/commons/codec/language/**</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -24,7 +24,8 @@ import picocli.CommandLine.Command;
       StopCommand.class,
       ReportCommand.class,
       DiffCommand.class,
-      MergeCommand.class
+      MergeCommand.class,
+      CommandLine.HelpCommand.class
     })
 public final class Main {
   private static final int FAILED = 1;

@@ -13,12 +13,18 @@ public final class BadOption extends Exception {
     super(message);
   }
 
-  static BadOption unknown(String what, String typed, List<String> valid) {
+  static BadOption unknown(String typed, List<String> valid) {
+    if (typed.contains(".") || typed.contains("/") || typed.contains("\\")) {
+      return new BadOption(
+          "unknown option '"
+              + typed
+              + "': a value follows its name, as in file=PATH or app=a,app=b, and one with a comma needs double quotes");
+    }
     String nearest =
         Collections.min(
             valid,
             Comparator.comparing(
                 name -> LevenshteinDistance.getDefaultInstance().apply(name, typed)));
-    return new BadOption("unknown " + what + " '" + typed + "': did you mean '" + nearest + "'?");
+    return new BadOption("unknown option '" + typed + "': did you mean '" + nearest + "'?");
   }
 }

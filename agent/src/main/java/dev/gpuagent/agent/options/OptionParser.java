@@ -50,7 +50,7 @@ public final class OptionParser {
 
   public OptionParser set(String name, String value, String folder) throws BadOption {
     if (!NAMES.contains(name)) {
-      throw BadOption.unknown("option", name, NAMES);
+      throw BadOption.unknown(name, NAMES);
     }
     try {
       apply(name, value, folder);
@@ -122,7 +122,7 @@ public final class OptionParser {
   private static String choose(String value, List<String> valid) throws BadOption {
     String chosen = value.toLowerCase(Locale.ROOT);
     if (!valid.contains(chosen)) {
-      throw BadOption.unknown("value", value, valid);
+      throw new BadOption("'" + value + "' is not one of " + String.join(", ", valid));
     }
     return chosen;
   }

@@ -1,5 +1,6 @@
 package dev.gpuagent.agent.output;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.agent.options.Options;
@@ -29,7 +30,11 @@ import org.jspecify.annotations.Nullable;
 /** Names, opens and deletes the files of one recording. It overwrites nothing but an old trace. */
 final class TraceFiles {
   private static final String DEFAULT_NAME = "gpuagent-%p.pftrace";
-  private static final int FIRST_BYTE_OF_TRACE = 0x0A;
+
+  /** A packet's tag and length, and the tag of the compressed packets in it. */
+  private static final Pattern START_OF_TRACE =
+      Pattern.compile("\\n[\\x80-\\xff]{0,4}[\\x00-\\x7f]\\x92\\x03");
+
   private static final int MAX_REMEMBERED = 10_000;
   private static final int MAX_NAMES_TRIED = 10_000;
 
@@ -101,7 +106,7 @@ final class TraceFiles {
     OutputStream out = null;
     try {
       if (claim(file)) {
-        if (file.length() > 0 && file.read() != FIRST_BYTE_OF_TRACE) {
+        if (file.length() > 0 && !isTrace(file)) {
           throw new IOException("it exists and is not a trace");
         }
         file.setLength(0);
@@ -113,6 +118,12 @@ final class TraceFiles {
         file.close();
       }
     }
+  }
+
+  private static boolean isTrace(RandomAccessFile file) throws IOException {
+    byte[] start = new byte[(int) Math.min(8, file.length())];
+    file.readFully(start);
+    return START_OF_TRACE.matcher(new String(start, ISO_8859_1)).lookingAt();
   }
 
   /** Locks a byte far past the end, because on Windows a lock also keeps readers out. */

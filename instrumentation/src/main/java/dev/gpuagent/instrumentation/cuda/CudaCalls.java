@@ -10,8 +10,8 @@ public final class CudaCalls {
   /** Library functions that only set or tell something, and those of the binding itself. */
   private static final Pattern IDLE =
       Pattern.compile(
-          "(?!cu).*|.*(Descr|Version|Property|Error|Status|Mode|Stream|Logger|Attribute|_bufferSize|BufferSize"
-              + "|Size$|Estimate|MatType|MatIndexBase|Spmat(Get|Set)|(Mat|Vec)(Get|Set)|SetGenerator|Seed).*");
+          "(?!cu).*|.*((?<!SetDropout)Descr|Version|Property|Error|Status|Mode|Stream|Logger|Attribute|_bufferSize|BufferSize"
+              + "|Size$|Estimate|MatType|MatIndexBase|Spmat(Get|Set)|(Mat|Vec)(Get|Set)|SetGenerator|Seed$).*");
 
   private static final Pattern SET_UP =
       Pattern.compile(".*(Create|Destroy|Init|Shutdown|Plan|Alloc|Free|Workspace|WorkArea).*");

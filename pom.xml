@@ -109,6 +109,13 @@
   </build>
 
   <profiles>
+    <!-- Off by default, as Spark is a large download. -->
+    <profile>
+      <id>spark</id>
+      <modules>
+        <module>spark-tests</module>
+      </modules>
+    </profile>
     <!-- Off by default, so that a user's first build fetches and runs no linter. -->
     <profile>
       <id>checks</id>

@@ -149,4 +149,30 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Shares the harness with spark-tests. -->
+    <profile>
+      <id>spark</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>test-jar</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>dev/gpuagent/it/harness/**</include>
+                  </includes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

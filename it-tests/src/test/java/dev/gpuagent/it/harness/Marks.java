@@ -11,9 +11,13 @@ public final class Marks {
 
   /** The end of its call site, as "(Blur.java:42)". */
   public static String line(Class<?> program, String mark) {
+    return line("it-tests/src/test/java", program, mark);
+  }
+
+  /** For a program whose source is under another folder of the project. */
+  public static String line(String sources, Class<?> program, String mark) {
     Path source =
-        Project.ROOT.resolve(
-            "it-tests/src/test/java/" + program.getName().replace('.', '/') + ".java");
+        Project.ROOT.resolve(sources).resolve(program.getName().replace('.', '/') + ".java");
     List<String> lines = Project.read(source).lines().map(String::strip).toList();
     assertThat(lines).containsOnlyOnce("// @" + mark);
     return "(" + source.getFileName() + ":" + (lines.indexOf("// @" + mark) + 2) + ")";

@@ -7,6 +7,7 @@ import dev.gpuagent.trace.model.DeviceFound;
 import dev.gpuagent.trace.model.DeviceKey;
 import dev.gpuagent.trace.model.DeviceQueue;
 import dev.gpuagent.trace.model.Event;
+import dev.gpuagent.trace.model.Events;
 import dev.gpuagent.trace.model.GcPause;
 import dev.gpuagent.trace.model.Loss;
 import dev.gpuagent.trace.model.MemoryLevel;
@@ -29,16 +30,23 @@ final class MergedPart implements PartSink {
   private final Host host;
   private final long shiftNs;
   private final TraceWriter writer;
+  private final Chunking chunking;
   private final PartAnalysis analysis;
   private final List<Device> byRecordedId = new ArrayList<>();
   private int announced;
 
   MergedPart(
-      ProcessInfo process, Host host, long shiftNs, TraceWriter writer, PartAnalysis analysis) {
+      ProcessInfo process,
+      Host host,
+      long shiftNs,
+      TraceWriter writer,
+      Chunking chunking,
+      PartAnalysis analysis) {
     this.process = process;
     this.host = host;
     this.shiftNs = shiftNs;
     this.writer = writer;
+    this.chunking = chunking;
     this.analysis = analysis;
   }
 
@@ -79,6 +87,7 @@ final class MergedPart implements PartSink {
     analysis.end(complete);
     try {
       writer.end(analysis.charges(), complete);
+      chunking.partEnded();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -87,6 +96,7 @@ final class MergedPart implements PartSink {
   private void write(Event event) {
     analysis.accept(event);
     try {
+      chunking.eventComes(Events.timeOf(event, Long.MIN_VALUE));
       writer.write(event);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

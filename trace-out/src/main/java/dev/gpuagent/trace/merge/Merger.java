@@ -22,6 +22,7 @@ import java.util.Set;
 /** Writes any number of parts into one trace, on the clock of the first. */
 public final class Merger {
   private final ChunkWriter chunks;
+  private final Chunking chunking;
   private final CommonClock clock = new CommonClock();
   private final Map<String, Host> hosts = new HashMap<>();
   private final Set<Long> recordings = new HashSet<>();
@@ -34,6 +35,7 @@ public final class Merger {
 
   public Merger(ChunkWriter chunks) {
     this.chunks = chunks;
+    chunking = new Chunking(chunks);
   }
 
   /** A failure to write, here or in the sink, is an {@link UncheckedIOException}. */
@@ -48,20 +50,11 @@ public final class Merger {
             disagreementNs, Math.abs(process.wallClockOffsetNs() - shiftNs - wallClockOffsetNs));
     int nextMachine = hosts.size();
     Host host = hosts.computeIfAbsent(process.host(), name -> new Host(nextMachine));
-    ProcessInfo moved =
-        new ProcessInfo(
-            process.key(),
-            process.part(),
-            process.pid(),
-            process.host(),
-            process.name(),
-            process.agentVersion(),
-            process.startNs() + shiftNs,
-            wallClockOffsetNs,
-            process.rules());
+    ProcessInfo moved = process.merged(shiftNs, wallClockOffsetNs);
     try {
+      chunking.partBegins(moved.startNs());
       TraceWriter writer = new TraceWriter(chunks, moved, host.machine);
-      return new MergedPart(moved, host, shiftNs, writer, analysis.begin(moved));
+      return new MergedPart(moved, host, shiftNs, writer, chunking, analysis.begin(moved));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

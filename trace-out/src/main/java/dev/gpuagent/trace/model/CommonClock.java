@@ -14,15 +14,16 @@ public final class CommonClock {
 
   /** What to add to this process's times. Processes of one host share a clock, and so a shift. */
   public long shiftFor(ProcessInfo process) {
-    long own = process.wallClockOffsetNs();
     if (referenceOffsetNs == null) {
-      referenceOffsetNs = own;
+      referenceOffsetNs = process.wallClockOffsetNs();
     }
-    long reference = referenceOffsetNs;
-    return hostOffsets.merge(
+    long referenceNs = referenceOffsetNs;
+    long ownNs = process.wallClockOffsetNs() + process.shiftSoFarNs();
+    long hostsNs =
+        hostOffsets.merge(
             process.host(),
-            own,
-            (known, unused) -> Math.abs(known - own) < SAME_BOOT_NS ? known : own)
-        - reference;
+            ownNs,
+            (knownNs, unused) -> Math.abs(knownNs - ownNs) < SAME_BOOT_NS ? knownNs : ownNs);
+    return hostsNs - referenceNs - process.shiftSoFarNs();
   }
 }

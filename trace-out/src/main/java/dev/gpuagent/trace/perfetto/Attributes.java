@@ -29,6 +29,11 @@ final class Attributes {
     return attribute == null ? 0 : attribute.number();
   }
 
+  @Nullable Long takeOptionalNumber(String name) {
+    Attribute attribute = take(name);
+    return attribute == null ? null : attribute.number();
+  }
+
   @Nullable String takeText(String name) {
     Attribute attribute = take(name);
     return attribute == null ? null : attribute.text();

@@ -29,6 +29,7 @@ final class Names {
   static final String PID = "pid";
   static final String HOST = "host";
   static final String PROCESS = "process";
+  static final String MERGE_SHIFT = "merge_shift_ns";
   static final String WALL_CLOCK_OFFSET = "wall_clock_offset_ns";
   static final String APP = "app";
   static final String SKIP = "skip";

@@ -306,7 +306,8 @@ final class SequenceReader {
                 wallClockOffsetNs,
                 new SiteRules(
                     prefixes(notes.takeTextOrEmpty(Names.APP)),
-                    prefixes(notes.takeTextOrEmpty(Names.SKIP)))));
+                    prefixes(notes.takeTextOrEmpty(Names.SKIP))),
+                notes.takeOptionalNumber(Names.MERGE_SHIFT)));
   }
 
   private static List<String> prefixes(String joined) {

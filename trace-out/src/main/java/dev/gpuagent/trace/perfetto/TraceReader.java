@@ -6,6 +6,7 @@ import dev.gpuagent.trace.model.ProcessInfo;
 import dev.gpuagent.trace.model.Text;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -18,6 +19,8 @@ public final class TraceReader implements Closeable {
   private static final int MAX_OPEN_PARTS = 10_000;
 
   private final Path file;
+  private final long from;
+  private final long to;
   private final Function<ProcessInfo, PartSink> sinks;
   private final ChunkReader chunks;
   private final Map<Long, SequenceReader> sequences = new LinkedHashMap<>();
@@ -27,13 +30,21 @@ public final class TraceReader implements Closeable {
 
   /** Asks {@code sinks} for a sink whenever a part begins. A merged file has many parts. */
   public TraceReader(Path file, Function<ProcessInfo, PartSink> sinks) throws TraceException {
+    this(file, 0, Long.MAX_VALUE, sinks);
+  }
+
+  /** Reads only the chunks between two offsets, at which no part may be open. */
+  TraceReader(Path file, long from, long to, Function<ProcessInfo, PartSink> sinks)
+      throws TraceException {
     this.file = file;
+    this.from = from;
+    this.to = to;
     this.sinks = sinks;
     try {
       if (Files.isRegularFile(file) && Files.size(file) == 0) {
         throw TraceException.withoutEvents(file, "is empty");
       }
-      chunks = new ChunkReader(Files.newInputStream(file));
+      chunks = new ChunkReader(Channels.newInputStream(Files.newByteChannel(file).position(from)));
     } catch (TraceException e) {
       throw e;
     } catch (IOException e) {
@@ -44,7 +55,7 @@ public final class TraceReader implements Closeable {
   /** Delivers the next chunk's events. At the end of the file, ends all parts and returns false. */
   public boolean readChunk() throws TraceException {
     try {
-      byte[] chunk = chunks.next();
+      byte[] chunk = offset() < to ? chunks.next() : null;
       if (chunk != null) {
         readPackets(chunk);
       }
@@ -64,7 +75,7 @@ public final class TraceReader implements Closeable {
       throw new TraceException(
           file,
           anyHeader
-              ? "is corrupt after byte " + bytesRead() + ": " + Text.reason(e)
+              ? "is corrupt after byte " + offset() + ": " + Text.reason(e)
               : "is not a gpuagent trace");
     }
   }
@@ -77,6 +88,15 @@ public final class TraceReader implements Closeable {
   /** Once the file is read: whether each of its parts came to a proper end. */
   boolean isComplete() {
     return !anyCutPart && sequences.isEmpty();
+  }
+
+  boolean hasOpenParts() {
+    return !sequences.isEmpty();
+  }
+
+  /** Where in the file the next chunk starts. */
+  long offset() {
+    return from + bytesRead();
   }
 
   public long bytesRead() {

@@ -2,7 +2,6 @@ package dev.gpuagent.trace.perfetto;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuagent.trace.model.Event;
 import dev.gpuagent.trace.model.PartSink;
 import dev.gpuagent.trace.model.ProcessInfo;
 import dev.gpuagent.trace.model.Text;
@@ -16,6 +15,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -31,25 +31,24 @@ import org.jspecify.annotations.Nullable;
  * side in order of time. Hosts are read one after another, so memory does not follow their number.
  */
 public final class TraceSet {
-  private final List<Member> members = new ArrayList<>();
+  private final List<Section> sections = new ArrayList<>();
   private final List<TraceException> skipped = new ArrayList<>();
-  private final List<Path> cutFiles = new ArrayList<>();
-
-  private record Member(Path file, ProcessInfo first, long size) {}
+  private final Set<Path> cutFiles = new LinkedHashSet<>();
 
   private record PartId(long key, int part) {}
 
-  private record Open(Member member, TraceReader reader) {}
+  private record Open(Section section, TraceReader reader) {}
 
   /** Takes files, and folders whose {@code .pftrace} files count at any depth. */
   public TraceSet(List<Path> paths) throws IOException {
     Set<Path> seen = new HashSet<>();
+    List<Section> wholeFiles = new ArrayList<>();
     for (Path path : paths) {
       for (Path file : filesAt(path)) {
         try {
-          ProcessInfo first = headersInFirstChunk(file).get(0);
+          Section whole = Section.whole(file);
           if (seen.add(file.toRealPath())) {
-            members.add(new Member(file, first, Files.size(file)));
+            wholeFiles.add(whole);
           }
         } catch (TraceException e) {
           if (!e.isWithoutEvents()) {
@@ -59,18 +58,21 @@ public final class TraceSet {
         }
       }
     }
-    if (members.isEmpty() && !skipped.isEmpty()) {
+    for (Section whole : wholeFiles) {
+      sections.addAll(wholeFiles.size() > 1 ? whole.split() : List.of(whole));
+    }
+    if (sections.isEmpty() && !skipped.isEmpty()) {
       throw skipped.get(0);
     }
-    members.sort(Comparator.comparingLong(member -> member.first.wallClockStartNs()));
+    sections.sort(Comparator.comparingLong(section -> section.first().wallClockStartNs()));
     Map<String, Integer> hostOrder = new HashMap<>();
-    members.forEach(member -> hostOrder.putIfAbsent(member.first.host(), hostOrder.size()));
-    members.sort(
-        Comparator.comparing(member -> requireNonNull(hostOrder.get(member.first.host()))));
+    sections.forEach(section -> hostOrder.putIfAbsent(section.first().host(), hostOrder.size()));
+    sections.sort(
+        Comparator.comparing(section -> requireNonNull(hostOrder.get(section.first().host()))));
   }
 
   public List<Path> files() {
-    return members.stream().map(Member::file).toList();
+    return sections.stream().map(Section::file).distinct().toList();
   }
 
   /** Why files were left out: one process that died at once must not hide the others. */
@@ -89,19 +91,18 @@ public final class TraceSet {
    */
   public void read(Function<ProcessInfo, PartSink> sinks, DoubleConsumer progress)
       throws IOException {
-    double totalBytes = members.stream().mapToLong(Member::size).sum();
+    double totalBytes = sections.stream().mapToLong(Section::size).sum();
     long doneBytes = 0;
     Map<PartId, Path> begun = new HashMap<>();
-    Deque<Member> unopened = new ArrayDeque<>(members);
+    Deque<Section> unopened = new ArrayDeque<>(sections);
     PriorityQueue<Open> open =
         new PriorityQueue<>(Comparator.comparingLong(next -> next.reader.wallClockNs()));
     try {
       while (!open.isEmpty() || !unopened.isEmpty()) {
         Open next;
         if (isDue(unopened.peek(), open)) {
-          Member member = unopened.remove();
-          next =
-              new Open(member, new TraceReader(member.file, onlyOnce(member.file, begun, sinks)));
+          Section section = unopened.remove();
+          next = new Open(section, section.open(onlyOnce(section.file(), begun, sinks)));
         } else {
           next = open.remove();
         }
@@ -117,7 +118,7 @@ public final class TraceSet {
           }
         }
         if (!more && !next.reader.isComplete()) {
-          cutFiles.add(next.member.file);
+          cutFiles.add(next.section.file());
         }
         doneBytes += next.reader.bytesRead();
         progress.accept(doneBytes / totalBytes);
@@ -146,13 +147,13 @@ public final class TraceSet {
   }
 
   /** A recording's next file waits until the one before it has ended. */
-  private static boolean isDue(@Nullable Member member, PriorityQueue<Open> open) {
-    return member != null
+  private static boolean isDue(@Nullable Section section, PriorityQueue<Open> open) {
+    return section != null
         && (open.isEmpty()
-            || (member.first.host().equals(open.element().member.first.host())
-                && member.first.wallClockStartNs() <= open.element().reader.wallClockNs()
+            || (section.first().host().equals(open.element().section.first().host())
+                && section.first().wallClockStartNs() <= open.element().reader.wallClockNs()
                 && open.stream()
-                    .noneMatch(other -> other.member.first.key() == member.first.key())));
+                    .noneMatch(other -> other.section.first().key() == section.first().key())));
   }
 
   private static List<Path> filesAt(Path path) throws IOException {
@@ -175,30 +176,5 @@ public final class TraceSet {
       throw new TraceException(
           path, "cannot be read: " + Text.reason(requireNonNull(e.getCause())));
     }
-  }
-
-  private static List<ProcessInfo> headersInFirstChunk(Path file) throws IOException {
-    if (Files.exists(file) && !Files.isRegularFile(file)) {
-      throw new TraceException(file, "is not a regular file");
-    }
-    List<ProcessInfo> headers = new ArrayList<>();
-    PartSink nowhere =
-        new PartSink() {
-          @Override
-          public void accept(Event event) {}
-
-          @Override
-          public void end(boolean complete) {}
-        };
-    try (TraceReader reader =
-        new TraceReader(
-            file,
-            process -> {
-              headers.add(process);
-              return nowhere;
-            })) {
-      reader.readChunk();
-    }
-    return headers;
   }
 }

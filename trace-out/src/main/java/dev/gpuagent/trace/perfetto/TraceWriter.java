@@ -67,6 +67,10 @@ public final class TraceWriter {
     sequence.annotate(Names.HOST, process.host());
     sequence.annotate(Names.PROCESS, process.name());
     sequence.annotate(Names.WALL_CLOCK_OFFSET, process.wallClockOffsetNs());
+    Long mergeShiftNs = process.mergeShiftNs();
+    if (mergeShiftNs != null) {
+      sequence.annotate(Names.MERGE_SHIFT, mergeShiftNs);
+    }
     sequence.annotate(Names.APP, String.join(",", process.rules().app()));
     sequence.annotate(Names.SKIP, String.join(",", process.rules().skip()));
     sequence.writeEvent(process.startNs());

@@ -27,7 +27,7 @@ final class CallStats {
   long pinnedBytes;
   long pinnedNs;
 
-  /** Idle time that began while a thread was inside this call. */
+  /** The gaps that began while a thread was inside this call, and its own part of other gaps. */
   long stallNs;
 
   long waitsForOneLaunch;

@@ -77,6 +77,9 @@ final class IdleGaps {
             next);
         if (step.startNs() <= fromNs && step.endNs() >= fromNs) {
           step.stats().stallNs += toNs - fromNs;
+        } else {
+          // A short kernel can end before the wait for it begins.
+          step.stats().stallNs += returnedNs - cursorNs;
         }
         next = step;
       }

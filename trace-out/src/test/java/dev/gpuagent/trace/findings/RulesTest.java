@@ -64,6 +64,19 @@ class RulesTest {
   }
 
   @Test
+  void syncPerLaunchOfAKernelThatHasAlreadyEnded() {
+    Script slow =
+        new Script()
+            .repeat(
+                50,
+                (s, i) ->
+                    s.launch(10, "k", 30 * US).javaCode(40 * US).call(11, CallKind.WAIT, 10 * US));
+    Script fixed = new Script().repeat(50, (s, i) -> s.launch(10, "k", 30 * US).javaCode(40 * US));
+
+    assertThat(only("sync-per-launch", 11, slow, fixed).costNs()).isEqualTo(49 * 10 * US);
+  }
+
+  @Test
   void pageableCopy() {
     Script slow =
         new Script()

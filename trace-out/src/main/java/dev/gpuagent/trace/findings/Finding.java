@@ -6,6 +6,12 @@ import org.jspecify.annotations.Nullable;
  * Something to change in the program.
  *
  * @param rule its name, which scripts depend on
+ * @param minor true if fixing it would gain too little to bring it up unasked
  */
 public record Finding(
-    String rule, @Nullable String site, long costNs, String evidence, String advice) {}
+    String rule,
+    @Nullable String site,
+    long costNs,
+    String evidence,
+    String advice,
+    boolean minor) {}

@@ -18,6 +18,8 @@ final class Rules {
   private static final int LEAKED_BUFFERS = 8;
   private static final long PAGEABLE_BYTES = 8 << 20;
   private static final long MIN_IDLE_NS = 20_000_000;
+  private static final long MINOR_NS = 5_000_000;
+  private static final long MINOR_LEAK_BYTES = 1 << 20;
 
   private final Collection<CallStats> calls;
   private final IdleLedger idle;
@@ -54,13 +56,16 @@ final class Rules {
           "Allocate once, before the loop, and reuse the buffer.");
     }
     if (repeats(call.live, LEAKED_BUFFERS)) {
-      add(
-          "leaked-memory",
-          call,
-          (long) ((double) call.hostNs * call.live / call.count),
-          "%s buffers (%s) allocated here were still held when the recording ended."
-              .formatted(call.live, bytes(call.liveBytes)),
-          "Release each one when its work is done: the garbage collector does not free device memory.");
+      // A leak does its harm by its size, however quick the allocations were.
+      findings.add(
+          new Finding(
+              "leaked-memory",
+              call.key.site(),
+              (long) ((double) call.hostNs * call.live / call.count),
+              "%s buffers (%s) allocated here were still held when the recording ended."
+                  .formatted(call.live, bytes(call.liveBytes)),
+              "Release each one when its work is done: the garbage collector does not free device memory.",
+              call.liveBytes < MINOR_LEAK_BYTES));
     }
   }
 
@@ -191,7 +196,8 @@ final class Rules {
               inCall ? reason.site() : reason.nextSite(),
               time.nanoseconds(),
               evidence,
-              advice));
+              advice,
+              false));
     }
   }
 
@@ -209,6 +215,7 @@ final class Rules {
   }
 
   private void add(String rule, CallStats call, long costNs, String evidence, String advice) {
-    findings.add(new Finding(rule, call.key.site(), costNs, evidence, advice));
+    boolean minor = costNs < Math.max(MINOR_NS, 0.01 * idle.activeNs);
+    findings.add(new Finding(rule, call.key.site(), costNs, evidence, advice, minor));
   }
 }

@@ -40,7 +40,11 @@ public final class TextReport {
     report.sites(SUMMARY_ROWS);
     report.groups(Grouping.RANGE, SUMMARY_ROWS, false);
     report.books(SUMMARY_FINDINGS);
-    report.findings(SUMMARY_FINDINGS);
+    report.findings(
+        profile.findings().stream()
+            .filter(finding -> !finding.minor())
+            .limit(SUMMARY_FINDINGS)
+            .toList());
   }
 
   /** With a grouping, also lists each group's own call sites. */
@@ -56,7 +60,7 @@ public final class TextReport {
     }
     report.books(Integer.MAX_VALUE);
     report.idle();
-    report.findings(Integer.MAX_VALUE);
+    report.findings(profile.findings());
   }
 
   private void sites(int limit) {
@@ -206,16 +210,16 @@ public final class TextReport {
                         .stripLeading()));
   }
 
-  private void findings(int limit) {
-    List<Finding> findings = profile.findings();
+  private void findings(List<Finding> findings) {
+    int all = profile.findings().size();
     if (!findings.isEmpty()) {
       out.println();
       out.println(
-          findings.size() > limit
-              ? "What to change (" + limit + " of " + findings.size() + " findings):"
+          findings.size() < all
+              ? "What to change (" + findings.size() + " of " + all + " findings):"
               : "What to change:");
     }
-    for (int i = 0; i < Math.min(limit, findings.size()); i++) {
+    for (int i = 0; i < findings.size(); i++) {
       Finding finding = findings.get(i);
       Prose.wrap(
           out,

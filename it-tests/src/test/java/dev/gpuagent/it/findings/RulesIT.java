@@ -1,0 +1,103 @@
+package dev.gpuagent.it.findings;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuagent.it.harness.ClStack;
+import dev.gpuagent.it.harness.Launch;
+import dev.gpuagent.it.harness.Marks;
+import dev.gpuagent.it.harness.Report;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Each mistake is found on its line, and its repaired twin is left in peace. */
+class RulesIT {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource({
+    "alloc-in-loop, 40 buffers were allocated here",
+    "leaked-memory, 40 buffers (40.0 MiB)",
+    "repeated-compile, cuModuleLoadData compiled the same code again 3 times",
+    "tiny-kernels, 2000 kernels",
+    "sync-per-launch, cuCtxSynchronize waited for a single launch 40 times",
+    "blocking-copy, 40 blocking copies",
+    "small-copies, 1024 copies",
+    "pageable-copy, At the rate of this run's pinned copies",
+  })
+  void cuda(String rule, String evidence) throws IOException {
+    assertOnlyInTheSlowTwin(
+        rule,
+        evidence,
+        CudaMistakes.class,
+        (run, twin) -> new Launch(run, CudaMistakes.class, rule, twin).onStandIn().agent());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "alloc-in-loop, 40 buffers were allocated here",
+    "leaked-memory, 40 buffers (10.0 MiB)",
+    "repeated-compile, clBuildProgram compiled the same code again 3 times",
+    "sync-per-launch, clFinish waited for a single launch 40 times",
+    "blocking-copy, 40 blocking copies",
+    "small-copies, 256 copies",
+  })
+  void openCl(String rule, String evidence) throws IOException {
+    for (ClStack stack : List.of(ClStack.JOCL, ClStack.LWJGL)) {
+      assertOnlyInTheSlowTwin(
+          rule,
+          evidence,
+          OpenClMistakes.class,
+          (run, twin) -> stack.launch(run, OpenClMistakes.class, rule, twin).agent(ClStack.SKIP));
+    }
+  }
+
+  @Test
+  void theExitSummaryEndsWithTheFinding() {
+    String summary =
+        new Launch(folder, CudaMistakes.class, "leaked-memory", "slow")
+            .onStandIn()
+            .agent()
+            .run()
+            .succeeded()
+            .err();
+
+    assertThat(summary)
+        .containsSubsequence(
+            "What to change",
+            "leaked-memory",
+            Marks.line(CudaMistakes.class, "leaked-memory"),
+            "Fix: Release each one");
+  }
+
+  private void assertOnlyInTheSlowTwin(
+      String rule, String evidence, Class<?> program, BiFunction<Path, String, Launch> launch)
+      throws IOException {
+    assertThat(findings(launch, "slow"))
+        .singleElement()
+        .satisfies(
+            finding -> {
+              assertThat(finding.rule()).isEqualTo(rule);
+              assertThat(finding.site()).endsWith(Marks.line(program, rule));
+              assertThat(finding.evidence()).contains(evidence);
+              assertThat(finding.costNs()).isPositive();
+            });
+    assertThat(findings(launch, "fixed")).isEmpty();
+  }
+
+  /** Leaves out idle gaps, which any program truly has once the machine keeps it waiting. */
+  private List<Report.Finding> findings(BiFunction<Path, String, Launch> launch, String twin)
+      throws IOException {
+    Path run = Files.createTempDirectory(folder, twin);
+    launch.apply(run, twin).run().succeeded();
+    Report report = Report.in(run).whole();
+    assertThat(report.sites()).isNotEmpty();
+    return report.findings().stream().filter(found -> !found.rule().equals("idle-gap")).toList();
+  }
+}

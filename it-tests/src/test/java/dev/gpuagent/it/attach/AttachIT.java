@@ -37,7 +37,7 @@ class AttachIT {
     try (Running program = PoclLog.keptBy(stack.launch(folder, Relay.class)).flags(LISTENING).start().awaitOutput("ready")) {
       gpuagent("attach", program.pid(), "-f", Launch.TRACE, "-o", ClStack.SKIP).succeeded();
       awaitRounds(program, 50);
-      assertThat(gpuagent("stop", program.pid()).succeeded().err()).contains(Marks.line(Relay.class, "in-order"));
+      assertThat(gpuagent("stop", program.pid()).succeeded().out()).contains(Marks.line(Relay.class, "in-order"));
       awaitRounds(program, 5);
       program.finish().succeeded();
     }
@@ -87,7 +87,7 @@ class AttachIT {
     try (Running program = new Launch(folder, Relay.class).start().awaitOutput("ready")) {
       assertThat(gpuagent("list").succeeded().out()).containsPattern(program.pid() + " +OpenCL +.*Relay");
       Result run = Command.gpuagent(caller, "attach", program.pid(), "-d", "8s").run().succeeded();
-      assertThat(run.err()).contains("Recording to " + caller, "blend");
+      assertThat(run.err()).contains("Recording to " + caller); assertThat(run.out()).contains("blend");
       assertThat(Report.in(caller, "gpuagent-" + program.pid() + ".pftrace").complete()).isTrue();
       assertThat(text(gpuagent("status", program.pid()))).contains("not recording");
       assertThat(program.finish().succeeded().messages()).isEmpty();
@@ -98,7 +98,7 @@ class AttachIT {
     try (Running program = relay().start().awaitOutput("ready");
         Running attach = new Command(folder, "env", "--default-signal=INT", Jdk.V17.tool("java"), "-jar", Project.JAR, "attach", program.pid(), "-d", "60m", "-f", Launch.TRACE).start().awaitOutput("Recording to")) {
       awaitRounds(program, 5);
-      assertThat(attach.signal("INT").awaitEnd().err()).contains("blend");
+      assertThat(attach.signal("INT").awaitEnd().out()).contains("blend");
       assertThat(Report.in(folder).complete()).isTrue();
       assertThat(text(gpuagent("status", program.pid()))).contains("not recording");
     }
@@ -109,7 +109,7 @@ class AttachIT {
         Running attach = Command.gpuagent(folder, "attach", program.pid(), "-d", "60m").start().awaitOutput("Recording to")) {
       awaitRounds(program, 5);
       program.finish().succeeded();
-      assertThat(attach.awaitEnd().succeeded().err()).contains("blend");
+      assertThat(attach.awaitEnd().succeeded().out()).contains("blend");
     }
   }
 

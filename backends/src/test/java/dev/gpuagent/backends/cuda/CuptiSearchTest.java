@@ -1,5 +1,8 @@
 package dev.gpuagent.backends.cuda;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,9 +11,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class CuptiSearchTest {
   private static final int DRIVER_12_4 = 12_040;
@@ -30,7 +30,8 @@ class CuptiSearchTest {
   void findsItWhereUsersHaveIt(String variable, String place) throws IOException {
     Path home = root.resolve("my tools");
     String library = create(home.resolve(place));
-    assertThat(new CuptiSearch(Map.of(variable, home.toString()), DRIVER_12_4).anywhere()).startsWith(library);
+    assertThat(new CuptiSearch(Map.of(variable, home.toString()), DRIVER_12_4).anywhere())
+        .startsWith(library);
   }
 
   @Test
@@ -45,12 +46,14 @@ class CuptiSearchTest {
   @Test
   void takesAGivenFileByAnyName() throws Exception {
     String library = create(root.resolve("renamed.so"));
-    assertThat(new CuptiSearch(Map.of(), DRIVER_12_4).at(Path.of(library))).containsExactly(library);
+    assertThat(new CuptiSearch(Map.of(), DRIVER_12_4).at(Path.of(library)))
+        .containsExactly(library);
   }
 
   @Test
   void namesAGivenFolderThatHasNone() {
-    assertThatThrownBy(() -> new CuptiSearch(Map.of(), DRIVER_12_4).at(root)).hasMessageContaining(root.toString());
+    assertThatThrownBy(() -> new CuptiSearch(Map.of(), DRIVER_12_4).at(root))
+        .hasMessageContaining(root.toString());
   }
 
   private static String create(Path file) throws IOException {

@@ -1,7 +1,8 @@
 package dev.gpuagent.backends.cuda;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
 
 class WatermarkTest {
   private final Watermark watermark = new Watermark(100, 0);

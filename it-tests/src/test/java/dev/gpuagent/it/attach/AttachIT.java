@@ -1,43 +1,51 @@
 package dev.gpuagent.it.attach;
-import dev.gpuagent.it.harness.Project;
-import dev.gpuagent.it.harness.PoclLog;
-import dev.gpuagent.it.harness.ClStack;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
-import java.nio.file.Files;
-import dev.gpuagent.it.harness.Command;
-import org.junit.jupiter.api.io.TempDir;
-import dev.gpuagent.it.harness.Running;
-import dev.gpuagent.it.harness.Launch;
-import dev.gpuagent.it.harness.Report;
-import dev.gpuagent.it.harness.Marks;
-import org.junit.jupiter.api.Test;
-import java.util.Comparator;
-import dev.gpuagent.it.programs.Observant;
-import dev.gpuagent.it.programs.Relay;
-import java.nio.file.Path;
-import dev.gpuagent.it.programs.CudaLoop;
-import dev.gpuagent.it.harness.Result;
-import dev.gpuagent.it.harness.Perfetto;
-import dev.gpuagent.it.harness.Jdk;
-import java.io.IOException;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.params.provider.ValueSource;
+import dev.gpuagent.it.harness.ClStack;
+import dev.gpuagent.it.harness.Command;
+import dev.gpuagent.it.harness.Jdk;
+import dev.gpuagent.it.harness.Launch;
+import dev.gpuagent.it.harness.Marks;
+import dev.gpuagent.it.harness.Perfetto;
+import dev.gpuagent.it.harness.PoclLog;
+import dev.gpuagent.it.harness.Project;
+import dev.gpuagent.it.harness.Report;
+import dev.gpuagent.it.harness.Result;
+import dev.gpuagent.it.harness.Running;
+import dev.gpuagent.it.programs.CudaLoop;
+import dev.gpuagent.it.programs.Observant;
+import dev.gpuagent.it.programs.Relay;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Recording a JVM that is already at work. */
 class AttachIT {
   /** Without it, a first attach under PoCL takes seconds. */
   static final String LISTENING = "-XX:+StartAttachListener";
+
   @TempDir Path folder;
 
   @ParameterizedTest
   @EnumSource
   void timesARunningLoopOnOldQueuesAsPoclDoes(ClStack stack) {
-    try (Running program = PoclLog.keptBy(stack.launch(folder, Relay.class)).flags(LISTENING).start().awaitOutput("ready")) {
+    try (Running program =
+        PoclLog.keptBy(stack.launch(folder, Relay.class))
+            .flags(LISTENING)
+            .start()
+            .awaitOutput("ready")) {
       gpuagent("attach", program.pid(), "-f", Launch.TRACE, "-o", ClStack.SKIP).succeeded();
       awaitRounds(program, 50);
-      assertThat(gpuagent("stop", program.pid()).succeeded().out()).contains(Marks.line(Relay.class, "in-order"));
+      assertThat(gpuagent("stop", program.pid()).succeeded().out())
+          .contains(Marks.line(Relay.class, "in-order"));
       awaitRounds(program, 5);
       program.finish().succeeded();
     }
@@ -45,15 +53,23 @@ class AttachIT {
     assertThat(report.complete()).isTrue();
     assertThat(report.countAt(Relay.class, "in-order")).isGreaterThan(140);
     assertThat(report.countAt(Relay.class, "out-of-order")).isGreaterThan(45);
-    List<String> durations = Perfetto.rows(folder.resolve(Launch.TRACE), "select dur from gpu_slice where name = 'blend' order by ts");
-    assertThat(PoclLog.in(folder).named("blend").stream().sorted(Comparator.comparing(PoclLog.Entry::start)).map(entry -> "" + (entry.end() - entry.start())))
-      .hasSizeGreaterThan(durations.size()).containsAll(durations);
+    List<String> durations =
+        Perfetto.rows(
+            folder.resolve(Launch.TRACE),
+            "select dur from gpu_slice where name = 'blend' order by ts");
+    assertThat(
+            PoclLog.in(folder).named("blend").stream()
+                .sorted(Comparator.comparing(PoclLog.Entry::start))
+                .map(entry -> "" + (entry.end() - entry.start())))
+        .hasSizeGreaterThan(durations.size())
+        .containsAll(durations);
   }
 
   @ParameterizedTest
   @EnumSource(names = {"JOCL", "LWJGL"})
   void hidesTheDetourFromTheProgram(ClStack stack) {
-    try (Running program = stack.launch(folder, Observant.class).flags(LISTENING).start().awaitOutput("ready")) {
+    try (Running program =
+        stack.launch(folder, Observant.class).flags(LISTENING).start().awaitOutput("ready")) {
       String bare = program.ask("");
       gpuagent("attach", program.pid(), "-f", Launch.TRACE).succeeded();
       assertThat(program.ask("")).isEqualTo(bare);
@@ -66,37 +82,62 @@ class AttachIT {
   @ParameterizedTest
   @ValueSource(strings = {"", "cupti=off"})
   void recordsAnOldCudaContextTwice(String option) {
-    try (Running program = new Launch(folder, CudaLoop.class).onStandIn().start().awaitOutput("ready")) {
+    try (Running program =
+        new Launch(folder, CudaLoop.class).onStandIn().start().awaitOutput("ready")) {
       for (String file : List.of("first.pftrace", "second.pftrace")) {
         gpuagent("attach", program.pid(), "-f", file, "-o", option).succeeded();
         awaitRounds(program, 50);
         gpuagent("stop", program.pid()).succeeded();
-        assertThat(Report.in(folder, file).at(CudaLoop.class, "launch")).singleElement().satisfies(site -> {
-          assertThat(site.name()).isEqualTo("spin");
-          assertThat(site.count()).isGreaterThan(45);
-          assertThat(site.gpuNs() / site.count()).isBetween(1_990_000L, option.isEmpty() ? 2_010_000L : Long.MAX_VALUE);
-        });
+        assertThat(Report.in(folder, file).at(CudaLoop.class, "launch"))
+            .singleElement()
+            .satisfies(
+                site -> {
+                  assertThat(site.name()).isEqualTo("spin");
+                  assertThat(site.count()).isGreaterThan(45);
+                  assertThat(site.gpuNs() / site.count())
+                      .isBetween(1_990_000L, option.isEmpty() ? 2_010_000L : Long.MAX_VALUE);
+                });
       }
       program.finish().succeeded();
     }
-    assertThat(Project.read(folder.resolve("ledger.tsv"))).contains("events-live\t0", "streams-live\t0");
+    assertThat(Project.read(folder.resolve("ledger.tsv")))
+        .contains("events-live\t0", "streams-live\t0");
   }
 
-  @Test void recordsForAWhileIntoTheCallersFolder() throws IOException {
+  @Test
+  void recordsForAWhileIntoTheCallersFolder() throws IOException {
     Path caller = Files.createDirectory(folder.resolve("my caller"));
     try (Running program = new Launch(folder, Relay.class).start().awaitOutput("ready")) {
-      assertThat(gpuagent("list").succeeded().out()).containsPattern(program.pid() + " +OpenCL +.*Relay");
+      assertThat(gpuagent("list").succeeded().out())
+          .containsPattern(program.pid() + " +OpenCL +.*Relay");
       Result run = Command.gpuagent(caller, "attach", program.pid(), "-d", "8s").run().succeeded();
-      assertThat(run.err()).contains("Recording to " + caller); assertThat(run.out()).contains("blend");
+      assertThat(run.err()).contains("Recording to " + caller);
+      assertThat(run.out()).contains("blend");
       assertThat(Report.in(caller, "gpuagent-" + program.pid() + ".pftrace").complete()).isTrue();
       assertThat(text(gpuagent("status", program.pid()))).contains("not recording");
       assertThat(program.finish().succeeded().messages()).isEmpty();
     }
   }
 
-  @Test void endsTheRecordingOnCtrlC() {
+  @Test
+  void endsTheRecordingOnCtrlC() {
     try (Running program = relay().start().awaitOutput("ready");
-        Running attach = new Command(folder, "env", "--default-signal=INT", Jdk.V17.tool("java"), "-jar", Project.JAR, "attach", program.pid(), "-d", "60m", "-f", Launch.TRACE).start().awaitOutput("Recording to")) {
+        Running attach =
+            new Command(
+                    folder,
+                    "env",
+                    "--default-signal=INT",
+                    Jdk.V17.tool("java"),
+                    "-jar",
+                    Project.JAR,
+                    "attach",
+                    program.pid(),
+                    "-d",
+                    "60m",
+                    "-f",
+                    Launch.TRACE)
+                .start()
+                .awaitOutput("Recording to")) {
       awaitRounds(program, 5);
       assertThat(attach.signal("INT").awaitEnd().out()).contains("blend");
       assertThat(Report.in(folder).complete()).isTrue();
@@ -104,16 +145,21 @@ class AttachIT {
     }
   }
 
-  @Test void sumsUpWhenTheProgramEndsFirst() {
+  @Test
+  void sumsUpWhenTheProgramEndsFirst() {
     try (Running program = relay().start().awaitOutput("ready");
-        Running attach = Command.gpuagent(folder, "attach", program.pid(), "-d", "60m").start().awaitOutput("Recording to")) {
+        Running attach =
+            Command.gpuagent(folder, "attach", program.pid(), "-d", "60m")
+                .start()
+                .awaitOutput("Recording to")) {
       awaitRounds(program, 5);
       program.finish().succeeded();
       assertThat(attach.awaitEnd().succeeded().out()).contains("blend");
     }
   }
 
-  @Test void obeysJcmd() {
+  @Test
+  void obeysJcmd() {
     try (Running program = relay().start().awaitOutput("ready")) {
       jcmd(program, "\"file=" + Launch.TRACE + ",stacks=full\"");
       awaitRounds(program, 5);
@@ -123,7 +169,8 @@ class AttachIT {
     }
   }
 
-  @Test void startsAPausedAgentWithItsOptionsAndRefusesASecondRecording() {
+  @Test
+  void startsAPausedAgentWithItsOptionsAndRefusesASecondRecording() {
     try (Running program = relay().agent("paused", ClStack.SKIP).start().awaitOutput("ready")) {
       awaitRounds(program, 5);
       assertThat(text(gpuagent("status", program.pid()))).contains("paused");
@@ -144,7 +191,13 @@ class AttachIT {
   @ParameterizedTest
   @EnumSource(names = {"JOCL", "LWJGL"})
   void stopsARecordingThatBeganWithTheProgram(ClStack stack) {
-    try (Running program = stack.launch(folder, Observant.class).flags(LISTENING).agent().start().awaitOutput("ready")) {
+    try (Running program =
+        stack
+            .launch(folder, Observant.class)
+            .flags(LISTENING)
+            .agent()
+            .start()
+            .awaitOutput("ready")) {
       program.ask("");
       gpuagent("stop", program.pid()).succeeded();
       program.ask("");
@@ -153,8 +206,10 @@ class AttachIT {
     assertThat(Report.in(folder).whole().count("add")).isEqualTo(6);
   }
 
-  @Test void recordsOnceIfGivenTwice() {
-    Result run = new Launch(folder, Observant.class).agent().agent("file=second.pftrace").run().succeeded();
+  @Test
+  void recordsOnceIfGivenTwice() {
+    Result run =
+        new Launch(folder, Observant.class).agent().agent("file=second.pftrace").run().succeeded();
     assertThat(run.messages()).singleElement().asString().contains("twice");
     assertThat(Project.traces(folder)).containsExactly(folder.resolve(Launch.TRACE));
     assertThat(Report.in(folder).whole().count("add")).isEqualTo(6);
@@ -164,10 +219,31 @@ class AttachIT {
     long goal = Long.parseLong(program.ask("")) + more;
     program.await("more rounds", () -> Long.parseLong(program.ask("")) > goal);
   }
-  private Launch relay() { return new Launch(folder, Relay.class).flags(LISTENING); }
-  private Result gpuagent(Object... arguments) { return Command.gpuagent(folder, arguments).run(); }
-  private void jcmd(Running program, String options) {
-    assertThat(new Command(folder, Jdk.V17.tool("jcmd"), program.pid(), "JVMTI.agent_load", Project.JAR, options).run().succeeded().out()).contains("return code: 0");
+
+  private Launch relay() {
+    return new Launch(folder, Relay.class).flags(LISTENING);
   }
-  private static String text(Result result) { return result.succeeded().out() + result.err(); }
+
+  private Result gpuagent(Object... arguments) {
+    return Command.gpuagent(folder, arguments).run();
+  }
+
+  private void jcmd(Running program, String options) {
+    assertThat(
+            new Command(
+                    folder,
+                    Jdk.V17.tool("jcmd"),
+                    program.pid(),
+                    "JVMTI.agent_load",
+                    Project.JAR,
+                    options)
+                .run()
+                .succeeded()
+                .out())
+        .contains("return code: 0");
+  }
+
+  private static String text(Result result) {
+    return result.succeeded().out() + result.err();
+  }
 }

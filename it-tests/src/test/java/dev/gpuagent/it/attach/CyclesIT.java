@@ -1,32 +1,41 @@
 package dev.gpuagent.it.attach;
-import java.util.List;
-import java.nio.file.Files;
-import dev.gpuagent.it.harness.Launch;
-import dev.gpuagent.it.harness.Command;
-import dev.gpuagent.it.harness.Report;
-import java.nio.file.Path;
-import dev.gpuagent.it.harness.Project;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.gpuagent.it.programs.Relay;
-import dev.gpuagent.it.harness.Jdk;
-import java.util.stream.Stream;
-import dev.gpuagent.it.harness.Quirks;
-import dev.gpuagent.it.harness.Running;
-import java.io.IOException;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.tools.attach.VirtualMachine;
+import dev.gpuagent.it.harness.Command;
+import dev.gpuagent.it.harness.Jdk;
+import dev.gpuagent.it.harness.Launch;
+import dev.gpuagent.it.harness.Project;
+import dev.gpuagent.it.harness.Quirks;
+import dev.gpuagent.it.harness.Report;
+import dev.gpuagent.it.harness.Running;
+import dev.gpuagent.it.programs.Relay;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** A hundred recordings of a busy JVM leave nothing behind. */
 class CyclesIT {
   @TempDir Path folder;
 
-  @Test void leaksNoThreadLoaderFileOrHandle() throws Exception {
-    try (Running program = Quirks.under(new Launch(folder, Relay.class), "none").flags(AttachIT.LISTENING).start().awaitOutput("ready")) {
+  @Test
+  void leaksNoThreadLoaderFileOrHandle() throws Exception {
+    try (Running program =
+        Quirks.under(new Launch(folder, Relay.class), "none")
+            .flags(AttachIT.LISTENING)
+            .start()
+            .awaitOutput("ready")) {
       VirtualMachine jvm = VirtualMachine.attach("" + program.pid());
       cycle(jvm, program, 0);
       Held first = held(program);
-      for (int i = 1; i < 100; i++) { cycle(jvm, program, i); }
+      for (int i = 1; i < 100; i++) {
+        cycle(jvm, program, i);
+      }
       assertThat(held(program)).isEqualTo(first);
       assertThat(first.threads()).isEmpty();
       jvm.detach();
@@ -52,17 +61,30 @@ class CyclesIT {
     jcmd(program, "GC.run");
     try (Stream<Path> files = Files.list(Path.of("/proc/" + program.pid() + "/fd"))) {
       return new Held(
-        jcmd(program, "Thread.print").filter(line -> line.startsWith("\"gpuagent")).toList(),
-        jcmd(program, "VM.classloader_stats").filter(line -> line.contains("dev.gpuagent")).count(),
-        files.map(CyclesIT::target).filter(name -> name.startsWith("/") && !name.matches("/(proc|sys)/.*")).count());
+          jcmd(program, "Thread.print").filter(line -> line.startsWith("\"gpuagent")).toList(),
+          jcmd(program, "VM.classloader_stats")
+              .filter(line -> line.contains("dev.gpuagent"))
+              .count(),
+          files
+              .map(CyclesIT::target)
+              .filter(name -> name.startsWith("/") && !name.matches("/(proc|sys)/.*"))
+              .count());
     }
   }
 
   private static String target(Path link) {
-    try { return Files.readSymbolicLink(link).toString(); } catch (IOException closed) { return ""; }
+    try {
+      return Files.readSymbolicLink(link).toString();
+    } catch (IOException closed) {
+      return "";
+    }
   }
 
   private Stream<String> jcmd(Running program, String command) {
-    return new Command(folder, Jdk.V17.tool("jcmd"), program.pid(), command).run().succeeded().out().lines();
+    return new Command(folder, Jdk.V17.tool("jcmd"), program.pid(), command)
+        .run()
+        .succeeded()
+        .out()
+        .lines();
   }
 }

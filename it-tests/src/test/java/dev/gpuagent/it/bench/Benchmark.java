@@ -4,14 +4,19 @@ import dev.gpuagent.it.harness.Jdk;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** What scripts/benchmark runs. Arguments: a folder, the JDKs, the parts, the repetitions, and the peer's folder or "". */
+/**
+ * What scripts/benchmark runs. Arguments: a folder, the JDKs, the parts, the repetitions, and the
+ * peer's folder or "".
+ */
 public final class Benchmark {
   public static void main(String[] arguments) throws IOException {
     Path peer = arguments[4].isEmpty() ? null : Path.of(arguments[4]);
     System.out.println("| what | JDK | median (least to greatest) |\n|---|---|---|");
     for (String part : arguments[2].split(" ")) {
       for (String version : arguments[1].split(" ")) {
-        Bench bench = new Bench(Path.of(arguments[0]), Jdk.valueOf("V" + version), Integer.parseInt(arguments[3]));
+        Bench bench =
+            new Bench(
+                Path.of(arguments[0]), Jdk.valueOf("V" + version), Integer.parseInt(arguments[3]));
         switch (part) {
           case "launch" -> new LaunchCost(bench, peer).run();
           case "examples" -> new Slowdown(bench).run();

@@ -1,16 +1,19 @@
 package dev.gpuagent.it.bench;
 
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.InputStreamReader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpuagent.it.programs.binding.Jocl;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
 
-/** For each line of input, launches until it has made that many launches. Argument: opencl or cuda. */
+/**
+ * For each line of input, launches until it has made that many launches. Argument: opencl or cuda.
+ */
 public final class Endurance {
   public static void main(String[] arguments) throws IOException {
-    Launches.Lane lane = arguments[0].equals("cuda") ? Launches.cuda() : Launches.openCl(new Jocl());
+    Launches.Lane lane =
+        arguments[0].equals("cuda") ? Launches.cuda() : Launches.openCl(new Jocl());
     BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     long launches = 0;
     for (String line; (line = in.readLine()) != null; ) {

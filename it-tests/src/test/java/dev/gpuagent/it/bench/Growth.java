@@ -1,10 +1,11 @@
 package dev.gpuagent.it.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Running;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** How memory and the time of a report grow from one million launches to ten. */
 record Growth(Bench bench) {
@@ -14,8 +15,12 @@ record Growth(Bench bench) {
     for (int i = 0; i < bench.repetitions(); i++) {
       for (int size = 0; size < 2; size++) {
         int launches = size == 0 ? 1_000_000 : 10_000_000;
-        memory[size].add(memoryAfter(launches, endurance().agent()) - memoryAfter(launches, endurance()));
-        report[size].add(Bench.milliseconds(bench.launch("-Xmx128m", "-jar", Project.JAR, "report", Launch.TRACE)) / 1000);
+        memory[size].add(
+            memoryAfter(launches, endurance().agent()) - memoryAfter(launches, endurance()));
+        report[size].add(
+            Bench.milliseconds(
+                    bench.launch("-Xmx128m", "-jar", Project.JAR, "report", Launch.TRACE))
+                / 1000);
         assertThat(Report.in(bench.folder()).whole().count("add")).isGreaterThanOrEqualTo(launches);
       }
     }

@@ -1,5 +1,8 @@
 package dev.gpuagent.it.bench;
 
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Report;
 import java.io.IOException;
@@ -8,9 +11,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static java.util.stream.Collectors.toMap;
 
 /** The wall time that the agent adds to a launch. */
 final class LaunchCost {
@@ -32,7 +32,9 @@ final class LaunchCost {
       time("bare", openCl(30, 1));
       if (peer != null) {
         time("peer", underPeer(openCl(30, 1)));
-        book("peer trace", Files.size(bench.folder().resolve("clintercept_trace.json")) / (double) Launches.ALL);
+        book(
+            "peer trace",
+            Files.size(bench.folder().resolve("clintercept_trace.json")) / (double) Launches.ALL);
       }
       record("stacks 30 deep", openCl(30, 1), "add", "");
       record("`stacks=off`", openCl(30, 1), "add", "stacks=off");
@@ -55,11 +57,15 @@ final class LaunchCost {
       bench.row("the peer's trace bytes a launch", figures.get("peer trace"));
     }
     bench.row("added by the agent, stacks 30 deep, us", full);
-    for (String name : List.of("stacks 30 deep", "`stacks=off`", "stacks 10 deep", "stacks 100 deep")) {
-      bench.row("added, " + name + ", against " + (peer == null ? "a bare launch" : "the peer"), added(name, "bare").over(unit));
+    for (String name :
+        List.of("stacks 30 deep", "`stacks=off`", "stacks 10 deep", "stacks 100 deep")) {
+      bench.row(
+          "added, " + name + ", against " + (peer == null ? "a bare launch" : "the peer"),
+          added(name, "bare").over(unit));
     }
     bench.row("added with 8 threads, against 1", added("8 threads", "bare 8").over(full));
-    bench.row("added to CUDA on the stand-in, against OpenCL", added("cuda", "bare cuda").over(full));
+    bench.row(
+        "added to CUDA on the stand-in, against OpenCL", added("cuda", "bare cuda").over(full));
     bench.row("trace bytes a launch", figures.get("stacks 30 deep trace"));
     for (String name : List.of("stacks 30 deep", "`stacks=off`")) {
       bench.row("bytes allocated a launch, " + name, added(name + " heap", "bare heap"));
@@ -75,7 +81,11 @@ final class LaunchCost {
   }
 
   private Launch underPeer(Launch launch) {
-    List.of("DevicePerformanceTiming", "ChromePerformanceTiming", "ChromeCallLogging", "ChromeFlowEvents")
+    List.of(
+            "DevicePerformanceTiming",
+            "ChromePerformanceTiming",
+            "ChromeCallLogging",
+            "ChromeFlowEvents")
         .forEach(control -> launch.environment("CLI_" + control, 1));
     return launch.environment("LD_LIBRARY_PATH", peer).environment("CLI_DumpDir", bench.folder());
   }
@@ -87,8 +97,14 @@ final class LaunchCost {
   }
 
   private void time(String name, Launch launch) {
-    Map<String, Double> printed = launch.run().succeeded().out().lines().map(line -> line.split(" "))
-        .collect(toMap(words -> words[0], words -> Double.valueOf(words[1])));
+    Map<String, Double> printed =
+        launch
+            .run()
+            .succeeded()
+            .out()
+            .lines()
+            .map(line -> line.split(" "))
+            .collect(toMap(words -> words[0], words -> Double.valueOf(words[1])));
     book(name, printed.get("ns") / 1000);
     book(name + " heap", printed.get("bytes"));
   }

@@ -1,17 +1,16 @@
 package dev.gpuagent.it.bench;
 
-import java.util.Arrays;
-import java.util.Collections;
-import jcuda.driver.CUfunction;
-
 import com.sun.management.ThreadMXBean;
 import dev.gpuagent.it.programs.CudaDevice;
 import dev.gpuagent.it.programs.binding.Jocl;
 import java.lang.management.ManagementFactory;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import jcuda.driver.CUfunction;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 import org.jocl.CL;
@@ -40,12 +39,16 @@ public final class Launches {
     int threads = Integer.parseInt(arguments[2]);
     Jocl cl = arguments[0].equals("opencl") ? new Jocl() : null;
     ThreadLocal<Lane> lanes = ThreadLocal.withInitial(() -> cl == null ? cuda() : openCl(cl));
-    Callable<Long> share = () -> {
-      long before = THREADS.getCurrentThreadAllocatedBytes();
-      // The call, the lane and the binding's method are the last three frames.
-      descend(depth - new Throwable().getStackTrace().length - 3, lanes.get(), BURSTS_A_ROUND / threads);
-      return THREADS.getCurrentThreadAllocatedBytes() - before;
-    };
+    Callable<Long> share =
+        () -> {
+          long before = THREADS.getCurrentThreadAllocatedBytes();
+          // The call, the lane and the binding's method are the last three frames.
+          descend(
+              depth - new Throwable().getStackTrace().length - 3,
+              lanes.get(),
+              BURSTS_A_ROUND / threads);
+          return THREADS.getCurrentThreadAllocatedBytes() - before;
+        };
     ExecutorService pool = Executors.newFixedThreadPool(threads);
     double[] nanoseconds = new double[WARM_UP_ROUNDS + ROUNDS];
     long bytes = 0;
@@ -58,7 +61,8 @@ public final class Launches {
       nanoseconds[round] = (double) (System.nanoTime() - start) / BURST / BURSTS_A_ROUND;
     }
     pool.shutdown();
-    System.out.println("ns " + Arrays.stream(nanoseconds).skip(WARM_UP_ROUNDS).sorted().toArray()[ROUNDS / 2]);
+    System.out.println(
+        "ns " + Arrays.stream(nanoseconds).skip(WARM_UP_ROUNDS).sorted().toArray()[ROUNDS / 2]);
     System.out.println("bytes " + bytes / BURST / BURSTS_A_ROUND);
   }
 
@@ -81,7 +85,8 @@ public final class Launches {
       cl_event gate = cl.userEvent();
       for (int i = 0; i < BURST; i++) {
         cl_event[] after = i == 0 ? new cl_event[] {gate} : null;
-        CL.clEnqueueNDRangeKernel(queue, kernel, 1, null, items, items, i == 0 ? 1 : 0, after, null);
+        CL.clEnqueueNDRangeKernel(
+            queue, kernel, 1, null, items, items, i == 0 ? 1 : 0, after, null);
       }
       cl.complete(gate, CL.CL_COMPLETE);
       cl.finish(queue);

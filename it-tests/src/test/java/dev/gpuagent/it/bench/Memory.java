@@ -13,13 +13,23 @@ record Memory(double heap, double outside) {
 
   /** The heap is wholly resident from the start, so that it can be taken off the resident size. */
   static Launch measurable(Launch launch) {
-    return launch.flags("-Xms" + HEAP_MIB + "m", "-Xmx" + HEAP_MIB + "m", "-XX:+AlwaysPreTouch", "-XX:+StartAttachListener");
+    return launch.flags(
+        "-Xms" + HEAP_MIB + "m",
+        "-Xmx" + HEAP_MIB + "m",
+        "-XX:+AlwaysPreTouch",
+        "-XX:+StartAttachListener");
   }
 
   static Memory of(Running program, Bench bench) {
-    String histogram = new Command(bench.folder(), bench.jdk().tool("jcmd"), program.pid(), "GC.class_histogram").run().succeeded().out();
+    String histogram =
+        new Command(bench.folder(), bench.jdk().tool("jcmd"), program.pid(), "GC.class_histogram")
+            .run()
+            .succeeded()
+            .out();
     String status = Project.read(Path.of("/proc/" + program.pid() + "/status"));
-    return new Memory(number(histogram, "Total +\\d+ +(\\d+)") / (1 << 20), number(status, "RssAnon:\\s+(\\d+)") / (1 << 10) - HEAP_MIB);
+    return new Memory(
+        number(histogram, "Total +\\d+ +(\\d+)") / (1 << 20),
+        number(status, "RssAnon:\\s+(\\d+)") / (1 << 10) - HEAP_MIB);
   }
 
   double all() {
@@ -27,6 +37,7 @@ record Memory(double heap, double outside) {
   }
 
   private static double number(String text, String pattern) {
-    return Long.parseLong(Pattern.compile(pattern).matcher(text).results().findFirst().orElseThrow().group(1));
+    return Long.parseLong(
+        Pattern.compile(pattern).matcher(text).results().findFirst().orElseThrow().group(1));
   }
 }

@@ -2,12 +2,14 @@ package dev.gpuagent.it.bench;
 
 import java.util.ArrayList;
 import java.util.List;
-
 import java.util.Locale;
 import java.util.function.DoubleBinaryOperator;
 import java.util.stream.IntStream;
 
-/** A figure from each repetition. Figures of the same repetition are combined before the median is taken. */
+/**
+ * A figure from each repetition. Figures of the same repetition are combined before the median is
+ * taken.
+ */
 record Samples(List<Double> values) {
   Samples() {
     this(new ArrayList<>());
@@ -31,10 +33,18 @@ record Samples(List<Double> values) {
     List<Double> sorted = values.stream().sorted().toList();
     double median = sorted.get(sorted.size() / 2);
     String number = Math.abs(median) >= 100 ? "%.0f" : Math.abs(median) >= 10 ? "%.1f" : "%.2f";
-    return String.format(Locale.ROOT, number + " (" + number + " to " + number + ")", median, sorted.get(0), sorted.get(sorted.size() - 1));
+    return String.format(
+        Locale.ROOT,
+        number + " (" + number + " to " + number + ")",
+        median,
+        sorted.get(0),
+        sorted.get(sorted.size() - 1));
   }
 
   private Samples with(Samples other, DoubleBinaryOperator operator) {
-    return new Samples(IntStream.range(0, values.size()).mapToObj(i -> operator.applyAsDouble(values.get(i), other.values.get(i))).toList());
+    return new Samples(
+        IntStream.range(0, values.size())
+            .mapToObj(i -> operator.applyAsDouble(values.get(i), other.values.get(i)))
+            .toList());
   }
 }

@@ -3,7 +3,6 @@ package dev.gpuagent.it.bench;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Project;
 import java.util.List;
-
 import java.util.function.Supplier;
 
 /** How much longer the examples take under the agent. */
@@ -11,7 +10,11 @@ record Slowdown(Bench bench) {
   void run() {
     compare("ImagePipeline", () -> example("ImagePipeline", 60));
     compare("NBody", () -> example("NBody", 150));
-    compare("CudaNBody on the stand-in, kernels of 1 ms", () -> example("CudaNBody", 500).onStandIn("kernel accelerate 1000 300", "kernel move 1000 200"));
+    compare(
+        "CudaNBody on the stand-in, kernels of 1 ms",
+        () ->
+            example("CudaNBody", 500)
+                .onStandIn("kernel accelerate 1000 300", "kernel move 1000 200"));
   }
 
   private void compare(String name, Supplier<Launch> launch) {

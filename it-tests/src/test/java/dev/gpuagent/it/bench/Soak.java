@@ -1,5 +1,7 @@
 package dev.gpuagent.it.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.gpuagent.it.harness.Jdk;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Project;
@@ -8,9 +10,11 @@ import dev.gpuagent.it.harness.Running;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
 
-/** Launches 20 million times into rotating files, and fails if memory grew. Arguments: a folder, and opencl or cuda. */
+/**
+ * Launches 20 million times into rotating files, and fails if memory grew. Arguments: a folder, and
+ * opencl or cuda.
+ */
 public final class Soak {
   private static final int STEP = 2_000_000;
   private static final int STEPS = 10;
@@ -19,7 +23,9 @@ public final class Soak {
   public static void main(String[] arguments) {
     Bench bench = new Bench(Path.of(arguments[0]), Jdk.V17, 1);
     boolean cuda = arguments[1].equals("cuda");
-    Launch launch = Memory.measurable(bench.launch(Endurance.class, arguments[1])).agent("maxsize=32m", "quiet");
+    Launch launch =
+        Memory.measurable(bench.launch(Endurance.class, arguments[1]))
+            .agent("maxsize=32m", "quiet");
     List<Memory> readings = new ArrayList<>();
     long launches = 0;
     System.out.println("| launches | heap, MiB | outside the heap, MiB |\n|---|---|---|");
@@ -34,9 +40,13 @@ public final class Soak {
     }
     Report report = Report.in(bench.folder(), ".");
     long recorded = report.count(cuda ? "nothing" : "add");
-    System.out.printf("%n%,d recorded in %d files, %,d dropped%n", recorded, Project.traces(bench.folder()).size(), report.dropped());
+    System.out.printf(
+        "%n%,d recorded in %d files, %,d dropped%n",
+        recorded, Project.traces(bench.folder()).size(), report.dropped());
     assertThat(recorded + report.dropped()).isGreaterThanOrEqualTo(launches);
-    assertThat(least(readings.subList(STEPS - 3, STEPS)) - least(readings.subList(1, 4))).as("growth in MiB").isLessThan(TOLERANCE_MIB);
+    assertThat(least(readings.subList(STEPS - 3, STEPS)) - least(readings.subList(1, 4)))
+        .as("growth in MiB")
+        .isLessThan(TOLERANCE_MIB);
   }
 
   /** A reading may include calls that wait for the collector, so the least of a few is compared. */

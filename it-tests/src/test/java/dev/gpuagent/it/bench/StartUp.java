@@ -5,11 +5,10 @@ import dev.gpuagent.it.harness.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
-
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
+import java.util.stream.Stream;
 
 /** The time that the agent adds before a program gets to work. */
 record StartUp(Bench bench) {
@@ -34,8 +33,11 @@ record StartUp(Bench bench) {
     }
     bench.row("bare hello-world JVM, ms", bare);
     bench.row("added to it by an empty agent, ms", empty.minus(bare));
-    bench.row("added to it by the agent, against an empty one", ours.minus(bare).over(empty.minus(bare)));
-    bench.row("added before the first launch, against the bare hello-world JVM", firstWithAgent.minus(first).over(bare));
+    bench.row(
+        "added to it by the agent, against an empty one", ours.minus(bare).over(empty.minus(bare)));
+    bench.row(
+        "added before the first launch, against the bare hello-world JVM",
+        firstWithAgent.minus(first).over(bare));
   }
 
   private Launch hello() {
@@ -52,7 +54,11 @@ record StartUp(Bench bench) {
   }
 
   private static double start(Launch launch) {
-    return Stream.generate(() -> Bench.milliseconds(launch)).limit(STARTS).sorted().toList().get(STARTS / 2);
+    return Stream.generate(() -> Bench.milliseconds(launch))
+        .limit(STARTS)
+        .sorted()
+        .toList()
+        .get(STARTS / 2);
   }
 
   private static long untilFirstLaunch(Launch launch) {

@@ -5,6 +5,7 @@ import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasHandle;
 import jcuda.nvrtc.JNvrtc;
 import jcuda.nvrtc.nvrtcProgram;
+
 /** Compiles with NVRTC and multiplies with cuBLAS. */
 public final class CudaLibraries {
   public static void main(String[] arguments) {

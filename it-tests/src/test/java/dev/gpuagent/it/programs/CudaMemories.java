@@ -1,5 +1,4 @@
 package dev.gpuagent.it.programs;
-import jcuda.driver.CUdeviceptr;
 
 import static jcuda.driver.JCudaDriver.cuArrayCreate;
 import static jcuda.driver.JCudaDriver.cuCtxSynchronize;
@@ -13,11 +12,14 @@ import static jcuda.driver.JCudaDriver.cuMemcpyDtoH;
 import static jcuda.driver.JCudaDriver.cuMemcpyHtoD;
 import static jcuda.driver.JCudaDriver.cuMemcpyPeer;
 import static jcuda.driver.JCudaDriver.cuModuleGetGlobal;
+
 import jcuda.Pointer;
 import jcuda.driver.CUDA_ARRAY_DESCRIPTOR;
 import jcuda.driver.CUarray;
 import jcuda.driver.CUarray_format;
+import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUmemAttach_flags;
+
 /** Copies among all kinds of memory and between two devices. Each copy has a size of its own. */
 public final class CudaMemories {
   public static void main(String[] arguments) {
@@ -43,6 +45,7 @@ public final class CudaMemories {
     cuMemFree(managed);
     System.out.println(first.uuid() + "\n" + second.uuid());
   }
+
   private static CUarray array() {
     CUDA_ARRAY_DESCRIPTOR shape = new CUDA_ARRAY_DESCRIPTOR();
     shape.Format = CUarray_format.CU_AD_FORMAT_FLOAT;
@@ -52,6 +55,7 @@ public final class CudaMemories {
     cuArrayCreate(array, shape);
     return array;
   }
+
   private static CUdeviceptr global(CudaDevice gpu, String name) {
     CUdeviceptr address = new CUdeviceptr();
     cuModuleGetGlobal(address, new long[1], gpu.module, name);

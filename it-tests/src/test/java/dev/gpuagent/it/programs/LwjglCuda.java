@@ -1,5 +1,4 @@
 package dev.gpuagent.it.programs;
-import java.io.IOException;
 
 import static org.lwjgl.cuda.CU.cuCtxCreate;
 import static org.lwjgl.cuda.CU.cuCtxDestroy;
@@ -11,10 +10,13 @@ import static org.lwjgl.cuda.CU.cuMemcpyHtoD;
 import static org.lwjgl.cuda.CU.cuMemsetD8;
 import static org.lwjgl.cuda.CU.cuModuleGetFunction;
 import static org.lwjgl.cuda.CU.cuModuleLoadData;
+
+import java.io.IOException;
 import java.nio.IntBuffer;
 import org.lwjgl.BufferUtils;
 import org.lwjgl.PointerBuffer;
 import org.lwjgl.system.MemoryUtil;
+
 /** CUDA through LWJGL. It waits for a line of input between its set-up and its work. */
 public final class LwjglCuda {
   public static void main(String[] arguments) throws IOException {

@@ -1,8 +1,9 @@
 package dev.gpuagent.it.programs;
+
+import dev.gpuagent.it.programs.binding.OpenCl;
+import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.concurrent.locks.LockSupport;
-import java.io.BufferedReader;
-import dev.gpuagent.it.programs.binding.OpenCl;
 
 /**
  * Keeps queues busy with work whose result depends on its order, and checks that result until its
@@ -18,8 +19,13 @@ public final class Relay {
     Object even = cl.kernel("blend", data, 2);
     Object inOrder = cl.queue(0);
     Object outOfOrder = cl.queue(OpenCl.OUT_OF_ORDER);
-    Thread answering = new Thread(() -> new BufferedReader(new InputStreamReader(System.in, java.nio.charset.StandardCharsets.UTF_8)).lines()
-        .forEach(line -> System.out.println(rounds)));
+    Thread answering =
+        new Thread(
+            () ->
+                new BufferedReader(
+                        new InputStreamReader(System.in, java.nio.charset.StandardCharsets.UTF_8))
+                    .lines()
+                    .forEach(line -> System.out.println(rounds)));
     answering.setDaemon(true);
     answering.start();
     System.out.println("ready");

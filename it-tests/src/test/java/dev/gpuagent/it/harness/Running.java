@@ -56,15 +56,20 @@ public final class Running implements AutoCloseable {
     return this;
   }
 
-  /** Sends a line, and gives the line of output that follows. */
-  public String ask(String line) {
-    int before = out().length();
+  public Running send(String line) {
     try {
       process.getOutputStream().write((line + "\n").getBytes(UTF_8));
       process.getOutputStream().flush();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    return this;
+  }
+
+  /** Sends a line, and gives the line of output that follows. */
+  public String ask(String line) {
+    int before = out().length();
+    send(line);
     await("an answer to " + line, () -> out().length() > before && out().endsWith("\n"));
     return out().substring(before).strip();
   }

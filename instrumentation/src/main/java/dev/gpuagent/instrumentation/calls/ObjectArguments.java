@@ -3,6 +3,9 @@ package dev.gpuagent.instrumentation.calls;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
@@ -21,10 +24,10 @@ final class ObjectArguments extends Arguments {
   private static final ClassValue<Field> BUFFER = field("buffer");
   private static final ClassValue<Field> OFFSET = field("byteOffset");
   private static final ClassValue<Field> POINTERS = field("pointers");
-  private static final ClassValue<Constructor<?>> EVENT = joclConstructor("org.jocl.cl_event");
-  private static final ClassValue<Constructor<?>> QUEUE =
+  private static final ClassValue<MethodHandle> EVENT = joclConstructor("org.jocl.cl_event");
+  private static final ClassValue<MethodHandle> QUEUE =
       joclConstructor("org.jocl.cl_command_queue");
-  private static final ClassValue<Constructor<?>> PROPERTIES =
+  private static final ClassValue<MethodHandle> PROPERTIES =
       joclConstructor("org.jocl.cl_queue_properties");
 
   ObjectArguments(@Nullable Object[] values) {
@@ -172,10 +175,12 @@ final class ObjectArguments extends Arguments {
   }
 
   /** Makes an object of the same copy of JOCL as one of the arguments. */
-  private Object create(ClassValue<Constructor<?>> type, int sibling) {
+  private Object create(ClassValue<MethodHandle> type, int sibling) {
     try {
-      return type.get(requireNonNull(values[sibling]).getClass()).newInstance();
-    } catch (ReflectiveOperationException e) {
+      return type.get(requireNonNull(values[sibling]).getClass()).invokeExact();
+    } catch (RuntimeException | Error e) {
+      throw e;
+    } catch (Throwable e) {
       throw new IllegalStateException(e);
     }
   }
@@ -213,15 +218,18 @@ final class ObjectArguments extends Arguments {
     };
   }
 
-  private static ClassValue<Constructor<?>> joclConstructor(String name) {
+  /** A handle, because Java 17's reflection breaks under a class loader that hides its parent. */
+  private static ClassValue<MethodHandle> joclConstructor(String name) {
     return new ClassValue<>() {
       @Override
-      protected Constructor<?> computeValue(Class<?> sibling) {
+      protected MethodHandle computeValue(Class<?> sibling) {
         try {
           Constructor<?> constructor =
               Class.forName(name, true, sibling.getClassLoader()).getDeclaredConstructor();
           constructor.setAccessible(true);
-          return constructor;
+          return MethodHandles.lookup()
+              .unreflectConstructor(constructor)
+              .asType(MethodType.methodType(Object.class));
         } catch (ReflectiveOperationException e) {
           throw new IllegalStateException(e);
         }

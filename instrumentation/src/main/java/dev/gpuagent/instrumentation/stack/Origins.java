@@ -13,6 +13,8 @@ import java.util.jar.Manifest;
 
 /** Tells the program's own classes from its libraries, and both from the JDK and the bindings. */
 public final class Origins {
+  private static final int MAX_PATH_CHARS = 4096;
+
   /**
    * Code that only starts the program. Where one of these has the main class, its jar is not it.
    */
@@ -57,17 +59,13 @@ public final class Origins {
   /** The class that the JVM was started with, or "" if that cannot be told. */
   public static String mainClassName() {
     String command = System.getProperty("sun.java.command", "");
-    String classPath = System.getProperty("java.class.path", "");
-    if (!classPath.isEmpty()
-        && (command + " ").startsWith(classPath + " ")
-        && new File(classPath).isFile()) {
-      try (JarFile jar = new JarFile(classPath, false)) {
-        Manifest manifest = jar.getManifest();
-        return manifest == null
-            ? ""
-            : requireNonNullElse(manifest.getMainAttributes().getValue("Main-Class"), "").strip();
-      } catch (IOException e) {
-        return "";
+    // With -jar, the command starts with a path, which may have spaces. The class path cannot tell
+    // its length, as Surefire replaces that property.
+    for (int end = 1; end <= Math.min(command.length(), MAX_PATH_CHARS); end++) {
+      boolean endsWord = end == command.length() || command.charAt(end) == ' ';
+      String named = endsWord ? mainClassOf(new File(command.substring(0, end))) : "";
+      if (!named.isEmpty()) {
+        return named;
       }
     }
     String first = command.split(" ", 2)[0];
@@ -105,6 +103,20 @@ public final class Origins {
     return location.contains("-INF/classes")
         || location.endsWith(".java")
         || (location.startsWith("file:") && location.endsWith("/"));
+  }
+
+  private static String mainClassOf(File file) {
+    if (!file.isFile()) {
+      return "";
+    }
+    try (JarFile jar = new JarFile(file, false)) {
+      Manifest manifest = jar.getManifest();
+      return manifest == null
+          ? ""
+          : requireNonNullElse(manifest.getMainAttributes().getValue("Main-Class"), "").strip();
+    } catch (IOException notAJar) {
+      return "";
+    }
   }
 
   private static boolean isJdk(Class<?> type) {

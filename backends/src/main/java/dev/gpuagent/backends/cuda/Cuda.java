@@ -108,6 +108,7 @@ public final class Cuda {
   }
 
   private synchronized void start(boolean mayInitialize) {
+    driverless = driverless || !NativeLibraries.areUsable(collector.log);
     if (timer != null || driverless) {
       return;
     }

@@ -22,6 +22,9 @@ public final class NativeLibraries {
   /** RTLD_LAZY without JNA's RTLD_GLOBAL, which would change how the program's libraries link. */
   private static final int PRIVATE = 1;
 
+  /** Kept, because only the first attempt to load a class tells why it fails. */
+  private static @Nullable String unusable;
+
   private NativeLibraries() {}
 
   /**
@@ -37,12 +40,22 @@ public final class NativeLibraries {
   }
 
   /** Why no native code at all can be called, or null. */
-  public static @Nullable String whyUnusable() {
+  public static synchronized @Nullable String whyUnusable() {
     try {
       return Native.POINTER_SIZE == Long.BYTES ? null : "the JVM is not a 64-bit one";
     } catch (LinkageError e) {
-      return reason(e);
+      unusable = requireNonNullElse(unusable, reason(e));
+      return unusable;
     }
+  }
+
+  /** Precedes a back end's start, so that the driver is not blamed for the agent's trouble. */
+  public static boolean areUsable(Log log) {
+    String problem = whyUnusable();
+    if (problem != null) {
+      log.warn("nothing is timed, as the agent's native code cannot load: " + problem);
+    }
+    return problem == null;
   }
 
   /** Opens the first of these names or paths that loads, or throws the first one's error. */
@@ -84,6 +97,9 @@ public final class NativeLibraries {
             ? requireNonNullElse(failure.getCause(), failure)
             : failure;
     String reason = String.valueOf(cause.getMessage()).lines().limit(2).collect(joining(" "));
+    if (cause instanceof IllegalCallerException) {
+      return reason + " (start Java with --enable-native-access=ALL-UNNAMED)";
+    }
     return reason.contains("failed to map segment") || reason.contains("temporary")
         ? reason + " (give a folder that allows execution with the option tmpdir=)"
         : reason;

@@ -44,6 +44,7 @@ public final class Session {
   }
 
   private synchronized @Nullable OpenCl startOpenCl() {
+    openClFailed = openClFailed || !NativeLibraries.areUsable(collector.log);
     if (openCl == null && !openClFailed) {
       try {
         openCl = new OpenCl(collector);

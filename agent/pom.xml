@@ -110,7 +110,8 @@
                   <fileset dir="${stage}/gpuagent-payload" includes="**/*.class"/>
                   <globmapper from="*.class" to="*.classdata"/>
                 </move>
-                <javac srcdir="${project.basedir}/src/main/java" includes="dev/gpuagent/Entry.java"
+                <javac srcdir="${project.basedir}/src/main/java"
+                       includes="dev/gpuagent/Entry.java,dev/gpuagent/Launcher.java"
                        sourcepath="" destdir="${stage}" release="8" debug="true" nowarn="true"
                        includeantruntime="false" classpath="${project.build.outputDirectory}">
                   <compilerarg value="-Xlint:-options"/>
@@ -119,7 +120,7 @@
                   <fileset dir="${project.build.outputDirectory}" includes="dev/gpuagent/PayloadLoader.class"/>
                   <metainf dir="${project.basedir}/.." includes="LICENSE,NOTICE"/>
                   <manifest>
-                    <attribute name="Main-Class" value="dev.gpuagent.Entry"/>
+                    <attribute name="Main-Class" value="dev.gpuagent.Launcher"/>
                     <attribute name="Premain-Class" value="dev.gpuagent.Entry"/>
                     <attribute name="Agent-Class" value="dev.gpuagent.Entry"/>
                     <attribute name="Can-Retransform-Classes" value="true"/>

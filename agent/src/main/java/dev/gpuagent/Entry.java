@@ -16,15 +16,6 @@ public final class Entry {
     start("agentmain", options, instrumentation);
   }
 
-  public static void main(String[] arguments) throws Exception {
-    if (isTooOld("")) {
-      System.exit(1);
-    }
-    PayloadLoader.load("dev.gpuagent.agent.cli.Main")
-        .getMethod("main", String[].class)
-        .invoke(null, (Object) arguments);
-  }
-
   /** Whatever leaves premain ends the JVM. */
   private static void start(String method, String options, Instrumentation instrumentation) {
     try {
@@ -40,7 +31,7 @@ public final class Entry {
     }
   }
 
-  private static boolean isTooOld(String consequence) {
+  static boolean isTooOld(String consequence) {
     String version = System.getProperty("java.class.version");
     boolean old =
         Integer.parseInt(version.substring(0, version.indexOf('.'))) < JAVA_17_CLASS_VERSION;

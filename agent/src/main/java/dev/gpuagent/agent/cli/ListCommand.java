@@ -1,6 +1,7 @@
 package dev.gpuagent.agent.cli;
 
 import com.sun.tools.attach.VirtualMachine;
+import com.sun.tools.attach.VirtualMachineDescriptor;
 import dev.gpuagent.trace.model.Text;
 import java.io.IOException;
 import java.util.SortedMap;
@@ -16,7 +17,10 @@ final class ListCommand extends BaseCommand {
 
   static SortedMap<Long, String> jvms() {
     SortedMap<Long, String> jvms = new TreeMap<>();
-    VirtualMachine.list().forEach(jvm -> jvms.put(Long.parseLong(jvm.id()), jvm.displayName()));
+    // No lambda: its type would keep every command from starting on a runtime without jdk.attach.
+    for (VirtualMachineDescriptor jvm : VirtualMachine.list()) {
+      jvms.put(Long.parseLong(jvm.id()), jvm.displayName());
+    }
     jvms.remove(ProcessHandle.current().pid());
     return jvms;
   }

@@ -3,12 +3,15 @@ package dev.gpuagent.agent.cli;
 import dev.gpuagent.agent.cli.traces.DiffCommand;
 import dev.gpuagent.agent.cli.traces.MergeCommand;
 import dev.gpuagent.agent.cli.traces.ReportCommand;
+import dev.gpuagent.agent.options.BadOption;
 import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.agent.output.ThisProcess;
 import dev.gpuagent.trace.model.Text;
 import java.io.IOException;
+import java.util.Set;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 /** {@code java -jar gpuagent.jar}. */
 @Command(
@@ -61,8 +64,15 @@ public final class Main {
 
   private static int wrongUsage(CommandLine.ParameterException problem) {
     CommandLine command = problem.getCommandLine();
-    command.getErr().println("gpuagent: " + Text.printable(String.valueOf(problem.getMessage())));
-    CommandLine.UnmatchedArgumentException.printSuggestions(problem, command.getErr());
+    if (problem instanceof UnmatchedArgumentException unmatched && unmatched.isUnknownOption()) {
+      // picocli suggests only options that begin as the typed one does.
+      String typed = unmatched.getUnmatched().get(0).split("=", 2)[0];
+      Set<String> valid = command.getCommandSpec().optionsMap().keySet();
+      command.getErr().println("gpuagent: " + Text.printable(BadOption.misspelled(typed, valid)));
+    } else {
+      command.getErr().println("gpuagent: " + Text.printable(String.valueOf(problem.getMessage())));
+      UnmatchedArgumentException.printSuggestions(problem, command.getErr());
+    }
     command.getErr().println("See: " + command.getCommandSpec().qualifiedName() + " --help");
     return WRONG_USAGE;
   }

@@ -1,5 +1,6 @@
 package dev.gpuagent.agent.options;
 
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -20,11 +21,15 @@ public final class BadOption extends Exception {
               + typed
               + "': a value follows its name, as in file=PATH or app=a,app=b, and one with a comma needs double quotes");
     }
+    return new BadOption(misspelled(typed, valid));
+  }
+
+  public static String misspelled(String typed, Collection<String> valid) {
     String nearest =
         Collections.min(
             valid,
             Comparator.comparing(
                 name -> LevenshteinDistance.getDefaultInstance().apply(name, typed)));
-    return new BadOption("unknown option '" + typed + "': did you mean '" + nearest + "'?");
+    return "unknown option '" + typed + "': did you mean '" + nearest + "'?";
   }
 }

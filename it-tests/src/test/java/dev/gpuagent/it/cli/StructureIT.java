@@ -1,0 +1,72 @@
+package dev.gpuagent.it.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuagent.it.harness.Command;
+import dev.gpuagent.it.harness.Jdk;
+import dev.gpuagent.it.harness.Project;
+import java.io.IOException;
+import java.util.List;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What the jar shows a program, and which way the modules depend. */
+class StructureIT {
+  private static final String PAYLOAD = "gpuagent-payload/";
+
+  @Test
+  void theJarShowsOnlyItsEntry() throws IOException {
+    assertThat(entries())
+        .filteredOn(name -> !name.startsWith(PAYLOAD) || name.endsWith(".class"))
+        .filteredOn(name -> !name.matches("META-INF/(MANIFEST.MF|LICENSE|NOTICE)?"))
+        .containsExactlyInAnyOrder(
+            "dev/gpuagent/Entry.class",
+            "dev/gpuagent/Launcher.class",
+            "dev/gpuagent/PayloadLoader.class");
+  }
+
+  @Test
+  void theJarHasItsLicenceAndNoBinding() throws IOException {
+    assertThat(entries())
+        .contains("META-INF/LICENSE", PAYLOAD + "com/sun/jna/Native.classdata")
+        .noneMatch(
+            name -> name.matches(PAYLOAD + "(org/jocl|jcuda|org/lwjgl|dev/gpuagent/api)/.*"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "api,             api",
+    "trace-out,       trace",
+    "backends,        trace|backends|jna",
+    "instrumentation, trace|backends|instrumentation|jna|bytebuddy",
+    "agent,           trace|backends|instrumentation|agent|picocli",
+    "examples,        examples|api|jocl|jcuda"
+  })
+  void aModuleUsesOnlyWhatLiesBelowIt(String module, String allowed) {
+    String dependencies =
+        new Command(
+                Project.ROOT,
+                Jdk.V17.tool("jdeps"),
+                "-verbose:package",
+                "-filter:none",
+                module + "/target/classes")
+            .run()
+            .succeeded()
+            .out();
+    String watched = ".*-> (dev\\.gpuagent\\.|com\\.sun\\.|net\\.|org\\.)?(%s)\\b.*";
+    String all =
+        "api|trace|backends|instrumentation|agent|examples|jna|bytebuddy|picocli|jocl|jcuda|lwjgl";
+    assertThat(dependencies.lines().filter(line -> line.matches(watched.formatted(all))))
+        .isNotEmpty()
+        .allMatch(line -> line.matches(watched.formatted(allowed)));
+  }
+
+  private static List<String> entries() throws IOException {
+    try (ZipFile jar = new ZipFile(Project.JAR.toFile())) {
+      return jar.stream().map(ZipEntry::getName).toList();
+    }
+  }
+}

@@ -24,6 +24,15 @@ class DiffIT {
   }
 
   @Test
+  void aSecondRunOnABusyCpuPasses() {
+    Result result =
+        Command.gpuagent(folder, "diff", Fixtures.CALM, Fixtures.DISTURBED, "--fail-over", 10)
+            .run();
+
+    assertThat(result.succeeded().out()).contains("592 ms", "2.70 s", "Passed");
+  }
+
+  @Test
   void aSlowerKernelFailsAndIsNamed() {
     record(Fixtures.SCENARIO + "\nkernel move 750 150");
 

@@ -13,6 +13,12 @@ final class Fixtures {
   /** MeteredNBody on PoCL. */
   static final Path OPENCL = FOLDER.resolve("format-1-opencl.pftrace");
 
+  /** FixedHeat on PoCL. */
+  static final Path CALM = FOLDER.resolve("heat-calm.pftrace");
+
+  /** The same, while other processes wanted the cores. */
+  static final Path DISTURBED = FOLDER.resolve("heat-disturbed.pftrace");
+
   static final String SCENARIO = "idle 60\nkernel accelerate 3000 400\nkernel move 500 150";
 
   private Fixtures() {}

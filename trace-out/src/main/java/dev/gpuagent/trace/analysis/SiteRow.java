@@ -21,6 +21,7 @@ public final class SiteRow {
   private final CappedMap<CallPath, Totals> stacks =
       new CappedMap<>(2000, path -> CallPath.NONE, path -> new Totals());
   private Timing timing = Timing.DEVICE;
+  private boolean ranOnCpu;
 
   SiteRow(Key key) {
     this.key = key;
@@ -28,6 +29,7 @@ public final class SiteRow {
 
   void time(Operation operation, @Nullable Call call) {
     durations.add(operation.durationNs());
+    ranOnCpu |= operation.queue().device().isCpu();
     if (call != null) {
       delays.add(operation.startNs() - call.startNs());
     }
@@ -59,6 +61,10 @@ public final class SiteRow {
 
   public Map<CallPath, Totals> stacks() {
     return stacks.entries();
+  }
+
+  public boolean ranOnCpu() {
+    return ranOnCpu;
   }
 
   /** The less exact way, if the row's operations were timed in several. */

@@ -7,16 +7,20 @@ public record Gate(double percent) {
   private static final double MIN_SITE_SHARE = 0.02;
   private static final int STANDARD_ERRORS = 3;
 
-  /** Noise only ever adds time, so either the fast operations or a clear excess must show it. */
   boolean fails(Change change) {
-    Cost before = change.before();
-    Cost after = change.after();
+    Spread before = change.before().spread();
+    Spread after = change.after().spread();
     double factor = 1 + percent / 100;
-    double excessNs = after.gpuNs() - factor * before.gpuNs();
+    double excessNs = change.after().gpuNs() - factor * change.before().gpuNs();
+    // Noise only ever adds time, so the fast operations have the least of it.
+    boolean inTheFastest =
+        after.atP0() > factor * before.atP0() && after.atP10() > factor * before.atP10();
+    boolean inMost = after.atP50() > factor * before.atP90();
+    boolean inTheTail =
+        excessNs > STANDARD_ERRORS * Math.sqrt(before.variance() + after.variance());
     return excessNs > 0
         && change.growthNs() >= MIN_GROWTH_NS
-        && (after.undisturbedNs() > factor * before.undisturbedNs()
-            || excessNs > STANDARD_ERRORS * Math.sqrt(before.variance() + after.variance()));
+        && (inTheFastest || inMost || inTheTail);
   }
 
   /** A site that is new, seldom run or slight is judged only as a part of the total. */

@@ -42,6 +42,10 @@ public record Device(
     return new UUID(buffer.getLong(), buffer.getLong());
   }
 
+  public boolean isCpu() {
+    return "CPU".equals(details.get(TYPE));
+  }
+
   public Device withId(int newId) {
     return new Device(newId, name, vendor, architecture, uuid, pciAddress, details);
   }

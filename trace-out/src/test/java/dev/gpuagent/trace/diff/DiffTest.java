@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.gpuagent.trace.Script;
 import dev.gpuagent.trace.analysis.Grouping;
 import dev.gpuagent.trace.analysis.Profile;
+import dev.gpuagent.trace.model.Device;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.IntToLongFunction;
 import org.assertj.core.groups.Tuple;
@@ -83,6 +85,24 @@ class DiffTest {
   }
 
   @Test
+  void onACpuASlowTailIsNoise() {
+    IntToLongFunction interrupted = i -> i % 10 == 0 ? 20 * MS : MS;
+
+    assertThat(gated(run(1000, i -> MS), run(1000, interrupted)).failed()).isTrue();
+    assertThat(gated(onCpu(1000, i -> MS), onCpu(1000, interrupted)).failed()).isFalse();
+  }
+
+  @Test
+  void onACpuMoreOrSlowerKernelsStillFail() {
+    IntToLongFunction uneven = i -> MS + i % 10 * MS / 10;
+    Script before = onCpu(100, uneven);
+
+    assertThat(gated(before, onCpu(120, uneven)).failed()).isTrue();
+    assertThat(gated(before, onCpu(100, i -> uneven.applyAsLong(i) * 6 / 5)).failed()).isTrue();
+    assertThat(gated(before, onCpu(100, i -> i < 20 ? MS : 3 * MS)).failed()).isTrue();
+  }
+
+  @Test
   void oneSiteFailsAlthoughAnotherMakesUpForIt() {
     Diff diff =
         gated(
@@ -124,6 +144,12 @@ class DiffTest {
 
   private static Script run(int launches, IntToLongFunction durationNs) {
     return new Script()
+        .repeat(launches, (script, i) -> script.launch(1, "k", durationNs.applyAsLong(i)));
+  }
+
+  private static Script onCpu(int launches, IntToLongFunction durationNs) {
+    Device cpu = new Device(0, "cpu", "Acme", null, null, null, Map.of(Device.TYPE, "CPU"));
+    return new Script(Script.process("alpha", 1), cpu)
         .repeat(launches, (script, i) -> script.launch(1, "k", durationNs.applyAsLong(i)));
   }
 

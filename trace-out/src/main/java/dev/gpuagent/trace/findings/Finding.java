@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * Something to change in the program.
  *
  * @param rule its name, which scripts depend on
- * @param minor true if fixing it would gain too little to bring it up unasked
+ * @param minor true if it gains too little, or adds too little to another, to bring it up unasked
  */
 public record Finding(
     String rule,

@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Decides what the evidence is enough for, and words it. */
 final class Rules {
@@ -190,15 +192,20 @@ final class Rules {
       String evidence =
           "The device was idle for %s of the time: %s."
               .formatted(percent(time.nanoseconds(), idle.activeNs), reason.describe());
-      findings.add(
-          new Finding(
-              "idle-gap",
-              inCall ? reason.site() : reason.nextSite(),
-              time.nanoseconds(),
-              evidence,
-              advice,
-              false));
+      String site = inCall ? reason.site() : reason.nextSite();
+      boolean explained = inCall && isExplained(site, time.nanoseconds());
+      findings.add(new Finding("idle-gap", site, time.nanoseconds(), evidence, advice, explained));
     }
+  }
+
+  /** A rule that names the mistake has better advice than "move this call". */
+  private boolean isExplained(@Nullable String site, long idleNs) {
+    return findings.stream()
+        .anyMatch(
+            other ->
+                Objects.equals(other.site(), site)
+                    && !other.rule().equals("idle-gap")
+                    && other.costNs() >= idleNs / 2);
   }
 
   /** What each of many processes does once is no loop. */

@@ -20,12 +20,24 @@ final class Prose {
 
   /** Breaks lines at spaces only, which leaves call sites whole. */
   static void wrap(PrintWriter out, String indent, String text) {
-    String continued = indent + (indent.isEmpty() ? "  " : "");
-    String margin = indent;
+    wrap(out, indent, indent.isEmpty() ? "  " : indent, text);
+  }
+
+  /** Wraps the text in a column to the right of {@code lead}. */
+  static void hang(PrintWriter out, String lead, String text) {
+    wrap(out, lead, " ".repeat(lead.length()), text);
+  }
+
+  private static void wrap(PrintWriter out, String first, String continued, String text) {
+    String margin = first;
     String lines =
         WordUtils.wrap(Text.printable(text), Table.WIDTH - continued.length(), "\n", false);
     for (String line : lines.lines().toList()) {
       int room = Math.max(0, Table.WIDTH - line.length());
+      if (margin.length() > room && !margin.isBlank()) {
+        out.println(margin.stripTrailing());
+        margin = continued;
+      }
       out.println(StringUtils.left(margin, room) + line);
       margin = continued;
     }

@@ -195,19 +195,11 @@ public final class TextReport {
     }
     out.println();
     out.println("Why the device was idle between operations (" + time(idleNs) + "):");
-    profile.idle().stream()
-        .limit(IDLE_ROWS)
-        .forEach(
-            idle ->
-                Prose.wrap(
-                    out,
-                    "",
-                    "%9s %6s  %s"
-                        .formatted(
-                            time(idle.nanoseconds()),
-                            percent(idle.nanoseconds(), idleNs),
-                            idle.reason().describe())
-                        .stripLeading()));
+    for (IdleTime idle : profile.idle().stream().limit(IDLE_ROWS).toList()) {
+      String figures =
+          "%7s %6s  ".formatted(time(idle.nanoseconds()), percent(idle.nanoseconds(), idleNs));
+      Prose.hang(out, figures, idle.reason().describe());
+    }
   }
 
   private void findings(List<Finding> findings) {

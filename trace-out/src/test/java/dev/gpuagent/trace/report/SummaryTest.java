@@ -48,6 +48,27 @@ class SummaryTest {
             "3. leaked-memory");
   }
 
+  @Test
+  void anIdleGapThatAnotherRuleExplainsIsNotRepeated() throws IOException {
+    assertThat(summary(compileBetweenLaunches(1)))
+        .contains("1. repeated-compile")
+        .doesNotContain("idle-gap");
+    assertThat(summary(compileBetweenLaunches(4))).contains("1. idle-gap");
+  }
+
+  private static Script compileBetweenLaunches(int sources) {
+    return new Script()
+        .repeat(
+            4,
+            (s, i) ->
+                s.call(
+                        20,
+                        CallKind.COMPILE,
+                        40 * MS,
+                        Attribute.of(Attribute.SOURCE_HASH, 1 + i % sources))
+                    .launch(10, "k", MS));
+  }
+
   private static Script tinyKernels(Script script, int line, int count) {
     return script.repeat(count, (s, i) -> s.launch(line, "tiny", 2 * US));
   }

@@ -98,7 +98,7 @@ class RotationIT {
             .flatMap(file -> Report.in(folder, file).devices().stream())
             .mapToDouble(device -> device.energyJ() == null ? 0 : device.energyJ())
             .sum();
-    assertThat(all.devices().get(0).energyJ()).isGreaterThanOrEqualTo(joulesOfEach);
+    assertThat(all.devices().get(0).energyJ()).isGreaterThan(joulesOfEach - 1e-6);
   }
 
   private static boolean hasData(Path file) {

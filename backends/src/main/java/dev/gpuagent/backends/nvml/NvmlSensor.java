@@ -6,8 +6,9 @@ import dev.gpuagent.trace.model.Quantity;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.stream.IntStream;
 
-/** One GPU's readings. Support differs by model, driver and system, so each is tried once. */
+/** One GPU's readings. Support differs by model, driver and system, so each is tried first. */
 final class NvmlSensor implements Sensor {
   private static final long MS = 1_000_000;
 
@@ -32,6 +33,9 @@ final class NvmlSensor implements Sensor {
   private static final int MAX_PROCESSES = 32;
   private static final int PROCESS_LONGS = 3;
 
+  /** A passing failure at the start must not cost a quantity for the whole run. */
+  private static final int PROBES = 3;
+
   private final Nvml nvml;
   private final long handle;
   private final int architecture;
@@ -49,7 +53,9 @@ final class NvmlSensor implements Sensor {
     ga100 =
         architecture == AMPERE
             && nvml.text("nvmlDeviceGetName", handle).matches(".*\\bA(100|800|30)X?\\b.*");
-    hasInstantField = readInstantField(new int[FIELD_INTS]) == Nvml.SUCCESS;
+    hasInstantField =
+        IntStream.range(0, PROBES)
+            .anyMatch(i -> readInstantField(new int[FIELD_INTS]) == Nvml.SUCCESS);
     String renamed = "nvmlDeviceGetCurrentClocksEventReasons";
     throttleFunction =
         nvml.call(renamed, handle, new long[1]) == Nvml.FUNCTION_NOT_FOUND
@@ -61,11 +67,13 @@ final class NvmlSensor implements Sensor {
   private void probe() throws SensorException {
     String firstFailure = "";
     for (Quantity quantity : Quantity.values()) {
-      try {
-        read(quantity);
-        quantities.add(quantity);
-      } catch (SensorException e) {
-        firstFailure = firstFailure.isEmpty() ? e.reason() : firstFailure;
+      for (int i = 0; i < PROBES && !quantities.contains(quantity); i++) {
+        try {
+          read(quantity);
+          quantities.add(quantity);
+        } catch (SensorException e) {
+          firstFailure = firstFailure.isEmpty() ? e.reason() : firstFailure;
+        }
       }
     }
     if (Collections.disjoint(

@@ -3,8 +3,10 @@ package dev.gpuagent.backends.sensor;
 import dev.gpuagent.trace.model.Quantity;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
@@ -23,19 +25,25 @@ final class SensorWatch {
   private static final long COUNTER_STEP_NS = 4_000_000;
   private static final long LEAD_NS = 3_000_000;
   private static final long PATIENCE_NS = 8_000_000;
-  private static final int MAX_FAILURES = 10;
+  private static final long DEAD_COUNTER_NS = 1_500_000_000;
+  private static final int QUICK_RETRIES = 2;
+  private static final int MAX_FAILURES = 12;
   private static final int MAX_UNDATED = 4;
+  private static final int MAX_PASSED_OVER = 8;
+  private static final int SEARCH_TICKS = 4;
 
   private final Sensor sensor;
   private final LongSupplier clock;
   private final TickClock ticks;
-  private final boolean hasCounter;
+  private final Set<Quantity> quantities;
+  private boolean hasCounter;
 
   /** The quantity whose tick counts, and the cheapest one that moves with it. */
-  private final Quantity main;
+  private Quantity main;
 
   private final Quantity herald;
   private final Map<Quantity, Sighting> seen = new EnumMap<>(Quantity.class);
+  private final Map<Quantity, Long> leastCostNs = new EnumMap<>(Quantity.class);
   private final List<Reading> undated = new ArrayList<>();
   private Quantity polled;
   private long dueNs;
@@ -47,8 +55,13 @@ final class SensorWatch {
   private boolean heraldFailed;
   private boolean sawLastTick;
   private int failures;
+  private int passedOver;
 
-  private record Sighting(long timeNs, double value) {}
+  /** For how many more ticks the sensor is polled throughout, to find a beat that was lost. */
+  private int searchTicks;
+
+  /** A value, and when it held. The two times differ if the thread stalled within the read. */
+  private record Sighting(long earliestNs, long timeNs, double value) {}
 
   SensorWatch(Sensor sensor, LongSupplier clock) throws SensorException {
     this.sensor = sensor;
@@ -60,6 +73,7 @@ final class SensorWatch {
     if (offered.isEmpty()) {
       throw new SensorException("the device reports neither energy nor power");
     }
+    quantities = EnumSet.copyOf(sensor.quantities());
     main = offered.get(0);
     hasCounter = main == Quantity.ENERGY;
     herald = hasCounter && offered.size() > 1 ? offered.get(1) : main;
@@ -84,7 +98,8 @@ final class SensorWatch {
       }
       polled = main;
       sawLastTick = false;
-      dueNs = clock.getAsLong() + ticks.periodNs() / 2;
+      dueNs =
+          clock.getAsLong() + (failures <= QUICK_RETRIES ? POWER_STEP_NS : ticks.periodNs() / 2);
       return List.of();
     }
     failures = polled == main || !readings.isEmpty() ? 0 : failures;
@@ -114,6 +129,7 @@ final class SensorWatch {
     boolean early = moved && justWoke && now.timeNs() < expectedNs;
     justWoke = false;
     sawLastTick &= !early;
+    searchTicks = early ? SEARCH_TICKS : searchTicks;
     if (before == null || !moved || early) {
       return await(now, now.timeNs() - expectedNs);
     }
@@ -128,15 +144,19 @@ final class SensorWatch {
         return List.of();
       }
     }
-    return tick(before.timeNs(), now.timeNs(), value);
+    return tick(before.earliestNs(), now.timeNs(), value);
   }
 
   private List<Reading> await(Sighting now, long overdueNs) {
+    if (overdueNs > DEAD_COUNTER_NS && herald != main && !ticks.locked() && undated.size() == 1) {
+      abandonCounter();
+      return List.of();
+    }
     if (overdueNs > PATIENCE_NS && !hasCounter) {
       // Power may well read the same twice, which makes it no less a reading.
       return tick(lastTickNs, now.timeNs(), now);
     }
-    if (overdueNs > PATIENCE_NS && polled != main) {
+    if (overdueNs > (searchTicks > 0 ? ticks.periodNs() / 2 : PATIENCE_NS) && polled != main) {
       heraldFailed = true;
       polled = main;
       dueNs = now.timeNs();
@@ -148,35 +168,63 @@ final class SensorWatch {
     return List.of();
   }
 
+  /** A counter that has never moved is none, so the watch starts again on power. */
+  private void abandonCounter() {
+    quantities.remove(Quantity.ENERGY);
+    hasCounter = false;
+    main = herald;
+    polled = herald;
+    searchTicks = 0;
+    undated.clear();
+    started = false;
+  }
+
   private List<Reading> tick(long afterNs, long beforeNs, Sighting value) {
     double heraldBefore = heraldAtLastTick;
     Map<Quantity, Double> values = readRest(value);
-    boolean sighted = beforeNs - afterNs <= ticks.periodNs() / 4 || undated.size() >= MAX_UNDATED;
+    boolean sighted = beforeNs - afterNs <= ticks.periodNs() / 4;
+    dueNs = clock.getAsLong() + POWER_STEP_NS;
     if (!sighted && !ticks.locked()) {
-      undated.add(new Reading(value.timeNs(), values));
-      lastTickNs = value.timeNs();
-      dueNs = clock.getAsLong() + POWER_STEP_NS;
-      return List.of();
+      if (undated.size() < MAX_UNDATED) {
+        undated.add(new Reading(value.timeNs(), values));
+        lastTickNs = value.timeNs();
+        return List.of();
+      }
+      ticks.guess(beforeNs - PATIENCE_NS);
     }
     long tickNs =
         sighted
             ? ticks.sight(afterNs, beforeNs, sawLastTick && hasCounter)
-            : ticks.tickAtOrBefore(beforeNs);
+            : ticks.tickNearest(Math.min(beforeNs, lastTickNs + ticks.periodNs()));
     List<Reading> readings = dateEarlierReadings(tickNs);
     // After a stall, the values may be those of a later tick than the one that was sighted.
     long valueTickNs = Math.max(tickNs, ticks.tickAtOrBefore(value.timeNs()));
-    boolean fresh = !readings.isEmpty() || sighted || valueTickNs > lastTickNs;
-    if (fresh) {
+    if (mayBeOfTwoTicks(value, tickNs) && ++passedOver <= MAX_PASSED_OVER) {
+      sawLastTick = false;
+      return readings;
+    }
+    passedOver = 0;
+    if (!readings.isEmpty() || sighted || valueTickNs > lastTickNs) {
       readings.add(new Reading(valueTickNs, values));
     }
     lastTickNs = valueTickNs;
     sawLastTick = sighted && valueTickNs == tickNs;
     polled = heraldFailed || heraldAtLastTick == heraldBefore ? main : herald;
     heraldFailed = false;
-    justWoke = true;
-    long leadNs = polled == Quantity.ENERGY ? LEAD_NS + counterCostNs : LEAD_NS;
-    dueNs = lastTickNs + ticks.periodNs() - Math.min(leadNs, ticks.periodNs() / 2);
+    searchTicks = sighted ? 0 : Math.max(0, searchTicks - 1);
+    if (searchTicks == 0) {
+      justWoke = true;
+      long leadNs = polled == Quantity.ENERGY ? LEAD_NS + counterCostNs : LEAD_NS;
+      dueNs = lastTickNs + ticks.periodNs() - Math.min(leadNs, ticks.periodNs() / 2);
+    }
     return readings;
+  }
+
+  /** A reading that is dated a tick off misleads the fit far more than a missing one. */
+  private boolean mayBeOfTwoTicks(Sighting value, long firstPossibleNs) {
+    long marginNs = ticks.periodNs() / 8;
+    long earliestNs = Math.max(firstPossibleNs, value.earliestNs() - marginNs);
+    return ticks.tickAtOrBefore(value.timeNs() + marginNs) > earliestNs + 1;
   }
 
   /** The first readings belong to ticks from before we knew when ticks come. */
@@ -195,7 +243,7 @@ final class SensorWatch {
   private Map<Quantity, Double> readRest(Sighting mainValue) {
     Map<Quantity, Double> values = new EnumMap<>(Quantity.class);
     values.put(main, mainValue.value());
-    for (Quantity quantity : sensor.quantities()) {
+    for (Quantity quantity : quantities) {
       try {
         if (quantity != main) {
           values.put(quantity, read(quantity).value());
@@ -216,7 +264,8 @@ final class SensorWatch {
     if (quantity == Quantity.ENERGY) {
       counterCostNs = Math.max(costNs, counterCostNs - counterCostNs / 8);
     }
-    Sighting sighting = new Sighting(startNs + costNs / 2, value);
+    long halfUsualNs = leastCostNs.merge(quantity, costNs, Math::min) / 2;
+    Sighting sighting = new Sighting(startNs + halfUsualNs, startNs + costNs - halfUsualNs, value);
     seen.put(quantity, sighting);
     return sighting;
   }

@@ -8,7 +8,9 @@ final class TickClock {
   private double periodNs;
   private long tickNs;
   private long ticksMeasured;
+  private long lastSightingEndNs;
   private boolean locked;
+  private boolean guessed;
 
   TickClock(long nominalPeriodNs) {
     periodNs = (double) nominalPeriodNs;
@@ -18,12 +20,23 @@ final class TickClock {
     return locked;
   }
 
+  /** Makes do with a beat that nothing has shown, until the first sighting. */
+  void guess(long timeNs) {
+    locked = true;
+    guessed = true;
+    tickNs = timeNs;
+  }
+
   long periodNs() {
     return (long) periodNs;
   }
 
   long tickAtOrBefore(long timeNs) {
     return tickNs + (long) (Math.floor((double) (timeNs - tickNs) / periodNs) * periodNs);
+  }
+
+  long tickNearest(long timeNs) {
+    return tickAtOrBefore(timeNs + periodNs() / 2);
   }
 
   /**
@@ -36,10 +49,12 @@ final class TickClock {
     double gapNs = (double) (middleNs - tickNs);
     long ticks = Math.round(gapNs / periodNs);
     double missNs = gapNs - (double) ticks * periodNs;
-    boolean slower = locked && successor && gapNs > 1.2 * periodNs;
-    if (!locked || slower || ticks < 1 || Math.abs(missNs) > periodNs / 5) {
+    boolean slower = locked && successor && (double) (afterNs - lastSightingEndNs) > 1.2 * periodNs;
+    lastSightingEndNs = beforeNs;
+    if (!locked || guessed || slower || ticks < 1 || Math.abs(missNs) > periodNs / 5) {
       periodNs = slower ? gapNs : periodNs;
       locked = true;
+      guessed = false;
       ticksMeasured = 0;
       tickNs = middleNs;
       return tickNs;

@@ -29,10 +29,10 @@ final class Blur {
   final DMatrixRMaj gram;
 
   Blur(Epoch epoch, long windowNs) {
-    Hypothesis onTime = new Hypothesis(true, windowNs, 0, 1);
+    Hypothesis onTime = new Hypothesis(windowNs, 0, 1);
     DMatrixRMaj design = epoch.design(onTime);
     DMatrixRMaj squares = multInner(design, null);
-    DMatrixRMaj shifted = epoch.design(onTime.withLag(ActivityPage.BIN_NS));
+    DMatrixRMaj shifted = epoch.design(onTime.shifted(ActivityPage.BIN_NS, 0));
     gram = multInner(subtract(design, shifted, null), null);
     for (int term = 0; term < epoch.terms; term++) {
       double spread = term < epoch.idle ? DURATION_SPREAD : 0;

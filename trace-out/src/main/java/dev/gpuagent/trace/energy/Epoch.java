@@ -35,6 +35,7 @@ final class Epoch {
   /** Earlier time has been shared out already. */
   private final long settledNs;
 
+  private final boolean[] contended;
   private final boolean followsOn;
   private final long longestWindowNs;
   private final Map<Long, Blur> blurByWindow = new HashMap<>();
@@ -51,6 +52,7 @@ final class Epoch {
     others = idle + 1;
     terms = idle + 2;
     fitted = informativeTicks();
+    contended = contendedTicks();
   }
 
   Blur blur(Hypothesis hypothesis) {
@@ -58,18 +60,22 @@ final class Epoch {
   }
 
   List<Tick> ticks(Hypothesis hypothesis) {
-    return hypothesis.steady() ? ticks.steady() : ticks.stamped();
+    return switch (hypothesis.beat()) {
+      case STAMPED -> ticks.stamped();
+      case STEADY -> ticks.steady();
+      case RIGID -> ticks.rigid();
+    };
   }
 
   /** When a tick began, on the operations' clock. */
   long startNs(Hypothesis hypothesis, int tick) {
     return tick == 0 && followsOn
         ? settledNs
-        : Math.max(settledNs, ticks(hypothesis).get(tick).startNs() - hypothesis.lagNs());
+        : Math.max(settledNs, withoutLag(hypothesis, ticks(hypothesis).get(tick).startNs()));
   }
 
   long endNs(Hypothesis hypothesis, int tick) {
-    return Math.max(settledNs, ticks(hypothesis).get(tick).endNs() - hypothesis.lagNs());
+    return Math.max(settledNs, withoutLag(hypothesis, ticks(hypothesis).get(tick).endNs()));
   }
 
   /** Whether a reading is the tick's energy itself, and no mere sample of it. */
@@ -96,7 +102,7 @@ final class Epoch {
     Tick tick = ticks(hypothesis).get(index);
     boolean whole = hypothesis.windowNs() == 0 || exact(hypothesis, tick);
     long windowNs = whole ? tick.endNs() - tick.startNs() : hypothesis.windowNs();
-    long endNs = tick.endNs() - hypothesis.lagNs();
+    long endNs = withoutLag(hypothesis, tick.endNs());
     double[] parts = new double[terms];
     parts[idle] = 1;
     for (int column = 0; column < idle; column++) {
@@ -104,8 +110,12 @@ final class Epoch {
       parts[column] = seconds * 1e9 / (double) windowNs;
       parts[idle] -= parts[column];
     }
-    parts[others] = tick.contended() ? 1 : 0;
+    parts[others] = contended(index) ? 1 : 0;
     return parts;
+  }
+
+  boolean contended(int index) {
+    return contended[index];
   }
 
   /** Whether no work of ours can have shown in the tick's reading, whatever the lag. */
@@ -113,9 +123,30 @@ final class Epoch {
     return quiet(index, longestWindowNs + MAX_LAG_NS, -MIN_LAG_NS);
   }
 
+  private long withoutLag(Hypothesis hypothesis, long timeNs) {
+    double part = (double) (timeNs - ticks.startNs()) / (double) (ticks.endNs() - ticks.startNs());
+    return timeNs - hypothesis.lagNs() - (long) ((part - 0.5) * (double) hypothesis.skewNs());
+  }
+
   private boolean quiet(int index, long beforeNs, long afterNs) {
     Tick tick = ticks.stamped().get(index);
     return curves.quiet(tick.startNs() - beforeNs, tick.endNs() + afterNs);
+  }
+
+  /**
+   * The sensor takes one process on the device to be ours. Before our first work and after our last
+   * we may not be there at all, and then a lone stranger goes unseen.
+   */
+  private boolean[] contendedTicks() {
+    int[] working = IntStream.range(0, ticks.size()).filter(i -> !quiet(i, 0, 0)).toArray();
+    boolean[] found = new boolean[ticks.size()];
+    for (int i = 0; i < found.length; i++) {
+      // The outermost working ticks may themselves have been read in our absence.
+      int witness =
+          working.length < 3 ? i : Math.max(working[1], Math.min(working[working.length - 2], i));
+      found[i] = ticks.stamped().get(i).contended() || ticks.stamped().get(witness).contended();
+    }
+    return found;
   }
 
   private int[] informativeTicks() {

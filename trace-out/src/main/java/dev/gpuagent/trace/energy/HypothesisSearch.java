@@ -1,6 +1,8 @@
 package dev.gpuagent.trace.energy;
 
+import dev.gpuagent.trace.energy.Hypothesis.Beat;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,12 +11,16 @@ import java.util.Map;
 /** Finds the sensor's lag and window, and how overlapping work adds up, from the best fit. */
 final class HypothesisSearch {
   private static final long COARSE_STEP_NS = 8_000_000;
-  private static final long FINEST_STEP_NS = 500_000;
+  private static final long FINEST_STEP_NS = 250_000;
 
   /** A periodic load fits many lags, so each such distance from the expected one costs a point. */
   private static final double LAG_PER_POINT_NS = 25e6;
 
+  /** About how well the readings' own times fix the length of an epoch. */
+  private static final double SKEW_SPREAD_NS = 2e6;
+
   private static final double OTHER_WINDOW_POINTS = 20;
+  private static final int LEAST_TICKS_FOR_A_BEAT = 20;
   private static final int MAX_RIVALS = 12;
   private static final double IMPLAUSIBLE_POINTS = 10;
   private static final List<Double> ADDITIVITIES = List.of(1.0, 0.75, 0.5, 0.25, 0.0);
@@ -35,19 +41,22 @@ final class HypothesisSearch {
 
   /** The fits that the readings do not rule out, best first. */
   List<Rival> plausibleFits() {
-    Hypothesis start = new Hypothesis(true, epoch.ticks.windowsNs().get(0), expectedLagNs, 1);
+    Hypothesis start = new Hypothesis(epoch.ticks.windowsNs().get(0), expectedLagNs, 1);
     attempt(start);
     if (!epoch.curves.columns.isEmpty()) {
       varyAdditivity();
       double additivity = best().hypothesis().additivity();
       for (long windowNs : epoch.ticks.windowsNs()) {
         for (long lagNs = Epoch.MIN_LAG_NS; lagNs <= Epoch.MAX_LAG_NS; lagNs += COARSE_STEP_NS) {
-          attempt(new Hypothesis(true, windowNs, lagNs, additivity));
+          attempt(new Hypothesis(windowNs, lagNs, additivity));
         }
       }
       Hypothesis found = best().hypothesis();
-      attempt(new Hypothesis(false, found.windowNs(), found.lagNs(), additivity));
-      refineLag();
+      attempt(found.withBeat(Beat.STAMPED));
+      refine(best().hypothesis());
+      if (epoch.ticks.size() >= LEAST_TICKS_FOR_A_BEAT) {
+        refine(best().hypothesis().withBeat(Beat.RIGID));
+      }
       varyAdditivity();
     }
     return rivals();
@@ -74,12 +83,23 @@ final class HypothesisSearch {
     return few;
   }
 
-  private void refineLag() {
+  /** The work dates the ticks better than the sampler can, and a short window needs that. */
+  private void refine(Hypothesis start) {
+    Hypothesis found = start;
     for (long stepNs = COARSE_STEP_NS / 2; stepNs >= FINEST_STEP_NS; stepNs /= 2) {
-      Hypothesis found = best().hypothesis();
-      attempt(found.withLag(found.lagNs() - stepNs));
-      attempt(found.withLag(found.lagNs() + stepNs));
+      found = bestAround(found, stepNs, 0);
+      if (found.beat() == Beat.RIGID) {
+        found = bestAround(found, 0, stepNs);
+      }
     }
+  }
+
+  private Hypothesis bestAround(Hypothesis middle, long lagStepNs, long skewStepNs) {
+    return best(List.of(
+            attempt(middle),
+            attempt(middle.shifted(-lagStepNs, -skewStepNs)),
+            attempt(middle.shifted(lagStepNs, skewStepNs))))
+        .hypothesis();
   }
 
   private void varyAdditivity() {
@@ -89,17 +109,21 @@ final class HypothesisSearch {
     }
   }
 
-  private void attempt(Hypothesis hypothesis) {
-    fits.computeIfAbsent(hypothesis, untried -> PowerFit.of(epoch, prior, untried));
+  private PowerFit attempt(Hypothesis hypothesis) {
+    return fits.computeIfAbsent(hypothesis, untried -> PowerFit.of(epoch, prior, untried));
   }
 
   private PowerFit best() {
+    return best(fits.values());
+  }
+
+  private PowerFit best(Collection<PowerFit> among) {
     double persistence =
-        fits.values().stream()
+        among.stream()
             .min(Comparator.comparingDouble(PowerFit::variance))
             .orElseThrow()
             .persistence();
-    return fits.values().stream()
+    return among.stream()
         .min(Comparator.comparingDouble(fit -> points(fit, persistence)))
         .orElseThrow();
   }
@@ -111,6 +135,7 @@ final class HypothesisSearch {
     return epoch.fitted.length / persistence * Math.log(fit.variance())
         + fit.priorMisfit()
         + (double) Math.abs(hypothesis.lagNs() - expectedLagNs) / LAG_PER_POINT_NS
+        + Math.pow((double) hypothesis.skewNs() / SKEW_SPREAD_NS, 2)
         + (likeliestWindow ? 0 : OTHER_WINDOW_POINTS);
   }
 }

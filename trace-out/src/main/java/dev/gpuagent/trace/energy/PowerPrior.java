@@ -81,7 +81,7 @@ final class PowerPrior {
 
   /** Work that fills a small part of each tick draws far more than any reading shows. */
   private static double busyWatts(Epoch epoch, DoubleSummaryStatistics watts) {
-    Hypothesis plain = new Hypothesis(true, 0, 0, 0);
+    Hypothesis plain = new Hypothesis(0, 0, 0);
     double busyPart =
         Arrays.stream(epoch.fitted)
             .mapToDouble(i -> 1 - epoch.parts(plain, i)[epoch.idle])

@@ -98,6 +98,7 @@ final class Readings {
     long[] timesNs = readings.keySet().stream().mapToLong(Long::longValue).toArray();
     double[] values = readings.values().stream().mapToDouble(Double::doubleValue).toArray();
     long[] steadyNs = TickTimes.steady(timesNs);
+    long[] rigidNs = TickTimes.rigid(timesNs);
     long periodNs = TickTimes.periodNs(timesNs);
     long longestNs =
         source == ENERGY
@@ -105,6 +106,7 @@ final class Readings {
             : Math.min(LONGEST_TICK_NS, MAX_PERIODS_PER_POWER_READING * periodNs);
     List<Tick> stamped = new ArrayList<>();
     List<Tick> steady = new ArrayList<>();
+    List<Tick> rigid = new ArrayList<>();
     for (int i = 1; i < timesNs.length; i++) {
       Tick tick = tick(source, timesNs, values, i);
       if (tick.watts() <= 0 || tick.watts() > IMPOSSIBLE_WATTS) {
@@ -112,11 +114,12 @@ final class Readings {
       } else if (timesNs[i] - timesNs[i - 1] <= longestNs) {
         stamped.add(tick);
         steady.add(tick(source, steadyNs, values, i));
+        rigid.add(tick(source, rigidNs, values, i));
       }
     }
     return stamped.isEmpty()
         ? null
-        : new Ticks(source, stamped, steady, periodNs, windowsNs(source, periodNs));
+        : new Ticks(source, stamped, steady, rigid, periodNs, windowsNs(source, periodNs));
   }
 
   private Tick tick(Quantity source, long[] timesNs, double[] values, int i) {

@@ -15,6 +15,7 @@ final class SensorDoubts {
 
   private double counterJoules;
   private double powerJoules;
+  private double widestGapJoules;
   private double comparedSeconds;
   private boolean jumped;
   private boolean contended;
@@ -32,23 +33,27 @@ final class SensorDoubts {
     contended |= used.stamped().stream().anyMatch(Tick::contended);
     if (used.source() == Quantity.ENERGY && sources.size() > 1) {
       double counterWatts = used.meanWatts();
-      double powerWatts =
+      List<Double> nearestFirst =
           sources.stream()
               .skip(1)
               .map(Ticks::meanWatts)
-              .min(Comparator.comparingDouble(watts -> Math.abs(watts - counterWatts)))
-              .orElseThrow();
+              .sorted(Comparator.comparingDouble(watts -> Math.abs(watts - counterWatts)))
+              .toList();
       double seconds = used.stamped().stream().mapToDouble(Tick::seconds).sum();
       comparedSeconds += seconds;
       counterJoules += counterWatts * seconds;
-      powerJoules += powerWatts * seconds;
+      powerJoules += nearestFirst.get(0) * seconds;
+      widestGapJoules +=
+          Math.abs(nearestFirst.get(nearestFirst.size() - 1) - counterWatts) * seconds;
     }
   }
 
-  /** By what part of itself the counter is off if power is right; 0 if the two agree. */
+  /** By what part of itself the counter may be off; 0 if either kind of power agrees with it. */
   double disagreement() {
     double part = Math.abs(powerJoules / counterJoules - 1);
-    return comparedSeconds >= SHORTEST_COMPARISON_SECONDS && part > TOLERANCE ? part : 0;
+    return comparedSeconds >= SHORTEST_COMPARISON_SECONDS && part > TOLERANCE
+        ? widestGapJoules / counterJoules
+        : 0;
   }
 
   List<String> notes() {

@@ -44,7 +44,7 @@ final class Sharing {
       held[column] = epoch.curves.held(column, startNs, endNs);
     }
     held[epoch.idle] = Math.max(0, seconds(tick) - Arrays.stream(held).sum());
-    held[epoch.others] = epoch.ticks(hypothesis).get(tick).contended() ? seconds(tick) : 0;
+    held[epoch.others] = epoch.contended(tick) ? seconds(tick) : 0;
     return held;
   }
 

@@ -20,6 +20,15 @@ final class TickTimes {
 
   /** Moves each time onto the beat of its neighbours. Times that keep no beat come back as is. */
   static long[] steady(long[] timesNs) {
+    return even(timesNs, NEIGHBOURS);
+  }
+
+  /** Moves all times onto one beat. */
+  static long[] rigid(long[] timesNs) {
+    return even(timesNs, timesNs.length);
+  }
+
+  private static long[] even(long[] timesNs, int neighbours) {
     int count = timesNs.length;
     if (count < NEIGHBOURS / 2) {
       return timesNs;
@@ -30,7 +39,7 @@ final class TickTimes {
       double elapsed = (double) (timesNs[i] - timesNs[i - 1]) / roughNs;
       beats[i] = beats[i - 1] + Math.max(1, Math.rint(elapsed));
     }
-    int stride = Math.min(count / 2, 2 * NEIGHBOURS);
+    int stride = Math.min(count / 2, 2 * neighbours);
     double[] slopes = new double[count - stride];
     Arrays.setAll(
         slopes, i -> (double) (timesNs[i + stride] - timesNs[i]) / (beats[i + stride] - beats[i]));
@@ -38,9 +47,12 @@ final class TickTimes {
     double[] phases = new double[count];
     Arrays.setAll(phases, i -> (double) (timesNs[i] - timesNs[0]) - beats[i] * periodNs);
     long[] steadyNs = new long[count];
+    double phase = 0;
     for (int i = 0; i < count; i++) {
-      int end = Math.min(count, i + NEIGHBOURS + 1);
-      double phase = central(Arrays.copyOfRange(phases, Math.max(0, i - NEIGHBOURS), end));
+      if (i == 0 || neighbours < count) {
+        int end = Math.min(count, i + neighbours + 1);
+        phase = central(Arrays.copyOfRange(phases, Math.max(0, i - neighbours), end));
+      }
       steadyNs[i] = timesNs[0] + Math.round(beats[i] * periodNs + phase);
       if (i > 0 && steadyNs[i] <= steadyNs[i - 1]) {
         return timesNs;

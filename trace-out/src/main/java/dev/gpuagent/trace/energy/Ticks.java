@@ -4,14 +4,18 @@ import dev.gpuagent.trace.model.Quantity;
 import java.util.List;
 
 /**
- * An epoch's ticks from one source. The two lists differ in their times only.
+ * An epoch's ticks from one source. The lists differ in their times only: see {@link
+ * Hypothesis.Beat}.
  *
- * @param stamped with the times that the readings carry
- * @param steady with the times of a sensor that ticks evenly
  * @param windowsNs over how long a reading may average, likeliest first; 0 for the whole tick
  */
 record Ticks(
-    Quantity source, List<Tick> stamped, List<Tick> steady, long periodNs, List<Long> windowsNs) {
+    Quantity source,
+    List<Tick> stamped,
+    List<Tick> steady,
+    List<Tick> rigid,
+    long periodNs,
+    List<Long> windowsNs) {
   int size() {
     return stamped.size();
   }

@@ -13,6 +13,7 @@ import dev.gpuagent.trace.model.Quantity;
 import dev.gpuagent.trace.model.SensorInfo;
 import dev.gpuagent.trace.model.SensorSample;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import org.junit.jupiter.api.Test;
 
@@ -118,6 +119,19 @@ class SensorFaultsTest {
   }
 
   @Test
+  void theWorkDatesTheTicksOfAShortWindowBetterThanTheirWanderingStamps() {
+    Recording sampled = Scenario.PART_TIME_POWER.record(0);
+    sampled.samples.replaceAll(
+        old -> {
+          double lateMs = old.timeNs() / 3e9 + 3 * Math.sin(old.timeNs() / 1e9);
+          return new SensorSample(
+              DEVICE, old.timeNs() + (long) (lateMs * MS), old.quantity(), old.value());
+        });
+
+    assertThat(sampled.worstError(sampled.attribute())).isLessThan(0.006);
+  }
+
+  @Test
   void aCounterThatDisagreesWithPowerIsFlaggedAndWidensTheError() {
     addPower(INSTANT_POWER);
     change(sample -> sample.value() * (sample.quantity() == ENERGY ? 0.6 : 1));
@@ -140,6 +154,29 @@ class SensorFaultsTest {
     assertThat(energy.otherJoules())
         .isCloseTo(150 * (endNs - arrivalNs) / 1e9, withinPercentage(3));
     assertThat(recording.worstError(energy)).isLessThan(0.02);
+  }
+
+  @Test
+  void aProcessThatWasThereAllAlongWidensTheErrorThoughItShowedOnlyBesideOurs() {
+    change(sample -> sample.value() + 100 * (sample.timeNs() + 100 * MS) / 1e9);
+    recording.sample(-100 * MS, OTHER_PROCESSES, 0);
+    recording.sample(280 * MS, OTHER_PROCESSES, 1);
+    recording.sample(20_320 * MS, OTHER_PROCESSES, 0);
+    DeviceEnergy<String> energy = recording.attribute();
+
+    Books.assertBalanced(energy);
+    assertThat(recording.majorSites()).allMatch(site -> recording.covers(energy, site));
+  }
+
+  @Test
+  void theErrorOfADisagreeingCounterAllowsForEitherKindOfPower() {
+    addPower(INSTANT_POWER);
+    addPower(AVERAGE_POWER);
+    Map<Quantity, Double> scales = Map.of(ENERGY, 0.6, INSTANT_POWER, 1.0, AVERAGE_POWER, 0.85);
+    change(sample -> sample.value() * scales.get(sample.quantity()));
+    DeviceEnergy<String> energy = recording.attribute();
+
+    assertThat(recording.majorSites()).allMatch(site -> recording.covers(energy, site));
   }
 
   @Test

@@ -107,6 +107,8 @@ public final class TraceOutput implements Output {
 
   @Override
   public void close(boolean complete) {
+    // The energy fit comes next, and on a busy machine the exit may not wait for it.
+    flush();
     endPart(complete);
     StringWriter text = new StringWriter();
     PrintWriter out = new PrintWriter(text);

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
  * Measures the GPU time and energy between {@link #start} and {@link #stop}. It can be used again,
  * by one thread at a time.
  *
- * <p>A device's id is its CUDA ordinal, or its place among the devices of its OpenCL platform.
+ * <p>A device's id is its CUDA ordinal, or its place among the devices of its OpenCL platform. If
+ * the program uses a second API or platform, its devices are numbered on from the first one's.
  */
 public final class GpuMeter {
   private final int[] deviceIds;

@@ -2,7 +2,6 @@ package dev.gpuagent.it.energy;
 
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Project;
@@ -26,19 +25,14 @@ class AttributionIT {
         .onStandIn(ShiftingMix.scenario(SEED), sensor.replace("; ", "\n"))
         .run()
         .succeeded();
-    Report report = Report.in(folder).whole();
+    Report report = Books.read(folder);
 
-    Report.Device device = report.devices().get(0);
-    double sites = report.sites().stream().mapToDouble(Report.Site::energyJ).sum();
-    assertThat(sites + device.idleJ() + device.otherJ())
-        .isCloseTo(device.energyJ(), withinPercentage(0.1));
+    Books.assertBalanced(report);
     Map<String, Double> truth = trueJoules();
     double all = truth.values().stream().mapToDouble(Double::doubleValue).sum();
     assertThat(report.sites().stream().filter(site -> truth.get(site.name()) >= all / 10))
         .hasSizeGreaterThan(1)
-        .allSatisfy(
-            site ->
-                assertThat(site.energyJ()).isCloseTo(truth.get(site.name()), withinPercentage(5)));
+        .allSatisfy(site -> Books.assertJoules(site, truth.get(site.name())));
   }
 
   private Map<String, Double> trueJoules() {

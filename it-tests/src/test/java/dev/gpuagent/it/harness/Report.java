@@ -31,6 +31,7 @@ public record Report(
       Double energyJ,
       Double idleJ,
       Double otherJ,
+      String energySource,
       List<String> energyNotes) {}
 
   public record Site(

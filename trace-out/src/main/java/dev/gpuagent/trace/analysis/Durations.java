@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 public final class Durations {
   private static final long MAX_NS = 1L << 50;
 
-  private final Histogram histogram = new PackedHistogram(2);
+  /** A packed histogram is small and slow, so a busy row changes to a plain one. */
+private static final long BUSY_COUNT = 10_000;
+
+private Histogram histogram = new PackedHistogram(2);
   private long minNs = Long.MAX_VALUE;
   private long maxNs;
 
@@ -21,6 +24,11 @@ public final class Durations {
   void add(long nanoseconds) {
     long bounded = Math.max(0, Math.min(MAX_NS, nanoseconds));
     histogram.recordValue(bounded);
+if (histogram.getTotalCount() == BUSY_COUNT) {
+Histogram plain = new Histogram(2);
+plain.add(histogram);
+histogram = plain;
+}
     minNs = Math.min(minNs, bounded);
     maxNs = Math.max(maxNs, bounded);
   }

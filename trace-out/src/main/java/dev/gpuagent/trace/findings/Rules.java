@@ -97,7 +97,7 @@ final class Rules {
                   time(CallStats.TINY_KERNEL_NS),
                   time(call.hostNs),
                   time(call.deviceNs)),
-          "Give each launch more work, fuse the kernels, or replay them as a CUDA graph.");
+          "Give each launch more work, or fuse the kernels. On CUDA, a graph also helps.");
     }
     if (repeats(call.waitsForOneLaunch, LOOP)
         && mostly(call.waitsForOneLaunch, call)

@@ -1,28 +1,32 @@
 package dev.gpuagent.trace.perfetto;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.protobuf.CodedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A protobuf message under construction. Nesting one in another empties it for its next use. */
 final class MessageOut {
   /** Long enough for C++ template names, and short enough to bound a packet. */
   static final int MAX_TEXT_LENGTH = 4096;
 
-  private final Bytes bytes = new Bytes();
-  private final CodedOutputStream out = CodedOutputStream.newInstance(bytes, 512);
+  /** A tag, and a number or a length. */
+  private static final int MAX_FIELD_BYTES = 15;
+
+  // An encoder cannot be rewound, so each message follows the last until the array is used up.
+  private byte[] array = new byte[1024];
+  private CodedOutputStream out = CodedOutputStream.newInstance(array);
+  private int start;
 
   MessageOut number(int field, long value) throws IOException {
-    out.writeInt64(field, value);
+    withRoom(0).writeInt64(field, value);
     return this;
   }
 
   MessageOut real(int field, double value) throws IOException {
-    out.writeDouble(field, value);
+    withRoom(0).writeDouble(field, value);
     return this;
   }
 
@@ -35,45 +39,40 @@ final class MessageOut {
   }
 
   MessageOut bytes(int field, byte[] value) throws IOException {
-    out.writeByteArray(field, value);
+    withRoom(value.length).writeByteArray(field, value);
     return this;
   }
 
   MessageOut message(int field, MessageOut child) throws IOException {
-    child.out.flush();
-    out.writeByteArray(field, child.bytes.array, 0, child.bytes.size);
-    child.bytes.size = 0;
+    int size = child.size();
+    withRoom(size).writeByteArray(field, child.array, child.start, size);
+    child.start += size;
     return this;
   }
 
-  int size() throws IOException {
-    out.flush();
-    return bytes.size;
+  int size() {
+    return array.length - out.spaceLeft() - start;
   }
 
   void moveTo(OutputStream target) throws IOException {
     int size = size();
-    bytes.size = 0;
-    target.write(bytes.array, 0, size);
+    start += size;
+    target.write(array, start - size, size);
   }
 
-  /** Unlike ByteArrayOutputStream, takes no lock and lends its array. */
-  private static final class Bytes extends OutputStream {
-    private byte[] array = new byte[512];
-    private int size;
-
-    @Override
-    public void write(int value) {
-      write(new byte[] {(byte) value}, 0, 1);
+  private CodedOutputStream withRoom(int bytes) {
+    if (out.spaceLeft() < bytes + MAX_FIELD_BYTES) {
+      moveToFront(bytes + MAX_FIELD_BYTES);
     }
+    return out;
+  }
 
-    @Override
-    public void write(byte[] source, int offset, int length) {
-      if (size + length > array.length) {
-        array = Arrays.copyOf(array, Math.max(size + length, 2 * array.length));
-      }
-      System.arraycopy(source, offset, array, size, length);
-      size += length;
-    }
+  private void moveToFront(int room) {
+    int size = size();
+    byte[] target = size + room > array.length ? new byte[2 * (size + room)] : array;
+    System.arraycopy(array, start, target, 0, size);
+    array = target;
+    out = CodedOutputStream.newInstance(array, size, array.length - size);
+    start = 0;
   }
 }

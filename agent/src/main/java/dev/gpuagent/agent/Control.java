@@ -10,8 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The recordings of this JVM, of which there is at most one at a time. */
 final class Control {
-  /** The JVM waits 0.3 s more for a thread that is stuck in native code, which makes two seconds. */
-private static final long EXIT_WAIT_MS = 1700;
+  /**
+   * The JVM waits 0.3 s more for a thread that is stuck in native code, which makes two seconds.
+   */
+  private static final long EXIT_WAIT_MS = 1700;
+
   private static final long STOP_WAIT_MS = 20_000;
 
   private final Instrumentation instrumentation;

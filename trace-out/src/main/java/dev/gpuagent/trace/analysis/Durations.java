@@ -12,9 +12,9 @@ public final class Durations {
   private static final long MAX_NS = 1L << 50;
 
   /** A packed histogram is small and slow, so a busy row changes to a plain one. */
-private static final long BUSY_COUNT = 10_000;
+  private static final long BUSY_COUNT = 10_000;
 
-private Histogram histogram = new PackedHistogram(2);
+  private Histogram histogram = new PackedHistogram(2);
   private long minNs = Long.MAX_VALUE;
   private long maxNs;
 
@@ -24,11 +24,11 @@ private Histogram histogram = new PackedHistogram(2);
   void add(long nanoseconds) {
     long bounded = Math.max(0, Math.min(MAX_NS, nanoseconds));
     histogram.recordValue(bounded);
-if (histogram.getTotalCount() == BUSY_COUNT) {
-Histogram plain = new Histogram(2);
-plain.add(histogram);
-histogram = plain;
-}
+    if (histogram.getTotalCount() == BUSY_COUNT) {
+      Histogram plain = new Histogram(2);
+      plain.add(histogram);
+      histogram = plain;
+    }
     minNs = Math.min(minNs, bounded);
     maxNs = Math.max(maxNs, bounded);
   }

@@ -1,11 +1,11 @@
 package dev.gpuagent.trace.perfetto;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.protobuf.CodedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A protobuf message under construction. Nesting one in another empties it for its next use. */
 final class MessageOut {

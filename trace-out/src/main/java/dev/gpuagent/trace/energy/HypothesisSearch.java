@@ -11,6 +11,7 @@ import java.util.Map;
 /** Finds the sensor's lag and window, and how overlapping work adds up, from the best fit. */
 final class HypothesisSearch {
   private static final long COARSE_STEP_NS = 8_000_000;
+  private static final long BRIEF_WINDOW_NS = 50_000_000;
   private static final long FINEST_STEP_NS = 250_000;
 
   /** A periodic load fits many lags, so each such distance from the expected one costs a point. */
@@ -47,13 +48,16 @@ final class HypothesisSearch {
       varyAdditivity();
       double additivity = best().hypothesis().additivity();
       for (long windowNs : epoch.ticks.windowsNs()) {
-        for (long lagNs = Epoch.MIN_LAG_NS; lagNs <= Epoch.MAX_LAG_NS; lagNs += COARSE_STEP_NS) {
-          attempt(new Hypothesis(windowNs, lagNs, additivity));
+        List<PowerFit> coarse = new ArrayList<>();
+        boolean brief = windowNs > 0 && windowNs < BRIEF_WINDOW_NS;
+        long stepNs = brief ? COARSE_STEP_NS / 2 : COARSE_STEP_NS;
+        for (long lagNs = Epoch.MIN_LAG_NS; lagNs <= Epoch.MAX_LAG_NS; lagNs += stepNs) {
+          coarse.add(attempt(new Hypothesis(windowNs, lagNs, additivity)));
         }
+        // Between two coarse lags, the true window may fit worse than a longer one.
+        refine(best(coarse).hypothesis());
       }
-      Hypothesis found = best().hypothesis();
-      attempt(found.withBeat(Beat.STAMPED));
-      refine(best().hypothesis());
+      refine(best().hypothesis().withBeat(Beat.STAMPED));
       if (epoch.ticks.size() >= LEAST_TICKS_FOR_A_BEAT) {
         refine(best().hypothesis().withBeat(Beat.RIGID));
       }

@@ -14,8 +14,11 @@ import dev.gpuagent.trace.model.SensorInfo;
 import dev.gpuagent.trace.model.SensorSample;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.ToDoubleFunction;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What becomes of readings that are missing, wrong or not ours alone. */
 class SensorFaultsTest {
@@ -129,6 +132,20 @@ class SensorFaultsTest {
         });
 
     assertThat(sampled.worstError(sampled.attribute())).isLessThan(0.006);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7})
+  void aShortWindowIsFoundUnderALoadOfBurstsWhateverTheLag(int lagMs) {
+    Random random = new Random(lagMs);
+    SimulatedGpu gpu = new SimulatedGpu();
+    for (long ns = 300 * MS; ns < 20_000 * MS; ns += 10 * MS + random.nextLong(3 * MS)) {
+      gpu.run("burst", ns, 8 * MS, 400);
+    }
+    Recording bursts =
+        gpu.record(new SimulatedGpu.Sensor(ENERGY, 25 * MS, lagMs * MS, 0, 0), random);
+
+    assertThat(bursts.attribute().warnings()).anyMatch(note -> note.contains("sees part of"));
   }
 
   @Test

@@ -60,7 +60,7 @@ final class Pipeline {
     TraceOutput open = output;
     String summary = open == null ? null : open.summary();
     if (!closed) {
-      log.warn("the trace lacks its end, as the disk or the driver did not answer in time");
+      log.warn("the trace lacks its end, as the disk, the driver or the machine was too slow");
     }
     return open == null || summary == null
         ? Reply.refusal("")

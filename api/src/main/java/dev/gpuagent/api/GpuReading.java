@@ -24,7 +24,10 @@ public final class GpuReading {
         : Optional.of(Duration.ofNanos((long) gpuNanos));
   }
 
-  /** What the whole devices drew, idle time included, until that work had finished. */
+  /**
+   * What the whole devices drew, idle time included, until that work had finished. Absent for under
+   * half a second.
+   */
   public OptionalDouble joules() {
     return optional(joules);
   }

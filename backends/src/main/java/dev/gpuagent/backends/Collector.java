@@ -5,7 +5,6 @@ import dev.gpuagent.backends.host.Log;
 import dev.gpuagent.backends.host.OwnThreads;
 import dev.gpuagent.trace.model.DeviceFound;
 import dev.gpuagent.trace.model.EventSink;
-import dev.gpuagent.trace.model.Loss;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -134,7 +133,7 @@ public final class Collector {
       int delivered = cycle(sink, !waiters.isEmpty());
       if (System.nanoTime() - flushedNs >= FLUSH_PERIOD_NS) {
         flushedNs = System.nanoTime();
-        countDropped(sink);
+        inbox.reportLosses(sink);
         output.flush();
       }
       if (delivered < BATCH) {
@@ -154,7 +153,7 @@ public final class Collector {
     backends.clear();
     devices.close(request.timeNs + SENSOR_WAIT_NS);
     inbox.deliver(Integer.MAX_VALUE, sink);
-    countDropped(sink);
+    inbox.reportLosses(sink);
   }
 
   @SuppressWarnings("ModifyCollectionInEnhancedForLoop") // The list is copied on write.
@@ -187,18 +186,6 @@ public final class Collector {
   private void announceDevices(Output output) {
     while (announcedDevices < devices.all().size()) {
       output.accept(new DeviceFound(devices.all().get(announcedDevices++)));
-    }
-  }
-
-  private void countDropped(EventSink sink) {
-    long count = inbox.takeDropped();
-    if (count > 0) {
-      sink.accept(
-          new Loss(
-              System.nanoTime(),
-              Loss.Kind.DROPPED,
-              "too many calls were waiting for the device or the disk",
-              count));
     }
   }
 

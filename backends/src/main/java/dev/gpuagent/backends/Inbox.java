@@ -2,6 +2,7 @@ package dev.gpuagent.backends;
 
 import dev.gpuagent.trace.model.Event;
 import dev.gpuagent.trace.model.EventSink;
+import dev.gpuagent.trace.model.Loss;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -26,12 +27,17 @@ public final class Inbox {
   private final Queue<Delivery> queue = new MpscUnboundedAtomicArrayQueue<>(1024);
   private final AtomicInteger places = new AtomicInteger();
   private final AtomicLong dropped = new AtomicLong();
+  private final AtomicLong unrecorded = new AtomicLong();
   private int freed;
   private volatile boolean closed;
 
-  /** Takes a place for a call, or counts it as dropped. */
-  public boolean admit() {
-    return take(limit);
+  /**
+   * Takes a place for a call, or counts it as lost.
+   *
+   * @param timesWork whether a device operation is lost with the call
+   */
+  public boolean admit(boolean timesWork) {
+    return take(limit, timesWork ? dropped : unrecorded);
   }
 
   /** Posts a call that holds a place and has no device work to wait for. */
@@ -41,7 +47,7 @@ public final class Inbox {
 
   /** Posts an event that holds no place yet. */
   public void offer(Event event) {
-    if (take(limit + RESERVE)) {
+    if (take(limit + RESERVE, unrecorded)) {
       post(new Finished(this, event));
     }
   }
@@ -77,8 +83,21 @@ public final class Inbox {
     return queue.size();
   }
 
-  long takeDropped() {
-    return dropped.getAndSet(0);
+  void reportLosses(EventSink sink) {
+    report(
+        Loss.Kind.DROPPED, "too many calls were waiting for the device or the disk", dropped, sink);
+    report(
+        Loss.Kind.UNRECORDED,
+        "calls and readings that found no room; CUDA work of such a call is unattributed",
+        unrecorded,
+        sink);
+  }
+
+  private static void report(Loss.Kind kind, String reason, AtomicLong counter, EventSink sink) {
+    long count = counter.getAndSet(0);
+    if (count > 0) {
+      sink.accept(new Loss(System.nanoTime(), kind, reason, count));
+    }
   }
 
   void close() {
@@ -86,9 +105,9 @@ public final class Inbox {
     abandonAll();
   }
 
-  private boolean take(int most) {
+  private boolean take(int most, AtomicLong losses) {
     if (places.get() >= most) {
-      drop();
+      losses.incrementAndGet();
       return false;
     }
     places.incrementAndGet();

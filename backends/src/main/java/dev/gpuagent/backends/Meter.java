@@ -24,6 +24,9 @@ public final class Meter {
   private static final long DEVICE_WAIT_NS = 4_500_000_000L;
   private static final long SENSOR_WAIT_NS = 500_000_000;
 
+  /** Five ticks of the sensor. In less, the two ticks that the ends cut through are most of it. */
+  private static final long SHORTEST_NS = 500_000_000;
+
   private final Collector collector;
   private final Set<Integer> ids;
   private final Map<Device, EnergyMark> marks = new HashMap<>();
@@ -63,7 +66,7 @@ public final class Meter {
     }
     long deadlineNs = System.nanoTime() + SENSOR_WAIT_NS;
 
-    double joules = known && settled ? 0 : Double.NaN;
+    double joules = known && settled && endNs - startNs >= SHORTEST_NS ? 0 : Double.NaN;
     for (Device device : devices) {
       EnergyMark start = marks.get(device);
       EnergyMark end = ends.get(device);

@@ -42,6 +42,9 @@ final class CuptiTimer implements Timer, Backend {
   private long unfinished;
   private boolean closed;
 
+  /** Whether the last flush forced out work that was still queued, which has no times yet. */
+  private boolean flushedUnfinished;
+
   CuptiTimer(CuptiProcess cupti, List<Device> devices, Collector collector) {
     this.cupti = cupti;
     this.collector = collector;
@@ -92,6 +95,7 @@ final class CuptiTimer implements Timer, Backend {
     long requested = Shim.gpuagent_requested();
     long nowNs = System.nanoTime();
     watermark.mark(nowNs, requested);
+    flushedUnfinished = !isSettled(nowNs - FLUSH_PERIOD_NS);
     Cupti.cuptiActivityFlushAll(Cupti.FLUSH_FORCED);
     // A buffer can come back a little after the flush has returned.
     for (readBuffers(sink);
@@ -117,6 +121,11 @@ final class CuptiTimer implements Timer, Backend {
     long nowNs = System.nanoTime();
     for (Shim.Filled buffer : taken) {
       if (!reader.read(buffer, activity -> add(activity, nowNs))) {
+        count(
+            Loss.Kind.UNRECORDED,
+            "buffers that CUPTI could not read to the end, with the operations in them",
+            1,
+            sink);
         collector.log.warn(
             "CUPTI could not read one of its own buffers to the end: some operations are missing");
       }
@@ -144,7 +153,7 @@ final class CuptiTimer implements Timer, Backend {
   private void add(Activity.Run run, long nowNs) {
     Operation operation = placement.place(run);
     if (operation == null) {
-      if (run.start() != 0 && run.end() == 0) {
+      if (run.end() == 0 && (run.start() != 0 || flushedUnfinished)) {
         unfinished++;
       } else {
         untimed++;

@@ -13,6 +13,9 @@ public final class OwnThreads {
   public static Thread create(String name, Runnable task) {
     Thread thread = detached(() -> new Thread(rootGroup(), task, name, 0, false));
     thread.setDaemon(true);
+    // Each task reports its own faults. What is left is a heap too full for that, and the
+    // program's default handler, which may well end the JVM, must not hear of it from us.
+    thread.setUncaughtExceptionHandler((ended, fault) -> {});
     return thread;
   }
 

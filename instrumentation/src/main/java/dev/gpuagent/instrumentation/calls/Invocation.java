@@ -37,12 +37,17 @@ public final class Invocation {
 
   /**
    * Starts the call's slice; the handler must post it. Null if there is no room, and the call has
-   * been counted as dropped.
+   * been counted as lost.
    */
   public @Nullable HostCall record(CallKind kind) {
+    return record(kind, false);
+  }
+
+  /** With {@code timesWork}, the call is the only way to its device operation. */
+  public @Nullable HostCall record(CallKind kind, boolean timesWork) {
     CallPath path = stack == null ? CallPath.NONE : session.paths().of(stack);
     HostCall call = new HostCall(thread.caller(path), site.function(), kind);
-    if (!session.collector.inbox.admit()) {
+    if (!session.collector.inbox.admit(timesWork)) {
       return null;
     }
     call.startNs = thread.now();

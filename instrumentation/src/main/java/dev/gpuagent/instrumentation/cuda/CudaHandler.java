@@ -41,7 +41,10 @@ interface CudaHandler extends Handler {
     cuda.prepare(status() != Status.DRIVER);
     List<Attribute> noted = before(arguments, cuda);
     Submission submission = cuda.needsSubmissions() ? submission(arguments, cuda) : null;
-    HostCall call = invocation.record(kind());
+    // CUPTI reports a call's work whether or not the call is recorded.
+    boolean timesWork =
+        submission != null || (cuda.needsSubmissions() && kind() == CallKind.LIBRARY);
+    HostCall call = invocation.record(kind(), timesWork);
     Ending ending = call == null ? null : cuda.begin(call, submission);
     return result -> {
       try {

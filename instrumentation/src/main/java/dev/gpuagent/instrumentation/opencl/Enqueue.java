@@ -36,7 +36,7 @@ final class Enqueue implements ClHandler {
 
   @Override
   public @Nullable Exit enter(Invocation invocation, Arguments arguments, OpenCl openCl) {
-    HostCall call = invocation.record(kind);
+    HostCall call = invocation.record(kind, true);
     if (call == null) {
       return null;
     }

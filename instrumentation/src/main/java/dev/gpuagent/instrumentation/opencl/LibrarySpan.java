@@ -21,7 +21,7 @@ final class LibrarySpan implements ClHandler {
   @Override
   public @Nullable Exit enter(Invocation invocation, Arguments arguments, OpenCl openCl) {
     int at = arguments.queueIndex();
-    HostCall call = invocation.record(CallKind.LIBRARY);
+    HostCall call = invocation.record(CallKind.LIBRARY, true);
     if (call == null) {
       return null;
     }

@@ -29,9 +29,9 @@ public final class OpenClCalls {
       case "clEnqueueFillBuffer" -> new Enqueue(function, CallKind.FILL, Extent.bytes(5), NEVER);
       case "clEnqueueFillImage" -> new Enqueue(function, CallKind.FILL, Extent.pixels(4, 1), NEVER);
       case "clEnqueueSVMMemFill" -> new Enqueue(function, CallKind.FILL, Extent.bytes(4), NEVER);
-      case "clEnqueueMapBuffer" -> other(function, Extent.bytes(5));
-      case "clEnqueueMapImage" -> other(function, Extent.pixels(5, 1));
-      case "clEnqueueSVMMap" -> other(function, Extent.bytes(4));
+      case "clEnqueueMapBuffer" -> new Enqueue(function, CallKind.OTHER, Extent.bytes(5), 2);
+      case "clEnqueueMapImage" -> new Enqueue(function, CallKind.OTHER, Extent.pixels(5, 1), 2);
+      case "clEnqueueSVMMap" -> new Enqueue(function, CallKind.OTHER, Extent.bytes(4), 1);
       case "clEnqueueUnmapMemObject",
           "clEnqueueSVMUnmap",
           "clEnqueueSVMFree",
@@ -39,7 +39,7 @@ public final class OpenClCalls {
           "clEnqueueSVMMigrateMem",
           "clEnqueueAcquireGLObjects",
           "clEnqueueReleaseGLObjects" ->
-          other(function, Extent.NONE);
+          new Enqueue(function, CallKind.OTHER, Extent.NONE, NEVER);
       case "clEnqueueMarker",
           "clEnqueueMarkerWithWaitList",
           "clEnqueueBarrier",
@@ -88,9 +88,5 @@ public final class OpenClCalls {
 
   private static Handler copy(String function, Extent extent, int blockingFlag) {
     return new Enqueue(function, CallKind.COPY, extent, blockingFlag);
-  }
-
-  private static Handler other(String function, Extent extent) {
-    return new Enqueue(function, CallKind.OTHER, extent, NEVER);
   }
 }

@@ -30,7 +30,7 @@ public final class NativeWrapper extends ClassVisitor {
 
   /** Null if the class has no such method. */
   public static byte @Nullable [] rewrite(byte[] original, Predicate<String> wanted) {
-    ClassReader reader = new ClassReader(original);
+    ClassReader reader = new ClassReader(SerialVersion.pinned(original));
     ClassWriter writer = new ClassWriter(reader, 0);
     NativeWrapper wrapper = new NativeWrapper(writer, wanted);
     reader.accept(wrapper, 0);

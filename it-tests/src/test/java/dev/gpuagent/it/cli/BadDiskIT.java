@@ -64,7 +64,7 @@ class BadDiskIT {
     new Command(folder, "mkfifo", Launch.TRACE).run().succeeded();
     Result run = launch("plain").agent().run().succeeded();
     assertThat(run.out()).isEqualTo("result 200\n");
-    assertThat(run.messages()).singleElement().asString().contains("did not answer in time");
+    assertThat(run.messages()).singleElement().asString().contains("lacks its end");
   }
 
   private Launch launch(String habit) {

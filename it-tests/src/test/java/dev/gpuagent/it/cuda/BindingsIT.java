@@ -71,11 +71,15 @@ class BindingsIT {
 
   @Test
   void hooksNativeMethodsButNotTheirThreads() {
-    new Launch(folder, Framework.User.class)
-        .onStandIn()
-        .agent("hook=" + Framework.class.getName() + ".run*")
-        .run()
-        .succeeded();
+    Result run =
+        new Launch(folder, Framework.User.class)
+            .onStandIn()
+            .agent("hook=" + Framework.class.getName() + ".run*")
+            .run()
+            .succeeded();
+    assertThat(run.out())
+        .as("its serialVersionUID")
+        .isEqualTo(new Launch(folder, Framework.User.class).onStandIn().run().out());
     Report report = Report.in(folder).whole();
     assertThat(report.countAt(Framework.class, "run")).isEqualTo(13);
     assertThat(report.sites())

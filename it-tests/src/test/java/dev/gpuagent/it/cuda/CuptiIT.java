@@ -3,12 +3,15 @@ package dev.gpuagent.it.cuda;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.it.hardware.TourChecks;
+import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Jdk;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Perfetto;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
+import dev.gpuagent.it.harness.Running;
+import dev.gpuagent.it.programs.CudaFlood;
 import dev.gpuagent.it.programs.CudaMemories;
 import dev.gpuagent.it.programs.CudaTour;
 import dev.gpuagent.it.programs.PinnedArrays;
@@ -87,6 +90,8 @@ class CuptiIT {
     Report report = Report.in(folder);
     Truth truth = new Truth(folder);
     assertThat(report.dropped()).isPositive().isEqualTo(truth.count("records-dropped"));
+    assertThat(report.devices().get(0).energyNotes())
+        .anyMatch(note -> note.contains("have no times") || note.contains("second reading"));
     assertThat(report.untimed()).isPositive().isEqualTo(truth.count("records-zeroed"));
     assertThat(
             report.sites().stream().mapToLong(Report.Site::count).sum()
@@ -105,6 +110,31 @@ class CuptiIT {
             .succeeded();
     assertThat(run.messages()).singleElement().asString().contains("some operations are missing");
     assertThat(Report.in(folder).count("nothing")).isPositive();
+    assertThat(Report.in(folder).unrecorded()).isPositive();
+  }
+
+  @Test
+  void booksEachOperationOnceWhenCallsFindNoRoom() {
+    Report report =
+        stoppedWhenDone(
+            new Launch(folder, CudaFlood.class)
+                .flags("-Xmx32m")
+                .onStandIn("queue 100000", "kernel nothing 1 300")
+                .agent());
+    assertThat(report.count("nothing") + report.dropped()).isEqualTo(CudaFlood.LAUNCHES);
+    assertThat(report.unrecorded()).isPositive();
+  }
+
+  @Test
+  void countsWorkThatIsStillQueuedAtExitAsUnfinished() {
+    new Launch(folder, CudaFlood.class, "leave").onStandIn().agent().run().succeeded();
+    assertThat(Report.in(folder).missing())
+        .singleElement()
+        .satisfies(
+            missing -> {
+              assertThat(missing.reason()).contains("had not finished");
+              assertThat(missing.count()).isEqualTo(11);
+            });
   }
 
   @Test
@@ -172,22 +202,32 @@ class CuptiIT {
   @ParameterizedTest
   @ValueSource(strings = {"-XX:+UseSerialGC", "-XX:+UseG1GC"})
   void neverHangsWhileArraysArePinned(String collector) {
-    Result run =
-        new Launch(folder, PinnedArrays.class)
-            .flags("-Xmx48m", collector)
-            .onStandIn()
-            .agent()
-            .run()
-            .succeeded();
-    Report report = Report.in(folder);
-    long booked =
-        report.count("spin") + report.count("host to device") + report.dropped() + report.untimed();
-    if (report.complete()) {
-      assertThat(booked).isEqualTo(2L * PinnedArrays.ROUNDS);
-    } else {
-      // The collections can starve the agent until its time at exit is up.
-      assertThat(run.err()).contains("the trace lacks its end");
-      assertThat(booked).isBetween(1L, 2L * PinnedArrays.ROUNDS);
+    Report report = stoppedWhenDone(pinnedArrays(collector, "wait"));
+    assertThat(
+            report.count("spin")
+                + report.count("host to device")
+                + report.dropped()
+                + report.untimed())
+        .isEqualTo(2L * PinnedArrays.ROUNDS);
+
+    pinnedArrays(collector, "exit").run().succeeded();
+  }
+
+  /** A backlog can take longer than the agent may hold up an exit. A stop waits for it. */
+  private Report stoppedWhenDone(Launch launch) {
+    try (Running program = launch.start().awaitOutput("done")) {
+      Command.gpuagent(folder, "stop", program.pid()).run().succeeded();
+      program.finish().succeeded();
     }
+    Report report = Report.in(folder);
+    assertThat(report.complete()).isTrue();
+    return report;
+  }
+
+  private Launch pinnedArrays(String collector, String ending) {
+    return new Launch(folder, PinnedArrays.class, ending)
+        .flags("-Xmx48m", collector)
+        .onStandIn()
+        .agent();
   }
 }

@@ -46,6 +46,15 @@ public final class Metering {
     GpuMeter again = meters.get("first").start();
     Thread.sleep(500);
     print("resting", again.stop());
+
+    long before = System.nanoTime();
+    again.start();
+    first.launch("hot", 1).finish();
+    GpuReading brief = again.stop();
+    // Half a second may really have passed, on a busy machine.
+    if (brief.joules().isPresent() && System.nanoTime() - before < 500_000_000) {
+      throw new AssertionError("joules for less than the sensor can tell: " + brief);
+    }
   }
 
   private static void join(Thread thread) {

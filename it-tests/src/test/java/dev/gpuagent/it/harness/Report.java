@@ -81,6 +81,13 @@ public record Report(
     return this;
   }
 
+  public long unrecorded() {
+    return missing.stream()
+        .filter(entry -> entry.kind.equals("unrecorded"))
+        .mapToLong(Missing::count)
+        .sum();
+  }
+
   public List<Site> named(String name) {
     return sites.stream().filter(site -> site.name.equals(name)).toList();
   }

@@ -169,7 +169,8 @@ class DriverFaultsIT {
         Perfetto.rows(
                 folder.resolve(Launch.TRACE), "select count(*) from slice where name = 'clFinish'")
             .get(0);
-    assertThat(report.count("add") + report.dropped() + Long.parseLong(finishes)).isEqualTo(40_001);
+    assertThat(report.count("add") + report.dropped()).isEqualTo(40_000);
+    assertThat(Long.parseLong(finishes) + report.unrecorded()).isEqualTo(1);
   }
 
   @Test

@@ -1,7 +1,11 @@
 package dev.gpuagent.it.programs;
 
+import java.io.ObjectStreamClass;
+import java.io.Serializable;
+
 /** A framework with a native layer of its own, as ND4J has. */
-public final class Framework {
+@SuppressWarnings("serial")
+public final class Framework implements Serializable {
   static {
     System.loadLibrary("standin_framework");
   }
@@ -16,6 +20,7 @@ public final class Framework {
       // @run
       run(13);
       runOnNativeThread(5);
+      System.out.println(ObjectStreamClass.lookup(Framework.class).getSerialVersionUID());
     }
   }
 }

@@ -7,7 +7,10 @@ import com.google.gson.JsonParser;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Result;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,7 +32,21 @@ class DiffIT {
         Command.gpuagent(folder, "diff", Fixtures.CALM, Fixtures.DISTURBED, "--fail-over", 10)
             .run();
 
-    assertThat(result.succeeded().out()).contains("592 ms", "2.70 s", "Passed");
+    assertThat(result.succeeded().out()).contains("592 ms", "2.70 s", "Passed", "cannot tell");
+  }
+
+  @Test
+  void aRunThatLacksWorkFails() throws IOException {
+    record(Fixtures.SCENARIO + "\ncupti drop 4");
+    Result lossy = diff("--fail-over", "10");
+    assertThat(lossy.status()).isEqualTo(1);
+    assertThat(lossy.out()).contains("lacks the times of");
+
+    byte[] whole = Files.readAllBytes(Path.of(Fixtures.CUDA.toString()));
+    Files.write(folder.resolve(Launch.TRACE), Arrays.copyOf(whole, whole.length - 1));
+    Result cut = diff("--fail-over", "10");
+    assertThat(cut.status()).isEqualTo(1);
+    assertThat(cut.out()).contains("Failed: the later trace is cut");
   }
 
   @Test

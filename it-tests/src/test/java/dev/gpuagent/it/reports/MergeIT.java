@@ -47,6 +47,44 @@ class MergeIT {
   }
 
   @Test
+  void itReplacesOnlyAMergedTrace() throws IOException {
+    Path recording = Files.copy(Fixtures.OPENCL, folder.resolve("precious.pftrace"));
+    Path notes = Project.write(folder.resolve("notes.txt"), "mine");
+    for (Path output : List.of(recording, notes)) {
+      assertThat(Command.gpuagent(folder, "merge", "-o", output, Fixtures.CUDA).run().status())
+          .isEqualTo(2);
+    }
+    assertThat(recording).hasSameBinaryContentAs(Fixtures.OPENCL);
+    assertThat(notes).hasContent("mine");
+    Command.gpuagent(
+            folder,
+            "merge",
+            "-o",
+            Files.copy(merged, folder.resolve("again.pftrace")),
+            Fixtures.CUDA)
+        .run()
+        .succeeded();
+  }
+
+  @Test
+  void reportNamesAnAppPrefixThatMatchesNothing() {
+    assertThat(
+            Command.gpuagent(
+                    folder,
+                    "report",
+                    "--app",
+                    "com.nothing",
+                    "--app",
+                    "dev.gpuagent.examples",
+                    Fixtures.CUDA)
+                .run()
+                .succeeded()
+                .out())
+        .containsOnlyOnce("No call site is under")
+        .contains("com.nothing");
+  }
+
+  @Test
   void itSaysWhatItDid() {
     assertThat(merge.out()).contains("4 processes on 2 hosts, with 3 devices", "wall clocks");
     assertThat(merge.messages()).singleElement().asString().contains("cut.pftrace is cut");

@@ -14,8 +14,11 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +47,7 @@ public final class Analysis {
           MAX_REASONS,
           key -> new Profile.Failure(null, OTHERS, OTHERS, 0),
           key -> new AtomicLong());
+  private final Set<String> appPrefixes = new LinkedHashSet<>();
   private String latestHost = "";
   private long originNs;
   private boolean complete = true;
@@ -68,6 +72,7 @@ public final class Analysis {
         new SiteRules(
             overrides.app().isEmpty() ? process.rules().app() : overrides.app(),
             overrides.skip().isEmpty() ? process.rules().skip() : overrides.skip());
+    appPrefixes.addAll(rules.app());
     Timeline timeline = timelines.computeIfAbsent(process.key(), key -> diagnosis.newTimeline());
     return new PartAnalysis(this, process, rules, timeline, shiftNs);
   }
@@ -111,7 +116,17 @@ public final class Analysis {
                         entry.getValue().get()))
             .toList(),
         diagnosis.idleTimes(),
-        diagnosis.findings());
+        diagnosis.findings(),
+        unmatchedApp());
+  }
+
+  private List<String> unmatchedApp() {
+    List<String> sites =
+        rows.entries().keySet().stream().map(SiteRow.Key::site).filter(Objects::nonNull).toList();
+    return appPrefixes.stream()
+        .filter(
+            prefix -> !sites.isEmpty() && sites.stream().noneMatch(site -> site.startsWith(prefix)))
+        .toList();
   }
 
   private String nameOf(DeviceBook book) {

@@ -66,6 +66,12 @@ final class DeviceBook {
     }
   }
 
+  void addMissing(long operations) {
+    if (attribution != null) {
+      attribution.missing(operations);
+    }
+  }
+
   /** Shares out the energy once the last part that uses the device has ended. */
   Map<Account, EnergyShare> leave(Object part) {
     sensor.leave(part);

@@ -42,6 +42,8 @@ public final class PartAnalysis implements PartSink {
   private final Map<AccountKey, Account> accounts = new HashMap<>();
   private final List<EnergyCharge> charges = new ArrayList<>();
 
+  private long missingOperations;
+
   private record AccountKey(
       CallPath path,
       OperationKind kind,
@@ -95,6 +97,7 @@ public final class PartAnalysis implements PartSink {
       timeline.add(pause);
     } else if (event instanceof Loss loss) {
       analysis.count(loss);
+      missingOperations += loss.kind() == Loss.Kind.UNRECORDED ? 0 : loss.count();
     } else if (event instanceof DeviceFound found) {
       // Fixes the order of devices, but does not hold up the energy of one this part never uses.
       analysis.device(process, found.device());
@@ -105,6 +108,8 @@ public final class PartAnalysis implements PartSink {
   public void end(boolean complete) {
     timeline.drain();
     accounts.clear();
+    // A loss names no device.
+    books.values().forEach(book -> book.addMissing(missingOperations));
     books.forEach(
         (device, book) ->
             book.leave(this)

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param complete false if any trace was cut
  * @param sites the costliest first, as for the other lists that have a cost
+ * @param unmatchedApp the prefixes of {@code app} that no call site is under
  */
 public record Profile(
     boolean complete,
@@ -22,7 +23,8 @@ public record Profile(
     List<Missing> missing,
     List<Failure> failures,
     List<IdleTime> idle,
-    List<Finding> findings) {
+    List<Finding> findings,
+    List<String> unmatchedApp) {
 
   /** Operations that were not timed or not recorded, for one reason. */
   public record Missing(Loss.Kind kind, String reason, long count) {}

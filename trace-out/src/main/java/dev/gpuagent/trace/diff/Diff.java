@@ -7,6 +7,7 @@ import dev.gpuagent.trace.analysis.Group;
 import dev.gpuagent.trace.analysis.Grouping;
 import dev.gpuagent.trace.analysis.Profile;
 import dev.gpuagent.trace.analysis.SiteRow;
+import dev.gpuagent.trace.model.Loss;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ public record Diff(
     @Nullable Grouping grouping,
     List<GroupChange> groups,
     @Nullable Gate gate) {
+  private static final double MAX_MISSING_SHARE = 0.01;
 
   /**
    * A row of the report in both runs.
@@ -57,13 +59,28 @@ public record Diff(
     return gate != null && gate.fails(total);
   }
 
-  /** A run that timed nothing must not pass for a fast one. */
-  public boolean lostItsWork() {
-    return gate != null && total.before().count() > 0 && total.after().count() == 0;
+  /**
+   * Why the gate cannot judge the later run, or null: one that lacks work must not pass for a fast
+   * one.
+   */
+  public @Nullable String unjudgeable() {
+    long missing = after.count(Loss.Kind.UNTIMED) + after.count(Loss.Kind.DROPPED);
+    if (gate == null) {
+      return null;
+    } else if (total.before().count() > 0 && total.after().count() == 0) {
+      return "the later run timed no GPU work";
+    } else if (!after.complete()) {
+      return "the later trace is cut";
+    }
+    return missing > MAX_MISSING_SHARE * total.after().count()
+        ? "the later run lacks the times of " + missing + " operations"
+        : null;
   }
 
   public boolean failed() {
-    return totalRegressed() || lostItsWork() || sites.stream().anyMatch(SiteChange::regressed);
+    return totalRegressed()
+        || unjudgeable() != null
+        || sites.stream().anyMatch(SiteChange::regressed);
   }
 
   private static Cost total(Profile profile) {

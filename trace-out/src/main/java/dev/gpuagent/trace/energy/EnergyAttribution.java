@@ -43,6 +43,8 @@ public final class EnergyAttribution<K> {
   private boolean sensed;
   private long dueNs = Long.MAX_VALUE;
   private double lateSeconds;
+  private long operations;
+  private long missing;
 
   /**
    * Takes one operation.
@@ -54,6 +56,7 @@ public final class EnergyAttribution<K> {
     if (absentBecause != null || durationNs <= 0 || !sane(startNs) || !sane(startNs + durationNs)) {
       return;
     }
+    operations++;
     Tally tally = tally(account, load);
     tally.busySeconds += (double) durationNs / 1e9;
     long endNs = startNs + durationNs;
@@ -68,6 +71,11 @@ public final class EnergyAttribution<K> {
       settle(endOfOldestNs + Epoch.MAX_LAG_NS);
       log.forgetBefore(endOfOldestNs);
     }
+  }
+
+  /** Counts operations that have no times, and whose energy the fit will give to others. */
+  public void missing(long count) {
+    missing += count;
   }
 
   /** A sensor that fails makes the energy absent: a part would pass for the whole. */
@@ -143,12 +151,22 @@ public final class EnergyAttribution<K> {
     double most = Math.max(tally.joules, settlement.totalJoules - tally.joules);
     double watts = Math.max(settlement.busyWatts, tally.joules / tally.measuredSeconds);
     return Math.min(most, tally.errorJoules)
-        + doubts.disagreement() * tally.joules
+        + (doubts.disagreement() + missingPart()) * tally.joules
         + tally.unmeasuredSeconds() * watts;
+  }
+
+  /** A missing operation is taken to draw what a known one does. */
+  private double missingPart() {
+    return missing == 0 ? 0 : (double) missing / (double) (missing + operations);
   }
 
   private List<String> notes() {
     List<String> notes = new ArrayList<>(doubts.notes());
+    if (missingPart() > NOTABLE_PART) {
+      notes.add(
+          percent(missingPart())
+              + " of the operations have no times: their energy is in other sites or in idle");
+    }
     List<String> entangled = entangledLoads();
     if (settlement.tickCount < FEW_TICKS) {
       notes.add(

@@ -1,5 +1,7 @@
 package dev.gpuagent.trace.model;
 
+import java.util.Locale;
+
 /** Counts what is missing from the recording, and says why. */
 public record Loss(long timeNs, Kind kind, String reason, long count) implements Event {
 
@@ -8,6 +10,12 @@ public record Loss(long timeNs, Kind kind, String reason, long count) implements
     /** The call is in the trace, but its device time is not. */
     UNTIMED,
     /** Nothing of it is in the trace. */
-    DROPPED
+    DROPPED,
+    /** Something other than operations, which the reason names, is not in the trace. */
+    UNRECORDED;
+
+    public String label() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 }

@@ -71,6 +71,15 @@ public final class TraceSet {
         Comparator.comparing(section -> requireNonNull(hostOrder.get(section.first().host()))));
   }
 
+  /** Whether {@code merge} wrote the file. */
+  public static boolean isMerged(Path file) throws IOException {
+    try {
+      return Section.whole(file).first().mergeShiftNs() != null;
+    } catch (TraceException notATrace) {
+      return false;
+    }
+  }
+
   public List<Path> files() {
     return sections.stream().map(Section::file).distinct().toList();
   }

@@ -1,6 +1,7 @@
 package dev.gpuagent.trace.report;
 
 import static dev.gpuagent.trace.model.Units.time;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.gpuagent.trace.analysis.Grouping;
 import dev.gpuagent.trace.diff.Change;
@@ -52,10 +53,18 @@ public final class DiffText {
       return;
     }
     String limit = BigDecimal.valueOf(gate.percent()).stripTrailingZeros().toPlainString() + "%";
-    if (diff.lostItsWork()) {
-      out.println("Failed: the later run timed no GPU work, so there is nothing to compare.");
+    if (diff.unjudgeable() != null) {
+      out.println("Failed: " + diff.unjudgeable() + ", so the runs cannot be compared.");
     } else if (!diff.failed()) {
       out.println("Passed: no growth over " + limit + " stands out from the noise.");
+      if (requireNonNullElse(diff.total().growthPercent(), 0.0) > gate.percent()) {
+        Prose.wrap(
+            out,
+            "",
+            "But GPU time changed by "
+                + growth(diff.total())
+                + ", and these two runs cannot tell whether that is noise or a regression.");
+      }
     } else {
       out.println("Regression: GPU time grew by more than " + limit + ":");
       if (diff.totalRegressed()) {

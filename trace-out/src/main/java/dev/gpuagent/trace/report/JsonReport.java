@@ -56,7 +56,7 @@ public final class JsonReport {
         array(
             profile.missing(),
             (missing, json) -> {
-              json.addProperty("kind", missing.kind() == Loss.Kind.UNTIMED ? "untimed" : "dropped");
+              json.addProperty("kind", missing.kind().label());
               json.addProperty("reason", missing.reason());
               json.addProperty("count", missing.count());
             }));

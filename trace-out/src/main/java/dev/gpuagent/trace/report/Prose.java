@@ -2,7 +2,6 @@ package dev.gpuagent.trace.report;
 
 import dev.gpuagent.trace.analysis.Profile;
 import dev.gpuagent.trace.analysis.Totals;
-import dev.gpuagent.trace.model.Loss;
 import dev.gpuagent.trace.model.Text;
 import dev.gpuagent.trace.model.Timing;
 import dev.gpuagent.trace.model.Units;
@@ -77,8 +76,10 @@ final class Prose {
       caveats.add("The trace is cut: it has no end marker. These figures cover it up to the cut.");
     }
     for (Profile.Missing missing : profile.missing()) {
-      String what = missing.kind() == Loss.Kind.UNTIMED ? " untimed: " : " dropped: ";
-      caveats.add(missing.count() + what + missing.reason());
+      caveats.add(missing.count() + " " + missing.kind().label() + ": " + missing.reason());
+    }
+    for (String prefix : profile.unmatchedApp()) {
+      caveats.add("No call site is under the app prefix " + prefix + ".");
     }
     if (profile.sites().stream().anyMatch(row -> row.timing() == Timing.CUDA_EVENTS)) {
       caveats.add(

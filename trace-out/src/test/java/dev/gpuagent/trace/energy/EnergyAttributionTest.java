@@ -8,7 +8,9 @@ import dev.gpuagent.trace.energy.SimulatedGpu.Sensor;
 import dev.gpuagent.trace.model.Quantity;
 import dev.gpuagent.trace.model.SensorSample;
 import java.util.Collections;
+import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 /** How kinds of work, and the order in which events come, bear on the shares. */
@@ -31,6 +33,32 @@ class EnergyAttributionTest {
         .isCloseTo(last.timeNs() - first.timeNs(), withinPercentage(0.1));
     assertThat(recording.worstError(energy)).isLessThan(0.02);
     assertThat(energy.warnings()).isEmpty();
+  }
+
+  @Test
+  void missingOperationsWidenTheErrorAndAreNoted() {
+    Recording recording = Scenario.LAG.record(2);
+    EnergyAttribution<String> attribution = new EnergyAttribution<>();
+    recording.samples.forEach(attribution::sample);
+    Map<String, Double> known = new TreeMap<>();
+    Map<String, Double> all = new TreeMap<>();
+    for (Recording.Op op : recording.ops) {
+      long durationNs = op.endNs() - op.startNs();
+      all.merge(op.site(), (double) durationNs, Double::sum);
+      if (random.nextInt(4) == 0) {
+        attribution.missing(1);
+      } else {
+        known.merge(op.site(), (double) durationNs, Double::sum);
+        attribution.operation(op.site(), op.load(), op.startNs(), durationNs);
+      }
+    }
+    DeviceEnergy<String> energy = attribution.finish();
+
+    recording.truth.replaceAll((site, joules) -> joules * known.get(site) / all.get(site));
+    assertThat(recording.majorSites())
+        .isNotEmpty()
+        .allMatch(site -> recording.covers(energy, site));
+    assertThat(energy.warnings()).anyMatch(note -> note.contains("operations have no times"));
   }
 
   @Test

@@ -3,9 +3,11 @@ package dev.gpuagent.agent.cli.traces;
 import dev.gpuagent.trace.merge.Merger;
 import dev.gpuagent.trace.model.Text;
 import dev.gpuagent.trace.perfetto.ChunkWriter;
+import dev.gpuagent.trace.perfetto.TraceSet;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +15,7 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -41,6 +44,15 @@ public final class MergeCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Inputs inputs = new Inputs(spec.commandLine(), traces);
     inputs.refuseToOverwrite(output);
+    // What "-o *.pftrace" turns into, among others.
+    if (Files.isRegularFile(output)
+        && Files.size(output) > 0
+        && !output.startsWith("/dev")
+        && !TraceSet.isMerged(output)) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "-o " + output + " exists and is not a merged trace: choose another file");
+    }
     OutputFile.write(output, out -> merge(inputs, out));
     PrintWriter out = spec.commandLine().getOut();
     summary.forEach(line -> out.println(Text.printable(line)));

@@ -23,7 +23,7 @@ public final class Launches {
   static final int BURST = 256;
   private static final int BURSTS_A_ROUND = 96;
   private static final int WARM_UP_ROUNDS = 12;
-  private static final int ROUNDS = 9;
+  private static final int ROUNDS = 21;
   static final long ALL = (long) BURST * BURSTS_A_ROUND * (WARM_UP_ROUNDS + ROUNDS);
 
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -59,8 +59,10 @@ public final class Launches {
         bytes += each.get();
       }
       nanoseconds[round] = (double) (System.nanoTime() - start) / BURST / BURSTS_A_ROUND;
-    }
-    pool.shutdown();
+// Leaves the compiler a core, which it otherwise gets only once the rounds are being timed.
+Thread.sleep(round < WARM_UP_ROUNDS ? 150 : 0);
+}
+pool.shutdown();
     System.out.println(
         "ns " + Arrays.stream(nanoseconds).skip(WARM_UP_ROUNDS).sorted().toArray()[ROUNDS / 2]);
     System.out.println("bytes " + bytes / BURST / BURSTS_A_ROUND);

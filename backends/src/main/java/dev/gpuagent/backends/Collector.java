@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The one thread that turns what the program and the drivers left into a stream of events. */
 public final class Collector {
-  private static final int BATCH = 4096;
+  private static final int BATCH = 512;
+private static final int FLOOD = 64;
   private static final long BUSY_PAUSE_NS = 10_000_000;
   private static final long IDLE_PAUSE_NS = 50_000_000;
   private static final long HURRIED_PAUSE_NS = 1_000_000;
@@ -137,8 +138,9 @@ public final class Collector {
         output.flush();
       }
       if (delivered < BATCH) {
-        pause(
-            !waiters.isEmpty() ? HURRIED_PAUSE_NS : delivered > 0 ? BUSY_PAUSE_NS : IDLE_PAUSE_NS);
+        // Under a flood, events are cheapest to read and free while they are still in the cache.
+boolean hurried = !waiters.isEmpty() || delivered >= FLOOD;
+pause(hurried ? HURRIED_PAUSE_NS : delivered > 0 ? BUSY_PAUSE_NS : IDLE_PAUSE_NS);
       }
     }
     finish(request, sink);

@@ -1,5 +1,7 @@
 package dev.gpuagent.it.bench;
 
+import java.util.concurrent.locks.LockSupport;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpuagent.it.programs.binding.Jocl;
@@ -19,6 +21,8 @@ public final class Endurance {
     for (String line; (line = in.readLine()) != null; ) {
       for (long goal = Long.parseLong(line); launches < goal; launches += Launches.BURST) {
         lane.burst();
+// Unpaced, it would outrun the collector.
+LockSupport.parkNanos(700_000);
       }
       System.out.println(launches);
     }

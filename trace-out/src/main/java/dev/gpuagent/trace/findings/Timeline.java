@@ -22,11 +22,15 @@ import org.jspecify.annotations.Nullable;
  * Puts one process's events in order of time, within a bounded window, for the rules that need it.
  */
 public final class Timeline {
-  private final Diagnosis diagnosis;
+  private static final Comparator<Moment> BY_START = (one, other) -> Long.compare(one.startNs(), other.startNs());
+
+private final Diagnosis diagnosis;
   private final IdleGaps gaps;
   private final Habits habits = new Habits();
   private final Map<Integer, Throttling> throttling = new HashMap<>();
-  private final ArrayList<Moment> waiting = new ArrayList<>();
+  // Calls come nearly in order, and so does the rest. Kept apart, they sort in almost no time.
+private final ArrayList<Moment> steps = new ArrayList<>();
+private final ArrayList<Moment> others = new ArrayList<>();
 
   Timeline(Diagnosis diagnosis, IdleLedger idle) {
     this.diagnosis = diagnosis;
@@ -70,28 +74,43 @@ public final class Timeline {
 
   /** Deals with everything that is waiting. More events may follow. */
   public void drain() {
-    if (!waiting.isEmpty()) {
-      release(waiting.size());
-      waiting.trimToSize();
+    if (waiting() > 0) {
+release(waiting());
+steps.trimToSize();
+others.trimToSize();
       diagnosis.holdingTimelines--;
     }
   }
 
   private void hold(Moment moment) {
-    if (waiting.isEmpty()) {
-      diagnosis.holdingTimelines++;
-    }
-    waiting.add(moment);
-    if (waiting.size() >= diagnosis.window()) {
-      release(waiting.size() / 2);
-    }
-  }
+    if (waiting() == 0) {
+diagnosis.holdingTimelines++;
+}
+(moment instanceof Step ? steps : others).add(moment);
+if (waiting() >= diagnosis.window()) {
+release(waiting() / 2);
+}
+}
 
-  private void release(int count) {
-    waiting.sort(Comparator.comparingLong(Moment::startNs));
-    List<Moment> oldest = waiting.subList(0, count);
-    for (Moment moment : oldest) {
-      if (moment instanceof Step step) {
+private int waiting() {
+return steps.size() + others.size();
+}
+
+private void release(int count) {
+steps.sort(BY_START);
+others.sort(BY_START);
+int step = 0;
+int other = 0;
+while (step + other < count) {
+boolean stepFirst = other == others.size() || (step < steps.size() && steps.get(step).startNs() <= others.get(other).startNs());
+pass(stepFirst ? steps.get(step++) : others.get(other++));
+}
+steps.subList(0, step).clear();
+others.subList(0, other).clear();
+}
+
+private void pass(Moment moment) {
+if (moment instanceof Step step) {
         gaps.add(step);
         habits.add(step);
       } else if (moment instanceof Run run) {
@@ -102,8 +121,7 @@ public final class Timeline {
       } else if (moment instanceof Reading reading) {
         throttling(reading.device()).add(reading);
       }
-    }
-    oldest.clear();
+    
   }
 
   private Throttling throttling(int device) {

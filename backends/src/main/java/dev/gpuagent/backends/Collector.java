@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The one thread that turns what the program and the drivers left into a stream of events. */
 public final class Collector {
   private static final int BATCH = 512;
-private static final int FLOOD = 64;
+  private static final int FLOOD = 64;
   private static final long BUSY_PAUSE_NS = 10_000_000;
   private static final long IDLE_PAUSE_NS = 50_000_000;
   private static final long HURRIED_PAUSE_NS = 1_000_000;
@@ -139,8 +139,8 @@ private static final int FLOOD = 64;
       }
       if (delivered < BATCH) {
         // Under a flood, events are cheapest to read and free while they are still in the cache.
-boolean hurried = !waiters.isEmpty() || delivered >= FLOOD;
-pause(hurried ? HURRIED_PAUSE_NS : delivered > 0 ? BUSY_PAUSE_NS : IDLE_PAUSE_NS);
+        boolean hurried = !waiters.isEmpty() || delivered >= FLOOD;
+        pause(hurried ? HURRIED_PAUSE_NS : delivered > 0 ? BUSY_PAUSE_NS : IDLE_PAUSE_NS);
       }
     }
     finish(request, sink);

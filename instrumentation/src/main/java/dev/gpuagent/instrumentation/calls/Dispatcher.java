@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Whatever goes wrong here stays here.
  */
 public final class Dispatcher
-    implements ObjIntConsumer<Object[]>, BiFunction<@Nullable Object, Integer, @Nullable Object> {
+    implements ObjIntConsumer<Object>, BiFunction<@Nullable Object, Integer, @Nullable Object> {
   private static final ThreadLocal<ThreadState> THREADS = new ThreadLocal<>();
   private final Map<String, Integer> ids = new HashMap<>();
   private final Log log;
@@ -45,8 +45,9 @@ public final class Dispatcher
     return id;
   }
 
+  /** Takes the array as an Object, as a bridge method would be one more frame in every stack. */
   @Override
-  public void accept(Object[] arguments, int id) {
+  public void accept(Object arguments, int id) {
     Supplier<@Nullable Session> supplier = sessions;
     Session session = null;
     try {
@@ -64,7 +65,7 @@ public final class Dispatcher
       }
       Site site = sites[id];
       Invocation call =
-          new Invocation(session, thread, site, site.convention().arguments(arguments));
+          new Invocation(session, thread, site, site.convention().arguments((Object[]) arguments));
       thread.open = call;
       if (session.takesStacks() && site.handler().wantsStack(call)) {
         call.stack = new Throwable();

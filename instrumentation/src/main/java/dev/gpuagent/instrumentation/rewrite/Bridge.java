@@ -31,7 +31,7 @@ public final class Bridge {
    */
   public static void install(
       Instrumentation instrumentation,
-      ObjIntConsumer<Object[]> enter,
+      ObjIntConsumer<Object> enter,
       BiFunction<@Nullable Object, Integer, @Nullable Object> exit)
       throws IOException, ReflectiveOperationException {
     instrumentation.redefineModule(

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** Never used as it is: {@link Bridge} defines a renamed copy in {@code java.lang}. */
 public final class BridgeTemplate {
   @SuppressWarnings("NullAway.Init") // Set before any class is changed to call it.
-  private static ObjIntConsumer<Object[]> onEnter;
+  private static ObjIntConsumer<Object> onEnter;
 
   @SuppressWarnings("NullAway.Init")
   private static BiFunction<@Nullable Object, Integer, @Nullable Object> onExit;
@@ -25,8 +25,7 @@ public final class BridgeTemplate {
   }
 
   static void connect(
-      ObjIntConsumer<Object[]> enter,
-      BiFunction<@Nullable Object, Integer, @Nullable Object> exit) {
+      ObjIntConsumer<Object> enter, BiFunction<@Nullable Object, Integer, @Nullable Object> exit) {
     onEnter = enter;
     onExit = exit;
   }

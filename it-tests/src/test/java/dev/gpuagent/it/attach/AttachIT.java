@@ -107,7 +107,11 @@ class AttachIT {
   @Test
   void recordsForAWhileIntoTheCallersFolder() throws IOException {
     Path caller = Files.createDirectory(folder.resolve("my caller"));
-    try (Running program = new Launch(folder, Relay.class).environment("LD_PRELOAD", "").start().awaitOutput("ready")) {
+    try (Running program =
+        new Launch(folder, Relay.class)
+            .environment("LD_PRELOAD", "")
+            .start()
+            .awaitOutput("ready")) {
       assertThat(gpuagent("list").succeeded().out())
           .containsPattern(program.pid() + " +OpenCL +.*Relay");
       Result run = Command.gpuagent(caller, "attach", program.pid(), "-d", "8s").run().succeeded();

@@ -1,13 +1,12 @@
 package dev.gpuagent.it.bench;
 
-import java.util.concurrent.locks.LockSupport;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpuagent.it.programs.binding.Jocl;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * For each line of input, launches until it has made that many launches. Argument: opencl or cuda.
@@ -21,8 +20,8 @@ public final class Endurance {
     for (String line; (line = in.readLine()) != null; ) {
       for (long goal = Long.parseLong(line); launches < goal; launches += Launches.BURST) {
         lane.burst();
-// Unpaced, it would outrun the collector.
-LockSupport.parkNanos(700_000);
+        // Unpaced, it would outrun the collector.
+        LockSupport.parkNanos(700_000);
       }
       System.out.println(launches);
     }

@@ -55,7 +55,7 @@ final class LaunchCost {
     if (peer != null) {
       bench.row("added by the peer, us", unit);
       bench.row("CPU time of all threads added by the peer, us", added("peer cpu", "bare cpu"));
-bench.row("the peer's trace bytes a launch", figures.get("peer trace"));
+      bench.row("the peer's trace bytes a launch", figures.get("peer trace"));
     }
     bench.row("added by the agent, stacks 30 deep, us", full);
     for (String name :
@@ -69,8 +69,9 @@ bench.row("the peer's trace bytes a launch", figures.get("peer trace"));
         "added to CUDA on the stand-in, against OpenCL", added("cuda", "bare cuda").over(full));
     bench.row("trace bytes a launch", figures.get("stacks 30 deep trace"));
     for (String name : List.of("stacks 30 deep", "`stacks=off`")) {
-      bench.row("CPU time of all threads added, " + name + ", us", added(name + " cpu", "bare cpu"));
-bench.row("bytes allocated a launch, " + name, added(name + " heap", "bare heap"));
+      bench.row(
+          "CPU time of all threads added, " + name + ", us", added(name + " cpu", "bare cpu"));
+      bench.row("bytes allocated a launch, " + name, added(name + " heap", "bare heap"));
     }
   }
 
@@ -109,7 +110,7 @@ bench.row("bytes allocated a launch, " + name, added(name + " heap", "bare heap"
             .collect(toMap(words -> words[0], words -> Double.valueOf(words[1])));
     book(name, printed.get("ns") / 1000);
     book(name + " heap", printed.get("bytes"));
-book(name + " cpu", printed.get("cpu_ns") / 1000);
+    book(name + " cpu", printed.get("cpu_ns") / 1000);
   }
 
   private void book(String name, double value) {

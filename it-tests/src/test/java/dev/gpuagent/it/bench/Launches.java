@@ -52,30 +52,31 @@ public final class Launches {
     ExecutorService pool = Executors.newFixedThreadPool(threads);
     double[] nanoseconds = new double[WARM_UP_ROUNDS + ROUNDS];
     long bytes = 0;
-long cpuBeforeNs = 0;
+    long cpuBeforeNs = 0;
     for (int round = 0; round < nanoseconds.length; round++) {
       bytes = 0;
-cpuBeforeNs = round == WARM_UP_ROUNDS ? cpuNs() : cpuBeforeNs;
-long start = System.nanoTime();
+      cpuBeforeNs = round == WARM_UP_ROUNDS ? cpuNs() : cpuBeforeNs;
+      long start = System.nanoTime();
       for (Future<Long> each : pool.invokeAll(Collections.nCopies(threads, share))) {
         bytes += each.get();
       }
       nanoseconds[round] = (double) (System.nanoTime() - start) / BURST / BURSTS_A_ROUND;
-// Lets the compiler and the collector catch up, so that nothing is dropped. The CPU time has their work.
-Thread.sleep(100);
-}
-System.out.println("cpu_ns " + (cpuNs() - cpuBeforeNs) / BURST / BURSTS_A_ROUND / ROUNDS);
-pool.shutdown();
+      // Lets the compiler and the collector catch up, so that nothing is dropped. The CPU time has
+      // their work.
+      Thread.sleep(100);
+    }
+    System.out.println("cpu_ns " + (cpuNs() - cpuBeforeNs) / BURST / BURSTS_A_ROUND / ROUNDS);
+    pool.shutdown();
     System.out.println(
         "ns " + Arrays.stream(nanoseconds).skip(WARM_UP_ROUNDS).sorted().toArray()[ROUNDS / 2]);
     System.out.println("bytes " + bytes / BURST / BURSTS_A_ROUND);
   }
 
   private static long cpuNs() {
-return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
-}
+    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
+  }
 
-private static void descend(int levels, Lane lane, int bursts) {
+  private static void descend(int levels, Lane lane, int bursts) {
     if (levels > 0) {
       descend(levels - 1, lane, bursts);
       return;

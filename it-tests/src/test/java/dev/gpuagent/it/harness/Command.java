@@ -19,8 +19,9 @@ public final class Command {
         new ProcessBuilder(words.stream().map(String::valueOf).toList()).directory(folder.toFile());
     builder.environment().remove("JAVA_TOOL_OPTIONS");
     builder.environment().put("LC_ALL", "C.UTF-8");
-// PoCL's compiler takes the JVM's routine signals for a crash, and deletes its files in mid-build.
-builder.environment().put("LD_PRELOAD", System.getProperty("java.home") + "/lib/libjsig.so");
+    // PoCL's compiler takes the JVM's routine signals for a crash, and deletes its files in
+    // mid-build.
+    builder.environment().put("LD_PRELOAD", System.getProperty("java.home") + "/lib/libjsig.so");
   }
 
   /** The jar's command line. */

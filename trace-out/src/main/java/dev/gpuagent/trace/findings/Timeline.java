@@ -14,7 +14,6 @@ import dev.gpuagent.trace.model.SensorSample;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -22,15 +21,16 @@ import org.jspecify.annotations.Nullable;
  * Puts one process's events in order of time, within a bounded window, for the rules that need it.
  */
 public final class Timeline {
-  private static final Comparator<Moment> BY_START = (one, other) -> Long.compare(one.startNs(), other.startNs());
+  private static final Comparator<Moment> BY_START =
+      (one, other) -> Long.compare(one.startNs(), other.startNs());
 
-private final Diagnosis diagnosis;
+  private final Diagnosis diagnosis;
   private final IdleGaps gaps;
   private final Habits habits = new Habits();
   private final Map<Integer, Throttling> throttling = new HashMap<>();
   // Calls come nearly in order, and so does the rest. Kept apart, they sort in almost no time.
-private final ArrayList<Moment> steps = new ArrayList<>();
-private final ArrayList<Moment> others = new ArrayList<>();
+  private final ArrayList<Moment> steps = new ArrayList<>();
+  private final ArrayList<Moment> others = new ArrayList<>();
 
   Timeline(Diagnosis diagnosis, IdleLedger idle) {
     this.diagnosis = diagnosis;
@@ -75,53 +75,54 @@ private final ArrayList<Moment> others = new ArrayList<>();
   /** Deals with everything that is waiting. More events may follow. */
   public void drain() {
     if (waiting() > 0) {
-release(waiting());
-steps.trimToSize();
-others.trimToSize();
+      release(waiting());
+      steps.trimToSize();
+      others.trimToSize();
       diagnosis.holdingTimelines--;
     }
   }
 
   private void hold(Moment moment) {
     if (waiting() == 0) {
-diagnosis.holdingTimelines++;
-}
-(moment instanceof Step ? steps : others).add(moment);
-if (waiting() >= diagnosis.window()) {
-release(waiting() / 2);
-}
-}
+      diagnosis.holdingTimelines++;
+    }
+    (moment instanceof Step ? steps : others).add(moment);
+    if (waiting() >= diagnosis.window()) {
+      release(waiting() / 2);
+    }
+  }
 
-private int waiting() {
-return steps.size() + others.size();
-}
+  private int waiting() {
+    return steps.size() + others.size();
+  }
 
-private void release(int count) {
-steps.sort(BY_START);
-others.sort(BY_START);
-int step = 0;
-int other = 0;
-while (step + other < count) {
-boolean stepFirst = other == others.size() || (step < steps.size() && steps.get(step).startNs() <= others.get(other).startNs());
-pass(stepFirst ? steps.get(step++) : others.get(other++));
-}
-steps.subList(0, step).clear();
-others.subList(0, other).clear();
-}
+  private void release(int count) {
+    steps.sort(BY_START);
+    others.sort(BY_START);
+    int step = 0;
+    int other = 0;
+    while (step + other < count) {
+      boolean stepFirst =
+          other == others.size()
+              || (step < steps.size() && steps.get(step).startNs() <= others.get(other).startNs());
+      pass(stepFirst ? steps.get(step++) : others.get(other++));
+    }
+    steps.subList(0, step).clear();
+    others.subList(0, other).clear();
+  }
 
-private void pass(Moment moment) {
-if (moment instanceof Step step) {
-        gaps.add(step);
-        habits.add(step);
-      } else if (moment instanceof Run run) {
-        gaps.add(run);
-        throttling(run.device()).add(run);
-      } else if (moment instanceof Pause pause) {
-        gaps.add(pause);
-      } else if (moment instanceof Reading reading) {
-        throttling(reading.device()).add(reading);
-      }
-    
+  private void pass(Moment moment) {
+    if (moment instanceof Step step) {
+      gaps.add(step);
+      habits.add(step);
+    } else if (moment instanceof Run run) {
+      gaps.add(run);
+      throttling(run.device()).add(run);
+    } else if (moment instanceof Pause pause) {
+      gaps.add(pause);
+    } else if (moment instanceof Reading reading) {
+      throttling(reading.device()).add(reading);
+    }
   }
 
   private Throttling throttling(int device) {

@@ -1,5 +1,7 @@
 package dev.gpuagent.examples;
 
+import org.jocl.CLException;
+
 import static org.jocl.CL.CL_DEVICE_TYPE_ALL;
 import static org.jocl.CL.clBuildProgram;
 import static org.jocl.CL.clCreateCommandQueue;
@@ -34,10 +36,7 @@ final class OpenClDevice implements AutoCloseable {
   @SuppressWarnings("deprecation") // Its successor needs OpenCL 2.0.
   OpenClDevice(String sourceName) {
     CL.setExceptionsEnabled(true);
-    cl_platform_id[] platform = new cl_platform_id[1];
-    clGetPlatformIDs(1, platform, null);
-    cl_device_id[] device = new cl_device_id[1];
-    clGetDeviceIDs(platform[0], CL_DEVICE_TYPE_ALL, 1, device, null);
+    cl_device_id[] device = {bestDevice()};
     context = clCreateContext(null, 1, device, null, null, null);
     queue = clCreateCommandQueue(context, device[0], 0, null);
     program =
@@ -46,7 +45,26 @@ final class OpenClDevice implements AutoCloseable {
     clBuildProgram(program, 0, null, null, null, null);
   }
 
-  cl_kernel kernel(String name, Object... arguments) {
+  /** The first GPU of any platform, or else the first device of any kind. */
+private static cl_device_id bestDevice() {
+cl_platform_id[] platforms = new cl_platform_id[16];
+int[] count = new int[1];
+clGetPlatformIDs(platforms.length, platforms, count);
+cl_device_id[] device = new cl_device_id[1];
+for (long type : new long[] {CL.CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ALL}) {
+for (int i = 0; i < count[0]; i++) {
+try {
+clGetDeviceIDs(platforms[i], type, 1, device, null);
+return device[0];
+} catch (CLException none) {
+// The next platform may have one.
+}
+}
+}
+throw new IllegalStateException("there is no OpenCL device");
+}
+
+cl_kernel kernel(String name, Object... arguments) {
     return bind(clCreateKernel(program, name, null), arguments);
   }
 

@@ -13,9 +13,8 @@ import java.util.stream.Stream;
 /**
  * Reads one sensor once per tick, and stamps the reading with the time of the tick.
  *
- * <p>The energy counter is costly to read, but power is cheap and changes at the same instant. So
- * power is polled around the time a tick is due, and the counter is read once it has moved. Only
- * while power stands still is the counter itself polled.
+ * <p>The energy counter is polled around the time a tick is due. Power is far cheaper to read, but
+* cannot herald the tick: on an H200 the two change at different instants.
  */
 final class SensorWatch {
   /** What the sensor showed at one time. */
@@ -38,21 +37,21 @@ final class SensorWatch {
   private final Set<Quantity> quantities;
   private boolean hasCounter;
 
-  /** The quantity whose tick counts, and the cheapest one that moves with it. */
-  private Quantity main;
+  /** The quantity whose tick counts, and the one to fall back on if a counter never moves. */
+private Quantity main;
 
-  private final Quantity herald;
+private final Quantity spare;
   private final Map<Quantity, Sighting> seen = new EnumMap<>(Quantity.class);
   private final Map<Quantity, Long> leastCostNs = new EnumMap<>(Quantity.class);
   private final List<Reading> undated = new ArrayList<>();
-  private Quantity polled;
+  
   private long dueNs;
   private long lastTickNs;
   private long counterCostNs;
-  private double heraldAtLastTick;
+  
   private boolean started;
   private boolean justWoke;
-  private boolean heraldFailed;
+  
   private boolean sawLastTick;
   private int failures;
   private int passedOver;
@@ -76,8 +75,7 @@ final class SensorWatch {
     quantities = EnumSet.copyOf(sensor.quantities());
     main = offered.get(0);
     hasCounter = main == Quantity.ENERGY;
-    herald = hasCounter && offered.size() > 1 ? offered.get(1) : main;
-    polled = herald;
+    spare = hasCounter && offered.size() > 1 ? offered.get(1) : main;
     ticks = new TickClock(sensor.cadence().tickNs());
     dueNs = clock.getAsLong();
   }
@@ -96,13 +94,12 @@ final class SensorWatch {
       if (++failures >= MAX_FAILURES) {
         throw e;
       }
-      polled = main;
       sawLastTick = false;
       dueNs =
           clock.getAsLong() + (failures <= QUICK_RETRIES ? POWER_STEP_NS : ticks.periodNs() / 2);
       return List.of();
     }
-    failures = polled == main || !readings.isEmpty() ? 0 : failures;
+    failures = 0;
     return readings;
   }
 
@@ -121,8 +118,8 @@ final class SensorWatch {
   }
 
   private List<Reading> look() throws SensorException {
-    Sighting before = seen.get(polled);
-    Sighting now = read(polled);
+    Sighting before = seen.get(main);
+Sighting now = read(main);
     long expectedNs = lastTickNs + ticks.periodNs();
     boolean moved = before != null && before.value() != now.value();
     // Before its time: the sensor is faster than we read it, or has drifted. Await the next change.
@@ -133,22 +130,11 @@ final class SensorWatch {
     if (before == null || !moved || early) {
       return await(now, now.timeNs() - expectedNs);
     }
-    Sighting value = now;
-    if (polled != main) {
-      Sighting counted = seen.get(main);
-      value = read(main);
-      if (counted != null && counted.value() == value.value()) {
-        heraldFailed = true;
-        polled = main;
-        dueNs = clock.getAsLong() + POWER_STEP_NS;
-        return List.of();
-      }
-    }
-    return tick(before.earliestNs(), now.timeNs(), value);
+    return tick(before.earliestNs(), now.timeNs(), now);
   }
 
   private List<Reading> await(Sighting now, long overdueNs) {
-    if (overdueNs > DEAD_COUNTER_NS && herald != main && !ticks.locked() && undated.size() == 1) {
+    if (overdueNs > DEAD_COUNTER_NS && spare != main && !ticks.locked() && undated.size() == 1) {
       abandonCounter();
       return List.of();
     }
@@ -156,13 +142,7 @@ final class SensorWatch {
       // Power may well read the same twice, which makes it no less a reading.
       return tick(lastTickNs, now.timeNs(), now);
     }
-    if (overdueNs > (searchTicks > 0 ? ticks.periodNs() / 2 : PATIENCE_NS) && polled != main) {
-      heraldFailed = true;
-      polled = main;
-      dueNs = now.timeNs();
-      return List.of();
-    }
-    long stepNs = polled == Quantity.ENERGY ? COUNTER_STEP_NS : POWER_STEP_NS;
+    long stepNs = hasCounter ? COUNTER_STEP_NS : POWER_STEP_NS;
     // A counter that is stuck must not be hammered.
     dueNs = clock.getAsLong() + Math.max(stepNs, Math.min(overdueNs / 16, 4 * ticks.periodNs()));
     return List.of();
@@ -172,15 +152,14 @@ final class SensorWatch {
   private void abandonCounter() {
     quantities.remove(Quantity.ENERGY);
     hasCounter = false;
-    main = herald;
-    polled = herald;
+    main = spare;
     searchTicks = 0;
     undated.clear();
     started = false;
   }
 
   private List<Reading> tick(long afterNs, long beforeNs, Sighting value) {
-    double heraldBefore = heraldAtLastTick;
+    
     Map<Quantity, Double> values = readRest(value);
     boolean sighted = beforeNs - afterNs <= ticks.periodNs() / 4;
     dueNs = clock.getAsLong() + POWER_STEP_NS;
@@ -209,12 +188,11 @@ final class SensorWatch {
     }
     lastTickNs = valueTickNs;
     sawLastTick = sighted && valueTickNs == tickNs;
-    polled = heraldFailed || heraldAtLastTick == heraldBefore ? main : herald;
-    heraldFailed = false;
+    
     searchTicks = sighted ? 0 : Math.max(0, searchTicks - 1);
     if (searchTicks == 0) {
       justWoke = true;
-      long leadNs = polled == Quantity.ENERGY ? LEAD_NS + counterCostNs : LEAD_NS;
+      long leadNs = hasCounter ? LEAD_NS + counterCostNs : LEAD_NS;
       dueNs = lastTickNs + ticks.periodNs() - Math.min(leadNs, ticks.periodNs() / 2);
     }
     return readings;
@@ -253,7 +231,7 @@ final class SensorWatch {
         seen.remove(quantity);
       }
     }
-    heraldAtLastTick = values.getOrDefault(herald, heraldAtLastTick);
+    
     return values;
   }
 

@@ -11,6 +11,7 @@ final class TickClock {
   private long lastSightingEndNs;
   private boolean locked;
   private boolean guessed;
+private boolean lastWasLate;
 
   TickClock(long nominalPeriodNs) {
     periodNs = (double) nominalPeriodNs;
@@ -49,7 +50,10 @@ final class TickClock {
     double gapNs = (double) (middleNs - tickNs);
     long ticks = Math.round(gapNs / periodNs);
     double missNs = gapNs - (double) ticks * periodNs;
-    boolean slower = locked && successor && (double) (afterNs - lastSightingEndNs) > 1.2 * periodNs;
+    boolean late = locked && successor && (double) (afterNs - lastSightingEndNs) > 1.2 * periodNs;
+// One tick that is left out must not halve the rate for good.
+boolean slower = late && lastWasLate;
+lastWasLate = late;
     lastSightingEndNs = beforeNs;
     if (!locked || guessed || slower || ticks < 1 || Math.abs(missNs) > periodNs / 5) {
       periodNs = slower ? gapNs : periodNs;

@@ -42,13 +42,23 @@ class SensorWatchTest {
   }
 
   @Test
-  void aCostlyCounterIsReadOncePerTickWhilePowerMoves() throws SensorException {
-    sensor.counterCostNs = 5 * MS;
+  void aCostlyCounterIsDatedByItsOwnTickAndNotByPowers() throws SensorException {
+// As on an H200.
+sensor.counterCostNs = 7 * MS / 2;
+sensor.powerLagNs = 31 * MS;
+List<Reading> readings = watch();
 
-    assertDated(watch(), 3 * MS);
-    assertThat(sensor.reads.get(ENERGY)).isLessThan(TICKS + 5);
-    assertThat(sensor.reads.get(INSTANT_POWER)).isLessThan(6 * TICKS);
-  }
+assertThat(readings).hasSizeGreaterThan(TICKS - 5);
+assertDated(readings, 6 * MS);
+assertThat(sensor.reads.get(ENERGY)).isLessThan(4 * TICKS);
+}
+
+@Test
+void aTickThatIsLeftOutDoesNotChangeTheBeat() throws SensorException {
+sensor.counterSkipsTick = 50;
+
+assertThat(watch()).hasSizeGreaterThan(TICKS - 5);
+}
 
   @Test
   void whilePowerStandsStillTheCounterTellsOfTheTicks() throws SensorException {

@@ -16,7 +16,9 @@ final class SimulatedSensor implements Sensor {
   long nowNs = 1037 * MS;
   long periodNs = 100 * MS;
   long counterCostNs = MS / 10;
-  long counterStopsAtTick = Long.MAX_VALUE;
+  long powerLagNs;
+long counterSkipsTick = -1;
+long counterStopsAtTick = Long.MAX_VALUE;
   LongToDoubleFunction wattsAtTick = tick -> 100 + tick % 7;
   Predicate<Quantity> fails = quantity -> false;
   final Map<Quantity, Integer> reads = new EnumMap<>(Quantity.class);
@@ -48,7 +50,7 @@ final class SimulatedSensor implements Sensor {
       throw new SensorException("no " + quantity.label());
     }
     return quantity == Quantity.ENERGY
-        ? Math.min(tick, counterStopsAtTick)
-        : wattsAtTick.applyAsDouble(tick);
+        ? Math.min(tick == counterSkipsTick ? tick - 1 : tick, counterStopsAtTick)
+: wattsAtTick.applyAsDouble((nowNs - costNs / 2 - powerLagNs) / periodNs);
   }
 }

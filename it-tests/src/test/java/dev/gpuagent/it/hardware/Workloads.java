@@ -109,9 +109,12 @@ public final class Workloads {
     List<Runnable> launches = List.copyOf(powerKernels().values());
     Random random = new Random(1);
     for (long end = System.nanoTime() + (long) (seconds * 1e9); System.nanoTime() < end; ) {
-      double share = random.nextDouble();
-      repeat(
-          () -> launches.get(random.nextDouble() < share ? 0 : 1).run(),
+      double[] cuts = random.doubles(2).sorted().toArray();
+repeat(
+() -> {
+double draw = random.nextDouble();
+launches.get(draw < cuts[0] ? 0 : draw < cuts[1] ? 1 : 2).run();
+},
           0.05 + 0.35 * random.nextDouble());
       LockSupport.parkNanos(random.nextInt(3) == 0 ? random.nextInt(200_000_000) : 0);
     }
@@ -123,8 +126,12 @@ public final class Workloads {
     CUfunction memory = gpu.kernel("memory_bound");
     Pointer rounds = Pointer.to(Pointer.to(data), Pointer.to(new int[] {12_000}));
     Pointer size = Pointer.to(Pointer.to(data), Pointer.to(new int[] {FLOATS}));
-    return new TreeMap<>(
-        Map.of(
+    // The other two can draw much the same, which sharing by time would get right too.
+CUfunction spin = gpu.kernel("spin");
+return new TreeMap<>(
+Map.of(
+"spin",
+() -> cuLaunchKernel(spin, 1, 1, 1, 1, 1, 1, 0, null, CudaDevice.spinFor(1_000_000), null),
             "compute_bound",
                 () -> cuLaunchKernel(compute, 4096, 1, 1, 256, 1, 1, 0, null, rounds, null),
             "memory_bound",

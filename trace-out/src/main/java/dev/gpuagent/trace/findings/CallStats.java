@@ -12,12 +12,17 @@ final class CallStats {
   static final long TINY_KERNEL_NS = 20_000;
   static final long SMALL_COPY_BYTES = 16 * 1024;
 
-  record Key(@Nullable String site, String call, CallKind kind) {}
+  private static final long LONGEST_OWN_TIME_NS = 100_000;
+
+record Key(@Nullable String site, String call, CallKind kind) {}
 
   final Key key;
   long count;
   long hostNs;
-  long deviceNs;
+  /** The same, without the time that a blocking call waited for earlier work. For small copies. */
+long ownHostNs;
+
+long deviceNs;
   long bytes;
   long blockingCopies;
   long tinyKernels;
@@ -50,6 +55,7 @@ final class CallStats {
     if (!call.sequel()) {
       count++;
       hostNs += call.endNs() - call.startNs();
+ownHostNs += Math.min(call.endNs() - call.startNs(), LONGEST_OWN_TIME_NS);
       if (call.attributes().contains(Attribute.BLOCKING)) {
         blockingCopies++;
       }

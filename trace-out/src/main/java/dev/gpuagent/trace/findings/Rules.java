@@ -120,8 +120,8 @@ final class Rules {
       add(
           "small-copies",
           call,
-          Math.max(call.hostNs, call.deviceNs),
-          "%s copies moved under %s each, %s in all."
+          Math.max(call.ownHostNs, call.deviceNs),
+"%s copies moved under %s each, %s in all."
               .formatted(call.smallCopies, bytes(CallStats.SMALL_COPY_BYTES), bytes(call.bytes)),
           "Gather the data and copy it in one piece, or pass small values as kernel arguments.");
     }

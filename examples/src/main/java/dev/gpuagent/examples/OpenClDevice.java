@@ -1,7 +1,5 @@
 package dev.gpuagent.examples;
 
-import org.jocl.CLException;
-
 import static org.jocl.CL.CL_DEVICE_TYPE_ALL;
 import static org.jocl.CL.clBuildProgram;
 import static org.jocl.CL.clCreateCommandQueue;
@@ -16,6 +14,7 @@ import static org.jocl.CL.clReleaseProgram;
 import static org.jocl.CL.clSetKernelArg;
 
 import org.jocl.CL;
+import org.jocl.CLException;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
 import org.jocl.cl_command_queue;
@@ -46,25 +45,25 @@ final class OpenClDevice implements AutoCloseable {
   }
 
   /** The first GPU of any platform, or else the first device of any kind. */
-private static cl_device_id bestDevice() {
-cl_platform_id[] platforms = new cl_platform_id[16];
-int[] count = new int[1];
-clGetPlatformIDs(platforms.length, platforms, count);
-cl_device_id[] device = new cl_device_id[1];
-for (long type : new long[] {CL.CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ALL}) {
-for (int i = 0; i < count[0]; i++) {
-try {
-clGetDeviceIDs(platforms[i], type, 1, device, null);
-return device[0];
-} catch (CLException none) {
-// The next platform may have one.
-}
-}
-}
-throw new IllegalStateException("there is no OpenCL device");
-}
+  private static cl_device_id bestDevice() {
+    cl_platform_id[] platforms = new cl_platform_id[16];
+    int[] count = new int[1];
+    clGetPlatformIDs(platforms.length, platforms, count);
+    cl_device_id[] device = new cl_device_id[1];
+    for (long type : new long[] {CL.CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ALL}) {
+      for (int i = 0; i < count[0]; i++) {
+        try {
+          clGetDeviceIDs(platforms[i], type, 1, device, null);
+          return device[0];
+        } catch (CLException none) {
+          // The next platform may have one.
+        }
+      }
+    }
+    throw new IllegalStateException("there is no OpenCL device");
+  }
 
-cl_kernel kernel(String name, Object... arguments) {
+  cl_kernel kernel(String name, Object... arguments) {
     return bind(clCreateKernel(program, name, null), arguments);
   }
 

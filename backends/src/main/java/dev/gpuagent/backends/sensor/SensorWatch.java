@@ -14,14 +14,13 @@ import java.util.stream.Stream;
  * Reads one sensor once per tick, and stamps the reading with the time of the tick.
  *
  * <p>The energy counter is polled around the time a tick is due. Power is far cheaper to read, but
-* cannot herald the tick: on an H200 the two change at different instants.
+ * cannot herald the tick: on an H200 the two change at different instants.
  */
 final class SensorWatch {
   /** What the sensor showed at one time. */
   record Reading(long timeNs, Map<Quantity, Double> values) {}
 
-  private static final long POWER_STEP_NS = 2_000_000;
-  private static final long COUNTER_STEP_NS = 4_000_000;
+  private static final long STEP_NS = 2_000_000;
   private static final long LEAD_NS = 3_000_000;
   private static final long PATIENCE_NS = 8_000_000;
   private static final long DEAD_COUNTER_NS = 1_500_000_000;
@@ -38,20 +37,20 @@ final class SensorWatch {
   private boolean hasCounter;
 
   /** The quantity whose tick counts, and the one to fall back on if a counter never moves. */
-private Quantity main;
+  private Quantity main;
 
-private final Quantity spare;
+  private final Quantity spare;
   private final Map<Quantity, Sighting> seen = new EnumMap<>(Quantity.class);
   private final Map<Quantity, Long> leastCostNs = new EnumMap<>(Quantity.class);
   private final List<Reading> undated = new ArrayList<>();
-  
+
   private long dueNs;
   private long lastTickNs;
   private long counterCostNs;
-  
+
   private boolean started;
   private boolean justWoke;
-  
+
   private boolean sawLastTick;
   private int failures;
   private int passedOver;
@@ -95,8 +94,8 @@ private final Quantity spare;
         throw e;
       }
       sawLastTick = false;
-      dueNs =
-          clock.getAsLong() + (failures <= QUICK_RETRIES ? POWER_STEP_NS : ticks.periodNs() / 2);
+      justWoke = false;
+      dueNs = clock.getAsLong() + (failures <= QUICK_RETRIES ? STEP_NS : ticks.periodNs() / 2);
       return List.of();
     }
     failures = 0;
@@ -113,13 +112,13 @@ private final Quantity spare;
     undated.add(new Reading(first.timeNs(), readRest(first)));
     lastTickNs = first.timeNs();
     started = true;
-    dueNs = clock.getAsLong() + POWER_STEP_NS;
+    dueNs = clock.getAsLong() + STEP_NS;
     return List.of();
   }
 
   private List<Reading> look() throws SensorException {
     Sighting before = seen.get(main);
-Sighting now = read(main);
+    Sighting now = read(main);
     long expectedNs = lastTickNs + ticks.periodNs();
     boolean moved = before != null && before.value() != now.value();
     // Before its time: the sensor is faster than we read it, or has drifted. Await the next change.
@@ -142,9 +141,9 @@ Sighting now = read(main);
       // Power may well read the same twice, which makes it no less a reading.
       return tick(lastTickNs, now.timeNs(), now);
     }
-    long stepNs = hasCounter ? COUNTER_STEP_NS : POWER_STEP_NS;
+
     // A counter that is stuck must not be hammered.
-    dueNs = clock.getAsLong() + Math.max(stepNs, Math.min(overdueNs / 16, 4 * ticks.periodNs()));
+    dueNs = clock.getAsLong() + Math.max(STEP_NS, Math.min(overdueNs / 16, 4 * ticks.periodNs()));
     return List.of();
   }
 
@@ -159,10 +158,10 @@ Sighting now = read(main);
   }
 
   private List<Reading> tick(long afterNs, long beforeNs, Sighting value) {
-    
+
     Map<Quantity, Double> values = readRest(value);
     boolean sighted = beforeNs - afterNs <= ticks.periodNs() / 4;
-    dueNs = clock.getAsLong() + POWER_STEP_NS;
+    dueNs = clock.getAsLong() + STEP_NS;
     if (!sighted && !ticks.locked()) {
       if (undated.size() < MAX_UNDATED) {
         undated.add(new Reading(value.timeNs(), values));
@@ -188,7 +187,7 @@ Sighting now = read(main);
     }
     lastTickNs = valueTickNs;
     sawLastTick = sighted && valueTickNs == tickNs;
-    
+
     searchTicks = sighted ? 0 : Math.max(0, searchTicks - 1);
     if (searchTicks == 0) {
       justWoke = true;
@@ -231,7 +230,7 @@ Sighting now = read(main);
         seen.remove(quantity);
       }
     }
-    
+
     return values;
   }
 

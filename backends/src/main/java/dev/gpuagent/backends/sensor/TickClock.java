@@ -11,7 +11,7 @@ final class TickClock {
   private long lastSightingEndNs;
   private boolean locked;
   private boolean guessed;
-private boolean lastWasLate;
+  private boolean lastWasLate;
 
   TickClock(long nominalPeriodNs) {
     periodNs = (double) nominalPeriodNs;
@@ -51,9 +51,9 @@ private boolean lastWasLate;
     long ticks = Math.round(gapNs / periodNs);
     double missNs = gapNs - (double) ticks * periodNs;
     boolean late = locked && successor && (double) (afterNs - lastSightingEndNs) > 1.2 * periodNs;
-// One tick that is left out must not halve the rate for good.
-boolean slower = late && lastWasLate;
-lastWasLate = late;
+    // One tick that is left out must not halve the rate for good.
+    boolean slower = late && lastWasLate;
+    lastWasLate = late;
     lastSightingEndNs = beforeNs;
     if (!locked || guessed || slower || ticks < 1 || Math.abs(missNs) > periodNs / 5) {
       periodNs = slower ? gapNs : periodNs;

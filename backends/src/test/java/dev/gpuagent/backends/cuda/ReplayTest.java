@@ -1,5 +1,9 @@
 package dev.gpuagent.backends.cuda;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.gpuagent.backends.HostCall;
 import dev.gpuagent.trace.model.Attribute;
 import dev.gpuagent.trace.model.Call;
@@ -11,6 +15,7 @@ import dev.gpuagent.trace.model.Dim3;
 import dev.gpuagent.trace.model.Event;
 import dev.gpuagent.trace.model.JavaThread;
 import dev.gpuagent.trace.model.UnattributedWork;
+import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,17 +29,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.UUID;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
-
-import java.util.zip.GZIPInputStream;
-import java.io.ByteArrayInputStream;
-
-/** Replays the raw buffers that the hardware check's tour left on an NVIDIA H200 with driver 580. */
+/**
+ * Replays the raw buffers that the hardware check's tour left on an NVIDIA H200 with driver 580.
+ */
 class ReplayTest {
   private static final UUID H200 = UUID.fromString("03d9b97d-57e1-956e-f628-d975becf82f1");
   private static final long MIB = 1 << 20;
@@ -44,17 +45,44 @@ class ReplayTest {
   void decodesWhatTheTourDid(String version) throws IOException {
     List<Activity.Run> runs = only(Activity.Run.class, replay(version));
 
-    assertThat(runs.stream().collect(groupingBy(run -> run.work().name(), counting()))).isEqualTo(Map.of(
-        "nothing", 333L, "spin", 20L, "void scale<3>(float*)", 1L, "host to device", 2L, "device to device", 1L, "device to host", 2L, "memset", 2L));
-    assertThat(runs).filteredOn(run -> run.work().name().equals("spin")).allSatisfy(run -> assertThat(run.end() - run.start()).isBetween(500_000L, 505_000L));
-    assertThat(runs).filteredOn(run -> new Dim3(2, 3, 4).equals(run.work().grid())).hasSize(300).allSatisfy(run -> {
-      assertThat(run.work().block()).isEqualTo(new Dim3(8, 4, 2));
-      assertThat(run.attributes()).contains(Attribute.of("shared_mem_dynamic", 256));
-    });
-    assertThat(runs).filteredOn(run -> run.work().grid() == null).allMatch(run -> run.work().bytes() == MIB);
-    assertThat(runs).filteredOn(run -> run.work().name().equals("host to device")).map(run -> Attribute.find(run.attributes(), Attribute.SOURCE_MEMORY).text())
+    assertThat(runs.stream().collect(groupingBy(run -> run.work().name(), counting())))
+        .isEqualTo(
+            Map.of(
+                "nothing",
+                333L,
+                "spin",
+                20L,
+                "void scale<3>(float*)",
+                1L,
+                "host to device",
+                2L,
+                "device to device",
+                1L,
+                "device to host",
+                2L,
+                "memset",
+                2L));
+    assertThat(runs)
+        .filteredOn(run -> run.work().name().equals("spin"))
+        .allSatisfy(run -> assertThat(run.end() - run.start()).isBetween(500_000L, 505_000L));
+    assertThat(runs)
+        .filteredOn(run -> new Dim3(2, 3, 4).equals(run.work().grid()))
+        .hasSize(300)
+        .allSatisfy(
+            run -> {
+              assertThat(run.work().block()).isEqualTo(new Dim3(8, 4, 2));
+              assertThat(run.attributes()).contains(Attribute.of("shared_mem_dynamic", 256));
+            });
+    assertThat(runs)
+        .filteredOn(run -> run.work().grid() == null)
+        .allMatch(run -> run.work().bytes() == MIB);
+    assertThat(runs)
+        .filteredOn(run -> run.work().name().equals("host to device"))
+        .map(run -> Attribute.find(run.attributes(), Attribute.SOURCE_MEMORY).text())
         .containsExactlyInAnyOrder("pageable", "pinned");
-    assertThat(runs).filteredOn(run -> Attribute.find(run.attributes(), "graph_node_id") != null).hasSize(15);
+    assertThat(runs)
+        .filteredOn(run -> Attribute.find(run.attributes(), "graph_node_id") != null)
+        .hasSize(15);
   }
 
   @ParameterizedTest
@@ -62,8 +90,12 @@ class ReplayTest {
   void identifiesTheDeviceAndItsMemory(String version) throws IOException {
     List<Activity> activities = replay(version);
 
-    assertThat(only(Activity.Identity.class, activities)).map(Activity.Identity::uuid).containsOnly(H200);
-    assertThat(only(Activity.Allocation.class, activities)).filteredOn(allocation -> allocation.bytes() == MIB).map(Activity.Allocation::release)
+    assertThat(only(Activity.Identity.class, activities))
+        .map(Activity.Identity::uuid)
+        .containsOnly(H200);
+    assertThat(only(Activity.Allocation.class, activities))
+        .filteredOn(allocation -> allocation.bytes() == MIB)
+        .map(Activity.Allocation::release)
         .containsExactlyInAnyOrder(false, false, false, true);
   }
 
@@ -72,14 +104,19 @@ class ReplayTest {
   void joinsAllButTheUnseenLaunchesInAnyOrder(String version) throws IOException {
     List<Activity> activities = replay(version);
     Collections.shuffle(activities, new Random(1));
-    Placement placement = new Placement(List.of(new Device(0, "H200", "NVIDIA", null, H200, null, Map.of())));
+    Placement placement =
+        new Placement(List.of(new Device(0, "H200", "NVIDIA", null, H200, null, Map.of())));
     Join join = new Join(() -> {});
     Caller caller = new Caller(new JavaThread(1, "main"), CallPath.NONE, null, null);
-    only(Activity.Link.class, activities).stream().map(Activity.Link::externalId).distinct().forEach(id -> {
-      TaggedCall call = new TaggedCall(id, new HostCall(caller, "call", CallKind.LIBRARY));
-      call.returned = true;
-      join.add(call);
-    });
+    only(Activity.Link.class, activities).stream()
+        .map(Activity.Link::externalId)
+        .distinct()
+        .forEach(
+            id -> {
+              TaggedCall call = new TaggedCall(id, new HostCall(caller, "call", CallKind.LIBRARY));
+              call.returned = true;
+              join.add(call);
+            });
     for (Activity activity : activities) {
       if (activity instanceof Activity.Link link) {
         join.add(link);
@@ -92,14 +129,20 @@ class ReplayTest {
 
     assertThat(only(UnattributedWork.class, events)).hasSize(7);
     // Five graphs of three kernels, and the hooked method's eleven.
-    assertThat(only(Call.class, events).stream().map(call -> call.operations().size()).filter(count -> count > 0).collect(groupingBy(count -> count, counting())))
+    assertThat(
+            only(Call.class, events).stream()
+                .map(call -> call.operations().size())
+                .filter(count -> count > 0)
+                .collect(groupingBy(count -> count, counting())))
         .isEqualTo(Map.of(1, 328L, 3, 5L, 11, 1L));
   }
 
   /** Reads what {@link BufferDump} wrote. */
   private static List<Activity> replay(String version) throws IOException {
     List<Activity> activities = new ArrayList<>();
-    try (InputStream packed = new GZIPInputStream(ReplayTest.class.getResourceAsStream("h200-cupti-" + version + ".bin.gz"))) {
+    try (InputStream packed =
+        new GZIPInputStream(
+            ReplayTest.class.getResourceAsStream("h200-cupti-" + version + ".bin.gz"))) {
       DataInputStream in = new DataInputStream(new ByteArrayInputStream(packed.readAllBytes()));
       while (in.available() > 0) {
         ByteBuffer buffer = ByteBuffer.wrap(in.readNBytes(in.readInt()));
@@ -112,7 +155,10 @@ class ReplayTest {
           names.put(in.readLong(), in.readUTF());
         }
         Decoder decoder = new Decoder(buffer, names::get);
-        Arrays.stream(offsets).mapToObj(decoder::decode).filter(Objects::nonNull).forEach(activities::add);
+        Arrays.stream(offsets)
+            .mapToObj(decoder::decode)
+            .filter(Objects::nonNull)
+            .forEach(activities::add);
       }
     }
     return activities;

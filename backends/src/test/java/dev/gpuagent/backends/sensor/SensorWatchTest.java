@@ -43,22 +43,22 @@ class SensorWatchTest {
 
   @Test
   void aCostlyCounterIsDatedByItsOwnTickAndNotByPowers() throws SensorException {
-// As on an H200.
-sensor.counterCostNs = 7 * MS / 2;
-sensor.powerLagNs = 31 * MS;
-List<Reading> readings = watch();
+    // As on an H200.
+    sensor.counterCostNs = 7 * MS / 2;
+    sensor.powerLagNs = 31 * MS;
+    List<Reading> readings = watch();
 
-assertThat(readings).hasSizeGreaterThan(TICKS - 5);
-assertDated(readings, 6 * MS);
-assertThat(sensor.reads.get(ENERGY)).isLessThan(4 * TICKS);
-}
+    assertThat(readings).hasSizeGreaterThan(TICKS - 5);
+    assertDated(readings, 6 * MS);
+    assertThat(sensor.reads.get(ENERGY)).isLessThan(4 * TICKS);
+  }
 
-@Test
-void aTickThatIsLeftOutDoesNotChangeTheBeat() throws SensorException {
-sensor.counterSkipsTick = 50;
+  @Test
+  void aTickThatIsLeftOutDoesNotChangeTheBeat() throws SensorException {
+    sensor.counterSkipsTick = 50;
 
-assertThat(watch()).hasSizeGreaterThan(TICKS - 5);
-}
+    assertThat(watch()).hasSizeGreaterThan(TICKS - 5);
+  }
 
   @Test
   void whilePowerStandsStillTheCounterTellsOfTheTicks() throws SensorException {

@@ -17,8 +17,8 @@ final class SimulatedSensor implements Sensor {
   long periodNs = 100 * MS;
   long counterCostNs = MS / 10;
   long powerLagNs;
-long counterSkipsTick = -1;
-long counterStopsAtTick = Long.MAX_VALUE;
+  long counterSkipsTick = -1;
+  long counterStopsAtTick = Long.MAX_VALUE;
   LongToDoubleFunction wattsAtTick = tick -> 100 + tick % 7;
   Predicate<Quantity> fails = quantity -> false;
   final Map<Quantity, Integer> reads = new EnumMap<>(Quantity.class);
@@ -51,6 +51,6 @@ long counterStopsAtTick = Long.MAX_VALUE;
     }
     return quantity == Quantity.ENERGY
         ? Math.min(tick == counterSkipsTick ? tick - 1 : tick, counterStopsAtTick)
-: wattsAtTick.applyAsDouble((nowNs - costNs / 2 - powerLagNs) / periodNs);
+        : wattsAtTick.applyAsDouble((nowNs - costNs / 2 - powerLagNs) / periodNs);
   }
 }

@@ -22,7 +22,9 @@ final class Backtraces {
   private static final int BYTECODE_INDEXES = 1;
   private static final int CLASSES = 2;
   private static final int NAMES = 3;
-  private static final int NEXT = 4;
+
+  /** Newer JVMs have one more array before the link. */
+  private static final int NEXT_FROM_END = 2;
 
   private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
 
@@ -34,7 +36,7 @@ final class Backtraces {
   static long hash(Throwable stack) {
     long hash = 0;
     Object[] chunk = BACKTRACE == null ? null : (Object[]) (Object) BACKTRACE.get(stack);
-    for (; chunk != null; chunk = (Object[]) chunk[NEXT]) {
+    for (; chunk != null; chunk = (Object[]) chunk[chunk.length - NEXT_FROM_END]) {
       short[] methods = (short[]) chunk[METHODS];
       int[] indexes = (int[]) chunk[BYTECODE_INDEXES];
       Object[] classes = (Object[]) chunk[CLASSES];

@@ -1,5 +1,9 @@
 package dev.gpuagent.it.hardware;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import java.nio.file.Path;
@@ -7,9 +11,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 /** Fits the raw NVML readings that the hardware check recorded on an NVIDIA H200. */
 class RecordedEnergyIT {
@@ -22,10 +23,15 @@ class RecordedEnergyIT {
     Report.Site site = report("h200-mix").named(kernel).get(0);
     double aloneJoules = aloneWatts * site.gpuNs() / 1e9;
 
-    assertThat(site.energyJ()).isCloseTo(aloneJoules, withinPercentage(5)).isCloseTo(aloneJoules, within(site.energyErrorJ()));
+    assertThat(site.energyJ())
+        .isCloseTo(aloneJoules, withinPercentage(5))
+        .isCloseTo(aloneJoules, within(site.energyErrorJ()));
   }
 
-  /** One reading here spans two ticks in 123 ms, and the fit blames a kernel that drew about the idle 115 W. */
+  /**
+   * One reading here spans two ticks in 123 ms, and the fit blames a kernel that drew about the
+   * idle 115 W.
+   */
   @Test
   void aMisdatedReadingDoesNotMakeBriefWorkLookCertain() {
     Report.Site spin = report("h200-tour").named("spin").get(0);
@@ -34,6 +40,8 @@ class RecordedEnergyIT {
   }
 
   private Report report(String name) {
-    return Report.in(folder, Project.TEST_CLASSES.resolve("dev/gpuagent/it/hardware/" + name + ".pftrace")).whole();
+    return Report.in(
+            folder, Project.TEST_CLASSES.resolve("dev/gpuagent/it/hardware/" + name + ".pftrace"))
+        .whole();
   }
 }

@@ -110,11 +110,11 @@ public final class Workloads {
     Random random = new Random(1);
     for (long end = System.nanoTime() + (long) (seconds * 1e9); System.nanoTime() < end; ) {
       double[] cuts = random.doubles(2).sorted().toArray();
-repeat(
-() -> {
-double draw = random.nextDouble();
-launches.get(draw < cuts[0] ? 0 : draw < cuts[1] ? 1 : 2).run();
-},
+      repeat(
+          () -> {
+            double draw = random.nextDouble();
+            launches.get(draw < cuts[0] ? 0 : draw < cuts[1] ? 1 : 2).run();
+          },
           0.05 + 0.35 * random.nextDouble());
       LockSupport.parkNanos(random.nextInt(3) == 0 ? random.nextInt(200_000_000) : 0);
     }
@@ -127,15 +127,17 @@ launches.get(draw < cuts[0] ? 0 : draw < cuts[1] ? 1 : 2).run();
     Pointer rounds = Pointer.to(Pointer.to(data), Pointer.to(new int[] {12_000}));
     Pointer size = Pointer.to(Pointer.to(data), Pointer.to(new int[] {FLOATS}));
     // The other two can draw much the same, which sharing by time would get right too.
-CUfunction spin = gpu.kernel("spin");
-return new TreeMap<>(
-Map.of(
-"spin",
-() -> cuLaunchKernel(spin, 1, 1, 1, 1, 1, 1, 0, null, CudaDevice.spinFor(1_000_000), null),
+    CUfunction spin = gpu.kernel("spin");
+    return new TreeMap<>(
+        Map.of(
+            "spin",
+            () ->
+                cuLaunchKernel(
+                    spin, 1, 1, 1, 1, 1, 1, 0, null, CudaDevice.spinFor(1_000_000), null),
             "compute_bound",
-                () -> cuLaunchKernel(compute, 4096, 1, 1, 256, 1, 1, 0, null, rounds, null),
+            () -> cuLaunchKernel(compute, 4096, 1, 1, 256, 1, 1, 0, null, rounds, null),
             "memory_bound",
-                () -> cuLaunchKernel(memory, 4096, 1, 1, 256, 1, 1, 0, null, size, null)));
+            () -> cuLaunchKernel(memory, 4096, 1, 1, 256, 1, 1, 0, null, size, null)));
   }
 
   private static void repeat(Runnable launch, double seconds) {

@@ -30,6 +30,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 class SitesIT {
   @TempDir Path folder;
 
+  /** The other way gives the same stacks at ten times the cost, so no other test would notice. */
+  @ParameterizedTest
+  @EnumSource(names = {"JOCL", "JOCL_JDK25"})
+  void walksEachStackOnlyOnce(ClStack stack) {
+    assertThat(stack.launch(folder, Sites.class).agent("verbose").run().messages())
+        .contains("gpuagent: stacks are hashed, and walked once each");
+  }
+
   @ParameterizedTest
   @EnumSource
   void agreesWithPoclAndLandsOnTheMarkedLines(ClStack stack) {

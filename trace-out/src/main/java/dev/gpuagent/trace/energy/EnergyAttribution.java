@@ -151,8 +151,10 @@ public final class EnergyAttribution<K> {
     double most = Math.max(tally.joules, settlement.totalJoules - tally.joules);
     double watts = Math.max(settlement.busyWatts, tally.joules / tally.measuredSeconds);
     // One misdated reading can make up all the joules of work that is shorter than a tick.
-boolean brief = tally.measuredSeconds * 1e9 * (double) settlement.tickCount < (double) settlement.measuredNs;
-return Math.max(brief ? tally.joules : 0, Math.min(most, tally.errorJoules))
+    boolean brief =
+        tally.measuredSeconds * 1e9 * (double) settlement.tickCount
+            < (double) settlement.measuredNs;
+    return Math.max(brief ? tally.joules : 0, Math.min(most, tally.errorJoules))
         + (doubts.disagreement() + missingPart()) * tally.joules
         + tally.unmeasuredSeconds() * watts;
   }

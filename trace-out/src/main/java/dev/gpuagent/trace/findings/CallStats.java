@@ -14,15 +14,16 @@ final class CallStats {
 
   private static final long LONGEST_OWN_TIME_NS = 100_000;
 
-record Key(@Nullable String site, String call, CallKind kind) {}
+  record Key(@Nullable String site, String call, CallKind kind) {}
 
   final Key key;
   long count;
   long hostNs;
-  /** The same, without the time that a blocking call waited for earlier work. For small copies. */
-long ownHostNs;
 
-long deviceNs;
+  /** The same, without the time that a blocking call waited for earlier work. For small copies. */
+  long ownHostNs;
+
+  long deviceNs;
   long bytes;
   long blockingCopies;
   long tinyKernels;
@@ -55,7 +56,7 @@ long deviceNs;
     if (!call.sequel()) {
       count++;
       hostNs += call.endNs() - call.startNs();
-ownHostNs += Math.min(call.endNs() - call.startNs(), LONGEST_OWN_TIME_NS);
+      ownHostNs += Math.min(call.endNs() - call.startNs(), LONGEST_OWN_TIME_NS);
       if (call.attributes().contains(Attribute.BLOCKING)) {
         blockingCopies++;
       }

@@ -121,7 +121,7 @@ final class Rules {
           "small-copies",
           call,
           Math.max(call.ownHostNs, call.deviceNs),
-"%s copies moved under %s each, %s in all."
+          "%s copies moved under %s each, %s in all."
               .formatted(call.smallCopies, bytes(CallStats.SMALL_COPY_BYTES), bytes(call.bytes)),
           "Gather the data and copy it in one piece, or pass small values as kernel arguments.");
     }

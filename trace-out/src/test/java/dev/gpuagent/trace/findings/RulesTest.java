@@ -97,14 +97,19 @@ class RulesTest {
   }
 
   @Test
-void aSmallCopyIsNotChargedForTheKernelThatItWaitsFor() {
-Script script = new Script().repeat(200, (s, i) -> s.launch(9, "k", 5 * MS).copy(10, 256, 2 * US, "pinned", true));
+  void aSmallCopyIsNotChargedForTheKernelThatItWaitsFor() {
+    Script script =
+        new Script()
+            .repeat(200, (s, i) -> s.launch(9, "k", 5 * MS).copy(10, 256, 2 * US, "pinned", true));
 
-assertThat(script.profile().findings()).filteredOn(finding -> finding.rule().equals("small-copies")).map(Finding::costNs).containsExactly(200 * 100 * US);
-}
+    assertThat(script.profile().findings())
+        .filteredOn(finding -> finding.rule().equals("small-copies"))
+        .map(Finding::costNs)
+        .containsExactly(200 * 100 * US);
+  }
 
-@Test
-void blockingCopy() {
+  @Test
+  void blockingCopy() {
     only("blocking-copy", 10, copyAndLaunch(true), copyAndLaunch(false));
   }
 

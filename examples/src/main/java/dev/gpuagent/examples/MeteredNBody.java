@@ -15,15 +15,26 @@ public final class MeteredNBody {
       for (int epoch = 1; epoch <= 3; epoch++) {
         meter.start();
         try (GpuRange whole = GpuRange.open("epoch")) {
-          try (GpuRange simulating = GpuRange.open("simulate")) {
-            for (int step = 0; step < 40; step++) {
-              cluster.step();
-            }
-          }
-          System.out.println(Stars.describe(cluster.snapshot()));
+          System.out.println(Stars.describe(simulateForASecond(cluster)));
         }
         System.out.println("epoch " + epoch + ": " + meter.stop());
       }
     }
+  }
+
+  /** A meter gives no energy for much less, however fast the device is. */
+  @SuppressWarnings("try")
+  private static float[] simulateForASecond(NBody cluster) {
+    long start = System.nanoTime();
+    float[] stars;
+    do {
+      try (GpuRange simulating = GpuRange.open("simulate")) {
+        for (int step = 0; step < 40; step++) {
+          cluster.step();
+        }
+      }
+      stars = cluster.snapshot();
+    } while (System.nanoTime() - start < 1_000_000_000);
+    return stars;
   }
 }

@@ -64,14 +64,16 @@ class FilesIT {
     byte[] damaged = Files.readAllBytes(Fixtures.CUDA);
     damaged[damaged.length - 20] ^= 0x55;
     Files.write(folder.resolve("corrupt"), damaged);
-    Path older = Project.write(folder.resolve("out/older"), "keep me");
+    Path older = folder.resolve("out/older");
+    run("merge", "-o", older, Fixtures.OPENCL).succeeded();
+    byte[] kept = Files.readAllBytes(older);
 
     for (String command : new String[] {"report", "merge"}) {
       Result result = run(command, "-o", older, name);
 
       assertThat(result.status()).isEqualTo(1);
       assertThat(result.err()).hasLineCount(1).contains(name, message);
-      assertThat(older).hasContent("keep me");
+      assertThat(older).hasBinaryContent(kept);
       assertThat(older.getParent().toFile().list()).containsExactly("older");
     }
   }

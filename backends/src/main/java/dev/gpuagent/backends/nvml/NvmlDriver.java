@@ -32,8 +32,7 @@ public final class NvmlDriver implements SensorDriver {
 
   @Override
   public boolean serves(Device device) {
-    return !"CPU".equals(device.details().get(Device.TYPE))
-        && device.vendor().toUpperCase(Locale.ROOT).contains("NVIDIA");
+    return !device.isCpu() && device.vendor().toUpperCase(Locale.ROOT).contains("NVIDIA");
   }
 
   @Override

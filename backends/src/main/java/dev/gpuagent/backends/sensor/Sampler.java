@@ -88,8 +88,9 @@ public final class Sampler {
     SensorDriver driver = drivers.stream().filter(d -> d.serves(device)).findFirst().orElse(null);
     if (driver == null) {
       curves.put(device, endedCurve());
-      boolean cpu = "CPU".equals(device.details().get(Device.TYPE));
-      absent(device, cpu ? "the device is a CPU" : "only NVIDIA's power sensors can be read");
+      absent(
+          device,
+          device.isCpu() ? "the device is a CPU" : "only NVIDIA's power sensors can be read");
       return;
     }
     Subject subject = new Subject(device, driver);

@@ -34,7 +34,6 @@ final class SensorWatch {
   private final LongSupplier clock;
   private final TickClock ticks;
   private final Set<Quantity> quantities;
-  private boolean hasCounter;
 
   /** The quantity whose tick counts, and the one to fall back on if a counter never moves. */
   private Quantity main;
@@ -73,8 +72,8 @@ final class SensorWatch {
     }
     quantities = EnumSet.copyOf(sensor.quantities());
     main = offered.get(0);
-    hasCounter = main == Quantity.ENERGY;
-    spare = hasCounter && offered.size() > 1 ? offered.get(1) : main;
+
+    spare = hasCounter() && offered.size() > 1 ? offered.get(1) : main;
     ticks = new TickClock(sensor.cadence().tickNs());
     dueNs = clock.getAsLong();
   }
@@ -107,6 +106,10 @@ final class SensorWatch {
     return started;
   }
 
+  private boolean hasCounter() {
+    return main == Quantity.ENERGY;
+  }
+
   private List<Reading> start() throws SensorException {
     Sighting first = read(main);
     undated.add(new Reading(first.timeNs(), readRest(first)));
@@ -129,7 +132,7 @@ final class SensorWatch {
     if (before == null || !moved || early) {
       return await(now, now.timeNs() - expectedNs);
     }
-    return tick(before.earliestNs(), now.timeNs(), now);
+    return tick(before.earliestNs(), now);
   }
 
   private List<Reading> await(Sighting now, long overdueNs) {
@@ -137,9 +140,9 @@ final class SensorWatch {
       abandonCounter();
       return List.of();
     }
-    if (overdueNs > PATIENCE_NS && !hasCounter) {
+    if (overdueNs > PATIENCE_NS && !hasCounter()) {
       // Power may well read the same twice, which makes it no less a reading.
-      return tick(lastTickNs, now.timeNs(), now);
+      return tick(lastTickNs, now);
     }
 
     // A counter that is stuck must not be hammered.
@@ -150,14 +153,15 @@ final class SensorWatch {
   /** A counter that has never moved is none, so the watch starts again on power. */
   private void abandonCounter() {
     quantities.remove(Quantity.ENERGY);
-    hasCounter = false;
+
     main = spare;
     searchTicks = 0;
     undated.clear();
     started = false;
   }
 
-  private List<Reading> tick(long afterNs, long beforeNs, Sighting value) {
+  private List<Reading> tick(long afterNs, Sighting value) {
+    long beforeNs = value.timeNs();
 
     Map<Quantity, Double> values = readRest(value);
     boolean sighted = beforeNs - afterNs <= ticks.periodNs() / 4;
@@ -172,7 +176,7 @@ final class SensorWatch {
     }
     long tickNs =
         sighted
-            ? ticks.sight(afterNs, beforeNs, sawLastTick && hasCounter)
+            ? ticks.sight(afterNs, beforeNs, sawLastTick && hasCounter())
             : ticks.tickNearest(Math.min(beforeNs, lastTickNs + ticks.periodNs()));
     List<Reading> readings = dateEarlierReadings(tickNs);
     // After a stall, the values may be those of a later tick than the one that was sighted.
@@ -191,7 +195,7 @@ final class SensorWatch {
     searchTicks = sighted ? 0 : Math.max(0, searchTicks - 1);
     if (searchTicks == 0) {
       justWoke = true;
-      long leadNs = hasCounter ? LEAD_NS + counterCostNs : LEAD_NS;
+      long leadNs = hasCounter() ? LEAD_NS + counterCostNs : LEAD_NS;
       dueNs = lastTickNs + ticks.periodNs() - Math.min(leadNs, ticks.periodNs() / 2);
     }
     return readings;

@@ -1,6 +1,5 @@
 package dev.gpuagent.it.bench;
 
-import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.it.harness.Launch;
@@ -100,14 +99,7 @@ final class LaunchCost {
   }
 
   private void time(String name, Launch launch) {
-    Map<String, Double> printed =
-        launch
-            .run()
-            .succeeded()
-            .out()
-            .lines()
-            .map(line -> line.split(" "))
-            .collect(toMap(words -> words[0], words -> Double.valueOf(words[1])));
+    Map<String, Double> printed = launch.run().succeeded().figures();
     book(name, printed.get("ns") / 1000);
     book(name + " heap", printed.get("bytes"));
     book(name + " cpu", printed.get("cpu_ns") / 1000);

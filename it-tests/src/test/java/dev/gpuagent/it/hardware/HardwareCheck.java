@@ -1,6 +1,5 @@
 package dev.gpuagent.it.hardware;
 
-import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -253,12 +252,6 @@ public final class HardwareCheck {
   }
 
   private static Map<String, Double> figures(Launch launch) {
-    return launch
-        .run()
-        .succeeded()
-        .out()
-        .lines()
-        .map(line -> line.split(" "))
-        .collect(toMap(words -> words[0], words -> Double.valueOf(words[1])));
+    return launch.run().succeeded().figures();
   }
 }

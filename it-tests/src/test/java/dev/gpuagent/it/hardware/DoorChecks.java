@@ -26,17 +26,22 @@ final class DoorChecks {
         .containsExactly(4L);
   }
 
-  /** Where NVIDIA's driver is found, the loader is shown no other. */
-  static void openCl(Path folder) {
-    Launch launch = Way.FFM.launch(folder).agent();
-    boolean nvidia =
+  /** Shows the loader no driver but NVIDIA's. False if that is not set up. */
+  static boolean chooseNvidiasOpenCl(Path folder, Launch launch) {
+    boolean found =
         Command.gpuagent(folder, "doctor").run().out().matches("(?s).*OpenCL +found +NVIDIA.*");
-    if (nvidia) {
+    if (found) {
       Project.write(folder.resolve("nvidia.icd"), "libnvidia-opencl.so.1\n");
       launch.environment("OCL_ICD_VENDORS", folder + "/");
     } else {
       System.out.println("NVIDIA's OpenCL is not set up, so this says nothing of it");
     }
+    return found;
+  }
+
+  static void openCl(Path folder) {
+    Launch launch = Way.FFM.launch(folder).agent();
+    boolean nvidia = chooseNvidiasOpenCl(folder, launch);
     Result run = launch.run();
     System.out.print(run.err());
     Report report = MarkedLines.check(folder, Way.FFM, run.succeeded());

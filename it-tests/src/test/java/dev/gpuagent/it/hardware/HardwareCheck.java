@@ -157,11 +157,11 @@ public final class HardwareCheck {
   }
 
   private static void openCl(Path folder) {
-    if (!Command.gpuagent(folder, "doctor").run().out().matches("(?s).*OpenCL +found +NVIDIA.*")) {
-      System.out.println("skipped: NVIDIA's OpenCL is not set up");
+    Launch launch = Launch.example(folder, "ImagePipeline", 1000).agent();
+    if (!DoorChecks.chooseNvidiasOpenCl(folder, launch)) {
       return;
     }
-    System.out.print(Launch.example(folder, "ImagePipeline", 1000).agent().run().succeeded().err());
+    System.out.print(launch.run().succeeded().err());
     Report report = Report.in(folder).exact();
     assertThat(report.count("blur")).isEqualTo(2000);
     assertThat(report.devices().get(0).energyJ()).isPositive();

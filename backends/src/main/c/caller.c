@@ -54,7 +54,7 @@ static int ask_jvm(word env, struct identity *self) {
 static void ask_system(struct identity *self) {
   uint8_t name[17] = {0};
   prctl(PR_GET_NAME, name);
-  self->id = self->id ? self->id : FIRST_FOREIGN_ID + syscall(SYS_GETTID);
+  self->id = self->id ? self->id : FIRST_FOREIGN_ID + system_call(SYS_GETTID, 0, 0, 0, 0, 0, 0);
   for (self->length = 0; name[self->length]; self->length++) {
     self->name[self->length] = name[self->length];
   }

@@ -5,7 +5,7 @@
  */
 #ifdef __linux__
 #include "cl.h"
-#include "objects.h"
+#include "patch.h"
 
 #define PARAMETERS                                                                                 \
   word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k, word l,  \
@@ -88,7 +88,7 @@ static int hook_entry(word *entries, int slot, word hook) {
     return table != 0;
   }
   STORE(table->below[slot], entries[slot] == hook ? table->below[slot] : entries[slot]);
-  table->hooked[slot] = objects_replace(&entries[slot], entries[slot], hook) ? hook : 0;
+  table->hooked[slot] = patch_word(&entries[slot], entries[slot], hook) ? hook : 0;
   return table->hooked[slot] != 0;
 }
 
@@ -111,7 +111,7 @@ EXPORT void NATIVE(restore) {
   for (struct table *table = tables; table < tables + table_count; table++) {
     for (int slot = 0; slot < SLOTS; slot++) {
       if (table->hooked[slot] &&
-          objects_replace(&table->entries[slot], table->hooked[slot], table->below[slot])) {
+          patch_word(&table->entries[slot], table->hooked[slot], table->below[slot])) {
         table->hooked[slot] = 0;
       }
     }

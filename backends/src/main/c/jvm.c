@@ -77,6 +77,13 @@ enum thread_state jvm_thread_state(word *env) {
   return *(volatile int32_t *)(*env + state_from_env) == HOTSPOT_IN_NATIVE ? IN_NATIVE : IN_JAVA;
 }
 
+void jvm_register(word env, const char *type, const struct native_method *methods, size_t count) {
+  word found = CALL(env, FIND_CLASS, (word)type);
+  if (found) {
+    CALL(env, REGISTER_NATIVES, found, (word)methods, count);
+  }
+}
+
 char *jvm_text(word env, word string) {
   word characters = CALL(env, GET_STRING_UTF_CHARS, string, 0);
   if (!characters) {

@@ -13,6 +13,14 @@ int jvm_start(word env);
 enum thread_state jvm_thread_state(word *env);
 /* Of java.lang.Thread. */
 word jvm_thread_field(word env, const char *name, const char *type);
+/* JNINativeMethod. */
+struct native_method {
+  const char *name, *signature;
+  void *function;
+};
+
+void jvm_register(word env, const char *type, const struct native_method *methods, size_t count);
+
 /* To be freed. */
 char *jvm_text(word env, word string);
 /* Whether System.load or the like has called the native code that is running. */

@@ -18,11 +18,11 @@ static int32_t enqueuing;
 static int32_t woken, reader_is_stuck;
 static int64_t dropped[STAKES];
 
-uint32_t mailbox_epoch(void) { return LOAD(admitted_epoch); }
+uint32_t mailbox_epoch(void) { return is_forked_child() ? 0 : LOAD(admitted_epoch); }
 
 void mailbox_wake_reader(void) {
   if (!SWAP(woken, 1)) {
-    syscall(SYS_FUTEX, &woken, FUTEX_WAKE, 1);
+    system_call(SYS_FUTEX, (word)&woken, FUTEX_WAKE, 1, 0, 0, 0);
   }
 }
 
@@ -170,7 +170,8 @@ EXPORT int32_t NATIVE(shut) {
 }
 
 EXPORT void NATIVE(rest, int64_t nanoseconds) {
-  syscall(SYS_FUTEX, &woken, FUTEX_WAIT, 0, &(struct time){0, nanoseconds});
+  struct time most = {0, nanoseconds};
+  system_call(SYS_FUTEX, (word)&woken, FUTEX_WAIT, 0, (word)&most, 0, 0);
   STORE(woken, 0);
 }
 

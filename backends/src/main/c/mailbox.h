@@ -39,7 +39,7 @@ struct message {
 enum { CLAIMS_OPENCL = 1, CLAIMS_CUDA = 2, OWN_THREAD = 4 };
 extern __thread uint32_t claimed;
 
-/* Tells recordings apart. 0 while there is none. */
+/* Tells recordings apart. 0 while there is none, and in a forked child. */
 uint32_t mailbox_epoch(void);
 /* Precedes a call. Gives the epoch, or 0 if it is not recorded; else mailbox_leave must follow. */
 uint32_t mailbox_admit(const struct shape *shape);

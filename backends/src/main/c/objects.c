@@ -3,10 +3,9 @@
 #include "objects.h"
 
 /* From elf.h. */
-enum { PT_LOAD = 1, PT_DYNAMIC = 2, PT_RELRO = 0x6474E552, PF_X = 1, PF_W = 2 };
+enum { PT_LOAD = 1, PT_DYNAMIC = 2, DT_NEEDED = 1 };
 enum { DT_PLTRELSZ = 2, DT_STRTAB = 5, DT_SYMTAB = 6, DT_RELA = 7, DT_RELASZ = 8, DT_STRSZ = 10 };
 enum { DT_JMPREL = 23, DT_RELACOUNT = 0x6FFFFFF9 };
-enum { PROT_READ = 1, PROT_WRITE = 2, PROT_EXEC = 4 };
 
 struct symbol {
   uint32_t name;
@@ -21,8 +20,15 @@ struct relocation {
   int64_t addend;
 };
 
-static struct mutex visiting, writing;
-static uint64_t visited_count, visited_loads, visited_unloads;
+int is_among(const char *name, const char *prefixes) {
+  for (size_t length = 0; prefixes && *prefixes; prefixes += length + (prefixes[length] == ' ')) {
+    length = strcspn(prefixes, " ");
+    if (length && !strncmp(name, prefixes, length)) {
+      return 1;
+    }
+  }
+  return 0;
+}
 
 static const struct segment *segment_around(const struct object *object, uint32_t type,
                                             word address) {
@@ -36,10 +42,15 @@ static const struct segment *segment_around(const struct object *object, uint32_
   return 0;
 }
 
-static word dynamic(const struct object *object, word tag) {
+/* Pairs of a tag and a value, up to the tag 0. */
+static const word *dynamic_entries(const struct object *object) {
+  static const word none;
   const struct segment *segment = segment_around(object, PT_DYNAMIC, 0);
-  for (word *entry = segment ? (word *)(object->base + segment->address) : 0; entry && entry[0];
-       entry += 2) {
+  return segment ? (word *)(object->base + segment->address) : &none;
+}
+
+static word dynamic(const struct object *object, word tag) {
+  for (const word *entry = dynamic_entries(object); entry[0]; entry += 2) {
     if (entry[0] == tag) {
       return entry[1];
     }
@@ -62,23 +73,59 @@ int object_mentions(const struct object *object, const char *text) {
   return names && memmem(names, dynamic(object, DT_STRSZ), text, strlen(text));
 }
 
-static void visit_relocations(const struct object *object, word tag, word first, word bytes,
-                              import_visitor *visit) {
+struct span object_span(const struct object *object) {
+  struct span span = {0};
+  for (int i = 0; i < object->segment_count; i++) {
+    const struct segment *segment = &object->segments[i];
+    if (segment->type == PT_LOAD) {
+      span.from = span.to ? span.from : object->base + segment->address;
+      span.to = object->base + segment->address + segment->bytes;
+    }
+  }
+  return span;
+}
+
+void object_visit_needs(const struct object *object, void (*visit)(const char *name)) {
+  const char *names = table(object, DT_STRTAB);
+  for (const word *entry = dynamic_entries(object); names && entry[0]; entry += 2) {
+    if (entry[0] == DT_NEEDED) {
+      visit(names + entry[1]);
+    }
+  }
+}
+
+/* Stops at the wanted one, and tells whether it was there. */
+static int visit_relocations(const struct object *object, word tag, word first, word bytes,
+                             import_visitor *visit, const char *wanted) {
   const struct relocation *relocations = table(object, tag);
   const struct symbol *symbols = table(object, DT_SYMTAB);
   const char *names = table(object, DT_STRTAB);
   for (word i = first; relocations && symbols && names && i < bytes / sizeof *relocations; i++) {
     const struct relocation *next = &relocations[i];
     if ((next->type == JUMP_SLOT || next->type == GLOB_DAT) && !symbols[next->symbol].section) {
-      visit(object, names + symbols[next->symbol].name, (word *)(object->base + next->offset));
+      const char *name = names + symbols[next->symbol].name;
+      if (visit) {
+        visit(object, name, (word *)(object->base + next->offset));
+      } else if (!strcmp(name, wanted)) {
+        return 1;
+      }
     }
   }
+  return 0;
+}
+
+static int visit_imports(const struct object *object, import_visitor *visit, const char *wanted) {
+  return visit_relocations(object, DT_JMPREL, 0, dynamic(object, DT_PLTRELSZ), visit, wanted) ||
+         visit_relocations(object, DT_RELA, dynamic(object, DT_RELACOUNT),
+                           dynamic(object, DT_RELASZ), visit, wanted);
 }
 
 void object_visit_imports(const struct object *object, import_visitor *visit) {
-  visit_relocations(object, DT_JMPREL, 0, dynamic(object, DT_PLTRELSZ), visit);
-  visit_relocations(object, DT_RELA, dynamic(object, DT_RELACOUNT), dynamic(object, DT_RELASZ),
-                    visit);
+  visit_imports(object, visit, "");
+}
+
+int object_imports(const struct object *object, const char *name) {
+  return visit_imports(object, 0, name);
 }
 
 static int read_loads(const struct object *object, size_t bytes, void *loads) {
@@ -93,10 +140,18 @@ uint64_t objects_loaded(void) {
   return loads;
 }
 
+/* One word, so that threads need no lock for it. Two may visit the same library. */
+union bookmark {
+  uint64_t packed;
+  struct {
+    uint64_t loads : 24, unloads : 24, count : 16;
+  };
+};
+
 struct round {
   object_visitor *visit;
-  int all;
-  uint64_t loads, unloads, count;
+  uint64_t loads;
+  union bookmark before, now;
 };
 
 static int visit_one(const struct object *object, size_t bytes, void *data) {
@@ -106,58 +161,62 @@ static int visit_one(const struct object *object, size_t bytes, void *data) {
     return 1;
   }
   /* The list grows at its end. */
-  round->unloads = object->unloads;
-  if (round->count++ >= visited_count || round->all || object->unloads != visited_unloads) {
+  round->now.unloads = object->unloads;
+  if (round->now.count++ >= round->before.count || round->now.unloads != round->before.unloads) {
     round->visit(object);
   }
   return 0;
 }
 
-void objects_visit(object_visitor *visit, int all) {
-  for (int stale = 1; stale;) {
-    struct round round = {.visit = visit, .all = all, .loads = objects_loaded()};
-    if (!all && round.loads == LOAD(visited_loads)) {
+void objects_visit(object_visitor *visit, uint64_t *bookmark) {
+  struct round round;
+  do {
+    round = (struct round){visit, objects_loaded(), {bookmark ? LOAD(*bookmark) : 0}, {0}};
+    round.now.loads = round.loads;
+    if (round.before.count && round.now.loads == round.before.loads) {
       return;
     }
     /* A library is listed before it is linked. dladdr waits for another thread's dlopen. */
-    dladdr(&visiting, &(struct place){0});
-    pthread_mutex_lock(&visiting);
-    stale = dl_iterate_phdr(visit_one, &round);
-    if (!stale) {
-      visited_count = round.count;
-      visited_unloads = round.unloads;
-      STORE(visited_loads, round.loads);
-    }
-    pthread_mutex_unlock(&visiting);
+    dladdr(0, &(struct place){0});
+  } while (dl_iterate_phdr(visit_one, &round));
+  if (bookmark) {
+    STORE(*bookmark, round.now.packed);
   }
 }
 
-static word page_of(word address) { return address & -(word)getpagesize(); }
+struct search {
+  word address;
+  object_visitor *visit;
+  struct span found;
+};
 
-/* Stops with the protection of a word that cannot be written. */
-static int find_protection(const struct object *object, size_t bytes, void *slot) {
-  const struct segment *load = segment_around(object, PT_LOAD, (word)slot);
-  const struct segment *sealed = segment_around(object, PT_RELRO, (word)slot);
+static int visit_holder(const struct object *object, size_t bytes, void *data) {
+  struct search *search = data;
   (void)bytes;
-  if (load && !(load->flags & PF_W)) {
-    return load->flags & PF_X ? PROT_READ | PROT_EXEC : PROT_READ;
+  if (!object_holds(object, search->address)) {
+    return 0;
   }
-  return sealed && (word)slot < page_of(object->base + sealed->address + sealed->bytes) ? PROT_READ
-                                                                                        : 0;
+  search->found = object_span(object);
+  if (search->visit) {
+    search->visit(object);
+  }
+  return 1;
 }
 
-int objects_replace(word *slot, word expected, word value) {
-  int protection = dl_iterate_phdr(find_protection, slot);
-  void *page = (void *)page_of((word)slot);
-  pthread_mutex_lock(&writing);
-  int replaced =
-      (!protection || !mprotect(page, 1, protection | PROT_WRITE)) &&
-      __atomic_compare_exchange_n(slot, &expected, value, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
-  if (protection) {
-    mprotect(page, 1, protection);
+struct span objects_span_around(word address) {
+  struct search search = {.address = address};
+  dl_iterate_phdr(visit_holder, &search);
+  return search.found;
+}
+
+void objects_visit_opened(object_visitor *visit, void *library) {
+  enum { LINK_MAP = 2 };
+  const struct {
+    word base, file, dynamic;
+  } *map = 0;
+  if (!dlinfo(library, LINK_MAP, &map) && map) {
+    dl_iterate_phdr(visit_holder, &(struct search){.address = map->dynamic, .visit = visit});
   }
-  pthread_mutex_unlock(&writing);
-  return replaced;
 }
 
 int objects_is_loading(void) {

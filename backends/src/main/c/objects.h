@@ -4,23 +4,57 @@
 
 #include "system.h"
 
+/* Visitors run under the lock of the system's loader, so they call nothing that may load or wait. */
 typedef void object_visitor(const struct object *object);
 typedef void import_visitor(const struct object *object, const char *name, word *slot);
 
+/* Addresses from one up to another. */
+struct span {
+  word from, to;
+};
+
+static inline int span_holds(struct span span, word address) {
+  return address >= span.from && address < span.to;
+}
+
 /* Rises with each library that is loaded. */
 uint64_t objects_loaded(void);
-/* Visits those that are linked: all, or those that no earlier call has. The visitor loads none. */
-void objects_visit(object_visitor *visit, int all);
+
+/* Visits those that are linked. With a bookmark, which starts as 0, it may skip those it has seen. */
+void objects_visit(object_visitor *visit, uint64_t *bookmark);
+
+/* Visits the one that dlopen gave that handle for. */
+void objects_visit_opened(object_visitor *visit, void *library);
+
+/* Empty if no library holds the address. */
+struct span objects_span_around(word address);
+
+struct span object_span(const struct object *object);
+
 void object_visit_imports(const struct object *object, import_visitor *visit);
+
+/* Visits the names of the libraries that it is linked to. */
+void object_visit_needs(const struct object *object, void (*visit)(const char *name));
+
 int object_holds(const struct object *object, word address);
+
+int object_imports(const struct object *object, const char *name);
+
 /* Whether that is part of the name of one of its symbols. */
 int object_mentions(const struct object *object, const char *text);
-/* Writes a word, in read-only memory too, if it is as expected. */
-int objects_replace(word *slot, word expected, word value);
+
 /* Keeps the library around that address from being unloaded. */
 void objects_pin(word address);
 
 /* Whether the system's loader has called this thread's code, as it calls a constructor. */
 int objects_is_loading(void);
+
+static inline const char *file_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+/* Whether the name begins with one of the prefixes, which spaces separate. */
+int is_among(const char *name, const char *prefixes);
 
 #endif

@@ -10,9 +10,11 @@
 #define ADD(variable, value) __atomic_add_fetch(&(variable), value, __ATOMIC_SEQ_CST)
 
 #ifdef __x86_64__
-enum { SYS_GETTID = 186, SYS_FUTEX = 202, GLOB_DAT = 6, JUMP_SLOT = 7 };
+enum { SYS_GETTID = 186, SYS_FUTEX = 202, SYS_MPROTECT = 10, SYS_SIGPROCMASK = 14 };
+enum { GLOB_DAT = 6, JUMP_SLOT = 7 };
 #else
-enum { SYS_GETTID = 178, SYS_FUTEX = 98, GLOB_DAT = 1025, JUMP_SLOT = 1026 };
+enum { SYS_GETTID = 178, SYS_FUTEX = 98, SYS_MPROTECT = 226, SYS_SIGPROCMASK = 135 };
+enum { GLOB_DAT = 1025, JUMP_SLOT = 1026 };
 #endif
 
 enum { MONOTONIC = 1, RTLD_LAZY = 1, RTLD_NOLOAD = 4, MILLISECOND = 1000000, SECOND = 1000000000 };
@@ -59,9 +61,10 @@ int clock_gettime(int clock, struct time *time);
 int nanosleep(const struct time *duration, struct time *left);
 int getpagesize(void);
 long write(int file, const void *bytes, size_t count);
-int mprotect(void *page, size_t bytes, int protection);
+void *mmap(void *at, size_t bytes, int protection, int flags, int file, long offset);
+int madvise(void *page, size_t bytes, int advice);
+int getpid(void);
 int prctl(int option, ...);
-long syscall(long number, ...);
 int pthread_create(word *thread, const void *attributes, void *(*run)(void *), void *argument);
 int pthread_detach(word thread);
 int pthread_mutex_lock(struct mutex *mutex);
@@ -69,11 +72,43 @@ int pthread_mutex_unlock(struct mutex *mutex);
 void *dlopen(const char *file, int flags);
 int dlclose(void *library);
 void *dlsym(void *library, const char *name);
+int dlinfo(void *library, int question, void *answer);
 int dladdr(const void *address, struct place *place);
 word getauxval(word name);
 /* musl has none. */
 __attribute__((weak)) int backtrace(void **addresses, int most);
 int dl_iterate_phdr(int (*visit)(const struct object *, size_t, void *), void *data);
+
+/* Gives a negative errno on failure. Other tools wrap libc's functions, and may run anything there. */
+static inline long system_call(long number, word a, word b, word c, word d, word e, word f) {
+#ifdef __x86_64__
+  register word fourth __asm__("r10") = d;
+  register word fifth __asm__("r8") = e;
+  register word sixth __asm__("r9") = f;
+  __asm__ volatile("syscall"
+                   : "+a"(number)
+                   : "D"(a), "S"(b), "d"(c), "r"(fourth), "r"(fifth), "r"(sixth)
+                   : "rcx", "r11", "memory");
+  return number;
+#else
+  register long call __asm__("x8") = number;
+  register word first __asm__("x0") = a;
+  register word second __asm__("x1") = b;
+  register word third __asm__("x2") = c;
+  register word fourth __asm__("x3") = d;
+  register word fifth __asm__("x4") = e;
+  register word sixth __asm__("x5") = f;
+  __asm__ volatile("svc 0"
+                   : "+r"(first)
+                   : "r"(call), "r"(second), "r"(third), "r"(fourth), "r"(fifth), "r"(sixth)
+                   : "memory");
+  return (long)first;
+#endif
+}
+
+/* In fork.c. A child has the parent's locks as they were, and none of its threads. */
+void fork_note_parent(void);
+int is_forked_child(void);
 
 /* System.nanoTime's clock. */
 static inline int64_t now_ns(void) {

@@ -1,10 +1,7 @@
-/*
- * Notices that the program is about to use OpenCL or CUDA, and holds that thread until Java has
- * opened the native door. Every library's dlsym leads here, the JVM's included: a library is
- * looked up in before it is used, which is the moment to read what it imports.
- */
+/* Notices that the program is about to use OpenCL or CUDA, and holds that thread until Java is ready. */
 #ifdef __linux__
 #include "jvm.h"
+#include "lookups.h"
 #include "mailbox.h"
 #include "objects.h"
 
@@ -22,7 +19,8 @@ enum { OPENCL_LOADERS = 1, OPENCL_DRIVER = 2, CUDA_DRIVER = 4, LIBRARY_THAT_LOOK
 /* The agent needs these while it opens the door. */
 #define OWN_METHODS "Java_java_ Java_sun_ Java_jdk_ Java_com_sun_ Java_dev_gpuagent_backends_"
 
-static int watching, may_wait_while_loading;
+static int may_wait_while_loading;
+static uint64_t bookmark;
 /* The libraries whose use of a GPU is no news. An old list is never freed, as it may be in use. */
 static const char *ignored;
 static char *jdk_folder;
@@ -33,23 +31,6 @@ static int cuda_expected, cuda_loaded, cuda_asked;
 static uint64_t loads_when_asked;
 static uint32_t wanted, asked, taken, answered;
 static __thread uint32_t noticed, driver_is_new;
-
-static void *watched_dlsym(void *library, const char *name);
-
-static int is_among(const char *name, const char *prefixes) {
-  for (size_t length = 0; prefixes && *prefixes; prefixes += length + (prefixes[length] == ' ')) {
-    length = strcspn(prefixes, " ");
-    if (length && !strncmp(name, prefixes, length)) {
-      return 1;
-    }
-  }
-  return 0;
-}
-
-static const char *file_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
-}
 
 /* A library of CUDA's own may be working for a binding. */
 static int is_news(const char *path) {
@@ -78,13 +59,10 @@ static void note_gpu_name(const char *name) {
   }
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): it is an import_visitor.
 static void read_import(const struct object *object, const char *name, word *slot) {
+  (void)slot;
   if (!strcmp(name, "dlsym")) {
-    /* One that points into its own library has not been linked yet. */
-    word linked = LOAD(*slot);
-    if (LOAD(watching) && (linked == (word)dlsym || object_holds(object, linked))) {
-      objects_replace(slot, linked, (word)watched_dlsym);
-    }
     if (!is_jdks(object->file) && is_news(object->file) &&
         (object_mentions(object, "Java_") || object_mentions(object, "JNI_OnLoad"))) {
       noticed |= LIBRARY_THAT_LOOKS_UP;
@@ -101,7 +79,7 @@ static void read_library(const struct object *object) {
     STORE(unnamed_caller, "liblwjgl");
   }
   driver_is_new |= is_among(file_name(object->file), OPENCL_DRIVERS);
-  if (!object_holds(object, (word)watched_dlsym)) {
+  if (!object_holds(object, (word)read_library)) {
     object_visit_imports(object, read_import);
   }
 }
@@ -111,7 +89,7 @@ static void read_new_libraries(void) {
   static const char line[] = "gpuagent: a library began to use OpenCL unnoticed, so its first work "
                              "is not recorded: use native=on with LD_PRELOAD=libOpenCL.so.1\n";
   driver_is_new = 0;
-  objects_visit(read_library, 0);
+  objects_visit(read_library, &bookmark);
   if (driver_is_new && (noticed & OPENCL_LOADERS) && !LOAD(loads_when_asked)) {
     write(2, line, sizeof line - 1);
   }
@@ -122,17 +100,6 @@ static void read_earlier_library(const struct object *object) {
   if (object_mentions(object, "clGetExtensionFunctionAddress")) {
     noticed |= OPENCL_DRIVER;
   }
-}
-
-static void restore_import(const struct object *object, const char *name, word *slot) {
-  (void)object, (void)name;
-  if (LOAD(*slot) == (word)watched_dlsym) {
-    objects_replace(slot, (word)watched_dlsym, (word)dlsym);
-  }
-}
-
-static void restore_library(const struct object *object) {
-  object_visit_imports(object, restore_import);
 }
 
 static void ask(uint32_t what) {
@@ -164,7 +131,7 @@ static int ask_for_noticed(void) {
 static void await_answer(void) {
   const int64_t patience_ns = 10LL * SECOND;
   uint32_t ticket = LOAD(asked);
-  for (int64_t start = now_ns(); (int32_t)(LOAD(answered) - ticket) < 0 && LOAD(watching);
+  for (int64_t start = now_ns(); (int32_t)(LOAD(answered) - ticket) < 0 && lookups_are_heard_by(WATCH);
        pause_ns(MILLISECOND)) {
     if (now_ns() - start > patience_ns) {
       STORE(answered, ticket);
@@ -182,12 +149,12 @@ static int may_wait(const char *name) {
   return jvm_allows && !objects_is_loading();
 }
 
-static __attribute__((noinline)) void look(void *library, const char *name, const void *caller) {
-  if (!LOAD(watching) || !name || (claimed & OWN_THREAD)) {
+void watch_look(void *library, const char *name, const void *caller) {
+  if (claimed & OWN_THREAD) {
     return;
   }
   read_new_libraries();
-  int opens_driver = is_among(name, DRIVER_NAMES) && library && library != (void *)-1;
+  int opens_driver = is_among(name, DRIVER_NAMES) && library;
   int uses_gpu = (opens_driver || is_among(name, "cl cu")) && is_news(file_of(caller));
   if (uses_gpu && is_gpu_name(name)) {
     note_gpu_name(name);
@@ -208,24 +175,7 @@ static __attribute__((noinline)) void look(void *library, const char *name, cons
   }
 }
 
-/* An FFM program may call dlsym itself, and asks the JDK for it first. */
-static __attribute__((noinline)) int asks_for_dlsym(void *library, const char *name,
-                                                    const void *caller) {
-  return LOAD(watching) && name && !strcmp(name, "dlsym") && is_jdks(file_of(caller)) &&
-         dlsym(library, name) == (void *)dlsym;
-}
-
-/* What RTLD_NEXT and RTLD_DEFAULT mean depends on the return address, which a tail call keeps. */
-static void *watched_dlsym(void *library, const char *name) {
-  look(library, name, __builtin_return_address(0));
-  if (asks_for_dlsym(library, name, __builtin_return_address(0))) {
-    return (void *)watched_dlsym;
-  }
-#if __has_attribute(musttail)
-  __attribute__((musttail))
-#endif
-  return dlsym(library, name);
-}
+int watch_is_jdks(const void *caller) { return is_jdks(file_of(caller)); }
 
 static void ignore(word env, word type, word prefixes) {
   (void)type;
@@ -252,16 +202,18 @@ static int32_t start(word env, word type, word thread, word jdk, uint8_t waits_w
   STORE(wanted, 0);
   STORE(answered, LOAD(asked));
   STORE(unstarted_thread, CALL(env, NEW_GLOBAL_REF, thread));
-  STORE(watching, 1);
+  lookups_listen(WATCH);
   noticed = 0;
-  objects_visit(read_earlier_library, 1);
+  uint64_t fresh = 0;
+  objects_visit(read_earlier_library, &fresh);
+  STORE(bookmark, fresh);
   int32_t found = (int32_t)noticed | (LOAD(cuda_loaded) ? CUDA_DRIVER : 0);
   ask_for_noticed();
   return found;
 }
 
 static __attribute__((destructor)) void look_at_last(void) {
-  if (LOAD(watching)) {
+  if (lookups_are_heard_by(WATCH)) {
     read_new_libraries();
     noticed = 0;
   }
@@ -270,8 +222,7 @@ static __attribute__((destructor)) void look_at_last(void) {
 static void stop(word env, word type) {
   (void)type;
   look_at_last();
-  STORE(watching, 0);
-  objects_visit(restore_library, 1);
+  lookups_stop(WATCH);
   CALL(env, DELETE_GLOBAL_REF, SWAP(unstarted_thread, 0));
 }
 
@@ -306,29 +257,18 @@ static word driver(word env, word type) {
   return LOAD(driver_function);
 }
 
-/* From Java 24, linking a method by its name warns, and this may be a JVM that has no GPU work. */
-EXPORT int32_t JNI_OnLoad(word vm, void *reserved) {
-  enum { JNI_VERSION = 0x00010008 };
-  static const struct {
-    const char *name, *signature;
-    void *function;
-  } methods[] = {{"ignore", "(Ljava/lang/String;)V", ignore},
-                 {"start", "(Ljava/lang/Thread;Ljava/lang/String;Z)I", start},
-                 {"stop", "()V", stop},
-                 {"request", "(I)V", request},
-                 {"waitForDoor", "()V", wait_for_door},
-                 {"take", "()I", take},
-                 {"answer", "()V", answer},
-                 {"driver", "()J", driver}};
-  word env = 0;
-  (void)reserved;
-  java_vm = vm;
-  CALL(vm, GET_ENV, (word)&env, JNI_VERSION);
-  word type = CALL(env, FIND_CLASS, (word) "dev/gpuagent/backends/door/LibraryWatch");
-  if (type) {
-    CALL(env, REGISTER_NATIVES, type, (word)methods, sizeof methods / sizeof *methods);
-  }
-  return JNI_VERSION;
+void watch_link(word env) {
+  static const struct native_method methods[] = {
+      {"ignore", "(Ljava/lang/String;)V", ignore},
+      {"start", "(Ljava/lang/Thread;Ljava/lang/String;Z)I", start},
+      {"stop", "()V", stop},
+      {"request", "(I)V", request},
+      {"waitForDoor", "()V", wait_for_door},
+      {"take", "()I", take},
+      {"answer", "()V", answer},
+      {"driver", "()J", driver}};
+  jvm_register(env, "dev/gpuagent/backends/door/LibraryWatch", methods,
+               sizeof methods / sizeof *methods);
 }
 
 #endif

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define UNUSED __attribute__((unused))
 #define NATIVE(type, name, ...) \
@@ -87,6 +89,36 @@ static void last_launch(void) {
 
 NATIVE(void, launchAtExit) {
   if (atexit(last_launch)) abort();
+}
+
+static _Atomic int forking;
+
+static void *keep_asking(void *busy) {
+  while (forking) drivers_table()->clFlush(busy);
+  return NULL;
+}
+
+// Each child uses a queue that is at rest, while another thread of the parent is in and out of the agent's hooks.
+NATIVE(jint, fork, jint children) {
+  cl_context context;
+  cl_device_id device;
+  pthread_t thread;
+  int sound = 0;
+  drivers_table()->clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
+  drivers_table()->clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
+  forking = 1;
+  pthread_create(&thread, NULL, keep_asking, cl->clCreateCommandQueue(context, device, 0, NULL));
+  for (int status = 0; sound < children && !status; sound += !status) {
+    pid_t child = fork();
+    if (!child) {
+      alarm(20);
+      _exit(drivers_table()->clFlush(queue));
+    }
+    waitpid(child, &status, 0);
+  }
+  forking = 0;
+  pthread_join(thread, NULL);
+  return sound;
 }
 
 // The queue is held shut during a burst, as in the benchmark's other lanes.

@@ -26,6 +26,18 @@ JNIEXPORT void Java_dev_gpuagent_it_cuda_Habits_startOtherClient(void) {
   cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
 }
 
+static void ignore(void *data, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *details) {
+  (void)data, (void)domain, (void)id, (void)details;
+}
+
+/* Most other clients subscribe. Gives CUPTI's answer. */
+JNIEXPORT jint Java_dev_gpuagent_it_cuda_Habits_toggleSubscription(void) {
+  static CUpti_SubscriberHandle held;
+  CUpti_SubscriberHandle before = held;
+  held = NULL;
+  return (jint)(before ? cuptiUnsubscribe(before) : cuptiSubscribe(&held, ignore, NULL));
+}
+
 JNIEXPORT jint Java_dev_gpuagent_it_cuda_Habits_kernelsOfOtherClient(void) {
   cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   return kernels;

@@ -1,18 +1,19 @@
 package dev.gpuagent;
 
 import java.io.File;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.net.MalformedURLException;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLStreamHandler;
-import java.nio.file.Files;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.security.ProtectionDomain;
-import java.util.Objects;
+import java.util.Arrays;
+import java.util.function.Consumer;
 import java.util.jar.JarFile;
 import java.util.zip.ZipEntry;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +22,9 @@ import org.jspecify.annotations.Nullable;
  * Loads the agent and its libraries from a folder of the jar, where the program's class loaders and
  * scanners do not find them. There is one for the life of the JVM, as native code loads only once.
  */
-final class PayloadLoader extends ClassLoader implements Runnable {
+final class PayloadLoader extends ClassLoader implements Consumer<File> {
   private static final String FOLDER = "gpuagent-payload/";
+  private static final int BLOCK_BYTES = 8192;
 
   static {
     registerAsParallelCapable();
@@ -33,18 +35,20 @@ final class PayloadLoader extends ClassLoader implements Runnable {
   // Asking for it later would need a permission.
   private final ClassLoader parent = getParent();
   private final File file;
-  private final long modifiedMs;
-  private final Object inode;
+
+  /** The jar as it was opened, whatever has its name by now. Null once it has been copied. */
+  private @Nullable RandomAccessFile original;
+
+  private final byte[] originalEnd;
 
   private volatile JarFile jar;
-  private boolean copied;
   private final ProtectionDomain domain = PayloadLoader.class.getProtectionDomain();
 
   private PayloadLoader() throws IOException, URISyntaxException {
     super("gpuagent", getPlatformClassLoader());
     file = new File(domain.getCodeSource().getLocation().toURI());
-    modifiedMs = file.lastModified();
-    inode = inode();
+    original = new RandomAccessFile(file, "r");
+    originalEnd = endOf(original);
     jar = new JarFile(file, false);
     // With -ea, a library's assertion would fail on the program's thread.
     clearAssertionStatus();
@@ -59,43 +63,48 @@ final class PayloadLoader extends ClassLoader implements Runnable {
   }
 
   /**
-   * Reads from a copy that has no name from now on, so that the jar can be written over. Until
-   * then, the open file outlasts only a rename or a deletion.
+   * Copies the jar into that file, deletes the name, and reads from there from now on, so that the
+   * jar can be written over. Until then, it outlasts only a rename or a deletion.
    */
   @Override
-  public synchronized void run() {
-    requireIntact();
-    if (copied || !inode.equals(inode())) {
+  public synchronized void accept(File copy) {
+    RandomAccessFile from = original;
+    if (from == null) {
       return;
     }
-    File copy = null;
     try {
-      copy = Files.createTempFile("gpuagent", ".jar").toFile();
-      try (OutputStream out = Files.newOutputStream(copy.toPath())) {
-        Files.copy(file.toPath(), out);
+      try (OutputStream out = new FileOutputStream(copy)) {
+        byte[] block = new byte[BLOCK_BYTES];
+        from.seek(0);
+        for (int length; (length = from.read(block)) > 0; ) {
+          out.write(block, 0, length);
+        }
       }
+      requireIntact();
       jar = new JarFile(copy, false, JarFile.OPEN_READ | JarFile.OPEN_DELETE);
-      copied = true;
-    } catch (IOException noRoom) {
-      if (copy != null) {
-        copy.delete();
-      }
+      original = null;
+      from.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
   private synchronized void requireIntact() {
-    if (!copied && inode.equals(inode()) && file.lastModified() != modifiedMs) {
-      throw new IllegalStateException(file + " was written over after the JVM had started");
+    try {
+      if (original != null && !Arrays.equals(originalEnd, endOf(original))) {
+        throw new IllegalStateException(file + " was written over after the JVM had started");
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
-  private Object inode() {
-    try {
-      return Objects.requireNonNullElse(
-          Files.readAttributes(file.toPath(), BasicFileAttributes.class).fileKey(), file);
-    } catch (IOException deleted) {
-      return "";
-    }
+  /** A jar ends with its entries' places and checksums. */
+  private static byte[] endOf(RandomAccessFile jar) throws IOException {
+    byte[] end = new byte[(int) Math.min(jar.length(), BLOCK_BYTES)];
+    jar.seek(jar.length() - end.length);
+    jar.readFully(end);
+    return end;
   }
 
   @Override

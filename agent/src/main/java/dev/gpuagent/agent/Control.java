@@ -107,8 +107,8 @@ final class Control {
   Interception interception() throws IOException, ReflectiveOperationException {
     synchronized (installing) {
       if (interception == null) {
-        // The jar's loader takes a copy of it, as the rest of the agent is needed now.
-        ((Runnable) Control.class.getClassLoader()).run();
+        // The rest of the agent is needed now.
+        JarCopy.take(console);
         interception = new Interception(instrumentation, console);
         ExitHook.install(this::exit);
       }

@@ -1,20 +1,18 @@
 package dev.gpuagent.agent;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.backends.door.LibraryWatch;
 import dev.gpuagent.backends.host.NativeLibraries;
 import dev.gpuagent.backends.host.OwnFile;
 import dev.gpuagent.backends.host.OwnLibrary;
+import dev.gpuagent.backends.host.SystemFiles;
 import dev.gpuagent.instrumentation.KnownClasses;
 import dev.gpuagent.instrumentation.NativeMethods;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.OwnThreads;
-import java.io.FileInputStream;
+import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.lang.instrument.Instrumentation;
 import org.jspecify.annotations.Nullable;
 
@@ -102,12 +100,13 @@ final class DoorWatch {
 
   private @Nullable String watch() {
     try {
-      if (OwnFile.load(options.tmpdir, new QuietLoader(instrumentation)) == null) {
+      if (OwnFile.load(new QuietLoader(instrumentation)) == null) {
         return OwnLibrary.whyMissing();
       }
     } catch (IOException | LinkageError | IllegalCallerException | SecurityException e) {
       return NativeLibraries.reason(e);
     }
+    recording.signals.guard();
     boolean always = options.nativeDoor == Options.NativeDoor.ON;
     DoorThread unstarted = new DoorThread(recording, log);
     int found = LibraryWatch.start(unstarted.thread, always ? "" : KnownClasses.LIBRARIES);
@@ -149,8 +148,8 @@ final class DoorWatch {
         || !recording.bindings().isEmpty()) {
       return;
     }
-    try (InputStream in = new FileInputStream("/proc/self/maps")) {
-      String maps = new String(in.readAllBytes(), UTF_8);
+    try {
+      String maps = SystemFiles.read(new File("/proc/self/maps"));
       if (maps.contains("/libOpenCL") || maps.contains("/libcuda.so")) {
         sayIfShut("the program");
       }

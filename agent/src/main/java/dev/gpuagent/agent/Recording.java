@@ -8,6 +8,8 @@ import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.agent.remote.Reply;
 import dev.gpuagent.backends.door.LibraryWatch;
 import dev.gpuagent.backends.host.NativeLibraries;
+import dev.gpuagent.backends.host.SignalRepair;
+import dev.gpuagent.backends.host.TemporaryFile;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
 import dev.gpuagent.instrumentation.KnownClasses;
@@ -42,6 +44,7 @@ final class Recording implements Supplier<@Nullable Session> {
   final boolean awaited;
 
   final Log log;
+  final Signals signals;
   private final Control control;
   private final @Nullable Hooks hooks;
   private final ClassWatch classes;
@@ -79,6 +82,8 @@ final class Recording implements Supplier<@Nullable Session> {
     this.awaited = awaited;
     this.log = log;
     hooks = options.hooks.isEmpty() ? null : new Hooks(options.hooks);
+    TemporaryFile.useFolder(options.tmpdir == null ? null : options.tmpdir.toFile());
+    signals = new Signals(instrumentation, log);
     door = new DoorWatch(this, instrumentation, options, log);
     classes = new ClassWatch(instrumentation, this, door, hooks, log);
     startNs = System.nanoTime() + options.delayNs;
@@ -86,6 +91,9 @@ final class Recording implements Supplier<@Nullable Session> {
 
   void arm(boolean byAttach) {
     attached = byAttach;
+    if (byAttach) {
+      signals.guardOrRepair();
+    }
     classes.open();
     if (hooks != null) {
       // So that there is an exit hook, to say if nothing matched.
@@ -116,6 +124,7 @@ final class Recording implements Supplier<@Nullable Session> {
     KnownClasses.Binding binding = KnownClasses.bindingOf(className);
     if (binding != null && binding.label != null) {
       bindings.add(binding.label);
+      signals.guardOrRepair();
     }
     return gpuCodeSeen(className.replace('/', '.'));
   }
@@ -210,7 +219,11 @@ final class Recording implements Supplier<@Nullable Session> {
             ? started.stop(exiting, leftMs, doors(below))
             : new Reply(true, "", nothingRecorded());
     if (!exiting) {
+      if (started != null) {
+        started.session.cuda.close();
+      }
       classes.close();
+      signals.close();
     }
     return first ? reply : Reply.refusal("");
   }
@@ -288,12 +301,11 @@ final class Recording implements Supplier<@Nullable Session> {
   /** Gives the reason if it never can. After a passing fault, the next call tries again. */
   private @Nullable String start() {
     try {
-      NativeLibraries.configure(options.tmpdir);
-      String problem = NativeLibraries.whyUnusable();
+      String problem = NativeLibraries.start();
       if (problem != null) {
         return "nothing is timed, as the agent's native code cannot load: " + problem;
       }
-      LibraryWatch.ignoreOwnJna();
+      SignalRepair.takeBack();
       pipeline =
           new Pipeline(
               options, requireNonNullElse(hooks, Hooks.NONE), requireNonNull(connected), log);

@@ -9,6 +9,7 @@ import dev.gpuagent.backends.cuda.CudaSurvey;
 import dev.gpuagent.backends.door.LibraryWatch;
 import dev.gpuagent.backends.host.NativeLibraries;
 import dev.gpuagent.backends.host.OwnLibrary;
+import dev.gpuagent.backends.host.TemporaryFile;
 import dev.gpuagent.backends.nvml.NvmlDriver;
 import dev.gpuagent.backends.nvml.NvmlSurvey;
 import dev.gpuagent.backends.opencl.ClDevices;
@@ -49,9 +50,9 @@ final class DoctorCommand extends BaseCommand {
     } catch (BadOption e) {
       throw wrongUsage(String.valueOf(e.getMessage()));
     }
-    NativeLibraries.configure(options.tmpdir);
+    TemporaryFile.useFolder(options.tmpdir == null ? null : options.tmpdir.toFile());
     java();
-    String problem = NativeLibraries.whyUnusable();
+    String problem = NativeLibraries.start();
     if (problem != null) {
       missing("Native", problem, "nothing can be recorded until the agent's native code loads");
       return 1;

@@ -36,6 +36,7 @@ public final class Cuda {
   private List<Device> devices = List.of();
   private volatile @Nullable Timer timer;
   private volatile boolean driverless;
+  private boolean closed;
   private CuptiTimer.@Nullable Start started;
   private @Nullable Callbacks callbacks;
   private volatile long postedUntilNs = Long.MAX_VALUE;
@@ -105,6 +106,14 @@ public final class Cuda {
     }
     if (started != null && timer == null) {
       started.cupti().disable();
+    }
+  }
+
+  /** Ends a recording after which the JVM goes on. */
+  public synchronized void close() {
+    closed = true;
+    if (started != null) {
+      started.cupti().unsubscribe();
     }
   }
 
@@ -236,7 +245,7 @@ public final class Cuda {
 
   private synchronized void start(boolean mayInitialize) {
 
-    if (timer != null || driverless) {
+    if (timer != null || driverless || closed) {
       return;
     }
     String problem;

@@ -20,8 +20,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * CUPTI as the whole process has it. It is set up once and never finalized, because starting it
- * again afterwards crashes some versions; a recording only turns its records on and off.
+ * CUPTI as the whole process has it. It is never finalized, which is safe only inside a call of the
+ * program's, and crashes some versions when they start again. A recording subscribes, turns the
+ * records on, and undoes both.
  */
 final class CuptiProcess {
   static final String OTHER_CLIENT =
@@ -62,7 +63,7 @@ final class CuptiProcess {
   final String path;
   final int version;
   private final NativeLibrary library;
-  private final long[] subscriber = new long[1];
+  private volatile long subscriber;
   private boolean answersPings;
   private volatile boolean takenOver;
 
@@ -78,23 +79,56 @@ final class CuptiProcess {
       throw new CuptiUnavailable(
           path + " is CUPTI 13.0 before Update 1, which can hang or crash the program");
     }
-    // A flush fails until someone has registered for buffers. Not every client subscribes.
-    if (foreign && Cupti.cuptiActivityFlushAll(Cupti.FLUSH_COMPLETE) == Cupti.SUCCESS) {
+    if (foreign && hasClient()) {
       throw new CuptiUnavailable(OTHER_CLIENT);
     }
-    check(Cupti.cuptiSubscribe(subscriber, shim.callback("subscriber"), 0));
+    subscribe(true);
+  }
+
+  private void subscribe(boolean registers) throws CuptiUnavailable {
+    long[] handle = new long[1];
+    check(Cupti.cuptiSubscribe(handle, shim.callback("subscriber"), 0));
+    subscriber = handle[0];
     try {
-      if (version >= FIRST_WITH_PER_THREAD_BUFFERS) {
-        // A JVM has many threads, and an idle one would sit on its records.
-        Cupti.cuptiActivitySetAttribute(PER_THREAD_BUFFERS, new long[] {1}, new byte[] {0});
+      if (registers) {
+        register();
       }
-      check(
-          Cupti.cuptiActivityRegisterCallbacks(
-              shim.callback("request"), shim.callback("complete")));
     } catch (CuptiUnavailable e) {
-      Cupti.cuptiUnsubscribe(subscriber[0]);
+      unsubscribe();
       throw e;
     }
+  }
+
+  private void register() throws CuptiUnavailable {
+    if (version >= FIRST_WITH_PER_THREAD_BUFFERS) {
+      // A JVM has many threads, and an idle one would sit on its records.
+      Cupti.cuptiActivitySetAttribute(PER_THREAD_BUFFERS, new long[] {1}, new byte[] {0});
+    }
+    check(
+        Cupti.cuptiActivityRegisterCallbacks(shim.callback("request"), shim.callback("complete")));
+  }
+
+  /** Lets another tool have CUPTI. */
+  synchronized void unsubscribe() {
+    if (subscriber != 0) {
+      Cupti.cuptiUnsubscribe(subscriber);
+      subscriber = 0;
+    }
+  }
+
+  /** Whether the buffers still come here, only a ping can tell. */
+  private synchronized void resume() throws CuptiUnavailable {
+    if (takenOver) {
+      throw new CuptiUnavailable(OTHER_CLIENT);
+    } else if (subscriber == 0) {
+      // A tool that has come and gone may have finalized CUPTI.
+      subscribe(!hasClient());
+    }
+  }
+
+  /** A flush fails until someone has registered for buffers. Not every client subscribes. */
+  private static boolean hasClient() {
+    return Cupti.cuptiActivityFlushAll(Cupti.FLUSH_COMPLETE) == Cupti.SUCCESS;
   }
 
   /** Call it only with a working driver: some versions crash without one. */
@@ -102,9 +136,7 @@ final class CuptiProcess {
     if (started == null) {
       started = startFirstThatWorks(given);
     }
-    if (started.takenOver) {
-      throw new CuptiUnavailable(OTHER_CLIENT);
-    }
+    started.resume();
     return started;
   }
 
@@ -158,7 +190,7 @@ final class CuptiProcess {
   }
 
   long subscriber() {
-    return subscriber[0];
+    return subscriber;
   }
 
   long address(String function) {

@@ -1,9 +1,9 @@
 package dev.gpuagent.backends.cuda;
 
 import com.sun.jna.Platform;
+import dev.gpuagent.backends.host.SystemFiles;
 import java.io.File;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -99,10 +99,9 @@ final class CuptiSearch {
         .map(Path::of);
   }
 
-  /** Files.lines would fail on a thread that was interrupted. */
   private static Stream<String> lines(Path file) {
     try {
-      return Files.readAllLines(file, StandardCharsets.ISO_8859_1).stream();
+      return SystemFiles.read(file.toFile()).lines();
     } catch (IOException e) {
       return Stream.empty();
     }
@@ -110,6 +109,8 @@ final class CuptiSearch {
 
   private Stream<Path> paths(String variable) {
     return Arrays.stream(environment.getOrDefault(variable, "").split(File.pathSeparator))
+        // From Java 25 an empty name is the working folder, which nobody has named.
+        .filter(entry -> !entry.isEmpty())
         .map(File::new)
         .filter(File::isDirectory)
         .map(File::toPath);

@@ -1,11 +1,5 @@
 package dev.gpuagent.backends.door;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.gpuagent.backends.host.NativeLibraries;
-import java.io.File;
-import org.jspecify.annotations.Nullable;
-
 /**
  * The Java side of watch.c, which notices that the program is about to use OpenCL or CUDA. It runs
  * in JVMs that never will, so it uses neither JNA nor a thread until then.
@@ -20,9 +14,10 @@ public final class LibraryWatch {
   public static final int LIBRARY_THAT_LOOKS_UP = 8;
 
   /** The loaders and the drivers themselves, and the agent. */
-  private static final String NEVER_NEWS = "libOpenCL libcuda.so libcupti libnv libpocl";
+  private static final String NEVER_NEWS =
+      "libOpenCL libcuda.so libcupti libnv libpocl libgpuagent";
 
-  private static volatile @Nullable String bindings;
+  private static volatile boolean started;
 
   private LibraryWatch() {}
 
@@ -34,8 +29,8 @@ public final class LibraryWatch {
    * @param ignored how the files of libraries begin whose calls the Java door sees
    */
   public static int start(Thread opener, String ignored) {
-    bindings = ignored;
-    ignoreOwnJna();
+    started = true;
+    ignore(String.join(" ", NEVER_NEWS, ignored));
     // Java 17 has one lock for all of System.load.
     return start(opener, System.getProperty("java.home"), Runtime.version().feature() > 17);
   }
@@ -47,23 +42,14 @@ public final class LibraryWatch {
     return works;
   }
 
-  /** Follows the start of the agent's JNA. */
-  public static void ignoreOwnJna() {
-    String ignored = bindings;
-    if (ignored != null) {
-      String jna = requireNonNullElse(NativeLibraries.jnaFile(), "");
-      ignore(String.join(" ", NEVER_NEWS, ignored, new File(jna).getName()));
-    }
-  }
-
   /** From then on, the door may open in the middle of any native call. */
   public static boolean hasStarted() {
-    return bindings != null;
+    return started;
   }
 
   /** Waits for a door that is being opened. */
   public static void awaitDoor() {
-    if (bindings != null) {
+    if (started) {
       waitForDoor();
     }
   }

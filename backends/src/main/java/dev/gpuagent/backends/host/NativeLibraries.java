@@ -10,7 +10,8 @@ import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
 import dev.gpuagent.recorder.OwnThreads;
-import java.nio.file.Path;
+import java.io.File;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,31 +25,51 @@ public final class NativeLibraries {
   /** RTLD_LAZY without JNA's RTLD_GLOBAL, which would change how the program's libraries link. */
   private static final int PRIVATE = 1;
 
-  /** Kept, because only the first attempt to load a class tells why it fails. */
-  private static @Nullable String unusable;
+  /** LOAD_LIBRARY_SEARCH_DEFAULT_DIRS, as Windows would else try the working folder. */
+  private static final int NOT_IN_WORKING_FOLDER = 0x1000;
+
+  private static final String JNA_NAME = "gpuagent-jna";
+
+  private static boolean started;
 
   private NativeLibraries() {}
 
-  /**
-   * Precedes any use of JNA. The jar's copy reads its settings under the prefix "gpuagent.", so
-   * that neither it nor the program's copy steers the other.
-   */
-  public static void configure(@Nullable Path unpackingFolder) {
-    // Otherwise JNA runs ldconfig to make a search path, which the system's loader has already.
-    System.setProperty("gpuagent.jna.platform.library.path", "");
-    if (unpackingFolder != null) {
-      System.setProperty("gpuagent.jna.tmpdir", unpackingFolder.toString());
+  /** Precedes any use of JNA. Gives the reason why no native code at all can be called, or null. */
+  public static synchronized @Nullable String start() {
+    try {
+      if (!started) {
+        startJna();
+        started = true;
+      }
+      return Native.POINTER_SIZE == Long.BYTES ? null : "the JVM is not a 64-bit one";
+    } catch (IOException | LinkageError | IllegalCallerException e) {
+      return reason(e);
     }
   }
 
-  /** Why no native code at all can be called, or null. */
-  public static synchronized @Nullable String whyUnusable() {
-    try {
-      return Native.POINTER_SIZE == Long.BYTES ? null : "the JVM is not a 64-bit one";
-    } catch (LinkageError e) {
-      unusable = requireNonNullElse(unusable, reason(e));
-      return unusable;
+  /**
+   * The jar's copy reads its settings under the prefix "gpuagent.", so that neither it nor the
+   * program's copy steers the other.
+   */
+  private static void startJna() throws IOException {
+    String resource = "/com/sun/jna/" + Platform.RESOURCE_PREFIX + "/" + jnaFile("jnidispatch");
+    try (TemporaryFile unpacked = OwnFile.unpack(resource, jnaFile(JNA_NAME))) {
+      if (unpacked == null) {
+        throw new IOException("this jar has none for " + Platform.RESOURCE_PREFIX);
+      }
+      // Otherwise JNA runs ldconfig to make a search path, which the system's loader has already.
+      System.setProperty("gpuagent.jna.platform.library.path", "");
+      System.setProperty("gpuagent.jna.boot.library.path", unpacked.folder().getPath());
+      System.setProperty("gpuagent.jna.boot.library.name", JNA_NAME);
+      System.setProperty("gpuagent.jna.nounpack", "true");
+      // JNA would keep the reason for a failure to itself, and could not be tried again.
+      System.load(unpacked.file.getPath());
+      Native.getDefaultStringEncoding();
     }
+  }
+
+  private static String jnaFile(String name) {
+    return System.mapLibraryName(name).replace(".dylib", ".jnilib");
   }
 
   /** Opens the first of these names or paths that loads, or throws the first one's error. */
@@ -68,23 +89,14 @@ public final class NativeLibraries {
     Map<String, Object> options = new HashMap<>(more);
     if (!Platform.isWindows()) {
       options.put(Library.OPTION_OPEN_FLAGS, PRIVATE);
+    } else if (!new File(name).isAbsolute()) {
+      options.put(Library.OPTION_OPEN_FLAGS, NOT_IN_WORKING_FOLDER);
     }
     NativeLibrary library = OwnThreads.detached(() -> NativeLibrary.getInstance(name, options));
     if (!OPEN.contains(library)) {
       OPEN.add(library);
     }
     return library;
-  }
-
-  /** Where JNA has unpacked its own library. */
-  static @Nullable Path unpackingFolder() {
-    String file = jnaFile();
-    return file == null ? null : Path.of(file).getParent();
-  }
-
-  /** Null until the agent's JNA has started. */
-  public static @Nullable String jnaFile() {
-    return System.getProperty("gpuagent.jnidispatch.path");
   }
 
   public static NativeLibrary libc() {
@@ -119,7 +131,7 @@ public final class NativeLibraries {
     if (cause instanceof IllegalCallerException) {
       return reason + " (start Java with --enable-native-access=ALL-UNNAMED)";
     }
-    return reason.contains("failed to map segment") || reason.contains("temporary")
+    return reason.contains("failed to map segment")
         ? reason + " (give a folder that allows execution with the option tmpdir=)"
         : reason;
   }

@@ -5,9 +5,6 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -26,44 +23,35 @@ public final class OwnFile {
   private OwnFile() {}
 
   /** The name under which it is loaded, or null if the jar has none for this system. */
-  public static synchronized @Nullable String load(@Nullable Path folder, Loader loader)
-      throws IOException {
-    if (loaded != null) {
-      return loaded;
-    }
-    try (InputStream in = OwnFile.class.getResourceAsStream(resource())) {
-      if (in == null) {
-        return null;
-      }
-      File file = create(folder);
-      try {
-        try (OutputStream out = new FileOutputStream(file)) {
-          in.transferTo(out);
-        }
-        loader.load(file);
-        loaded = file.getPath();
-      } finally {
-        // Windows refuses while it is loaded. JNA's next start then clears it away, by the marker.
-        if (!file.delete()) {
-          new File(file + ".x").createNewFile();
+  public static synchronized @Nullable String load(Loader loader) throws IOException {
+    if (loaded == null) {
+      try (TemporaryFile unpacked = unpack(resource(), fileName())) {
+        if (unpacked != null) {
+          loader.load(unpacked.file);
+          loaded = unpacked.file.getPath();
         }
       }
     }
     return loaded;
   }
 
-  /** A random name would start the JDK's security providers. */
-  private static File create(@Nullable Path given) throws IOException {
-    Path folder = given != null ? given : Path.of(System.getProperty("java.io.tmpdir"));
-    Files.createDirectories(folder);
-    Path file = folder.resolve("jna".concat(Long.toString(System.nanoTime())).concat(fileName()));
-    return (SYSTEM.startsWith("linux")
-            ? Files.createFile(
-                file,
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))
-            : Files.createFile(file))
-        .toFile()
-        .getCanonicalFile();
+  /** Null if the jar has no such resource. */
+  static @Nullable TemporaryFile unpack(String resource, String name) throws IOException {
+    byte[] code;
+    try (InputStream in = OwnFile.class.getResourceAsStream(resource)) {
+      if (in == null) {
+        return null;
+      }
+      code = in.readAllBytes();
+    }
+    return TemporaryFile.create(
+        name,
+        true,
+        file -> {
+          try (OutputStream out = new FileOutputStream(file)) {
+            out.write(code);
+          }
+        });
   }
 
   private static String resource() {

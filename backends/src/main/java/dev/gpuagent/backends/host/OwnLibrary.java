@@ -22,7 +22,7 @@ public final class OwnLibrary {
   public static synchronized @Nullable NativeLibrary get() {
     if (!tried) {
       try {
-        path = OwnFile.load(NativeLibraries.unpackingFolder(), file -> System.load(file.getPath()));
+        path = OwnFile.load(file -> System.load(file.getPath()));
         library = path == null ? null : NativeLibraries.open(path);
       } catch (IOException e) {
         throw new UncheckedIOException(e);

@@ -10,7 +10,6 @@ public final class SharedName {
   private static final int ENTRY_BYTES = 16;
   private static final int RTLD_LAZY_AND_NOLOAD = 1 | 4;
   private static final int RTLD_DI_LINKMAP = 2;
-  private static final int READ_AND_WRITE = 3;
 
   private SharedName() {}
 
@@ -24,23 +23,21 @@ public final class SharedName {
         process.getFunction("dlopen").invokePointer(new Object[] {path, RTLD_LAZY_AND_NOLOAD});
     long[] map = new long[1];
     if (handle == null
+        || !OwnLibrary.exists()
         || process.getFunction("dlinfo").invokeInt(new Object[] {handle, RTLD_DI_LINKMAP, map})
             != 0) {
       return;
     }
-    long pageBytes = process.getFunction("getpagesize").invokeInt(new Object[0]);
     for (long entry = NativeMemory.getLong(map[0] + DYNAMIC_IN_LINK_MAP);
         NativeMemory.getLong(entry) != 0;
         entry += ENTRY_BYTES) {
-      long nameOffset = entry + Long.BYTES;
-      if (NativeMemory.getLong(entry) == DT_SONAME
-          && process
-                  .getFunction("mprotect")
-                  .invokeInt(new Object[] {nameOffset & -pageBytes, pageBytes, READ_AND_WRITE})
-              == 0) {
+      if (NativeMemory.getLong(entry) == DT_SONAME) {
+        long nameOffset = NativeMemory.getLong(entry + Long.BYTES);
         // The name loses its first letter.
-        NativeMemory.putLong(nameOffset, NativeMemory.getLong(nameOffset) + 1);
+        replace(entry + Long.BYTES, nameOffset, nameOffset + 1);
       }
     }
   }
+
+  private static native void replace(long address, long expected, long value);
 }

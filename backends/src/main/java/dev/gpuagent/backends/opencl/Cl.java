@@ -27,6 +27,9 @@ final class Cl {
   /** The addresses of the functions that cl_events.c calls. Empty until it is linked. */
   static volatile long[] batchFunctions = {};
 
+  /** By its bare name, macOS would look for it in the working folder first. */
+  private static final String APPLES = "/System/Library/Frameworks/OpenCL.framework/OpenCL";
+
   private static boolean belowDoor;
 
   private Cl() {}
@@ -34,7 +37,10 @@ final class Cl {
   /** Throws UnsatisfiedLinkError where there is no OpenCL. */
   static synchronized void link() {
     if (batchFunctions.length == 0) {
-      link(NativeLibraries.open(Platform.isLinux() ? "libOpenCL.so.1" : "OpenCL", "OpenCL"));
+      link(
+          Platform.isMac()
+              ? NativeLibraries.open(APPLES)
+              : NativeLibraries.open(Platform.isLinux() ? "libOpenCL.so.1" : "OpenCL", "OpenCL"));
     }
   }
 

@@ -1,16 +1,12 @@
 package dev.gpuagent.backends.sysfs;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
+import dev.gpuagent.backends.host.SystemFiles;
 import dev.gpuagent.backends.sensor.SensorException;
 import dev.gpuagent.model.Text;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Reads the files of sysfs, each of which holds one line. */
@@ -20,8 +16,8 @@ final class Attributes {
   private Attributes() {}
 
   static String text(Path file) throws SensorException {
-    try (BufferedReader in = Files.newBufferedReader(file, US_ASCII)) {
-      return Objects.toString(in.readLine(), "").strip();
+    try {
+      return SystemFiles.read(file.toFile()).lines().findFirst().orElse("").strip();
     } catch (IOException e) {
       throw unreadable(file, e);
     }
@@ -50,7 +46,7 @@ final class Attributes {
   private static SensorException unreadable(Path file, IOException cause) {
     return new SensorException(
         file
-            + (cause instanceof AccessDeniedException
+            + (Files.exists(file) && !Files.isReadable(file)
                 ? FORBIDDEN
                 : " cannot be read: " + Text.reason(cause)));
   }

@@ -1,7 +1,5 @@
 package dev.gpuagent.backends.sysfs;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.gpuagent.backends.sensor.Sensor;
 import dev.gpuagent.backends.sensor.SensorDriver;
 import dev.gpuagent.backends.sensor.SensorException;
@@ -23,7 +21,12 @@ public final class SysfsDriver implements SensorDriver {
 
   /** A container may have the host's /sys in another place. */
   public SysfsDriver() {
-    this(Path.of(requireNonNullElse(System.getenv("GPUAGENT_SYSFS"), "/sys")));
+    this(Path.of(root()));
+  }
+
+  private static String root() {
+    String named = System.getenv().getOrDefault("GPUAGENT_SYSFS", "");
+    return named.isEmpty() ? "/sys" : named;
   }
 
   SysfsDriver(Path root) {

@@ -1,6 +1,7 @@
 package dev.gpuagent.instrumentation.opencl;
 
 import dev.gpuagent.backends.door.Shape;
+import dev.gpuagent.backends.host.SignalRepair;
 import dev.gpuagent.backends.opencl.OpenCl;
 import dev.gpuagent.backends.opencl.Question;
 import dev.gpuagent.instrumentation.calls.Arguments;
@@ -15,6 +16,7 @@ record Build(boolean links) implements ClHandler {
 
   @Override
   public @Nullable Exit enter(Invocation invocation, Arguments arguments, OpenCl openCl) {
+    SignalRepair.takeBack();
     FlatRecord record = invocation.record(CallKind.COMPILE);
     int last = arguments.count() - 1;
     if (links) {

@@ -1,11 +1,14 @@
 package dev.gpuagent.it.cuda;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.gpuagent.it.programs.CudaDevice;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Scanner;
 import java.util.concurrent.locks.LockSupport;
 import jcuda.Pointer;
 import jcuda.driver.CUDA_MEMCPY2D;
@@ -42,6 +45,18 @@ public final class Habits {
     startOtherClient();
     launchSlowly(gpu, 80);
     System.out.println(kernelsOfOtherClient());
+  }
+
+  /** Answers each line of its input. */
+  static void takesTurns() {
+    CudaDevice gpu = new CudaDevice(0);
+    System.load(new File("libother.so").getAbsolutePath());
+    System.out.println("ready");
+    for (Scanner input = new Scanner(System.in, UTF_8); input.hasNextLine(); ) {
+      boolean launches = input.nextLine().equals("launch");
+      launchSlowly(gpu, launches ? 5 : 0);
+      System.out.println(launches ? 0 : toggleSubscription());
+    }
   }
 
   static void frameworkWithItsOwnCupti() throws IOException {
@@ -123,6 +138,8 @@ public final class Habits {
       JCudaDriver.cuCtxSynchronize();
     }
   }
+
+  private static native int toggleSubscription();
 
   private static native void startOtherClient();
 

@@ -2,6 +2,7 @@ package dev.gpuagent.it.cuda;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuagent.it.door.Attached;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Jdk;
 import dev.gpuagent.it.harness.Launch;
@@ -9,6 +10,7 @@ import dev.gpuagent.it.harness.Perfetto;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
+import dev.gpuagent.it.harness.Running;
 import dev.gpuagent.it.harness.Truth;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,6 +42,27 @@ class VendorsIT {
     Report report = Report.in(folder);
     assertThat(report.count("spin") + report.untimed()).isEqualTo(100);
     assertThat(report.named("spin")).extracting(Report.Site::timing).containsExactly("cuda_events");
+  }
+
+  @Test
+  void aStopLetsAnotherToolSubscribe() {
+    buildOtherClient();
+    try (Running program = launch("takesTurns").onStandIn().start().awaitOutput("ready")) {
+      assertThat(timingOfRecording(program, "first")).isEqualTo("device");
+      assertThat(program.ask("subscribe")).isEqualTo("0");
+      assertThat(timingOfRecording(program, "second")).isEqualTo("cuda_events");
+      assertThat(program.ask("unsubscribe")).isEqualTo("0");
+      assertThat(timingOfRecording(program, "third")).isEqualTo("device");
+    }
+  }
+
+  private String timingOfRecording(Running program, String name) {
+    Attached.load(program, Project.JAR, "file=" + name + ".pftrace");
+    program.ask("launch");
+    Attached.load(program, Project.JAR, "stop");
+    Report report = Report.in(folder, name + ".pftrace").whole();
+    assertThat(report.count("spin")).isEqualTo(5);
+    return report.named("spin").get(0).timing();
   }
 
   @Test

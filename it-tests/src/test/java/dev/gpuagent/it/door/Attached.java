@@ -5,10 +5,10 @@ import dev.gpuagent.it.harness.Running;
 import java.nio.file.Path;
 
 /** Attaches from the tests' own JVM, which is quicker than the command line. */
-final class Attached {
+public final class Attached {
   private Attached() {}
 
-  static void load(Running program, Path jar, String options) {
+  public static void load(Running program, Path jar, String options) {
     try {
       VirtualMachine jvm = VirtualMachine.attach("" + program.pid());
       try {

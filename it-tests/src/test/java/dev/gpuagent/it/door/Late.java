@@ -43,6 +43,9 @@ public final class Late {
         case "tool" -> addTool();
         case "foreign" -> launchOnOwnThread();
         case "launch" -> launch();
+        case "fork" -> {
+          return fork(200);
+        }
         case "look" -> {
           return isWatched() + " " + lookUps();
         }
@@ -69,6 +72,8 @@ public final class Late {
   static native void launchOnOwnThread();
 
   static native void launchAtExit();
+
+  static native int fork(int children);
 
   static native void addTool();
 

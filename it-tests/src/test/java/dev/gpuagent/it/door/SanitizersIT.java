@@ -34,10 +34,7 @@ class SanitizersIT {
   static void build() throws IOException {
     jar = ChangedJar.blindToLwjgl(ChangedJar.sanitized(built));
     preload =
-        new Command(built, "gcc", "-print-file-name=libasan.so").run().succeeded().out().strip()
-            + " "
-            + System.getProperty("java.home")
-            + "/lib/libjsig.so";
+        new Command(built, "gcc", "-print-file-name=libasan.so").run().succeeded().out().strip();
   }
 
   @Test
@@ -92,7 +89,7 @@ class SanitizersIT {
   /** The JVM takes its own signals and frees little, and PoCL brings its own signal stack. */
   private static Launch sanitize(Launch launch) {
     return launch
-        .environment("LD_PRELOAD", preload)
+        .preload(preload)
         .environment(
             "ASAN_OPTIONS",
             "handle_segv=0:use_sigaltstack=0:detect_leaks=0:alloc_dealloc_mismatch=0");

@@ -21,9 +21,6 @@ public final class Command {
     builder.environment().put("LC_ALL", "C.UTF-8");
     // This machine's own sensors must not show in a test.
     builder.environment().put("GPUAGENT_SYSFS", "/no-sysfs");
-    // PoCL's compiler takes the JVM's routine signals for a crash, and deletes its files in
-    // mid-build.
-    builder.environment().put("LD_PRELOAD", System.getProperty("java.home") + "/lib/libjsig.so");
   }
 
   /** The jar's command line. */
@@ -42,6 +39,14 @@ public final class Command {
 
   public Command environment(Map<String, String> variables) {
     builder.environment().putAll(variables);
+    return this;
+  }
+
+  /** Takes back what the constructor has set. */
+  Command withUsersEnvironment() {
+    builder.environment().clear();
+    builder.environment().putAll(System.getenv());
+    builder.environment().remove("JAVA_TOOL_OPTIONS");
     return this;
   }
 

@@ -42,6 +42,7 @@ public final class Launch {
   private Jdk jdk = Jdk.V17;
   private boolean patient = true;
   private boolean fullJit;
+  private boolean asUser;
 
   /** The words are the main class, or -jar and a jar, and the arguments. */
   public Launch(Path folder, Object... words) {
@@ -87,6 +88,12 @@ public final class Launch {
     return this;
   }
 
+  /** With none of the flags and variables that make other tests quick and steady. */
+  public Launch asUser() {
+    asUser = true;
+    return withFullJit().withExitLimit();
+  }
+
   public Launch flags(String... more) {
     flags.addAll(List.of(more));
     return this;
@@ -105,6 +112,11 @@ public final class Launch {
 
   public Launch environment(String name, Object value) {
     environment.put(name, value.toString());
+    return this;
+  }
+
+  public Launch preload(Object library) {
+    environment.merge("LD_PRELOAD", library.toString(), (first, next) -> first + " " + next);
     return this;
   }
 
@@ -138,7 +150,8 @@ public final class Launch {
               "-cp", classPath.stream().map(Path::toString).collect(joining(File.pathSeparator))));
     }
     words.addAll(program);
-    return new Command(folder, words).environment(environment).start();
+    Command command = new Command(folder, words);
+    return (asUser ? command.withUsersEnvironment() : command).environment(environment).start();
   }
 
   public Result run() {

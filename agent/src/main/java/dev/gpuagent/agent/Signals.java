@@ -1,0 +1,54 @@
+package dev.gpuagent.agent;
+
+import dev.gpuagent.backends.host.NativeLibraries;
+import dev.gpuagent.backends.host.OwnFile;
+import dev.gpuagent.backends.host.SignalGuard;
+import dev.gpuagent.backends.host.SignalRepair;
+import dev.gpuagent.recorder.Log;
+import java.io.IOException;
+import java.lang.instrument.Instrumentation;
+
+/**
+ * Keeps the JVM's signals from a driver's compiler during one recording, as well as the jar can.
+ */
+final class Signals {
+  private final Instrumentation instrumentation;
+  private final Log log;
+  private boolean tried;
+  private boolean guarded;
+
+  Signals(Instrumentation instrumentation, Log log) {
+    this.instrumentation = instrumentation;
+    this.log = log;
+  }
+
+  /** Precedes the first use of a driver, and else any thread of the agent's. */
+  synchronized void guard() {
+    if (tried || !System.getProperty("os.name", "").equals("Linux")) {
+      return;
+    }
+    try {
+      if (OwnFile.load(new QuietLoader(instrumentation)) != null) {
+        guarded = SignalGuard.start();
+      }
+    } catch (IOException | LinkageError | IllegalCallerException | SecurityException e) {
+      log.detail("drivers can take the JVM's signals: " + NativeLibraries.reason(e));
+    }
+    tried = true;
+  }
+
+  /** The same, for a program that has turned to a GPU, in which JNA may start. */
+  synchronized void guardOrRepair() {
+    guard();
+    if (tried && !guarded && NativeLibraries.start() == null) {
+      SignalRepair.start();
+    }
+  }
+
+  synchronized void close() {
+    if (guarded) {
+      SignalGuard.stop();
+    }
+    tried = true;
+  }
+}

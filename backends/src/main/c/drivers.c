@@ -1,0 +1,122 @@
+/* Finds the libraries of GPU drivers: the drivers, what they are linked to, and what they open. */
+#ifdef __linux__
+
+#include "lookups.h"
+#include "signals.h"
+
+#define CUDA_DRIVER "libcuda.so libnvidia- libnvrtc"
+#define OPENCL_ENTRY "clGetExtensionFunctionAddress"
+
+enum { MAX_NEEDS = 512, MAX_SPANS = 256 };
+
+/* Both tables only grow. The first has hashes of file names. */
+static uint64_t needs[MAX_NEEDS];
+static struct span spans[MAX_SPANS];
+static uint64_t bookmark;
+static __thread int found_library, found_need;
+
+/* The place of a value in a table, or -1. Where `added` is given, a new one is put in. */
+static int place_in(void *table, size_t stride, int count, word value, int *added) {
+  for (int i = 0; i < count; i++) {
+    word *entry = (word *)((uint8_t *)table + i * stride);
+    word present = LOAD(*entry);
+    if (!present && !added) {
+      break;
+    }
+    if (!present && __atomic_compare_exchange_n(entry, &present, value, 0, __ATOMIC_SEQ_CST,
+                                                __ATOMIC_SEQ_CST)) {
+      *added = 1;
+      return i;
+    }
+    if (present == value) {
+      return i;
+    }
+  }
+  return -1;
+}
+
+static uint64_t hash_of(const char *path) {
+  uint64_t hash = 0;
+  for (const char *next = file_name(path); *next; next++) {
+    hash = stir(hash, (uint8_t)*next);
+  }
+  return hash | 1U;
+}
+
+static void note_need(const char *name) {
+  place_in(needs, sizeof *needs, MAX_NEEDS, hash_of(name), &found_need);
+}
+
+int is_in_driver(word address) {
+  for (int i = 0; i < MAX_SPANS && LOAD(spans[i].from); i++) {
+    if (span_holds((struct span){spans[i].from, LOAD(spans[i].to)}, address)) {
+      return 1;
+    }
+  }
+  return 0;
+}
+
+static void adopt(const struct object *object) {
+  /* A driver may look things up in the launcher, which has no name. */
+  if (!object->file[0]) {
+    return;
+  }
+  object_visit_needs(object, note_need);
+  /* The rest, such as the kernels that PoCL loads by the thousand, can do nothing of interest. */
+  if (object_imports(object, "dlsym") || object_imports(object, "sigaction") ||
+      object_imports(object, "signal")) {
+    struct span span = object_span(object);
+    int place = place_in(spans, sizeof *spans, MAX_SPANS, span.from, &found_library);
+    if (place >= 0) {
+      STORE(spans[place].to, span.to);
+    }
+    signals_patch(object);
+  }
+}
+
+static void adopt_if_needed(const struct object *object) {
+  if (place_in(needs, sizeof *needs, MAX_NEEDS, hash_of(object->file), 0) >= 0) {
+    adopt(object);
+  }
+}
+
+/* A loader counts too. A JNI library with one built in is still the program's. */
+static void adopt_if_driver(const struct object *object) {
+  if (is_among(file_name(object->file), CUDA_DRIVER) ||
+      (object_mentions(object, OPENCL_ENTRY) && !object_mentions(object, "Java_") &&
+       !object_imports(object, OPENCL_ENTRY) && !object_imports(object, OPENCL_ENTRY "ForPlatform"))) {
+    adopt(object);
+  } else {
+    adopt_if_needed(object);
+  }
+}
+
+static int adopt_the_rest(void) {
+  while (found_need) {
+    found_need = 0;
+    objects_visit(adopt_if_needed, 0);
+  }
+  int found = found_library;
+  found_library = 0;
+  return found;
+}
+
+int drivers_find(void) {
+  /* The first use of TLS can wait for the loader, so it must not be in a visitor. */
+  found_library = 0;
+  objects_visit(adopt_if_driver, &bookmark);
+  adopt_the_rest();
+  return LOAD(spans[0].from) != 0;
+}
+
+void drivers_look(void *library, const void *caller) {
+  objects_visit(adopt_if_driver, &bookmark);
+  if (library && is_in_driver((word)caller)) {
+    objects_visit_opened(adopt, library);
+  }
+  if (adopt_the_rest()) {
+    signals_take_back();
+  }
+}
+
+#endif

@@ -1,0 +1,105 @@
+#ifdef __linux__
+
+#include "lookups.h"
+#include "jvm.h"
+#include "patch.h"
+
+#if __has_attribute(musttail)
+#define TAIL_CALL __attribute__((musttail))
+#else
+#define TAIL_CALL
+#endif
+
+typedef void *lookup(void *library, const char *name);
+
+static uint32_t listeners;
+static uint64_t bookmark;
+static __thread int looking;
+static struct redirection lookups;
+
+static void patch_dlsym(const struct object *object, const char *name, word *slot) {
+  if (!strcmp(name, "dlsym") && LOAD(listeners)) {
+    patch_import(object, slot, &lookups);
+  }
+}
+
+static void patch_library(const struct object *object) {
+  if (!object_holds(object, (word)patch_library)) {
+    object_visit_imports(object, patch_dlsym);
+  }
+}
+
+static void unpatch_dlsym(const struct object *object, const char *name, word *slot) {
+  (void)object, (void)name;
+  unpatch_import(slot, &lookups);
+}
+
+static void unpatch_library(const struct object *object) {
+  object_visit_imports(object, unpatch_dlsym);
+}
+
+/* Tells whether the answer is to be a hook: an FFM program may ask the JDK for dlsym itself. */
+static __attribute__((noinline)) int look(void *library, const char *name, const void *caller) {
+  /* RTLD_NEXT is for wrappers, which ask from inside malloc and the like. */
+  if (library == (void *)-1 || !name || !LOAD(listeners) || is_forked_child() || looking) {
+    return 0;
+  }
+  looking = 1;
+  objects_visit(patch_library, &bookmark);
+  if (lookups_are_heard_by(DRIVERS)) {
+    drivers_look(library, caller);
+  }
+  int wants_hook = 0;
+  if (lookups_are_heard_by(WATCH)) {
+    watch_look(library, name, caller);
+    wants_hook =
+        !strcmp(name, "dlsym") && watch_is_jdks(caller) && dlsym(library, name) == (void *)dlsym;
+  }
+  looking = 0;
+  return wants_hook;
+}
+
+/* What RTLD_NEXT and RTLD_DEFAULT mean depends on the return address, which a tail call keeps. */
+#define HOOK(way)                                                                                  \
+  static void *hook_##way(void *library, const char *name) {                                       \
+    if (look(library, name, __builtin_return_address(0))) {                                        \
+      return (void *)lookups.hooks[0];                                                             \
+    }                                                                                              \
+    TAIL_CALL return ((lookup *)lookups.below[way])(library, name);                                \
+  }
+#define ADDRESS(way) (word) hook_##way,
+EACH_WAY(HOOK)
+
+static struct redirection lookups = {{EACH_WAY(ADDRESS)}, {(word)dlsym}};
+
+void lookups_listen(enum listener listener) {
+  if (!__atomic_fetch_or(&listeners, listener, __ATOMIC_SEQ_CST)) {
+    STORE(bookmark, 0);
+    objects_visit(patch_library, &bookmark);
+  }
+}
+
+void lookups_stop(enum listener listener) {
+  if (!__atomic_and_fetch(&listeners, ~(uint32_t)listener, __ATOMIC_SEQ_CST)) {
+    objects_visit(unpatch_library, 0);
+  }
+}
+
+int lookups_are_heard_by(enum listener listener) {
+  return (LOAD(listeners) & listener) && !is_forked_child();
+}
+
+/* From Java 24, linking a method by its name warns, and this may be a JVM that has no GPU work. */
+EXPORT int32_t JNI_OnLoad(word vm, void *reserved) {
+  enum { JNI_VERSION = 0x00010008 };
+  word env = 0;
+  (void)reserved;
+  java_vm = vm;
+  fork_note_parent();
+  CALL(vm, GET_ENV, (word)&env, JNI_VERSION);
+  signals_link(env);
+  watch_link(env);
+  return JNI_VERSION;
+}
+
+#endif

@@ -40,7 +40,6 @@ public final class Exporters {
     if (address != null) {
       start(
           "metrics are not served on " + address.getHostString() + ":" + address.getPort(),
-          "jdk.httpserver",
           () -> MetricsPage.serve(address, process.get(), figures),
           new CompletableFuture<>());
     }
@@ -48,8 +47,10 @@ public final class Exporters {
     if (url != null) {
       start(
           "metrics are not pushed",
-          "java.net.http",
-          () -> MetricsPush.push(url, process.get(), figures, outcome),
+          () -> {
+            requireModule("java.net.http");
+            MetricsPush.push(url, process.get(), figures, outcome);
+          },
           pushed);
     }
   }
@@ -64,15 +65,17 @@ public final class Exporters {
     }
   }
 
-  private void start(
-      String failure, String module, Exporter exporter, CompletableFuture<Void> done) {
+  private static void requireModule(String module) throws IOException {
+    if (ModuleLayer.boot().findModule(module).isEmpty()) {
+      throw new IOException("this runtime lacks the module " + module);
+    }
+  }
+
+  private void start(String failure, Exporter exporter, CompletableFuture<Void> done) {
     figures.watchAlways();
     Runnable task =
         () -> {
           try {
-            if (ModuleLayer.boot().findModule(module).isEmpty()) {
-              throw new IOException("this runtime lacks the module " + module);
-            }
             exporter.run();
           } catch (IOException e) {
             log.warn(failure + ": " + Text.reason(e));

@@ -1,32 +1,20 @@
 package dev.gpuagent.agent.live;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpHandler;
-import com.sun.net.httpserver.HttpServer;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.recorder.OwnThreads;
 import io.opentelemetry.exporter.prometheus.PrometheusMetricReader;
 import io.opentelemetry.sdk.metrics.SdkMeterProvider;
 import io.prometheus.metrics.config.PrometheusProperties;
-import io.prometheus.metrics.exporter.httpserver.MetricsHandler;
+import io.prometheus.metrics.exporter.common.PrometheusScrapeHandler;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Serves /metrics. The exporter's own server would set system properties that steer the program's
- * servers too, and one client that never reads would take its only thread.
- */
+/** Serves /metrics while a recording runs, and until its final figures have been scraped. */
 final class MetricsPage {
-  private static final int MAX_CLIENTS = 4;
   private static final long LAST_SCRAPE_WAIT_NS = 60_000_000_000L;
   private static final long CLOSING_NS = 20_000_000_000L;
 
@@ -34,15 +22,10 @@ final class MetricsPage {
   private static final AtomicReference<@Nullable MetricsPage> LATEST = new AtomicReference<>();
 
   private final LiveFigures figures;
-  private final ExecutorService threads =
-      Executors.newCachedThreadPool(task -> OwnThreads.create("gpuagent-scrape", task));
-
-  /** For the server's own thread. */
-  private final Deque<Future<?>> exchanges = new ArrayDeque<>();
-
   private final CompletableFuture<Void> needless = new CompletableFuture<>();
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
-  private volatile boolean scraped;
+  private boolean scraped;
+  private long lastRecordingNs = System.nanoTime();
 
   private MetricsPage(LiveFigures figures) {
     this.figures = figures;
@@ -60,7 +43,6 @@ final class MetricsPage {
     try {
       page.serve(new InetSocketAddress(wanted.getHostString(), wanted.getPort()), process);
     } finally {
-      page.threads.shutdownNow();
       page.closed.complete(null);
       LATEST.compareAndSet(page, null);
     }
@@ -74,38 +56,39 @@ final class MetricsPage {
             .build();
     PrometheusRegistry registry = new PrometheusRegistry();
     registry.register(reader);
-    HttpHandler handler = new MetricsHandler(PrometheusProperties.builder().build(), registry);
+    PrometheusScrapeHandler handler =
+        new PrometheusScrapeHandler(PrometheusProperties.builder().build(), registry);
     SdkMeterProvider provider = Metrics.offer(reader, process, figures::watch);
-    HttpServer server = HttpServer.create(address, 0);
     try {
-      server.createContext("/metrics", exchange -> answer(exchange, handler));
-      server.setExecutor(this::execute);
-      server.start();
-      figures.ended.join();
-      if (scraped) {
-        OwnThreads.await(needless, System.nanoTime() + LAST_SCRAPE_WAIT_NS);
-      }
+      ScrapeServer.serve(
+          address,
+          (request, client) -> answer(new Scrape(request), client, handler),
+          this::isWanted);
     } finally {
-      server.stop(0);
       provider.close();
     }
   }
 
-  private void answer(HttpExchange exchange, HttpHandler handler) throws IOException {
+  private void answer(Scrape scrape, ScrapeConnection client, PrometheusScrapeHandler handler)
+      throws IOException {
     boolean last = figures.ended.isDone();
-    scraped = true;
-    handler.handle(exchange);
-    if (last) {
-      needless.complete(null);
-    }
+    client.respond(
+        scrape.answer(handler),
+        () -> {
+          if (last && scrape.isServed()) {
+            needless.complete(null);
+          }
+        });
+    scraped |= scrape.isServed();
   }
 
-  /** The client that has been served longest makes way: an interrupt closes its connection. */
-  private void execute(Runnable exchange) {
-    exchanges.removeIf(Future::isDone);
-    if (exchanges.size() >= MAX_CLIENTS) {
-      exchanges.remove().cancel(true);
+  private boolean isWanted() {
+    if (!figures.ended.isDone()) {
+      lastRecordingNs = System.nanoTime();
+      return true;
     }
-    exchanges.add(threads.submit(exchange));
+    return scraped
+        && !needless.isDone()
+        && System.nanoTime() - lastRecordingNs < LAST_SCRAPE_WAIT_NS;
   }
 }

@@ -6,7 +6,6 @@ import io.opentelemetry.common.ComponentLoader;
 import io.opentelemetry.exporter.internal.FailedExportException;
 import io.opentelemetry.exporter.otlp.internal.OtlpConfigUtil;
 import io.opentelemetry.exporter.otlp.internal.OtlpMetricExporterProvider;
-import io.opentelemetry.exporter.sender.jdk.internal.JdkHttpSenderProvider;
 import io.opentelemetry.sdk.autoconfigure.spi.ConfigurationException;
 import io.opentelemetry.sdk.autoconfigure.spi.internal.DefaultConfigProperties;
 import io.opentelemetry.sdk.common.CompletableResultCode;
@@ -41,8 +40,8 @@ final class MetricsPush implements MetricExporter {
 
   /** Returns once the final figures are out. Without a URL, the OTEL_* variables name it. */
   static void push(String url, ProcessInfo process, LiveFigures figures, PushOutcome outcome) {
-    try {
-      DefaultConfigProperties config = configuration(url);
+    try (PushSender sender = new PushSender()) {
+      DefaultConfigProperties config = configuration(url, sender);
       MetricsPush exporter =
           new MetricsPush(new OtlpMetricExporterProvider().createExporter(config), outcome);
       PeriodicMetricReader reader =
@@ -66,9 +65,10 @@ final class MetricsPush implements MetricExporter {
     }
   }
 
-  private static DefaultConfigProperties configuration(String url) {
+  private static DefaultConfigProperties configuration(String url, PushSender sender) {
     DefaultConfigProperties config =
-        DefaultConfigProperties.create(Map.of("otel.exporter.otlp.protocol", HTTP), new Senders())
+        DefaultConfigProperties.create(
+                Map.of("otel.exporter.otlp.protocol", HTTP), new Senders(sender))
             .withOverrides(
                 url.isEmpty()
                     ? Map.of()
@@ -84,13 +84,10 @@ final class MetricsPush implements MetricExporter {
   }
 
   /** The agent's class loader lists no services, so that it never finds the program's. */
-  private static final class Senders implements ComponentLoader {
+  private record Senders(PushSender sender) implements ComponentLoader {
     @Override
     public <T> Iterable<T> load(Class<T> type) {
-      return Stream.of(new JdkHttpSenderProvider())
-          .filter(type::isInstance)
-          .map(type::cast)
-          .toList();
+      return Stream.of(sender).filter(type::isInstance).map(type::cast).toList();
     }
   }
 

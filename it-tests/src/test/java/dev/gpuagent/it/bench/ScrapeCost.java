@@ -97,8 +97,7 @@ final class ScrapeCost {
   private static double exporterNs(Running program) {
     return Arrays.stream(new File("/proc/" + program.pid() + "/task").listFiles())
         .map(File::toPath)
-        .filter(
-            task -> read(task, "comm").matches("(?s)gpuagent-(scrape|metric).*|HTTP-Dispatcher.*"))
+        .filter(task -> read(task, "comm").matches("(?s)gpuagent-metric.*"))
         .mapToDouble(task -> Double.parseDouble(read(task, "schedstat").split(" ")[0]))
         .sum();
   }

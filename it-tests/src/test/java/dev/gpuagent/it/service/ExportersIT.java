@@ -72,15 +72,17 @@ class ExportersIT {
   }
 
   @Test
-  void aProtocolThatItLacksAndARuntimeWithoutAServerCostALineEach() {
+  void aProtocolThatItLacksAndARuntimeWithoutAClientCostALineEach() {
+    String collector = "http://" + Http.HOST + ":" + Http.freePort();
     assertLines(
-        busy("prometheus=" + Http.freePort(), "otlp")
-            .environment(
-                "OTEL_EXPORTER_OTLP_ENDPOINT", "http://" + Http.HOST + ":" + Http.freePort())
-            .environment("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc")
-            .flags("--limit-modules", "java.logging,java.instrument,java.net.http"),
-        PUSH_FAILS + "the agent speaks http/protobuf, not grpc",
-        "lacks the module jdk.httpserver");
+        busy("otlp")
+            .environment("OTEL_EXPORTER_OTLP_ENDPOINT", collector)
+            .environment("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc"),
+        PUSH_FAILS + "the agent speaks http/protobuf, not grpc");
+    assertLines(
+        busy("prometheus=" + Http.freePort(), "otlp=" + collector)
+            .flags("--limit-modules", "java.logging,java.instrument"),
+        "lacks the module java.net.http");
   }
 
   @Test

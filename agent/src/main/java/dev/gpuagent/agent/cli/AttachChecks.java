@@ -44,7 +44,7 @@ final class AttachChecks {
       return "is a thread: give its process, " + process.status("Tgid");
     } else if (!user.equals(ownUser) && !ownUser.equals("0")) {
       return "belongs to another user: run this with sudo -u '#" + user + "'";
-    } else if (!process.mappings().contains("/libjvm.so")) {
+    } else if (!process.isJvm()) {
       return "is not a JVM: the command list shows the JVMs";
     } else if (process.status("State").toUpperCase(Locale.ROOT).startsWith("T")) {
       return "is stopped: resume it with kill -CONT";

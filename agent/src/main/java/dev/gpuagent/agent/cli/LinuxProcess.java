@@ -21,6 +21,32 @@ record LinuxProcess(long pid) {
     return Files.exists(Path.of("/proc/self/status"));
   }
 
+  /** Only those whose mappings this user may read, as an attach must too. */
+  static List<LinuxProcess> jvms() {
+    return ProcessHandle.allProcesses()
+        .map(process -> new LinuxProcess(process.pid()))
+        .filter(LinuxProcess::isReadableJvm)
+        .toList();
+  }
+
+  private boolean isReadableJvm() {
+    try {
+      return isJvm();
+    } catch (IOException goneOrForeign) {
+      return false;
+    }
+  }
+
+  boolean isJvm() throws IOException {
+    return mappings().contains("/libjvm.so");
+  }
+
+  List<String> commandLine() throws IOException {
+    return List.of(
+        new String(read("cmdline").getBytes(StandardCharsets.ISO_8859_1), StandardCharsets.UTF_8)
+            .split("\0"));
+  }
+
   /** "" for a field that this kernel lacks. */
   String status(String field) throws IOException {
     return read("status")

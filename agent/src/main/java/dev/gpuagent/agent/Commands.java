@@ -24,7 +24,11 @@ record Commands(Control control) {
                   + " loaded: use that version's jar, or restart the JVM")
           .publish(request.token());
     } else {
-      answer(request).publish(request.token());
+      Reply reply = answer(request);
+      if (reply.done() && !request.lockFile().isEmpty()) {
+        control.stopWithCommand(request.token(), request.lockFile());
+      }
+      reply.publish(request.token());
     }
   }
 
@@ -71,7 +75,7 @@ record Commands(Control control) {
             .options();
     options.durationNs = 0;
     options.traced = false;
-    return control.watch(options, request.token(), request.recording());
+    return control.watch(options, request.token());
   }
 
   private static Request fromJcmd(String text, String version) {
@@ -79,6 +83,6 @@ record Commands(Control control) {
         text.equalsIgnoreCase("stop")
             ? Request.Verb.STOP
             : text.equalsIgnoreCase("status") ? Request.Verb.STATUS : Request.Verb.START;
-    return new Request(version, "", verb, "", text, "", "");
+    return new Request(version, "", verb, "", text, "", "", "");
   }
 }

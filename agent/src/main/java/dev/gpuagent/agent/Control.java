@@ -62,17 +62,22 @@ final class Control {
   }
 
   /** Starts a recording with these options if there is none. */
-  synchronized Reply watch(Options options, String token, String watcher) {
+  synchronized Reply watch(Options options, String token) {
     Reply reply = current == null ? startOnRequest(options, token, false) : status();
     if (current != null) {
       watches.add(token);
-      new TopWatch(this, current, token, watcher).start();
+      new TopWatch(this, current, token).start();
     }
     return reply;
   }
 
-  synchronized boolean isWatching(String token) {
-    return watches.contains(token);
+  void stopWithCommand(String token, String lockFile) {
+    new CommandPoller(this, token, console).start(lockFile);
+  }
+
+  /** Whether the recording or the watch that was started under this token goes on. */
+  synchronized boolean serves(String token) {
+    return watches.contains(token) || (current != null && current.token.equals(token));
   }
 
   synchronized Reply status() {

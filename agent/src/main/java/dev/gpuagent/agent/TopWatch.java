@@ -12,7 +12,6 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Optional;
 
 /**
  * Publishes the table of {@code top} each second. The command only reads it, as every request loads
@@ -25,14 +24,12 @@ final class TopWatch {
   private final Control control;
   private final Recording recording;
   private final String token;
-  private final Optional<ProcessHandle> watcher;
   private final Deque<Snapshot> recent = new ArrayDeque<>();
 
-  TopWatch(Control control, Recording recording, String token, String watcher) {
+  TopWatch(Control control, Recording recording, String token) {
     this.control = control;
     this.recording = recording;
     this.token = token;
-    this.watcher = watcher.isEmpty() ? Optional.empty() : ProcessHandle.of(Long.parseLong(watcher));
   }
 
   void start() {
@@ -64,10 +61,7 @@ final class TopWatch {
       publish(table.toString());
     }
     OwnThreads.pause(PAUSE_NS);
-    // A command that was killed has had no time to stop this.
-    return control.isWatching(token)
-        && !recording.hasEnded()
-        && watcher.map(ProcessHandle::isAlive).orElse(true);
+    return control.serves(token) && !recording.hasEnded();
   }
 
   private void publish(String text) {

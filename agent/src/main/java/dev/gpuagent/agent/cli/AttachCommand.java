@@ -28,7 +28,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Starts a recording in a running JVM. The JVM keeps the time, so it ends even if this dies. */
+/** Starts a recording in a running JVM. The JVM keeps the time. */
 @Command(name = "attach", description = "Record a JVM that is already running.")
 final class AttachCommand extends BaseCommand {
   private static final long POLL_PERIOD_MS = 200;
@@ -115,14 +115,7 @@ final class AttachCommand extends BaseCommand {
                   + pid
                   + " has files of its own: stop will fetch the trace into the folder that it is run in.");
     }
-    return new Request(
-        request.version(),
-        request.token(),
-        request.verb(),
-        Container.folderFor(request.token()),
-        request.options(),
-        name + ".pftrace",
-        "");
+    return request.withFile(Container.folderFor(request.token()), name + ".pftrace");
   }
 
   /** With the option quiet, only warnings and failures. */
@@ -140,7 +133,7 @@ final class AttachCommand extends BaseCommand {
     Runtime.getRuntime()
         .addShutdownHook(new Thread(() -> stopEarly(jvm, request.token(), finished)));
     try {
-      Reply started = jvm.send(request);
+      Reply started = jvm.sendForLifeOfCommand(request, err());
       if (!started.done()) {
         return show(started);
       }

@@ -8,6 +8,7 @@ import com.sun.tools.attach.AgentLoadException;
 import com.sun.tools.attach.AttachNotSupportedException;
 import com.sun.tools.attach.VirtualMachine;
 import dev.gpuagent.agent.output.ThisProcess;
+import dev.gpuagent.agent.remote.CommandLock;
 import dev.gpuagent.agent.remote.Reply;
 import dev.gpuagent.agent.remote.Request;
 import dev.gpuagent.model.Text;
@@ -32,6 +33,8 @@ final class Jvm implements Closeable {
 
   /** Null if the JVM has the same files as this command. */
   private final @Nullable Container container;
+
+  private @Nullable CommandLock lock;
 
   private Jvm(long pid, @Nullable Container container, VirtualMachine machine) {
     this.container = container;
@@ -77,7 +80,8 @@ final class Jvm implements Closeable {
         Path.of("").toAbsolutePath().toString(),
         options,
         file,
-        recording);
+        recording,
+        "");
   }
 
   /** False only if it is sure that there is none. A loaded agent cannot be unloaded. */
@@ -122,6 +126,27 @@ final class Jvm implements Closeable {
     return reply;
   }
 
+  /** What the request starts ends when this command does, however that comes about. */
+  Reply sendForLifeOfCommand(Request request, PrintWriter err) throws IOException {
+    // The folder of the attach socket, which both sides can reach.
+    boolean linux = LinuxProcess.isLinux();
+    Path inJvm =
+        Path.of(
+            linux ? "/tmp" : System.getProperty("java.io.tmpdir"),
+            "gpuagent-" + request.token() + ".lock");
+    Path file = linux ? new LinuxProcess(pid).pathAsSeenBy(inJvm) : inJvm;
+    try {
+      lock = CommandLock.hold(file);
+    } catch (IOException e) {
+      err.println("gpuagent: " + CommandLock.UNUSABLE + Text.reason(e));
+    }
+    try {
+      return send(lock == null ? request : request.withLockFile(inJvm.toString()));
+    } finally {
+      file.toFile().delete();
+    }
+  }
+
   /** Throws once the JVM has ended. */
   @Nullable Reply reply(String token) throws IOException {
     return Reply.find(machine.getSystemProperties(), token);
@@ -131,6 +156,10 @@ final class Jvm implements Closeable {
   public void close() throws IOException {
     try (container) {
       machine.detach();
+    } finally {
+      if (lock != null) {
+        lock.close();
+      }
     }
   }
 

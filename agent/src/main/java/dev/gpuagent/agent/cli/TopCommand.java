@@ -31,11 +31,10 @@ final class TopCommand extends BaseCommand {
   public Integer call() throws IOException, InterruptedException {
     AttachChecks.requireJdk();
     try (Jvm jvm = Jvm.attach(pid, err())) {
-      String self = jvm.isInContainer() ? "" : Long.toString(ProcessHandle.current().pid());
-      Request watch = Jvm.request(Request.Verb.WATCH, "", "", self);
+      Request watch = Jvm.request(Request.Verb.WATCH, "", "", "");
       Runtime.getRuntime().addShutdownHook(new Thread(() -> leave(jvm, watch.token())));
       try {
-        Reply started = jvm.send(watch);
+        Reply started = jvm.sendForLifeOfCommand(watch, err());
         return started.done() ? follow(jvm, Reply.tableOf(watch.token())) : show(started);
       } finally {
         leave(jvm, watch.token());

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param token names the reply
  * @param folder the caller's working folder
  * @param file the value of -f, or ""
- * @param recording the token of the only recording that a stop may end, or "" for any. For a watch,
- *     the id of the process that watches, or "" if the JVM cannot see it
+ * @param recording the token of the only recording that a stop may end, or "" for any
+ * @param lockFile the {@link CommandLock} of a command that waits, or ""
  */
 public record Request(
     String version,
@@ -26,7 +26,8 @@ public record Request(
     String folder,
     String options,
     String file,
-    String recording) {
+    String recording,
+    String lockFile) {
   private static final String MARK = "!";
 
   /** What is asked. */
@@ -40,9 +41,17 @@ public record Request(
     STOP
   }
 
+  public Request withFile(String newFolder, String newFile) {
+    return new Request(version, token, verb, newFolder, options, newFile, recording, lockFile);
+  }
+
+  public Request withLockFile(String path) {
+    return new Request(version, token, verb, folder, options, file, recording, path);
+  }
+
   public String encode() {
     return MARK
-        + Stream.of(version, token, verb.name(), folder, options, file, recording)
+        + Stream.of(version, token, verb.name(), folder, options, file, recording, lockFile)
             .map(field -> URLEncoder.encode(field, UTF_8).replace("%2F", "/"))
             .collect(joining("&"));
   }
@@ -64,7 +73,8 @@ public record Request(
             fields.get(3),
             fields.get(4),
             fields.get(5),
-            fields.get(6))
-        : new Request(fields.get(0), fields.get(1), Verb.STATUS, "", "", "", "");
+            fields.get(6),
+            fields.get(7))
+        : new Request(fields.get(0), fields.get(1), Verb.STATUS, "", "", "", "", "");
   }
 }

@@ -76,37 +76,16 @@ class ReachIT {
   void reachesAJvmThatCannotSeeTheJarAndBringsTheTraceBack(boolean waits) throws IOException {
     Path outside = Files.createDirectory(folder.resolve("outside"));
     Path jar = Files.copy(Project.JAR, outside.resolve("gpuagent.jar"));
-    // The class path may lie under /tmp, so the JVM gets a /tmp of its own in which only that is
-    // seen.
-    String mounts =
-        "mkdir own && mount -t tmpfs none own && mkdir -p own$0 && mount --rbind $0 own$0 && mount --rbind own /tmp && cd / && \"$@\"";
-    String root = Project.ROOT.toString().replaceFirst("^/tmp", "");
-    String[] unshare = {
-      "unshare",
-      "-rmpf",
-      "--mount-proc",
-      "sh",
-      "-c",
-      mounts.replace("own$0", "own" + root),
-      Project.ROOT.toString()
-    };
     assumeThat(new Command(folder, "unshare", "-rmpf", "--mount-proc", "true").run().status())
         .as("unshare")
         .isZero();
     try (Running program =
         new Launch(folder, Relay.class)
-            .through(unshare)
+            .through(inContainer())
             .flags(AttachIT.LISTENING)
             .start()
             .awaitOutput("ready")) {
-      long pid =
-          ProcessHandle.of(program.pid())
-              .orElseThrow()
-              .descendants()
-              .filter(each -> each.info().command().orElse("").endsWith("java"))
-              .findFirst()
-              .orElseThrow()
-              .pid();
+      long pid = KilledCommandIT.javaUnder(program).pid();
       Path inside = Path.of("/proc/" + pid + "/root");
       assertThat(Path.of(inside + "" + jar)).doesNotExist();
       Result run =
@@ -132,5 +111,22 @@ class ReachIT {
           .noneMatch(name -> name.startsWith("gpuagent"));
     }
     assertThat(Report.in(outside).countAt(Relay.class, "in-order")).isPositive();
+  }
+
+  static String[] inContainer() {
+    // The class path may lie under /tmp, so the JVM gets a /tmp of its own in which only that is
+    // seen.
+    String mounts =
+        "mkdir own && mount -t tmpfs none own && mkdir -p own$0 && mount --rbind $0 own$0 && mount --rbind own /tmp && cd / && \"$@\"";
+    String root = Project.ROOT.toString().replaceFirst("^/tmp", "");
+    return new String[] {
+      "unshare",
+      "-rmpf",
+      "--mount-proc",
+      "sh",
+      "-c",
+      mounts.replace("own$0", "own" + root),
+      Project.ROOT.toString()
+    };
   }
 }

@@ -11,7 +11,7 @@ import dev.gpuagent.agent.remote.Reply;
 import dev.gpuagent.backends.Devices;
 import dev.gpuagent.backends.cuda.Cuda;
 import dev.gpuagent.backends.cuda.CuptiChoice;
-import dev.gpuagent.backends.host.NativeMemory;
+import dev.gpuagent.backends.host.RecordingMemory;
 import dev.gpuagent.backends.idle.IdleSampler;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
@@ -41,6 +41,7 @@ final class Pipeline {
   final LiveFigures live;
   private final Exporters exporters;
   private final Supplier<ProcessInfo> described;
+  private final RecordingMemory memory = new RecordingMemory();
   private final Recorder recorder;
   private final TraceThread trace;
   private final SummaryThread summary;
@@ -57,7 +58,7 @@ final class Pipeline {
   Pipeline(Options options, Hooks hooks, Interception interception, Log log) {
     this.log = log;
     long startNs = System.nanoTime();
-    Budget budget = new Budget(options.memoryBytes, NativeMemory::buffer);
+    Budget budget = new Budget(options.memoryBytes, memory::buffer);
     this.interception = interception;
     mailboxBytes = budget.bytesFor(Budget.Share.MAILBOX);
     recorder = new Recorder(budget, options.siteRules(), options.timeline, log);
@@ -127,6 +128,9 @@ final class Pipeline {
     recorder.stop(exiting);
     OwnThreads.await(summary.done, deadlineNs);
     OwnThreads.await(trace.closed, deadlineNs);
+    if (!exiting) {
+      summary.done.runAfterBoth(trace.closed, this::discardMemory);
+    }
     exporters.await(deadlineNs);
     if (quickHash != null) {
       log.detail(quickHash.describe());
@@ -141,6 +145,13 @@ final class Pipeline {
             trace.failure() == null,
             Objects.toString(trace.path(), ""),
             text + doors + trace.hint());
+  }
+
+  /** Its readers are done. A totals thread that is stuck in a driver still needs its records. */
+  private void discardMemory() {
+    if (recorder.ending() != null) {
+      memory.discard();
+    }
   }
 
   private void bookMissed(Books books) {

@@ -7,11 +7,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a finished command's stamps into an operation on the host's clock. */
 final class CommandTimes {
   /** Some drivers give garbage for a stamp; no real command runs for a week. */
   private static final long MAX_DURATION_NS = TimeUnit.DAYS.toNanos(7);
+
+  /**
+   * Rusticl gives every command the stamps 0, 1, 2 and 3. A real command may be as short, but does
+   * not end within so few ticks of its clock's zero.
+   */
+  private static final long MAX_PLACEHOLDER = 16;
+
+  private static final String UNUSABLE = "the driver gave no usable timestamps";
+  private static final String PLACEHOLDERS = "the driver's timestamps are placeholders";
 
   private final EventBatch marker = new EventBatch(1);
   private final List<DeviceClock> clocks = new ArrayList<>();
@@ -22,23 +32,23 @@ final class CommandTimes {
     this.faults = faults;
   }
 
-  /**
-   * Times a record whose entry in the batch is complete. False if the stamps are missing or make no
-   * sense.
-   */
-  boolean apply(EventBatch batch, Records records, int index) {
+  /** Times a record whose entry in the batch is complete. Gives why it cannot, or null. */
+  @Nullable String apply(EventBatch batch, Records records, int index) {
     boolean span = records.marker(index) != 0;
     if (span && !readMarker(records.marker(index))) {
-      return false;
+      return UNUSABLE;
     }
     EventBatch first = span ? marker : batch;
     int at = span ? 0 : index;
     long queued = first.stamp(at, EventBatch.QUEUED);
     long submitted = first.stamp(at, EventBatch.SUBMITTED);
     long start = first.stamp(at, span ? EventBatch.END : EventBatch.START);
-    long duration = batch.stamp(index, EventBatch.END) - start;
+    long end = batch.stamp(index, EventBatch.END);
+    long duration = end - start;
     if (start == 0 || duration < 0 || duration > MAX_DURATION_NS) {
-      return false;
+      return UNUSABLE;
+    } else if (start > 0 && end <= MAX_PLACEHOLDER) {
+      return PLACEHOLDERS;
     }
     while (clocks.size() <= records.device(index)) {
       clocks.add(new DeviceClock());
@@ -70,7 +80,7 @@ final class CommandTimes {
       // Relative to the start, which compresses far better. Drivers do not all keep them in order.
       records.stamp(index, rate.lengthNs(start - queued), rate.lengthNs(start - submitted));
     }
-    return true;
+    return null;
   }
 
   private boolean readMarker(long event) {

@@ -184,25 +184,19 @@ final class Poller implements Backend {
   private boolean time(int index) {
     try {
       long marker = records.marker(index);
-      boolean timed = events.status(index) == Cl.COMPLETE && times.apply(events, records, index);
+      int status = events.status(index);
+      String untimedBecause =
+          status == Cl.COMPLETE
+              ? times.apply(events, records, index)
+              : "the command failed on the device with " + ClErrors.name(status);
       Command.release(marker, 0);
-      if (!timed) {
-        giveUp(index);
+      if (untimedBecause != null) {
+        books.addUntimed(records.get(index, record), untimedBecause);
       }
-      return timed;
+      return untimedBecause == null;
     } catch (RuntimeException | Error fault) {
       books.faults.costly = fault;
       return false;
     }
-  }
-
-  private void giveUp(int index) {
-    int status = events.status(index);
-    records.get(index, record);
-    books.addUntimed(
-        record,
-        status == Cl.COMPLETE
-            ? "the driver gave no usable timestamps"
-            : "the command failed on the device with " + ClErrors.name(status));
   }
 }

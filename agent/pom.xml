@@ -75,7 +75,7 @@
     </dependency>
     <dependency>
       <groupId>io.prometheus</groupId>
-      <artifactId>prometheus-metrics-exporter-httpserver</artifactId>
+      <artifactId>prometheus-metrics-exporter-common</artifactId>
       <version>1.8.0</version>
       <exclusions>
         <exclusion>

@@ -3,7 +3,7 @@
 #include "objects.h"
 
 /* From elf.h. */
-enum { PT_LOAD = 1, PT_DYNAMIC = 2, DT_NEEDED = 1 };
+enum { PT_LOAD = 1, PT_DYNAMIC = 2, DT_NEEDED = 1, DT_PLTGOT = 3 };
 enum { DT_PLTRELSZ = 2, DT_STRTAB = 5, DT_SYMTAB = 6, DT_RELA = 7, DT_RELASZ = 8, DT_STRSZ = 10 };
 enum { DT_JMPREL = 23, DT_RELACOUNT = 0x6FFFFFF9 };
 
@@ -71,6 +71,12 @@ int object_holds(const struct object *object, word address) {
 int object_mentions(const struct object *object, const char *text) {
   const char *names = table(object, DT_STRTAB);
   return names && memmem(names, dynamic(object, DT_STRSZ), text, strlen(text));
+}
+
+/* The loader then puts its own function into the third word of the table. */
+int object_links_lazily(const struct object *object) {
+  const word *imports = table(object, DT_PLTGOT);
+  return imports && imports[2];
 }
 
 struct span object_span(const struct object *object) {

@@ -38,6 +38,9 @@ void object_visit_needs(const struct object *object, void (*visit)(const char *n
 
 int object_holds(const struct object *object, word address);
 
+/* Whether an import is linked only at its first call. */
+int object_links_lazily(const struct object *object);
+
 int object_imports(const struct object *object, const char *name);
 
 /* Whether that is part of the name of one of its symbols. */

@@ -62,7 +62,7 @@ void patch_import(const struct object *object, word *slot, struct redirection *t
     return;
   }
   /* One that points into its own library has not been linked yet. */
-  word target = object_holds(object, linked) ? to->below[0] : linked;
+  word target = object_holds(object, linked) && object_links_lazily(object) ? to->below[0] : linked;
   for (int way = 0; way < WAYS; way++) {
     word taken = 0;
     if (__atomic_compare_exchange_n(&to->below[way], &taken, target, 0, __ATOMIC_SEQ_CST,

@@ -23,7 +23,7 @@ enum Company {
           launch.flags(
               "-agentpath:"
                   + Libraries.named("asyncProfiler")
-                  + "=start,event=itimer,file=cpu.html");
+                  + "=start,quiet,event=itimer,file=cpu.html");
       case OPENTELEMETRY ->
           launch
               .flags(agent("io.opentelemetry.javaagent:opentelemetry-javaagent:2.34.0"))

@@ -47,8 +47,11 @@ class PatchesIT {
 
   @ParameterizedTest
   @EnumSource(names = {"ASYNC_PROFILER", "DLSYM_WRAPPER", "JEMALLOC"})
-  void aJvmWithoutAGpuStaysAsItIs(Company company) {
-    Launch launch = company.join(Way.withLate(new Launch(folder, NativeButNoGpu.class)));
+  void aJvmWithoutAGpuStaysAsItIs(Company company, @TempDir Path temporary) {
+    Launch launch =
+        company
+            .join(Way.withLate(new Launch(folder, NativeButNoGpu.class)))
+            .flags("-Djava.io.tmpdir=" + temporary);
     Result bare = launch.run().succeeded();
     Result run = launch.agent().run().succeeded();
 

@@ -12,10 +12,13 @@ import java.lang.instrument.Instrumentation;
  * Keeps the JVM's signals from a driver's compiler during one recording, as well as the jar can.
  */
 final class Signals {
+  private static final String UNGUARDED = "drivers can take the JVM's signals: ";
+
   private final Instrumentation instrumentation;
   private final Log log;
   private boolean tried;
   private boolean guarded;
+  private boolean closed;
 
   Signals(Instrumentation instrumentation, Log log) {
     this.instrumentation = instrumentation;
@@ -24,7 +27,7 @@ final class Signals {
 
   /** Precedes the first use of a driver, and else any thread of the agent's. */
   synchronized void guard() {
-    if (tried || !System.getProperty("os.name", "").equals("Linux")) {
+    if (tried || closed || !isLinux()) {
       return;
     }
     try {
@@ -32,7 +35,7 @@ final class Signals {
         guarded = SignalGuard.start();
       }
     } catch (IOException | LinkageError | IllegalCallerException | SecurityException e) {
-      log.detail("drivers can take the JVM's signals: " + NativeLibraries.reason(e));
+      log.detail(UNGUARDED + NativeLibraries.reason(e));
     }
     tried = true;
   }
@@ -40,8 +43,12 @@ final class Signals {
   /** The same, for a program that has turned to a GPU, in which JNA may start. */
   synchronized void guardOrRepair() {
     guard();
-    if (tried && !guarded && NativeLibraries.start() == null) {
-      SignalRepair.start();
+    try {
+      if (isLinux() && !guarded && !closed && NativeLibraries.start() == null) {
+        SignalRepair.start();
+      }
+    } catch (SecurityException e) {
+      log.detail(UNGUARDED + NativeLibraries.reason(e));
     }
   }
 
@@ -49,6 +56,10 @@ final class Signals {
     if (guarded) {
       SignalGuard.stop();
     }
-    tried = true;
+    closed = true;
+  }
+
+  private static boolean isLinux() {
+    return System.getProperty("os.name", "").equals("Linux");
   }
 }

@@ -1,5 +1,9 @@
 package dev.gpuagent.it.company;
 
+import java.util.Objects;
+
+import org.jocl.CLException;
+
 import dev.gpuagent.it.programs.CudaDevice;
 import dev.gpuagent.it.programs.binding.OpenCl;
 import java.util.Properties;
@@ -24,6 +28,8 @@ public final class PropertyReads extends Properties {
   }
 
   public static void premain(String options) {
+    // The JVM does as much for any agent, by loading it from its jar.
+    Objects.requireNonNull(CLException.class);
     PropertyReads noting = new PropertyReads();
     noting.putAll(System.getProperties());
     isInitialisingTheJdk();

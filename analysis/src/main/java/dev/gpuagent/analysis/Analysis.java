@@ -73,6 +73,7 @@ public final class Analysis {
       new CappedMap<>(MAX_ROWS, label -> new CallRow.Label(OTHERS, OTHERS), CallRow::new);
   private final CappedMap<String, InstanceRow> instances =
       new CappedMap<>(MAX_GROUPS, range -> OTHERS, InstanceRow::new);
+  private final List<Window> withoutTimeline = new ArrayList<>();
   private long firstNs = Long.MAX_VALUE;
   private long lastNs = Long.MIN_VALUE;
   private String latestHost = "";
@@ -117,6 +118,12 @@ public final class Analysis {
     }
     if (chronologies.isEmpty()) {
       originNs = process.startNs() + shiftNs;
+    }
+    if (process.folded() != null) {
+      withoutTimeline.add(
+          new Window(
+              process.startNs() + shiftNs - originNs,
+              process.foldedUntilNs() + shiftNs - originNs));
     }
     SiteRules rules =
         new SiteRules(
@@ -196,6 +203,7 @@ public final class Analysis {
                         entry.getValue().get()))
             .toList(),
         omitted,
+        Window.union(withoutTimeline),
         diagnosis.operations(),
         diagnosis.idleTimes(),
         diagnosis.findings(

@@ -2,6 +2,7 @@ package dev.gpuagent.analysis;
 
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallTotals;
+import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
@@ -13,10 +14,13 @@ import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.SensorSample;
+import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.UnattributedWork;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +34,8 @@ final class Clipper {
 
   /** The latest time in which calls went into totals, which have no time of their own. */
   private Omission omitted = new Omission(0, 0, 0);
+
+  private final Map<Device, Long> storedUntilNs = new HashMap<>();
 
   /** The window starts at {@code originNs} on the recording's clock. */
   Clipper(Window window, long originNs) {
@@ -62,6 +68,8 @@ final class Clipper {
       return clip(totals);
     } else if (event instanceof DeviceBusy busy) {
       return new DeviceBusy(busy.device(), clip(busy.stretches()));
+    } else if (event instanceof StoredEnergy stored) {
+      return clip(stored);
     } else if (event instanceof Omission omission) {
       omitted = omission;
       double part = partOf(omission.startNs(), omission.endNs());
@@ -130,7 +138,44 @@ final class Clipper {
             Math.round(part * totals.bytes()),
             durations,
             thinned(totals.delays(), part),
-            busy);
+            busy,
+            storedShare(totals, busy));
+  }
+
+  private OperationTotals.@Nullable Energy storedShare(
+      OperationTotals totals, List<Stretch> inside) {
+    OperationTotals.Energy all = totals.energy();
+    long untilNs = storedUntilNs.getOrDefault(totals.key().device(), Long.MAX_VALUE);
+    long insideNs = busyNsUntil(untilNs, inside);
+    return all == null || insideNs == 0
+        ? null
+        : all.times(
+            (double) insideNs / (double) Math.max(insideNs, busyNsUntil(untilNs, totals.busy())));
+  }
+
+  private static long busyNsUntil(long untilNs, List<Stretch> stretches) {
+    return stretches.stream()
+        .mapToLong(stretch -> stretch.between(Long.MIN_VALUE, untilNs).busyNs())
+        .sum();
+  }
+
+  private StoredEnergy clip(StoredEnergy stored) {
+    storedUntilNs.put(stored.device(), stored.untilNs());
+    List<Stretch> drawn = clip(stored.drawn());
+    double part = (double) lengthNs(drawn) / (double) Math.max(1, lengthNs(stored.drawn()));
+    return new StoredEnergy(
+        stored.device(),
+        stored.untilNs(),
+        stored.source(),
+        drawn,
+        part * stored.idleJoules(),
+        part * stored.otherJoules(),
+        Math.round(part * stored.measuredNs()),
+        stored.notes());
+  }
+
+  private static long lengthNs(List<Stretch> stretches) {
+    return stretches.stream().mapToLong(stretch -> stretch.endNs() - stretch.startNs()).sum();
   }
 
   private List<Stretch> clip(List<Stretch> stretches) {

@@ -10,9 +10,11 @@ import dev.gpuagent.model.BusyTime;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.EnergyCharge;
 import dev.gpuagent.model.Key;
+import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.SharedSensor;
+import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.TimeBins;
 import java.util.LinkedHashSet;
@@ -38,6 +40,7 @@ final class DeviceTotals {
   private boolean sensorless;
   private BusyTime busy = new BusyTime(this::gain);
   private long busyNs;
+  private long fitFromNs;
   private int users;
   private @Nullable Long peakBytes;
   private long lastNs = Long.MIN_VALUE;
@@ -53,18 +56,29 @@ final class DeviceTotals {
     users++;
   }
 
-  void add(KeyTotals key, Stretch work) {
+  /** The energy of work before {@code storedUntilNs} is stored, as for {@link #busy}. */
+  void add(KeyTotals key, Stretch work, long storedUntilNs) {
     lastNs = Math.max(lastNs, work.endNs());
     if (!sensorless) {
-      attribution().work(key, key.load, work);
+      attribution().work(key, key.load, work.between(storedUntilNs, Long.MAX_VALUE));
     }
+  }
+
+  void add(StoredEnergy stored) {
+    attribution().stored(stored);
+    power.add(stored);
+  }
+
+  void add(KeyTotals key, OperationTotals.Energy stored) {
+    attribution().stored(key, stored);
   }
 
   /**
    * Totals tell no more of short operations than their sum: other processes are taken to run in
    * between.
    */
-  void busy(Stretch stretch) {
+  void busy(Stretch stretch, long storedUntilNs) {
+    fitFromNs = storedUntilNs;
     if (stretch.isSolid()) {
       busy.add(stretch.startNs(), stretch.endNs());
     } else {
@@ -191,7 +205,7 @@ final class DeviceTotals {
     busyNs += gainNs;
     busyBins.spread(startNs, endNs, gain.density());
     if (!sensorless) {
-      attribution().busy(gain);
+      attribution().busy(gain.between(fitFromNs, Long.MAX_VALUE));
     }
   }
 

@@ -51,7 +51,7 @@ final class KeyTotals {
     }
   }
 
-  void add(ThreadPart thread, Stretch busy) {
+  void add(ThreadPart thread, Stretch busy, long storedUntilNs) {
     thread.busyNs += busy.busyNs();
     for (Totals each : thread.totals) {
       each.add(busy);
@@ -59,7 +59,7 @@ final class KeyTotals {
     for (Totals each : totals) {
       each.add(busy);
     }
-    device.add(this, busy);
+    device.add(this, busy, storedUntilNs);
   }
 
   void add(EnergyShare share) {

@@ -2,6 +2,8 @@ package dev.gpuagent.analysis;
 
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorSample;
+import dev.gpuagent.model.StoredEnergy;
+import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.TimeBins;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,13 @@ final class PowerCurve {
       }
     }
     previous = sample;
+  }
+
+  void add(StoredEnergy stored) {
+    for (Stretch drawn : stored.drawn()) {
+      joules.spread(drawn.startNs(), drawn.endNs(), drawn.density() / StoredEnergy.MICROJOULES);
+      coveredNs.spread(drawn.startNs(), drawn.endNs(), 1);
+    }
   }
 
   /** The highest that was set; infinite if it is not known. */

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param complete false if any trace was cut, or lost anything to a fault
  * @param sites the costliest first, as for the other lists that have a cost
  * @param omitted the operations that are in the totals but not on the timeline
+ * @param withoutTimeline the times of which a recording has kept only totals, to stay in its limit
  * @param diagnosed the operations that findings and the causes of idle time rest on
  * @param wallNs from the first call to the last call or operation
  * @param holders the lines that held the most device memory at once, as far as the timeline tells
@@ -30,6 +31,7 @@ public record Profile(
     List<Missing> missing,
     List<Failure> failures,
     long omitted,
+    List<Window> withoutTimeline,
     long diagnosed,
     List<IdleTime> idle,
     List<Finding> findings,

@@ -29,6 +29,7 @@ import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.StackSample;
+import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.Task;
 import dev.gpuagent.model.Text;
@@ -60,6 +61,9 @@ public final class RecordingAnalysis implements PartSink {
   /** The latest level of each device before the window. */
   private final Map<Device, MemoryLevel> levelsBefore = new HashMap<>();
 
+  /** In a folded part, until when each device's energy is stored, on the common clock. */
+  private final Map<Device, Long> storedUntilNs = new HashMap<>();
+
   private int threadParts;
   private ProcessInfo process;
   private long missingOperations;
@@ -78,7 +82,7 @@ public final class RecordingAnalysis implements PartSink {
     this.sites = new CallSites(rules);
     this.chronology = chronology;
     this.shiftNs = shiftNs;
-    latestNs = process.startNs();
+    latestNs = process.foldedUntilNs();
     if (clipper != null) {
       clipper.outside().forEach(chronology::add);
     }
@@ -107,6 +111,7 @@ public final class RecordingAnalysis implements PartSink {
       }
     } else if (event instanceof DeviceBusy busy) {
       busy.stretches().stream()
+          .filter(stretch -> stretch.startNs() + shiftNs >= storedUntilNs(busy.device()))
           .filter(stretch -> window.isBefore(stretch.endNs()))
           .forEach(stretch -> device(busy.device()).addEarlier(stretch.shifted(shiftNs)));
     }
@@ -137,7 +142,14 @@ public final class RecordingAnalysis implements PartSink {
     } else if (event instanceof MemoryLevel level) {
       add(level);
     } else if (event instanceof DeviceBusy busy) {
-      busy.stretches().forEach(stretch -> device(busy.device()).busy(stretch.shifted(shiftNs)));
+      busy.stretches()
+          .forEach(
+              stretch ->
+                  device(busy.device())
+                      .busy(stretch.shifted(shiftNs), storedUntilNs(busy.device())));
+    } else if (event instanceof StoredEnergy stored) {
+      storedUntilNs.put(stored.device(), stored.untilNs() + shiftNs);
+      device(stored.device()).add(stored.on(stored.device(), shiftNs));
     } else if (event instanceof SensorSample sample) {
       device(sample.device()).add(this, sample.on(sample.device(), shiftNs));
     } else if (event instanceof SensorInfo info) {
@@ -180,13 +192,17 @@ public final class RecordingAnalysis implements PartSink {
 
   @Override
   public void end(boolean complete) {
+    storedUntilNs.clear();
     devices.values().forEach(device -> device.fallSilent(this));
     analysis.partEnded(this, complete);
   }
 
   /** Goes on with a part, if that is the next of this recording. */
   boolean resume(ProcessInfo next) {
-    boolean follows = next.key() == process.key() && next.part() == process.part() + 1;
+    boolean follows =
+        next.key() == process.key()
+            && next.part() == process.lastPart() + 1
+            && next.folded() == null;
     process = follows ? next : process;
     return follows;
   }
@@ -213,9 +229,9 @@ public final class RecordingAnalysis implements PartSink {
     Stretch busy = Stretch.solid(operation.startNs() + shiftNs, operation.endNs() + shiftNs);
     KeyTotals.ThreadPart thread = thread(totals, caller == null ? null : caller.thread().name());
     totals.count(thread, 1, operation.work().bytes());
-    totals.add(thread, busy);
+    totals.add(thread, busy, Long.MIN_VALUE);
     analysis.span(busy.startNs(), busy.endNs());
-    totals.device.busy(busy);
+    totals.device.busy(busy, Long.MIN_VALUE);
     totals.device.countOperations(1);
     totals.row.durations().add(operation.durationNs());
     return totals;
@@ -225,13 +241,22 @@ public final class RecordingAnalysis implements PartSink {
     KeyTotals totals = totals(more.key());
     KeyTotals.ThreadPart thread = thread(totals, more.thread());
     totals.count(thread, more.count(), more.bytes());
+    OperationTotals.Energy stored = more.energy();
+    if (stored != null) {
+      totals.device.add(totals, stored);
+    }
+    long untilNs = storedUntilNs(more.key().device());
     for (Stretch stretch : more.busy()) {
-      totals.add(thread, stretch.shifted(shiftNs));
+      totals.add(thread, stretch.shifted(shiftNs), untilNs);
       analysis.span(stretch.startNs() + shiftNs, stretch.endNs() + shiftNs);
     }
     totals.device.countOperations(more.count());
     totals.row.durations().add(more.durations());
     totals.row.delays().add(more.delays());
+  }
+
+  private long storedUntilNs(Device device) {
+    return storedUntilNs.getOrDefault(device, Long.MIN_VALUE);
   }
 
   private void add(MemoryLevel level) {

@@ -1,6 +1,10 @@
 package dev.gpuagent.analysis;
 
 import dev.gpuagent.model.Units;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
 
 /** The part of a run to report on, in nanoseconds from the start of its first recording. */
 public record Window(long fromNs, long toNs) {
@@ -8,6 +12,17 @@ public record Window(long fromNs, long toNs) {
   private static final long FAR_NS = Long.MAX_VALUE / 4;
 
   public static final Window ALL = new Window(-FAR_NS, FAR_NS);
+
+  /** In order of time, with those that overlap joined. */
+  static List<Window> union(List<Window> windows) {
+    Deque<Window> joined = new ArrayDeque<>();
+    for (Window next : windows.stream().sorted(Comparator.comparingLong(Window::fromNs)).toList()) {
+      Window first =
+          !joined.isEmpty() && joined.getLast().toNs >= next.fromNs ? joined.removeLast() : next;
+      joined.add(new Window(first.fromNs, Math.max(first.toNs, next.toNs)));
+    }
+    return List.copyOf(joined);
+  }
 
   public boolean isAll() {
     return equals(ALL);

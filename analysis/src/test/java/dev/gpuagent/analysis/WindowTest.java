@@ -32,7 +32,7 @@ class WindowTest {
         new Script()
             .add(new Omission(Script.START_NS, Script.START_NS + 100 * MS, 40))
             .add(new CallTotals(Script.path(1), "launch", null, 40, 4000))
-            .add(new OperationTotals(key, "main", 400, times, times, busy))
+            .add(new OperationTotals(key, "main", 400, times, times, busy, null))
             .add(new DeviceBusy(Script.GPU, busy));
 
     Profile profile = cut(script, 75 * MS, 500 * MS);

@@ -17,4 +17,5 @@ public sealed interface Event
         SensorInfo,
         SensorSample,
         StackSample,
+        StoredEnergy,
         UnattributedWork {}

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param thread the name of the one that launched them; null if that was not kept
  * @param delays from the start of the Java call to the start of the operation
  * @param busy when they ran
+ * @param energy their share of the {@link StoredEnergy}; null if they have none
  */
 public record OperationTotals(
     Key key,
@@ -16,8 +17,16 @@ public record OperationTotals(
     long bytes,
     Distribution durations,
     Distribution delays,
-    List<Stretch> busy)
+    List<Stretch> busy,
+    @Nullable Energy energy)
     implements Event {
+
+  /** Joules, and how far from the truth they may be. */
+  public record Energy(double joules, double errorJoules) {
+    public Energy times(double factor) {
+      return new Energy(factor * joules, factor * errorJoules);
+    }
+  }
 
   public long count() {
     return durations.count();

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param startNs when this part began
  * @param wallClockOffsetNs turns an event's time into nanoseconds since 1970, when added
  * @param mergeShiftNs what merging has added to its times; null outside a merged trace
+ * @param folded null unless the part holds the totals of parts whose timeline is gone
  */
 public record ProcessInfo(
     long key,
@@ -21,7 +22,11 @@ public record ProcessInfo(
     long startNs,
     long wallClockOffsetNs,
     SiteRules rules,
-    @Nullable Long mergeShiftNs) {
+    @Nullable Long mergeShiftNs,
+    @Nullable Folded folded) {
+
+  /** It stands for all parts from its own number to {@code lastPart}, which lasted so long. */
+  public record Folded(int lastPart, long spanNs) {}
 
   /** As the agent records it. */
   public ProcessInfo(
@@ -34,7 +39,7 @@ public record ProcessInfo(
       long startNs,
       long wallClockOffsetNs,
       SiteRules rules) {
-    this(key, part, pid, host, name, agentVersion, startNs, wallClockOffsetNs, rules, null);
+    this(key, part, pid, host, name, agentVersion, startNs, wallClockOffsetNs, rules, null, null);
   }
 
   public ProcessInfo nextPart(long nowNs) {
@@ -54,7 +59,34 @@ public record ProcessInfo(
         startNs + shiftNs,
         commonOffsetNs,
         rules,
-        shiftSoFarNs() + shiftNs);
+        shiftSoFarNs() + shiftNs,
+        folded);
+  }
+
+  /** As the part that stands for all from this one to {@code lastPart}. */
+  public ProcessInfo foldedThrough(int lastPart, long endNs) {
+    return new ProcessInfo(
+        key,
+        part,
+        pid,
+        host,
+        name,
+        agentVersion,
+        startNs,
+        wallClockOffsetNs,
+        rules,
+        mergeShiftNs,
+        new Folded(lastPart, endNs - startNs));
+  }
+
+  /** The number of the last part that it stands for. */
+  public int lastPart() {
+    return folded == null ? part : folded.lastPart;
+  }
+
+  /** The time until which its timeline is gone: its start, unless it is folded. */
+  public long foldedUntilNs() {
+    return folded == null ? startNs : startNs + folded.spanNs;
   }
 
   long shiftSoFarNs() {

@@ -25,4 +25,14 @@ public record Stretch(long startNs, long endNs, long busyNs) {
   public Stretch shifted(long shiftNs) {
     return new Stretch(startNs + shiftNs, endNs + shiftNs, busyNs);
   }
+
+  /** The part between two times, as if the work were spread evenly. It may be empty. */
+  public Stretch between(long fromNs, long toNs) {
+    if (startNs >= fromNs && endNs <= toNs) {
+      return this;
+    }
+    long firstNs = Math.max(startNs, fromNs);
+    long lastNs = Math.max(firstNs, Math.min(endNs, toNs));
+    return new Stretch(firstNs, lastNs, Math.round(density() * (double) (lastNs - firstNs)));
+  }
 }

@@ -3,6 +3,7 @@ package dev.gpuagent.recorder;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.model.Distribution;
+import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.Text;

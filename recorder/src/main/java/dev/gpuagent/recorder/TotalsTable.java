@@ -8,12 +8,14 @@ import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventSink;
+import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.Stretch;
+import dev.gpuagent.model.Stretches;
 import dev.gpuagent.model.Task;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -162,7 +164,8 @@ final class TotalsTable {
           amount,
           durations.toDistribution(),
           delays.toDistribution(),
-          busy.toList());
+          busy.toList(),
+          null);
     }
   }
 

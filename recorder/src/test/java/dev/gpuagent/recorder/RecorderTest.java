@@ -8,6 +8,7 @@ import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Frame;
+import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.Omission;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.Stretch;

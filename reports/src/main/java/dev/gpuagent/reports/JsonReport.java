@@ -53,6 +53,14 @@ public final class JsonReport {
     root.addProperty("untimed", profile.count(Loss.Kind.UNTIMED));
     root.addProperty("dropped", profile.count(Loss.Kind.DROPPED));
     root.addProperty("omitted", profile.omitted());
+    root.add(
+        "no_timeline",
+        array(
+            profile.withoutTimeline(),
+            (span, json) -> {
+              json.addProperty("from_ns", span.fromNs());
+              json.addProperty("to_ns", span.toNs());
+            }));
     root.addProperty("processes", profile.processes());
     root.add("programs", strings(profile.programs()));
     root.addProperty("wall_ns", profile.wallNs());

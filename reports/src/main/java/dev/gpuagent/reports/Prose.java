@@ -4,6 +4,7 @@ import dev.gpuagent.analysis.Group;
 import dev.gpuagent.analysis.Helper;
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.Totals;
+import dev.gpuagent.analysis.Window;
 import dev.gpuagent.analysis.findings.Finding;
 import dev.gpuagent.analysis.findings.IdleTime;
 import dev.gpuagent.model.Loss;
@@ -14,6 +15,7 @@ import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleFunction;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.WordUtils;
 import org.jspecify.annotations.Nullable;
@@ -132,6 +134,14 @@ final class Prose {
     if (profile.sites().stream().anyMatch(row -> Text.OTHERS.equals(row.label().site()))) {
       caveats.add(
           "(others): work past a limit. It may hold part of other rows' work, which a larger memory= avoids.");
+    }
+    if (!profile.withoutTimeline().isEmpty()) {
+      caveats.add(
+          "No timeline "
+              + profile.withoutTimeline().stream()
+                  .map(Window::describe)
+                  .collect(Collectors.joining(" and "))
+              + ": only the totals were kept, to stay within disk=.");
     }
     if (profile.omitted() > 0) {
       caveats.add(Text.omitted(profile.omitted()));

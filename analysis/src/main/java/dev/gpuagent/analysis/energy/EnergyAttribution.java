@@ -2,9 +2,12 @@ package dev.gpuagent.analysis.energy;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.gpuagent.model.Device;
+import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
+import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -12,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +28,7 @@ public final class EnergyAttribution<K> {
   private static final long EPOCH_NS = 45_000_000_000L;
 
   /** An epoch waits this long for operations that are reported late. */
-  private static final long PATIENCE_NS = 20_000_000_000L;
+  public static final long PATIENCE_NS = 20_000_000_000L;
 
   /** The first readings of an epoch may average over the end of the one before. */
   private static final long LOOK_BACK_NS = 2_000_000_000L;
@@ -44,6 +48,8 @@ public final class EnergyAttribution<K> {
   private final SensorDoubts doubts = new SensorDoubts();
   private final Readings readings = new Readings(doubts);
   private final Settlement settlement = new Settlement();
+  private final EarlierFits<K> earlier = new EarlierFits<>();
+  private final Consumer<Stretch> drawn;
   private @Nullable String absentBecause;
   private boolean sensed;
   private long dueNs = Long.MAX_VALUE;
@@ -51,6 +57,25 @@ public final class EnergyAttribution<K> {
   private long operations;
   private long missing;
   private double limitWatts;
+
+  public EnergyAttribution() {
+    this(tick -> {});
+  }
+
+  /** Tells {@code drawn} the microjoules of each tick that it shares out. */
+  public EnergyAttribution(Consumer<Stretch> drawn) {
+    this.drawn = drawn.andThen(earlier::cover);
+  }
+
+  /** Takes energy that was shared out when a part was folded. */
+  public void stored(StoredEnergy energy) {
+    earlier.add(energy);
+  }
+
+  /** Takes a key's share of that. */
+  public void stored(K key, OperationTotals.Energy share) {
+    earlier.add(key, new EnergyShare(share.joules(), share.errorJoules()));
+  }
 
   /**
    * Takes a stretch of one key's work.
@@ -148,10 +173,39 @@ public final class EnergyAttribution<K> {
   /** Shares out what remains. An account that ran only outside the readings gets no share. */
   public DeviceEnergy<K> finish() {
     settle(LATEST_NS);
+    return result(earlier.isEmpty());
+  }
+
+  /**
+   * Shares out only the readings until a time. The work after {@link #settledNs} and the {@link
+   * #waitingReadings} are left to a later fit.
+   */
+  public DeviceEnergy<K> finishEarly(long untilNs) {
+    settle(untilNs);
+    log.busySeconds(settledNs(untilNs), LATEST_NS)
+        .forEach((account, later) -> account.busySeconds -= later);
+    return result(false);
+  }
+
+  /** Until when work is dealt with, once the readings until a time are. */
+  public long settledNs(long untilNs) {
+    return Math.max(settlement.settledNs, untilNs - Readings.LONGEST_TICK_NS);
+  }
+
+  public List<SensorSample> waitingReadings(Device device) {
+    return readings.waiting(device);
+  }
+
+  /** Why there is no energy, whatever readings follow; or null. */
+  public @Nullable String failure() {
+    return absentBecause;
+  }
+
+  private DeviceEnergy<K> result(boolean wholeRun) {
     if (absentBecause != null) {
       return absent(absentBecause);
     }
-    if (settlement.tickCount == 0) {
+    if (settlement.tickCount == 0 && earlier.isEmpty()) {
       return absent(
           sensed
               ? "the run ended before the sensor's second reading, or its counter never moved"
@@ -167,15 +221,17 @@ public final class EnergyAttribution<K> {
         excessJoules += account.joules - share.joules();
       }
     }
-    return new DeviceEnergy<>(
-        null,
-        settlement.source,
-        settlement.totalJoules,
-        settlement.unclaimed.idleJoules() + excessJoules,
-        settlement.unclaimed.otherJoules() + surplus.joules + foreign.joules,
-        settlement.measuredNs,
-        shares,
-        notes());
+    DeviceEnergy<K> fit =
+        new DeviceEnergy<>(
+            null,
+            settlement.source,
+            settlement.totalJoules,
+            settlement.unclaimed.idleJoules() + excessJoules,
+            settlement.unclaimed.otherJoules() + surplus.joules + foreign.joules,
+            settlement.measuredNs,
+            shares,
+            notes(wholeRun));
+    return earlier.isEmpty() ? fit : earlier.addTo(fit, missingPart());
   }
 
   /** Tells what the epochs so far have given each account. */
@@ -204,7 +260,7 @@ public final class EnergyAttribution<K> {
     Ticks ticks = readings.take(untilNs);
     if (ticks != null && absentBecause == null) {
       try {
-        settlement.settle(ticks, log);
+        settlement.settle(ticks, log, drawn);
       } catch (ArithmeticException unsolved) {
         absentBecause = "the readings could not be fitted to the work";
       }
@@ -249,7 +305,7 @@ public final class EnergyAttribution<K> {
     return missing == 0 ? 0 : (double) missing / (double) (missing + operations);
   }
 
-  private List<String> notes() {
+  private List<String> notes(boolean wholeRun) {
     List<String> notes = new ArrayList<>(doubts.notes());
     if (missingPart() > NOTABLE_PART) {
       notes.add(
@@ -257,7 +313,7 @@ public final class EnergyAttribution<K> {
               + " of the operations have no times: their energy is in other sites or in idle");
     }
     List<String> entangled = entangledLoads();
-    if (settlement.tickCount < FEW_TICKS) {
+    if (wholeRun && settlement.tickCount < FEW_TICKS) {
       notes.add(
           "the run is too short to tell loads apart well: "
               + settlement.tickCount

@@ -5,10 +5,12 @@ import static dev.gpuagent.model.Quantity.ENERGY;
 import static dev.gpuagent.model.Quantity.INSTANT_POWER;
 import static dev.gpuagent.model.Quantity.OTHER_PROCESSES;
 
+import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +26,7 @@ final class Readings {
   /** No sensor ticks faster, and readings that come faster would fill the memory. */
   private static final long CLOSEST_NS = 5 * MS;
 
-  private static final long LONGEST_TICK_NS = 10_000 * MS;
+  static final long LONGEST_TICK_NS = 10_000 * MS;
   private static final int MAX_PERIODS_PER_POWER_READING = 4;
 
   /** More than any board draws: a counter that says so has jumped. */
@@ -89,6 +91,17 @@ final class Readings {
     takenNs = Math.max(takenNs, untilNs);
     doubts.compare(sources);
     return sources.isEmpty() ? null : sources.get(0);
+  }
+
+  /** Those that it has not given up, the start of the next tick among them, in order of time. */
+  List<SensorSample> waiting(Device device) {
+    List<SensorSample> samples = new ArrayList<>();
+    series.forEach(
+        (quantity, values) ->
+            values.forEach(
+                (timeNs, value) -> samples.add(new SensorSample(device, timeNs, quantity, value))));
+    samples.sort(Comparator.comparingLong(SensorSample::timeNs));
+    return samples;
   }
 
   private @Nullable Ticks ticks(Quantity source, NavigableMap<Long, Double> readings) {

@@ -1,12 +1,15 @@
 package dev.gpuagent.analysis.energy;
 
 import dev.gpuagent.model.Quantity;
+import dev.gpuagent.model.StoredEnergy;
+import dev.gpuagent.model.Stretch;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +44,8 @@ final class Settlement {
   private long lagNs;
   private long lastReadingNs = Long.MIN_VALUE;
 
-  void settle(Ticks ticks, ActivityLog log) {
+  /** Tells {@code drawn} each tick's microjoules, on the sensor's clock. */
+  void settle(Ticks ticks, ActivityLog log, Consumer<Stretch> drawn) {
     Epoch epoch = new Epoch(ticks, log, settledNs, ticks.startNs() == lastReadingNs);
     Map<Integer, Account> singles = singles(epoch);
     Map<Integer, PowerPrior.Known> knownByTerm = new TreeMap<>();
@@ -75,6 +79,9 @@ final class Settlement {
       double freeSeconds = sharing.heldSeconds(tick)[epoch.idle];
       unclaimed.add(startNs, endNs, freeSeconds, joules[epoch.idle], joules[epoch.others]);
       measuredNs += endNs - startNs;
+      Tick read = ticks.stamped().get(tick);
+      long microjoules = Math.round(Arrays.stream(joules).sum() * StoredEnergy.MICROJOULES);
+      drawn.accept(new Stretch(read.startNs(), read.endNs(), Math.max(0, microjoules)));
     }
     if (epoch.idle > 0) {
       singles.forEach(

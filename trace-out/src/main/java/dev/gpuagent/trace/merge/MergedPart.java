@@ -23,6 +23,7 @@ import dev.gpuagent.model.RangeSpan;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.StackSample;
+import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.UnattributedWork;
 import dev.gpuagent.trace.perfetto.TraceWriter;
@@ -135,7 +136,10 @@ final class MergedPart implements PartSink {
           totals.bytes(),
           totals.durations(),
           totals.delays(),
-          move(totals.busy()));
+          move(totals.busy()),
+          totals.energy());
+    } else if (event instanceof StoredEnergy energy) {
+      return energy.on(move(energy.device()), shiftNs);
     } else if (event instanceof DeviceBusy busy) {
       return new DeviceBusy(move(busy.device()), move(busy.stretches()));
     } else if (event instanceof StackSample sample) {

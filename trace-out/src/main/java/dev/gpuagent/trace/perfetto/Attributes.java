@@ -11,6 +11,7 @@ import dev.gpuagent.trace.proto.Perfetto.Launch;
 import dev.gpuagent.trace.proto.Perfetto.TrackEvent;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +22,15 @@ final class Attributes {
 
   private final List<Attribute> remaining = new ArrayList<>();
 
+  private Map<String, Double> joules = Map.of();
+
   Attributes(TrackEvent event, InternReader interned) throws IOException {
     for (Annotation entry : event.getAnnotationsList()) {
       String name = interned.text(entry.getNameIid());
+      if (entry.hasDoubleValue()) {
+        joules = joules.isEmpty() ? new HashMap<>() : joules;
+        joules.put(name, entry.getDoubleValue());
+      }
       remaining.add(
           entry.hasStringIid()
               ? Attribute.of(name, interned.text(entry.getStringIid()))
@@ -39,6 +46,14 @@ final class Attributes {
               ? Attribute.of(name, interned.text(entry.getStringIid()))
               : Attribute.of(name, entry.getIntValue()));
     }
+  }
+
+  @Nullable Double joules(String name) throws IOException {
+    Double value = joules.get(name);
+    if (value != null && !Double.isFinite(value)) {
+      throw new IOException("stored energy is malformed");
+    }
+    return value;
   }
 
   Timing takeTiming() {

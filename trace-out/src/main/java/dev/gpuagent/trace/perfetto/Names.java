@@ -11,7 +11,10 @@ import java.util.stream.Collectors;
 
 /** The names that our traces use inside Perfetto's format. Released ones never change. */
 final class Names {
-  static final int FORMAT_VERSION = 2;
+  static final int FORMAT_VERSION = 3;
+
+  /** Only a folded part needs more, so earlier releases still read the others. */
+  static final int UNFOLDED_FORMAT_VERSION = 2;
 
   // Categories, besides one for each kind of call.
   static final String HEADER = "recording";
@@ -27,12 +30,14 @@ final class Names {
   static final String SAMPLE = "sample";
   static final String INSTANCE = "instance";
   static final String INSTANCE_TOTALS = "instance_totals";
+  static final String STORED_ENERGY = "stored_energy";
 
   // Annotations and arguments.
   static final String FORMAT = "gpuagent_format";
   static final String AGENT_VERSION = "gpuagent_version";
   static final String KEY = "key";
   static final String PART = "part";
+  static final String LAST_PART = "last_part";
   static final String PID = "pid";
   static final String HOST = "host";
   static final String PROCESS = "process";
@@ -63,6 +68,12 @@ final class Names {
   static final String AVERAGE_WINDOW = "average_window_ns";
   static final String JOULES = "energy_j";
   static final String ERROR_JOULES = "energy_error_j";
+  static final String IDLE_JOULES = "idle_j";
+  static final String OTHER_JOULES = "other_j";
+  static final String MEASURED_NS = "measured_ns";
+  static final String UNSETTLED_NS = "unsettled_ns";
+  static final String SOURCE = "source";
+  static final String NOTES = "notes";
 
   static final String ALLOCATED_MEMORY = "allocated memory";
   static final Pattern COUNTER_TRACK = Pattern.compile("GPU (\\d{1,4}) (.+)");

@@ -17,7 +17,7 @@ import java.util.function.Function;
  * @param to may lie past the end of the file, which can still be growing
  */
 record Section(Path file, ProcessInfo first, long from, long to, long size) {
-  private static final PartSink NOWHERE =
+  static final PartSink NOWHERE =
       new PartSink() {
         @Override
         public void accept(Event event) {}

@@ -253,6 +253,8 @@ final class SequenceReader {
         openSlice = endNs -> new RangeSpan(thread, name, timeNs, endNs);
       }
       case Names.TOTALS -> emit(totals(timeNs, name, path, notes, totals));
+      case Names.STORED_ENERGY ->
+          emit(EnergyPackets.read(device(notes.takeNumber(Names.GPU)), timeNs, notes, totals));
       case Names.CALL_TOTALS ->
           emit(
               new CallTotals(
@@ -296,7 +298,8 @@ final class SequenceReader {
         notes.takeNumber(Attribute.BYTES),
         Series.distribution(totals.getDurationsList()),
         Series.distribution(totals.getDelaysList()),
-        Series.stretches(totals.getStretchesList(), timeNs));
+        Series.stretches(totals.getStretchesList(), timeNs),
+        EnergyPackets.share(notes));
   }
 
   private static StackSample sample(long timeNs, String name, CallPath path, Attributes notes) {
@@ -353,6 +356,7 @@ final class SequenceReader {
       throw new IOException("a recording starts twice");
     }
     wallClockOffsetNs = notes.takeNumber(Names.WALL_CLOCK_OFFSET);
+    Long lastPart = notes.takeOptionalNumber(Names.LAST_PART);
     sink =
         sinks.apply(
             new ProcessInfo(
@@ -367,7 +371,11 @@ final class SequenceReader {
                 new SiteRules(
                     prefixes(notes.takeTextOrEmpty(Names.APP)),
                     prefixes(notes.takeTextOrEmpty(Names.SKIP))),
-                notes.takeOptionalNumber(Names.MERGE_SHIFT)));
+                notes.takeOptionalNumber(Names.MERGE_SHIFT),
+                lastPart == null
+                    ? null
+                    : new ProcessInfo.Folded(
+                        lastPart.intValue(), notes.takeNumber(Names.SPAN_NS))));
   }
 
   private static List<String> prefixes(String joined) {

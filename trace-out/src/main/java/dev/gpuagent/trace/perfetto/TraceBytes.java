@@ -1,9 +1,12 @@
 package dev.gpuagent.trace.perfetto;
 
+import java.io.BufferedInputStream;
 import java.io.EOFException;
+import java.io.FileInputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
+import java.nio.file.AccessMode;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.zip.GZIPInputStream;
@@ -15,17 +18,27 @@ final class TraceBytes {
   private TraceBytes() {}
 
   static InputStream open(Path file, long from) throws IOException {
-    boolean packed;
-    try (InputStream start = Files.newInputStream(file)) {
-      packed = Arrays.equals(start.readNBytes(GZIP.length), GZIP);
-    }
-    InputStream in = Files.newInputStream(file);
+    InputStream in = new BufferedInputStream(stream(file));
     try {
+      in.mark(GZIP.length);
+      boolean packed = Arrays.equals(in.readNBytes(GZIP.length), GZIP);
+      in.reset();
       in = packed ? new EndingAtCut(in) : in;
       in.skipNBytes(from);
       return in;
     } catch (IOException e) {
       in.close();
+      throw e;
+    }
+  }
+
+  /** No channel: in a profiled JVM, the first one would fix the network's properties for good. */
+  private static InputStream stream(Path file) throws IOException {
+    try {
+      return new FileInputStream(file.toFile());
+    } catch (FileNotFoundException e) {
+      // This tells the reason by its type.
+      file.getFileSystem().provider().checkAccess(file, AccessMode.READ);
       throw e;
     }
   }

@@ -5,6 +5,7 @@ import dev.gpuagent.model.PartSink;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.trace.proto.Perfetto.Packet;
+import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,6 +53,23 @@ public final class TraceReader implements Closeable {
       throw e;
     } catch (IOException e) {
       throw new TraceException(file, "cannot be read: " + Text.reason(e));
+    }
+  }
+
+  private TraceReader(byte[] trace, Function<ProcessInfo, PartSink> sinks) {
+    file = Path.of("a trace in memory");
+    from = 0;
+    to = trace.length;
+    this.sinks = sinks;
+    chunks = new ChunkReader(new ByteArrayInputStream(trace));
+  }
+
+  /** Reads all of a trace that is not in a file. */
+  public static void read(byte[] trace, Function<ProcessInfo, PartSink> sinks) throws IOException {
+    try (TraceReader reader = new TraceReader(trace, sinks)) {
+      for (boolean more = true; more; ) {
+        more = reader.readChunk();
+      }
     }
   }
 

@@ -7,8 +7,12 @@ import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,7 +27,7 @@ import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,11 +35,16 @@ import org.jspecify.annotations.Nullable;
  * side in order of time. Hosts are read one after another, so memory does not follow their number.
  */
 public final class TraceSet {
+  private static final int MAX_OPENED_AHEAD = 256;
+
   private final List<Section> sections = new ArrayList<>();
   private final List<TraceException> skipped = new ArrayList<>();
   private final Set<Path> cutFiles = new LinkedHashSet<>();
 
   private final Map<PartId, Path> begun = new LinkedHashMap<>();
+
+  /** By recording, its folded parts. */
+  private final Map<Long, List<ProcessInfo>> folds = new HashMap<>();
 
   private record PartId(long key, int part) {}
 
@@ -49,14 +58,15 @@ public final class TraceSet {
       for (Path file : filesAt(path)) {
         try {
           Section whole = Section.whole(file);
-          if (seen.add(file.toRealPath())) {
+          if (seen.add(realPathOf(file))) {
             wholeFiles.add(whole);
           }
-        } catch (TraceException e) {
-          if (!e.isWithoutEvents()) {
+        } catch (IOException e) {
+          if (e instanceof TraceException trace && trace.isWithoutEvents()) {
+            skipped.add(trace);
+          } else if (file.equals(path) || Files.exists(file)) {
             throw e;
           }
-          skipped.add(e);
         }
       }
     }
@@ -112,7 +122,8 @@ public final class TraceSet {
         .filter(
             entry ->
                 entry.getKey().part > 0
-                    && !begun.containsKey(new PartId(entry.getKey().key, entry.getKey().part - 1)))
+                    && !begun.containsKey(new PartId(entry.getKey().key, entry.getKey().part - 1))
+                    && !isFolded(entry.getKey().key, entry.getKey().part - 1))
         .map(Map.Entry::getValue)
         .distinct()
         .toList();
@@ -127,15 +138,21 @@ public final class TraceSet {
     double totalBytes = sections.stream().mapToLong(Section::size).sum();
     long doneBytes = 0;
     begun.clear();
+    folds.clear();
+    Map<Section, TraceReader> ahead = new HashMap<>();
     Deque<Section> unopened = new ArrayDeque<>(sections);
     PriorityQueue<Open> open =
         new PriorityQueue<>(Comparator.comparingLong(next -> next.reader.wallClockNs()));
     try {
+      openAhead(unopened, ahead, sinks);
       while (!open.isEmpty() || !unopened.isEmpty()) {
         Open next;
         if (isDue(unopened.peek(), open)) {
           Section section = unopened.remove();
-          next = new Open(section, section.open(onlyOnce(section.file(), begun, sinks)));
+          TraceReader reader = ahead.remove(section);
+          next =
+              new Open(
+                  section, reader != null ? reader : section.open(onlyOnce(section.file(), sinks)));
         } else {
           next = open.remove();
         }
@@ -162,13 +179,63 @@ public final class TraceSet {
       for (Open left : open) {
         left.reader.close();
       }
+      for (TraceReader left : ahead.values()) {
+        left.close();
+      }
     }
   }
 
-  /** A merged trace beside one of its inputs would count that input twice. */
-  private static Function<ProcessInfo, PartSink> onlyOnce(
-      Path file, Map<PartId, Path> begun, Function<ProcessInfo, PartSink> sinks) {
+  /**
+   * A running agent may fold its oldest files away while they wait for their turn, but an open file
+   * stays readable. The newest comes first, so one that is gone by then is in the oldest's totals.
+   */
+  private void openAhead(
+      Deque<Section> unopened,
+      Map<Section, TraceReader> ahead,
+      Function<ProcessInfo, PartSink> sinks)
+      throws TraceException {
+    Set<Long> rotated =
+        sections.stream()
+            .map(Section::first)
+            .filter(first -> first.part() > 0)
+            .map(ProcessInfo::key)
+            .collect(Collectors.toSet());
+    List<Section> files =
+        sections.stream()
+            .filter(section -> rotated.contains(section.first().key()))
+            .limit(MAX_OPENED_AHEAD)
+            .toList();
+    for (int i = files.size() - 1; i >= 0; i--) {
+      Section section = files.get(i);
+      try {
+        ahead.put(section, section.open(onlyOnce(section.file(), sinks)));
+      } catch (TraceException e) {
+        if (Files.exists(section.file())) {
+          throw e;
+        }
+        unopened.remove(section);
+      }
+    }
+  }
+
+  private boolean isFolded(long key, int part) {
+    return folds.getOrDefault(key, List.of()).stream()
+        .anyMatch(fold -> part > fold.part() && part <= fold.lastPart());
+  }
+
+  /**
+   * A merged trace beside one of its inputs would count that input twice. So would a part that was
+   * folded, and not yet deleted when its process was killed.
+   */
+  private Function<ProcessInfo, PartSink> onlyOnce(
+      Path file, Function<ProcessInfo, PartSink> sinks) {
     return process -> {
+      if (isFolded(process.key(), process.part())) {
+        return Section.NOWHERE;
+      }
+      if (process.folded() != null) {
+        folds.computeIfAbsent(process.key(), key -> new ArrayList<>()).add(process);
+      }
       Path twin = begun.putIfAbsent(new PartId(process.key(), process.part()), file);
       if (twin != null) {
         throw new UncheckedIOException(
@@ -189,25 +256,44 @@ public final class TraceSet {
                     .noneMatch(other -> other.section.first().key() == section.first().key())));
   }
 
+  /** A file under /proc/PID/root has none that this process can see. */
+  private static Path realPathOf(Path file) throws IOException {
+    try {
+      return file.toRealPath();
+    } catch (NoSuchFileException inAnotherNamespace) {
+      return file.toAbsolutePath().normalize();
+    }
+  }
+
   private static List<Path> filesAt(Path path) throws IOException {
     if (!Files.isDirectory(path)) {
       return List.of(path);
     }
-    try (Stream<Path> tree = Files.walk(path)) {
-      List<Path> files =
-          tree.filter(
-                  file ->
-                      file.toString().matches("(?is).*\\.pftrace(\\.gz)?")
-                          && Files.isRegularFile(file))
-              .sorted()
-              .toList();
-      if (files.isEmpty()) {
-        throw new TraceException(path, "is a folder with no .pftrace file");
-      }
-      return files;
-    } catch (UncheckedIOException e) {
-      throw new TraceException(
-          path, "cannot be read: " + Text.reason(requireNonNull(e.getCause())));
+    List<Path> files = new ArrayList<>();
+    Files.walkFileTree(
+        path,
+        new SimpleFileVisitor<>() {
+          @Override
+          public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+            if (file.toString().matches("(?is).*\\.pftrace(\\.gz)?") && Files.isRegularFile(file)) {
+              files.add(file);
+            }
+            return FileVisitResult.CONTINUE;
+          }
+
+          @Override
+          public FileVisitResult visitFileFailed(Path file, IOException e) throws TraceException {
+            // A running agent deletes files.
+            if (e instanceof NoSuchFileException) {
+              return FileVisitResult.CONTINUE;
+            }
+            throw new TraceException(path, "cannot be read: " + Text.reason(e));
+          }
+        });
+    if (files.isEmpty()) {
+      throw new TraceException(path, "is a folder with no .pftrace file");
     }
+    files.sort(null);
+    return files;
   }
 }

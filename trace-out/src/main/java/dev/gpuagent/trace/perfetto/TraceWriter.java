@@ -25,6 +25,7 @@ import dev.gpuagent.model.RangeSpan;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.StackSample;
+import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.Task;
 import dev.gpuagent.model.Timing;
@@ -55,11 +56,13 @@ public final class TraceWriter {
 
     sequence = new SequenceWriter(chunks, process, machine);
     calls = new CallWriter(sequence, chunks);
-    latestNs = process.startNs();
+    latestNs = process.foldedUntilNs();
+    ProcessInfo.Folded folded = process.folded();
     Draft header =
         sequence
             .instant(Names.HEADER, "recording starts")
-            .with(Names.FORMAT, Names.FORMAT_VERSION)
+            .with(
+                Names.FORMAT, folded == null ? Names.UNFOLDED_FORMAT_VERSION : Names.FORMAT_VERSION)
             .with(Names.AGENT_VERSION, process.agentVersion())
             .with(Names.KEY, process.key())
             .with(Names.PART, process.part())
@@ -69,6 +72,9 @@ public final class TraceWriter {
             .with(Names.WALL_CLOCK_OFFSET, process.wallClockOffsetNs())
             .with(Names.APP, String.join(",", process.rules().app()))
             .with(Names.SKIP, String.join(",", process.rules().skip()));
+    if (folded != null) {
+      header.with(Names.LAST_PART, folded.lastPart()).with(Names.SPAN_NS, folded.spanNs());
+    }
     Long mergeShiftNs = process.mergeShiftNs();
     (mergeShiftNs == null ? header : header.with(Names.MERGE_SHIFT, mergeShiftNs))
         .write(process.startNs());
@@ -179,6 +185,8 @@ public final class TraceWriter {
               .setTotals(stretches(busy.stretches()).setGpuId(busy.device().id())));
     } else if (event instanceof InstanceTotals || event instanceof RangeInstance) {
       InstancePackets.write(event, sequence);
+    } else if (event instanceof StoredEnergy energy) {
+      EnergyPackets.write(energy, latestNs, sequence);
     } else if (event instanceof Loss loss) {
       loss(loss);
     } else if (event instanceof SensorInfo info) {
@@ -224,6 +232,12 @@ public final class TraceWriter {
             .with(Names.COUNT, totals.count())
             .with(Names.GPU_NS, totals.durationNs())
             .with(Attribute.BYTES, totals.bytes());
+    OperationTotals.Energy energy = totals.energy();
+    if (energy != null) {
+      instant
+          .withReal(Names.JOULES, energy.joules())
+          .withReal(Names.ERROR_JOULES, energy.errorJoules());
+    }
     Task stage = key.stage();
     if (stage != null) {
       instant

@@ -144,7 +144,7 @@ final class RandomEvents {
             maybe(new Task(word(), random.nextInt(100), 0)),
             pick(Timing.values()));
     return new OperationTotals(
-        key, maybe(word()), time(), distribution(), distribution(), some(4, this::stretch));
+        key, maybe(word()), time(), distribution(), distribution(), some(4, this::stretch), null);
   }
 
   private Distribution distribution() {

@@ -1,13 +1,12 @@
-package dev.gpuagent.recorder;
+package dev.gpuagent.model;
 
-import dev.gpuagent.model.Stretch;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
 /** When something was busy. Neighbours that lie within one bin of time become one stretch. */
-final class Stretches {
-  static final int BYTES_EACH = 3 * Long.BYTES;
+public final class Stretches {
+  public static final int BYTES_EACH = 3 * Long.BYTES;
 
   /** Start, end and busy time of each. */
   private long[] values = new long[3];
@@ -15,7 +14,7 @@ final class Stretches {
   private int length;
 
   /** Bins are 2 to the power {@code binShift} nanoseconds. Returns how many stretches it gained. */
-  int add(long startNs, long endNs, long busyNs, int binShift) {
+  public int add(long startNs, long endNs, long busyNs, int binShift) {
     if (length > 0) {
       long fromNs = Math.min(startNs, values[length - 3]);
       long toNs = Math.max(endNs, values[length - 2]);
@@ -37,21 +36,36 @@ final class Stretches {
   }
 
   /** Returns how many stretches there are beyond the first. */
-  int coarsen(int binShift) {
+  public int coarsen(int binShift) {
+    return coarsen(binShift, Long.MIN_VALUE, binShift);
+  }
+
+  /** The same, with bins of another width for the stretches that end by {@code oldNs}. */
+  public int coarsen(int binShift, long oldNs, int oldBinShift) {
     int before = length;
     int count = 0;
     length = 0;
     for (int at = 0; at < before; at += 3) {
-      count += add(values[at], values[at + 1], values[at + 2], binShift);
+      boolean old = values[at + 1] <= oldNs && (length == 0 || values[length - 2] <= oldNs);
+      count += add(values[at], values[at + 1], values[at + 2], old ? oldBinShift : binShift);
     }
     return count;
   }
 
-  List<Stretch> toList() {
+  public List<Stretch> toList() {
     List<Stretch> stretches = new ArrayList<>(length / 3);
     for (int at = 0; at < length; at += 3) {
       stretches.add(new Stretch(values[at], values[at + 1], values[at + 2]));
     }
     return stretches;
+  }
+
+  /** How many stretches beyond the first end by that time. */
+  public int countUntil(long timeNs) {
+    int count = 0;
+    for (int at = 3; at < length; at += 3) {
+      count += values[at + 1] <= timeNs ? 1 : 0;
+    }
+    return count;
   }
 }

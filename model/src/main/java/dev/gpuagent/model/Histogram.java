@@ -1,12 +1,11 @@
-package dev.gpuagent.recorder;
+package dev.gpuagent.model;
 
-import dev.gpuagent.model.Distribution;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
 /** Counts times in the buckets of a {@link Distribution}, keeping only the buckets in use. */
-final class Histogram {
+public final class Histogram {
   private static final int COUNT_BITS = 48;
   private static final int HALF = 1 << (Distribution.BITS - 1);
 
@@ -18,23 +17,46 @@ final class Histogram {
   private long maxNs;
 
   /** Rounds the time down to so many leading bits, and returns by how many bytes it grew. */
-  int add(long nanoseconds, int bits) {
+  public int add(long nanoseconds, int bits) {
     long value = Math.max(0, nanoseconds);
+    minNs = Math.min(minNs, value);
+    maxNs = Math.max(maxNs, value);
+    return count(value, 1, bits);
+  }
+
+  /** The same for many times. */
+  public int add(Distribution times, int bits) {
+    int grown = 0;
+    for (Distribution.Bucket bucket : times.buckets()) {
+      minNs = Math.min(minNs, times.minNs());
+      maxNs = Math.max(maxNs, times.maxNs());
+      grown += count(Math.max(0, bucket.nanoseconds()), bucket.count(), bits);
+    }
+    return grown;
+  }
+
+  /** Rounds all times down to fewer bits, and returns by how many bytes it has grown in all. */
+  public int coarsen(int bits) {
+    Distribution times = toDistribution();
+    cells = new long[2];
+    used = 0;
+    return add(times, bits);
+  }
+
+  private int count(long value, long count, int bits) {
     int shift = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(value) - Distribution.BITS);
     long rounded = value & -Math.max(1, Long.highestOneBit(value) >> (bits - 1));
     long bucket = (long) shift * HALF + (rounded >> shift);
     int at = find(cells, bucket);
-    minNs = Math.min(minNs, value);
-    maxNs = Math.max(maxNs, value);
     if (cells[at] != 0) {
-      cells[at]++;
+      cells[at] += count;
       return 0;
     }
-    cells[at] = bucket << COUNT_BITS | 1;
+    cells[at] = bucket << COUNT_BITS | count;
     return 2 * ++used > cells.length ? grow() : 0;
   }
 
-  Distribution toDistribution() {
+  public Distribution toDistribution() {
     long[] sorted = cells.clone();
     Arrays.sort(sorted);
     List<Distribution.Bucket> buckets = new ArrayList<>(used);

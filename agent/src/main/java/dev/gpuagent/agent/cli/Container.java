@@ -100,6 +100,11 @@ final class Container implements Closeable {
         tmp.newDirectoryStream(staged, LinkOption.NOFOLLOW_LINKS)) {
       for (Path file : files) {
         Path name = file.getFileName();
+        if (name.toString().endsWith(".tmp")) {
+          // A fold that a kill cut short. The other files lack nothing.
+          files.deleteFile(name);
+          continue;
+        }
         Path target = folder.resolve(name);
         boolean plain =
             files

@@ -36,6 +36,7 @@ public final class Amounts {
           case "k", "kb", "kib" -> 1 << 10;
           case "m", "mb", "mib" -> 1 << 20;
           case "g", "gb", "gib" -> 1 << 30;
+          case "t", "tb", "tib" -> 0x1p40;
           default -> Double.NaN;
         };
     return scaled(text, text, scale, "a size such as 100k, 512m or 2g");

@@ -11,6 +11,7 @@ import java.util.Locale;
 /** Reads lists of options. A later value replaces an earlier one, unless the option repeats. */
 public final class OptionParser {
   private static final long MIN_FILE_BYTES = 16 << 10;
+  private static final long MIN_DISK_BYTES = 1 << 20;
   private static final List<String> NAMES =
       List.of(
           "file",
@@ -20,6 +21,7 @@ public final class OptionParser {
           "delay",
           "duration",
           "paused",
+          "disk",
           "maxsize",
           "keep",
           "timeline",
@@ -109,6 +111,7 @@ public final class OptionParser {
       case "delay" -> options.delayNs = Amounts.nanoseconds(required(value));
       case "duration" ->
           options.durationNs = atLeast(1, Amounts.nanoseconds(required(value)), "more than 0");
+      case "disk" -> options.diskBytes = disk(required(value));
       case "maxsize" ->
           options.maxBytes = atLeast(MIN_FILE_BYTES, Amounts.bytes(required(value)), "16k or more");
       case "keep" -> options.keep = (int) atLeast(1, Amounts.count(required(value)), "1 or more");
@@ -157,6 +160,15 @@ public final class OptionParser {
       throw new BadOption("'" + value + "' is not one of " + String.join(", ", valid));
     }
     return chosen;
+  }
+
+  private static long disk(String value) throws BadOption {
+    if (value.equalsIgnoreCase("unlimited")) {
+      return Options.UNLIMITED;
+    } else if (Character.isLetter(value.charAt(0))) {
+      throw new BadOption("'" + value + "' is neither a size such as 500m or 2g, nor unlimited");
+    }
+    return atLeast(MIN_DISK_BYTES, Amounts.bytes(value), "1m or more, or unlimited");
   }
 
   private static long budget(long bytes) throws BadOption {

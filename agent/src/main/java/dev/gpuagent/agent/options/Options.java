@@ -21,7 +21,9 @@ public final class Options {
         delay=DURATION     wait this long after a GPU binding loads, as 500ms, 30s or 5m
         duration=DURATION  stop after this long
         paused             record nothing until the command attach
-        maxsize=SIZE       go on in a new file at this size (default 512m)
+        disk=SIZE|unlimited  the most that the files may take (default 2g); past it the oldest
+                           timeline goes, and its totals stay
+        maxsize=SIZE       go on in a new file at this size (default 512m; at most disk/4)
         keep=N             keep only the newest N files
         timeline=off       keep totals only: the trace grows with time, not with launches
         memory=SIZE        the budget for the agent's tables and queues (default 32m)
@@ -38,6 +40,9 @@ public final class Options {
       Put a value that has a comma in double quotes.
       """;
 
+  public static final String DEFAULT_FILE = "gpuagent-%p.pftrace";
+  public static final long UNLIMITED = Long.MAX_VALUE;
+
   /** The option {@code native}. */
   public enum NativeDoor {
     AUTO,
@@ -45,7 +50,7 @@ public final class Options {
     OFF
   }
 
-  public String file = "gpuagent-%p.pftrace";
+  public String file = DEFAULT_FILE;
   public boolean hasFile;
   public final List<String> app = new ArrayList<>();
   public final List<String> skip = new ArrayList<>();
@@ -57,6 +62,7 @@ public final class Options {
   public long durationNs;
 
   public boolean paused;
+  public long diskBytes = 2L << 30;
   public long maxBytes = 512L << 20;
   public int keep = Integer.MAX_VALUE;
   public long memoryBytes = Budget.DEFAULT_BYTES;

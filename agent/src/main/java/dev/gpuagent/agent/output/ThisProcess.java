@@ -4,15 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.agent.options.Options;
+import dev.gpuagent.backends.host.HostName;
 import dev.gpuagent.instrumentation.stack.MainClass;
 import dev.gpuagent.model.ProcessInfo;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.net.URL;
-import java.nio.file.Files;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
@@ -30,7 +28,7 @@ public final class ThisProcess {
         new Random().nextLong() ^ wallClockOffsetNs(),
         0,
         (int) ProcessHandle.current().pid(),
-        host(),
+        HostName.get(),
         programName(),
         agentVersion(),
         startNs,
@@ -75,17 +73,5 @@ public final class ThisProcess {
     Instant now = Instant.now();
     long nanoTime = System.nanoTime();
     return Instant.EPOCH.until(now, ChronoUnit.NANOS) - nanoTime;
-  }
-
-  /** InetAddress asks the name service, which can take seconds, and so comes last. */
-  private static String host() {
-    try {
-      File kernelsName = new File("/proc/sys/kernel/hostname");
-      return kernelsName.exists()
-          ? Files.readAllLines(kernelsName.toPath()).get(0)
-          : InetAddress.getLocalHost().getHostName();
-    } catch (IOException e) {
-      return "localhost";
-    }
   }
 }

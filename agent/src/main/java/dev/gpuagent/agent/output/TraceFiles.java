@@ -1,28 +1,25 @@
 package dev.gpuagent.agent.output;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.gpuagent.agent.options.BadOption;
 import dev.gpuagent.agent.options.Options;
+import dev.gpuagent.backends.host.FileClaim;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.trace.perfetto.TraceSet;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.RandomAccessFile;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
+import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -31,45 +28,44 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Names, opens and deletes the files of one recording. It overwrites nothing but an old trace. */
+/** Names and opens the files of one recording. It overwrites nothing but an old trace. */
 final class TraceFiles {
-  private static final String DEFAULT_NAME = "gpuagent-%p.pftrace";
-
-  /** A packet's tag and length, and the tag of the compressed packets in it. */
-  private static final Pattern START_OF_TRACE =
-      Pattern.compile("\\n[\\x80-\\xff]{0,4}[\\x00-\\x7f]\\x92\\x03");
-
   private static final int MAX_REMEMBERED = 10_000;
   private static final int MAX_NAMES_TRIED = 10_000;
 
   /** The first files of this JVM's recordings. A later attach must not destroy one. */
   private static final Set<Path> USED = ConcurrentHashMap.newKeySet();
 
-  private final Deque<Path> kept = new ArrayDeque<>();
   private final boolean relative;
-  private final int keep;
   private final int pid;
+
+  /** The one name that may be a link, a device or a pipe; null if the user gave none. */
+  private final @Nullable Path given;
+
   private Path first;
   private Path current;
 
+  /** Opens a file at a name, or gives null if that is taken. */
+  private interface Opener<T> {
+    @Nullable T open(Path path) throws IOException;
+  }
+
   TraceFiles(Options options, ProcessInfo process) {
-    keep = options.keep;
     relative = !Path.of(options.file).isAbsolute();
     pid = process.pid();
     Path named = Path.of(expand(options.file, process)).toAbsolutePath().normalize();
-    boolean folder = options.file.endsWith(File.separator) || Files.isDirectory(named);
-    first = folder ? named.resolve(expand(DEFAULT_NAME, process)) : named;
+    // An attach puts its folder before the default name.
+    boolean byDefault = Path.of(options.file).endsWith(Options.DEFAULT_FILE);
+    boolean folder =
+        options.file.endsWith(File.separator) || (!byDefault && Files.isDirectory(named));
+    first = folder ? named.resolve(expand(Options.DEFAULT_FILE, process)) : named;
+    given = folder || byDefault ? null : first;
     current = first;
   }
 
   /** The file that is being written, or that could not be. */
   Path current() {
     return current;
-  }
-
-  /** Oldest first. */
-  List<Path> kept() {
-    return List.copyOf(kept);
   }
 
   OutputStream open(int part) throws IOException {
@@ -79,36 +75,67 @@ final class TraceFiles {
     Path wanted = part == 0 ? first : withSuffix(first, "." + part);
     current = wanted;
     Files.createDirectories(realFolderOf(wanted));
-    if (Files.exists(wanted) && !Files.isRegularFile(wanted)) {
+    if (wanted.equals(given) && Files.exists(wanted) && !Files.isRegularFile(wanted)) {
       return new FileOutputStream(wanted.toFile());
     }
-    for (int tried = 1; tried <= MAX_NAMES_TRIED; tried++) {
-      OutputStream out = part == 0 ? replaceRecording(current) : openIfFree(current);
-      if (out != null) {
-        opened(part);
-        return out;
-      }
-      current = withSuffix(wanted, "-" + pid + (tried == 1 ? "" : "-" + tried));
-    }
-    throw new IOException("it is in use");
-  }
-
-  private void opened(int part) {
+    OutputStream out =
+        atFreeName(
+            wanted,
+            path -> {
+              current = path;
+              return part == 0 ? replaceRecording(path) : ClaimedFile.chosen(path);
+            });
     if (part == 0) {
       first = current;
       if (USED.size() < MAX_REMEMBERED) {
         USED.add(first);
       }
     }
-    kept.add(current);
+    return out;
   }
 
-  /** Deletes the files that are too many. They must be closed. */
-  void prune() throws IOException {
-    while (kept.size() > keep) {
-      Files.deleteIfExists(kept.element());
-      kept.remove();
+  /** Where the bytes of the current file are. */
+  Path target() throws IOException {
+    return current.equals(given) && Files.isRegularFile(current) ? current.toRealPath() : current;
+  }
+
+  /** Gives a closed file new content, so that any reader and any crash finds the old or the new. */
+  void replace(Path file, byte[] content) throws IOException {
+    atFreeName(
+        temporaryFor(file),
+        temporary -> {
+          ClaimedFile out = ClaimedFile.chosen(temporary);
+          if (out == null) {
+            return null;
+          }
+          try {
+            try (out) {
+              out.write(content);
+              out.getFD().sync();
+            }
+            return Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
+          } finally {
+            Files.deleteIfExists(temporary);
+          }
+        });
+  }
+
+  private <T> T atFreeName(Path wanted, Opener<T> opener) throws IOException {
+    for (int tried = 0; tried < MAX_NAMES_TRIED; tried++) {
+      T opened =
+          opener.open(
+              tried == 0
+                  ? wanted
+                  : withSuffix(wanted, "-" + pid + (tried == 1 ? "" : "-" + tried)));
+      if (opened != null) {
+        return opened;
+      }
     }
+    throw new IOException("it is in use");
+  }
+
+  private static Path temporaryFor(Path file) {
+    return file.resolveSibling(file.getFileName() + ".tmp");
   }
 
   /** The later files of the recording that began with this one. */
@@ -121,7 +148,10 @@ final class TraceFiles {
         requireNonNullElse(requireNonNull(file.getParent()).toFile().list(), new String[0])) {
       Matcher number = name.matcher(sibling);
       ProcessInfo header =
-          number.matches() ? TraceSet.headerOf(file.resolveSibling(sibling)) : null;
+          number.matches()
+                  && Files.isRegularFile(file.resolveSibling(sibling), LinkOption.NOFOLLOW_LINKS)
+              ? TraceSet.headerOf(file.resolveSibling(sibling))
+              : null;
       if (header != null
           && header.mergeShiftNs() == null
           && header.part() == Integer.parseInt(number.group(1))) {
@@ -132,61 +162,34 @@ final class TraceFiles {
   }
 
   /** A recording's first file takes the place of all of an older one's. Null if those must stay. */
-  private static @Nullable OutputStream replaceRecording(Path path) throws IOException {
+  private @Nullable OutputStream replaceRecording(Path path) throws IOException {
     List<Path> older = laterPartsOf(path);
     if (USED.contains(path) && (Files.exists(path) || !older.isEmpty())) {
       return null;
     }
     for (Path part : older) {
-      try (RandomAccessFile file = new RandomAccessFile(part.toFile(), "rw")) {
-        if (!claim(file)) {
+      try (FileClaim claim = FileClaim.of(part)) {
+        if (claim == null || !(path.equals(given) || claim.isOwn())) {
           return null;
         }
       }
     }
-    OutputStream out = openIfFree(path);
-    for (int i = 0; out != null && i < older.size(); i++) {
-      Files.deleteIfExists(older.get(i));
+    OutputStream out = path.equals(given) ? ClaimedFile.given(path) : ClaimedFile.chosen(path);
+    if (out != null) {
+      for (Path part : older) {
+        Files.deleteIfExists(part);
+      }
+      deleteIfLeftByAKill(temporaryFor(path));
     }
     return out;
   }
 
-  /** Null if another process is writing it, as JVMs that share JAVA_TOOL_OPTIONS would. */
-  private static @Nullable OutputStream openIfFree(Path path) throws IOException {
-    // A channel would give the better error, but a program that interrupts all threads closes it.
-    Files.newOutputStream(path, StandardOpenOption.CREATE, StandardOpenOption.APPEND).close();
-    RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw");
-    OutputStream out = null;
-    try {
-      if (claim(file)) {
-        if (file.length() > 0 && !isTrace(file)) {
-          throw new IOException("it exists and is not a trace");
-        }
-        file.setLength(0);
-        out = new FileOutputStream(file.getFD());
-      }
-      return out;
-    } finally {
-      if (out == null) {
-        file.close();
-      }
-    }
-  }
-
-  private static boolean isTrace(RandomAccessFile file) throws IOException {
-    byte[] start = new byte[(int) Math.min(8, file.length())];
-    file.readFully(start);
-    return START_OF_TRACE.matcher(new String(start, ISO_8859_1)).lookingAt();
-  }
-
-  /** Locks a byte far past the end, because on Windows a lock also keeps readers out. */
-  private static boolean claim(RandomAccessFile file) {
-    try {
-      return file.getChannel().tryLock(Long.MAX_VALUE - 1, 1, false) != null;
-    } catch (OverlappingFileLockException e) {
-      return false;
-    } catch (IOException noLocksOnThisFileSystem) {
-      return true;
+  private static void deleteIfLeftByAKill(Path temporary) throws IOException {
+    ClaimedFile left =
+        Files.exists(temporary, LinkOption.NOFOLLOW_LINKS) ? ClaimedFile.chosen(temporary) : null;
+    if (left != null) {
+      left.close();
+      Files.deleteIfExists(temporary);
     }
   }
 

@@ -25,6 +25,9 @@ final class TraceHint {
             + first
             + (files.size() > 1 ? " to " + last + ", " + files.size() + " files" : "")
             + (state.failure() != null || !ended ? " (cut short)" : ""));
+    if (state.folded()) {
+      out.println("To stay within disk=, its oldest timeline is gone. All totals were kept.");
+    }
     if (omitted > 0) {
       out.println(Text.omitted(omitted));
     }

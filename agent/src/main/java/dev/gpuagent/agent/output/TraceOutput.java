@@ -17,6 +17,7 @@ import dev.gpuagent.model.Text;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.trace.perfetto.ChunkWriter;
 import dev.gpuagent.trace.perfetto.TraceWriter;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -36,6 +37,8 @@ import org.jspecify.annotations.Nullable;
 final class TraceOutput implements EventSink {
   private final long maxBytes;
   private final TraceFiles files;
+  private final KeptFiles kept;
+  private final DiskReserve reserve;
   private final Log log;
 
   /** What each file must repeat in order to stand alone, as the next. */
@@ -52,6 +55,9 @@ final class TraceOutput implements EventSink {
   private volatile State state;
   private volatile long omitted;
   private long accounted;
+
+  /** How long the open file was when the disk was last looked at. */
+  private long checkedBytes = -1;
 
   private static final class OpenFile {
     final OutputStream stream;
@@ -78,9 +84,10 @@ final class TraceOutput implements EventSink {
    * How it stands, for other threads.
    *
    * @param written the files that are kept, oldest first
+   * @param folded whether the first of them holds totals in place of timeline
    * @param failure why the trace is not being written, or null
    */
-  record State(Path current, List<Path> written, @Nullable String failure) {}
+  record State(Path current, List<Path> written, boolean folded, @Nullable String failure) {}
 
   /** Something that writes to the open file. */
   private interface Writing {
@@ -90,9 +97,12 @@ final class TraceOutput implements EventSink {
   TraceOutput(Options options, ProcessInfo process, Log log) {
     this.log = log;
     this.process = process;
-    maxBytes = options.maxBytes;
+    // The oldest file makes room as a whole, and must leave some timeline.
+    maxBytes = Math.min(options.maxBytes, options.diskBytes / 4);
     files = new TraceFiles(options, process);
-    state = new State(files.current(), List.of(), null);
+    kept = new KeptFiles(files, options, process, log);
+    reserve = new DiskReserve(log);
+    state = new State(files.current(), List.of(), false, null);
   }
 
   State state() {
@@ -106,6 +116,24 @@ final class TraceOutput implements EventSink {
   /** The operations that it was told of, timed or not. */
   long accounted() {
     return accounted;
+  }
+
+  /** False while the disk, or the option {@code disk}, has room only for totals. */
+  boolean hasRoomForTimeline() {
+    if (file != null && file.chunks.bytesWritten() != checkedBytes) {
+      reserve.check(files.current().toFile());
+      checkedBytes = file.chunks.bytesWritten();
+    }
+    return file == null || !(reserve.isReached() || kept.isNearlyFull());
+  }
+
+  /** Takes a short step in making room. True if there is more to do. */
+  boolean foldSome() {
+    boolean more = file != null && kept.foldSome();
+    if (file != null) {
+      noteFiles();
+    }
+    return more;
   }
 
   void open() {
@@ -150,6 +178,7 @@ final class TraceOutput implements EventSink {
   /** Makes all events so far survive a crash. */
   void flush() {
     attempt(open -> open.chunks.flush());
+    checkedBytes = -1;
   }
 
   void end(boolean complete) {
@@ -163,6 +192,8 @@ final class TraceOutput implements EventSink {
           TraceWriter.appendEnergy(
               open.chunks, process.nextPart(open.writer.latestNs()), 0, charges);
           open.chunks.close();
+          kept.abandonFold();
+          noteFiles();
         });
     file = null;
   }
@@ -202,7 +233,7 @@ final class TraceOutput implements EventSink {
   }
 
   private OpenFile begin(ProcessInfo part) throws IOException {
-    opening = opening == null ? files.open(part.part()) : opening;
+    opening = opening == null ? kept.open(part.part()) : opening;
     OpenFile open = new OpenFile(opening, part);
     for (Event event : Stream.concat(devices.stream(), sensors.values().stream()).toList()) {
       open.writer.write(event);
@@ -213,9 +244,15 @@ final class TraceOutput implements EventSink {
   }
 
   private void opened() throws IOException {
-    files.prune();
-    state = new State(files.current(), files.kept(), null);
+    kept.prune();
+    state = new State(files.current(), kept.paths(), kept.anyFolded(), null);
     log.detail("writing " + files.current());
+  }
+
+  private void noteFiles() {
+    if (kept.count() != state.written.size() || kept.anyFolded() != state.folded) {
+      state = new State(files.current(), kept.paths(), kept.anyFolded(), null);
+    }
   }
 
   private void attempt(Writing writing) {
@@ -230,10 +267,11 @@ final class TraceOutput implements EventSink {
 
   private void fail(IOException cause) {
     String message = "cannot write the trace " + files.current() + ": " + Text.reason(cause);
-    state = new State(files.current(), state.written, message);
+    state = new State(files.current(), state.written, state.folded, message);
     log.warn(message);
-    for (OutputStream stream :
-        Arrays.asList(
+    for (Closeable stream :
+        Arrays.<@Nullable Closeable>asList(
+            kept::abandonFold,
             opening,
             file == null ? null : file.stream,
             previous == null ? null : previous.stream)) {

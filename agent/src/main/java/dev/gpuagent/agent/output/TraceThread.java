@@ -119,13 +119,14 @@ public final class TraceThread {
     if (recorder.ending() != null) {
       return false;
     }
-    boolean more = timeline.take(open);
+    boolean more = takeTimeline(open);
     long nowNs = System.nanoTime();
     if (nowNs - flushedNs >= FLUSH_PERIOD_NS || timeline.rest.isFillingUp()) {
       timeline.takeRest(open);
       open.flush();
       flushedNs = nowNs;
     }
+    more |= open.foldSome();
     if (!more) {
       timeline.rest.await(PAUSE_NS);
     }
@@ -140,7 +141,15 @@ public final class TraceThread {
     } else if (System.nanoTime() - backlogDeadlineNs > 0) {
       recorder.timeline.omitBacklog();
     }
-    return recorder.timeline.take(requireNonNull(output));
+    return takeTimeline(requireNonNull(output));
+  }
+
+  private boolean takeTimeline(TraceOutput open) {
+    if (open.hasRoomForTimeline()) {
+      return recorder.timeline.take(open);
+    }
+    recorder.timeline.omitBacklog();
+    return false;
   }
 
   private boolean end() {

@@ -135,6 +135,9 @@ class OptionParserTest {
         "duration=0 | bad option duration: it must be more than 0",
         "maxsize=big | bad option maxsize: 'big' is not a size",
         "maxsize=512 | bad option maxsize: it must be 16k or more",
+        "disk=500 | bad option disk: it must be 1m or more, or unlimited",
+        "disk=-1g | bad option disk: '-1g' is not a size",
+        "disk=off | bad option disk: 'off' is neither a size such as 500m or 2g, nor unlimited",
         "keep=0 | bad option keep: it must be 1 or more",
         "keep=1.5 | bad option keep: '1.5' is not a whole number",
         "hook=run | bad option hook: 'run' is not a class and a method",
@@ -147,6 +150,18 @@ class OptionParserTest {
     assertThatThrownBy(() -> read(list))
         .isInstanceOf(BadOption.class)
         .hasMessageStartingWith(message);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'', 2147483648",
+    "DISK=1M, 1048576",
+    "disk = 1.5 GiB, 1610612736",
+    "disk=1t, 1099511627776",
+    "disk=Unlimited, 9223372036854775807"
+  })
+  void readsTheLimitOnTheDisk(String list, long bytes) throws BadOption {
+    assertThat(read(list).diskBytes).isEqualTo(bytes);
   }
 
   private static Options read(String list) throws BadOption {

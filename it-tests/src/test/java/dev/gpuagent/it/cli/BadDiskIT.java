@@ -8,7 +8,9 @@ import dev.gpuagent.it.harness.Mounts;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
+import dev.gpuagent.it.harness.Running;
 import dev.gpuagent.it.programs.Awkward;
+import dev.gpuagent.it.programs.Stepwise;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,17 +48,31 @@ class BadDiskIT {
 
   @Test
   void aDiskThatFillsUpLeavesACutTraceAndAWholeSummary() {
-    Result run =
-        Mounts.tmpfs(launch("manyLaunches"), folder.resolve("out"), "size=256k")
-            .through("sh", "-c", "\"$@\" && cp out/run.pftrace .", "sh")
-            .agent("file=out/run.pftrace")
-            .run()
-            .succeeded();
-    assertThat(run.messages()).singleElement().asString().contains("No space left on device");
-    assertThat(run.err()).contains(" 20000 ", "(cut short)");
+    // The timeline would stop in time, so another writer takes the room.
+    Launch launch =
+        Mounts.tmpfs(new Launch(folder, Stepwise.class), folder.resolve("out"), "size=1m")
+            .through("sh", "-c", "\"$@\" && cp out/run.pftrace .", "sh");
+    Result run;
+    long launches;
+    try (Running program = launch.agent("file=out/run.pftrace").start()) {
+      Path disk = Path.of("/proc/" + program.pid() + "/root" + folder.resolve("out"));
+      program.awaitOutput("ready\n").ask("2000");
+      program.await("the trace", () -> disk.resolve(Launch.TRACE).toFile().length() > 10_000);
+      new Command(disk, "sh", "-c", "cat /dev/zero >filler").run();
+      program.await(
+          "the line", () -> !program.ask("1000").isEmpty() && program.err().contains("No space"));
+      launches = Long.parseLong(program.ask("1"));
+      run = program.finish().succeeded();
+    }
+    assertThat(run.messages())
+        .hasSizeBetween(1, 2)
+        .last()
+        .asString()
+        .contains("No space left on device");
+    assertThat(run.err()).contains(" " + launches + " ", "(cut short)");
     Report report = Report.in(folder);
     assertThat(report.complete()).isFalse();
-    assertThat(report.count("add")).isBetween(1L, 19_999L);
+    assertThat(report.count("add")).isBetween(1L, launches - 1);
   }
 
   @Test

@@ -16,6 +16,7 @@ public record Report(
     long untimed,
     long dropped,
     long omitted,
+    List<Span> noTimeline,
     int processes,
     List<Device> devices,
     List<Site> sites,
@@ -25,6 +26,8 @@ public record Report(
     List<Failure> failedCalls,
     List<Instances> instances,
     Map<String, List<Group>> groups) {
+  public record Span(long fromNs, long toNs) {}
+
   public record Device(
       String name,
       String vendor,

@@ -170,6 +170,7 @@ final class Clipper {
         drawn,
         part * stored.idleJoules(),
         part * stored.otherJoules(),
+        part * stored.errorJoules(),
         Math.round(part * stored.measuredNs()),
         stored.notes());
   }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.gpuagent.analysis.energy.DeviceEnergy;
 import dev.gpuagent.analysis.energy.EnergyAttribution;
-import dev.gpuagent.analysis.energy.EnergyShare;
 import dev.gpuagent.analysis.energy.Settled;
 import dev.gpuagent.model.BusyTime;
 import dev.gpuagent.model.Device;
@@ -151,10 +150,7 @@ final class DeviceTotals {
             result.totalJoules(),
             result.idleJoules(),
             result.otherJoules(),
-            result.shares().values().stream()
-                .reduce(EnergyShare::plus)
-                .map(EnergyShare::errorJoules)
-                .orElse(0.0),
+            result.errorJoules(),
             result.measuredNs(),
             power.limitWatts());
     energy = energy == null ? settled : energy.plus(settled);

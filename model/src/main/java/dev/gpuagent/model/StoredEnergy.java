@@ -8,6 +8,7 @@ import java.util.List;
  *
  * @param untilNs the part's work after this time is left to the readings that follow
  * @param drawn all that the sensor read, with microjoules in the place of busy time
+ * @param errorJoules that of all shares together, in which much of their own errors cancels
  * @param notes the doubts about it
  */
 public record StoredEnergy(
@@ -17,6 +18,7 @@ public record StoredEnergy(
     List<Stretch> drawn,
     double idleJoules,
     double otherJoules,
+    double errorJoules,
     long measuredNs,
     List<String> notes)
     implements Event {
@@ -35,6 +37,7 @@ public record StoredEnergy(
         drawn.stream().map(stretch -> stretch.shifted(shiftNs)).toList(),
         idleJoules,
         otherJoules,
+        errorJoules,
         measuredNs,
         notes);
   }

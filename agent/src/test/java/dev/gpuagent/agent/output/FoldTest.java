@@ -201,6 +201,29 @@ class FoldTest {
   }
 
   @Test
+  void aFaultAtAnyDepthOfAFoldCountsNothingTwice() throws Exception {
+    SimulatedRun run = new SimulatedRun(folder, 1, "disk=1m");
+    workAndFold(run, 300);
+    while (!run.output.foldSome()) {
+      work(run, 100, MS);
+    }
+    assertThat(foldOutOfStack(run)).isPositive();
+    workAndFold(run, 100);
+    Profile truth = run.end();
+    assertThat(figures(report(Window.ALL, folder))).isEqualTo(figures(truth));
+  }
+
+  /** Tries with ever more stack until a step works, and tells how deep that was. */
+  private static int foldOutOfStack(SimulatedRun run) {
+    try {
+      return 1 + foldOutOfStack(run);
+    } catch (StackOverflowError e) {
+      run.output.foldSome();
+      return 0;
+    }
+  }
+
+  @Test
   void keepStillDeletesAllButTheNewest() throws Exception {
     SimulatedRun run = new SimulatedRun(folder, 1, "disk=1m,keep=3");
     workAndFold(run, 400);

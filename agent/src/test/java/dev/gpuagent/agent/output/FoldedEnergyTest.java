@@ -56,6 +56,8 @@ class FoldedEnergyTest {
     assertThat(energy.idleJoules()).isCloseTo(unfolded.idleJoules(), withinPercentage(2));
     assertThat(energy.meanWatts()).isCloseTo(unfolded.meanWatts(), withinPercentage(0.1));
     assertThat(folded.devices().get(0).energyNotes()).isEmpty();
+    assertThat(energy.idleJoules())
+        .isCloseTo(unfolded.idleJoules(), within(energy.splitErrorJoules()));
     assertBalanced(folded);
     for (SiteRow row : folded.sites()) {
       double truth = trueJoules[Integer.parseInt(row.label().name())];

@@ -13,4 +13,13 @@ public record DeviceEnergy<K>(
     double otherJoules,
     long measuredNs,
     Map<K, EnergyShare> shares,
-    List<String> warnings) {}
+    List<String> warnings) {
+
+  /** That of all shares together. */
+  public double errorJoules() {
+    return shares.values().stream()
+        .reduce(EnergyShare::plus)
+        .map(EnergyShare::errorJoules)
+        .orElse(0.0);
+  }
+}

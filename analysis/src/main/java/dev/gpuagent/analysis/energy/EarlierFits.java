@@ -15,6 +15,8 @@ import java.util.Map;
 final class EarlierFits<K> {
   private static final double NOTABLE_PART = 0.01;
 
+  private static final double ROUNDING = 1e-6;
+
   /** Notes that start alike differ only in their figures and names. */
   private static final int NOTE_STEM = 30;
 
@@ -74,16 +76,23 @@ final class EarlierFits<K> {
       }
     }
     Map<K, EnergyShare> all = new LinkedHashMap<>(fit.shares());
+    EnergyShare.Tie tie = new EnergyShare.Tie();
+    tie.stored = true;
+    tie.jointErrorJoules = stored.stream().mapToDouble(StoredEnergy::errorJoules).sum();
     shares.forEach(
-        (key, share) ->
-            all.merge(
-                key,
-                new EnergyShare(share.joules(), share.errorJoules() + doubt * share.joules()),
-                EnergyShare::plus));
+        (key, share) -> {
+          double error = share.errorJoules();
+          double loose = doubt * share.joules();
+          tie.addedErrorJoules += error;
+          all.merge(
+              key,
+              new EnergyShare(share.joules(), error + loose, loose, Map.of(tie, error)),
+              EnergyShare::plus);
+        });
     double charged = all.values().stream().mapToDouble(EnergyShare::joules).sum();
     // Two processes may have claimed the same joules.
     double kept = charged > total ? total / charged : 1;
-    if (kept < 1) {
+    if (kept < 1 - ROUNDING) {
       all.replaceAll(
           (key, share) ->
               new EnergyShare(

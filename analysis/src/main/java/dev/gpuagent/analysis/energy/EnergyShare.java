@@ -23,6 +23,9 @@ public record EnergyShare(
     /** The error of their sum. */
     double jointErrorJoules;
 
+    /** All stored shares are tied, which says only that their sum is known better. */
+    boolean stored;
+
     Tie() {}
 
     /** A part is known as well as the whole less the rest. */
@@ -46,8 +49,10 @@ public record EnergyShare(
 
   /** The ties that have a notable part in its error. */
   public List<Tie> chiefTies() {
-    double tied = tiedErrors.values().stream().mapToDouble(Double::doubleValue).sum();
-    return tiedErrors.entrySet().stream()
+    List<Map.Entry<Tie, Double>> fitted =
+        tiedErrors.entrySet().stream().filter(tie -> !tie.getKey().stored).toList();
+    double tied = fitted.stream().mapToDouble(Map.Entry::getValue).sum();
+    return fitted.stream()
         .filter(tie -> tie.getValue() > 0.01 * (tied + looseErrorJoules))
         .map(Map.Entry::getKey)
         .toList();

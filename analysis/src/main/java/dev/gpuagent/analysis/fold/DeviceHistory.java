@@ -108,6 +108,7 @@ final class DeviceHistory {
             drawn.toList(),
             energy.idleJoules(),
             energy.otherJoules(),
+            energy.errorJoules(),
             energy.measuredNs(),
             energy.warnings()));
     return energy.shares();

@@ -82,7 +82,8 @@ class DiskIT {
   @Test
   void joulesOutlastTheirReadings() {
     Path traces = folder.resolve("traces");
-    Launch launch = new Launch(folder, ShiftingMix.class, 4, 25).onStandIn(ShiftingMix.scenario(4));
+    Launch launch =
+        new Launch(folder, ShiftingMix.class, 26, 15).onStandIn(ShiftingMix.scenario(26));
     try (FolderSize size = new FolderSize(traces)) {
       launch.agent("file=traces/run.pftrace,disk=1m").run().succeeded();
       assertThat(size.peakBytes()).isLessThanOrEqualTo(MIB);
@@ -95,7 +96,10 @@ class DiskIT {
     // The agent's own fit, which knows nothing of files, follows the last of them.
     Path last =
         Project.traces(traces).stream()
-            .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
+            .max(
+                Comparator.comparingLong(
+                    file ->
+                        Long.parseLong("0" + file.getFileName().toString().replaceAll("\\D", ""))))
             .orElseThrow();
     double unfolded =
         Double.parseDouble(
@@ -109,7 +113,7 @@ class DiskIT {
     for (Report.Site site : report.sites()) {
       double watts =
           Double.parseDouble(
-              ShiftingMix.scenario(4)
+              ShiftingMix.scenario(26)
                   .replaceAll("(?s).*kernel " + site.name() + " \\d+ (\\d+).*", "$1"));
       double joules = watts * (double) site.gpuNs() / 1e9;
       assertThat(site.gpuNs()).isEqualTo(truth.nanoseconds(site.name()));

@@ -25,6 +25,7 @@ final class EnergyPackets {
             .withReal(Names.JOULES, energy.joules())
             .withReal(Names.IDLE_JOULES, energy.idleJoules())
             .withReal(Names.OTHER_JOULES, energy.otherJoules())
+            .withReal(Names.ERROR_JOULES, energy.errorJoules())
             .at(timeNs)
             .setTotals(Totals.newBuilder().addAllStretches(Series.of(energy.drawn(), timeNs))));
   }
@@ -38,6 +39,7 @@ final class EnergyPackets {
         Series.stretches(totals.getStretchesList(), timeNs),
         requireNonNullElse(notes.joules(Names.IDLE_JOULES), 0.0),
         requireNonNullElse(notes.joules(Names.OTHER_JOULES), 0.0),
+        requireNonNullElse(notes.joules(Names.ERROR_JOULES), 0.0),
         notes.takeNumber(Names.MEASURED_NS),
         notes.takeTextOrEmpty(Names.NOTES).lines().toList());
   }

@@ -25,7 +25,7 @@ final class Fixtures {
   /** The same again, with timeline=off. */
   static final Path TOTALS = FOLDER.resolve("format-2-totals.pftrace");
 
-  /** The first file of 12,000 such steps with disk=1m, in format 3. */
+  /** The first file of 15,000 such steps with disk=1m, in format 3. */
   static final Path FOLDED = FOLDER.resolve("format-3-folded.pftrace");
 
   static final String SCENARIO = "idle 60\nkernel accelerate 3000 400\nkernel move 500 150";

@@ -58,6 +58,20 @@ class FormatVersionIT {
   }
 
   @Test
+  void aFoldedFileOpensWithItsTotalsAndJoulesAloneAndMerged() {
+    Command.gpuagent(folder, "merge", "-o", Launch.TRACE, Fixtures.FOLDED).run().succeeded();
+    for (Report report : List.of(Report.in(folder), Report.in(folder, Fixtures.FOLDED))) {
+      assertThat(
+              List.of(
+                  report.exact().count("accelerate"), report.gpuNs("accelerate"), report.omitted()))
+          .containsExactly(4500L, 13_500_000_000L, 9019L);
+      assertThat(report.noTimeline()).containsExactly(new Report.Span(0, 17_580_344_130L));
+      assertThat(report.sites().stream().mapToDouble(Report.Site::energyJ).sum())
+          .isCloseTo(13.5 * 400 + 2.25 * 150, withinPercentage(2));
+    }
+  }
+
+  @Test
   void anOpenClTraceOpensWithItsRanges() {
     Report report = Report.in(folder, Fixtures.OPENCL).whole();
 

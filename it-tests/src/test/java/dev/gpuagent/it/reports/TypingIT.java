@@ -71,14 +71,18 @@ class TypingIT {
 
   @Test
   void aFileWhoseSuccessorCannotBeWrittenIsNotComplete() {
-    Project.write(folder.resolve("run.1.pftrace"), "mine");
-    new Launch(folder, Awkward.class, "manyLaunches").agent("maxsize=64k").run().succeeded();
+    // With a number, the name is too long for the file system.
+    String name = "n".repeat(247) + ".pftrace";
+    new Launch(folder, Awkward.class, "manyLaunches")
+        .agent("maxsize=64k,file=" + name)
+        .run()
+        .succeeded();
 
-    Report report = Report.in(folder);
+    Report report = Report.in(folder, name);
     assertThat(report.complete()).isFalse();
     assertThat(report.missing())
         .containsExactly(
             new Report.Missing(
-                "fault", "its next file could not be written: it exists and is not a trace", 1));
+                "fault", "its next file could not be written: File name too long", 1));
   }
 }

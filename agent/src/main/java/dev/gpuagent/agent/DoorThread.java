@@ -5,9 +5,9 @@ import dev.gpuagent.backends.door.Mailbox;
 import dev.gpuagent.instrumentation.calls.Session;
 import dev.gpuagent.instrumentation.door.NativeDoor;
 import dev.gpuagent.recorder.Faults;
+import dev.gpuagent.recorder.Latch;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.OwnThreads;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +25,8 @@ final class DoorThread implements Runnable {
   private volatile boolean exiting;
   private volatile @Nullable NativeDoor door;
   private volatile @Nullable Session session;
-  private volatile @Nullable CompletableFuture<String> seen;
+  private final Latch done = new Latch();
+  private volatile String seen = "";
   private int wanted;
 
   DoorThread(Recording recording, Log log) {
@@ -36,8 +37,6 @@ final class DoorThread implements Runnable {
 
   @Override
   public void run() {
-    CompletableFuture<String> result = new CompletableFuture<>();
-    seen = result;
     Faults faults = new Faults(log);
     try {
       if (!faults.persist("the native door is shut", false, this::step)) {
@@ -46,7 +45,8 @@ final class DoorThread implements Runnable {
       faults.persist("the native door was not closed", false, this::finish);
     } finally {
       NativeDoor opened = door;
-      result.complete(opened == null ? "" : opened.seen());
+      seen = opened == null ? "" : opened.seen();
+      done.open();
     }
   }
 
@@ -54,18 +54,17 @@ final class DoorThread implements Runnable {
   String close(boolean jvmExits, long timeoutMs) {
     exiting = jvmExits;
     ending = true;
-    CompletableFuture<String> result = seen;
     Session opened = session;
-    if (result == null || opened == null) {
+    if (opened == null) {
       return "";
     }
     Mailbox.wake();
-    OwnThreads.await(result, System.nanoTime() + timeoutMs * 1_000_000);
-    if (!result.isDone()) {
+    done.await(System.nanoTime() + timeoutMs * 1_000_000);
+    if (!done.isOpen()) {
       opened.recorder.faults.costly =
           new IllegalStateException("the native door's last calls were not read in time");
     }
-    return result.getNow("");
+    return seen;
   }
 
   private boolean step() {

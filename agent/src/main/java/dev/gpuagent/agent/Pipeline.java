@@ -25,7 +25,6 @@ import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.recorder.Books;
 import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.Log;
-import dev.gpuagent.recorder.OwnThreads;
 import dev.gpuagent.recorder.Recorder;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -114,7 +113,7 @@ final class Pipeline {
 
   /** Why the trace cannot be written, or null. */
   @Nullable String awaitTrace() {
-    OwnThreads.await(trace.opened, System.nanoTime() + OPENING_WAIT_NS);
+    trace.opened.await(System.nanoTime() + OPENING_WAIT_NS);
     return trace.failure();
   }
 
@@ -126,16 +125,16 @@ final class Pipeline {
   Reply stop(boolean exiting, long timeoutMs, String doors) {
     long deadlineNs = System.nanoTime() + timeoutMs * 1_000_000;
     recorder.stop(exiting);
-    OwnThreads.await(summary.done, deadlineNs);
-    OwnThreads.await(trace.closed, deadlineNs);
+    summary.done.await(deadlineNs);
+    trace.closed.await(deadlineNs);
     if (!exiting) {
-      summary.done.runAfterBoth(trace.closed, this::discardMemory);
+      discardMemory();
     }
     exporters.await(deadlineNs);
     if (quickHash != null) {
       log.detail(quickHash.describe());
     }
-    if (!trace.ended.isDone()) {
+    if (!trace.ended.isOpen()) {
       log.warn("the trace lacks its end, as the disk, the driver or the machine was too slow");
     }
     String text = summary.text();
@@ -147,9 +146,12 @@ final class Pipeline {
             text + doors + trace.hint());
   }
 
-  /** Its readers are done. A totals thread that is stuck in a driver still needs its records. */
+  /**
+   * A thread that is stuck in a driver or on the disk still needs it, and leaves it to the
+   * collector.
+   */
   private void discardMemory() {
-    if (recorder.ending() != null) {
+    if (recorder.ending() != null && summary.done.isOpen() && trace.closed.isOpen()) {
       memory.discard();
     }
   }

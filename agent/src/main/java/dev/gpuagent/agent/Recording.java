@@ -82,7 +82,7 @@ final class Recording implements Supplier<@Nullable Session> {
     this.awaited = awaited;
     this.log = log;
     hooks = options.hooks.isEmpty() ? null : new Hooks(options.hooks);
-    TemporaryFile.useFolder(options.tmpdir == null ? null : options.tmpdir.toFile());
+    TemporaryFile.useFolder(options.tmpdir);
     signals = new Signals(instrumentation, log);
     door = new DoorWatch(this, instrumentation, options, log);
     classes = new ClassWatch(instrumentation, this, door, hooks, log);

@@ -4,10 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.security.AccessController;
 import java.security.PrivilegedAction;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -88,26 +85,6 @@ public final class OwnThreads {
   public static void pause(long nanoseconds) {
     Thread.interrupted();
     LockSupport.parkNanos(nanoseconds);
-  }
-
-  /**
-   * Waits for one of our threads, until a {@link System#nanoTime} at most. It keeps an interrupt
-   * for later.
-   */
-  public static void await(CompletableFuture<?> done, long deadlineNs) {
-    boolean interrupted = false;
-    while (!done.isDone() && deadlineNs - System.nanoTime() > 0) {
-      try {
-        done.get(deadlineNs - System.nanoTime(), TimeUnit.NANOSECONDS);
-      } catch (InterruptedException e) {
-        interrupted = true;
-      } catch (ExecutionException | TimeoutException e) {
-        break;
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
   }
 
   /** Some launchers wait for, or interrupt, every thread of the program's group. */

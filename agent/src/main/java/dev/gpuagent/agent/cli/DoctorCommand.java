@@ -19,8 +19,8 @@ import dev.gpuagent.backends.sysfs.SysfsDriver;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.Text;
+import java.io.File;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +50,7 @@ final class DoctorCommand extends BaseCommand {
     } catch (BadOption e) {
       throw wrongUsage(String.valueOf(e.getMessage()));
     }
-    TemporaryFile.useFolder(options.tmpdir == null ? null : options.tmpdir.toFile());
+    TemporaryFile.useFolder(options.tmpdir);
     java();
     String problem = NativeLibraries.start();
     if (problem != null) {
@@ -164,7 +164,7 @@ final class DoctorCommand extends BaseCommand {
     return quantities.stream().map(Quantity::label).collect(joining(", "));
   }
 
-  private void cuda(@Nullable Path cuptiPath) {
+  private void cuda(@Nullable File cuptiPath) {
     String fix = "for JCuda programs, install NVIDIA's driver; in a container, pass the GPU in";
     try {
       CudaSurvey survey = CudaSurvey.take(cuptiPath);

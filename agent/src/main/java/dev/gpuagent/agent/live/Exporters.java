@@ -4,11 +4,11 @@ import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.recorder.Faults;
+import dev.gpuagent.recorder.Latch;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.OwnThreads;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
@@ -22,7 +22,7 @@ public final class Exporters {
   private final LiveFigures figures;
   private final Log log;
   private final PushOutcome outcome;
-  private final CompletableFuture<Void> pushed = new CompletableFuture<>();
+  private final Latch pushed = new Latch();
 
   private interface Exporter {
     void run() throws IOException;
@@ -41,7 +41,7 @@ public final class Exporters {
       start(
           "metrics are not served on " + address.getHostString() + ":" + address.getPort(),
           () -> MetricsPage.serve(address, process.get(), figures),
-          new CompletableFuture<>());
+          new Latch());
     }
     String url = options.otlp;
     if (url != null) {
@@ -58,8 +58,8 @@ public final class Exporters {
   /** Waits for the final push, until a {@link System#nanoTime} at most. */
   public void await(long deadlineNs) {
     if (options.otlp != null) {
-      OwnThreads.await(pushed, Math.min(deadlineNs, System.nanoTime() + PUSH_WAIT_NS));
-      if (!pushed.isDone()) {
+      pushed.await(Math.min(deadlineNs, System.nanoTime() + PUSH_WAIT_NS));
+      if (!pushed.isOpen()) {
         outcome.timeIsUp();
       }
     }
@@ -71,7 +71,7 @@ public final class Exporters {
     }
   }
 
-  private void start(String failure, Exporter exporter, CompletableFuture<Void> done) {
+  private void start(String failure, Exporter exporter, Latch done) {
     figures.watchAlways();
     Runnable task =
         () -> {
@@ -83,7 +83,7 @@ public final class Exporters {
             log.warn(failure + ", because " + Faults.describe(fault));
             log.detail(Faults.trace(fault));
           } finally {
-            done.complete(null);
+            done.open();
           }
         };
     OwnThreads.create("gpuagent-metrics", task).start();

@@ -9,9 +9,9 @@ import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.recorder.Faults;
+import dev.gpuagent.recorder.Latch;
 import dev.gpuagent.recorder.Log;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,10 +32,10 @@ public final class LiveFigures {
   private static final long MAX_FIT_PERIOD_NS = 10_000_000_000L;
 
   /** Done once all but the energy is final. */
-  final CompletableFuture<Void> counted = new CompletableFuture<>();
+  final Latch counted = new Latch();
 
   /** Done once all is. */
-  final CompletableFuture<Void> ended = new CompletableFuture<>();
+  final Latch ended = new Latch();
 
   private final SiteRules rules;
   private final Log log;
@@ -104,7 +104,7 @@ public final class LiveFigures {
       }
     }
     if (last) {
-      counted.complete(null);
+      counted.open();
     }
   }
 
@@ -119,8 +119,8 @@ public final class LiveFigures {
   }
 
   public void end() {
-    counted.complete(null);
-    ended.complete(null);
+    counted.open();
+    ended.open();
     flight.close();
   }
 

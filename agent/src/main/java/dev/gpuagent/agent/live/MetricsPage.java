@@ -1,7 +1,7 @@
 package dev.gpuagent.agent.live;
 
 import dev.gpuagent.model.ProcessInfo;
-import dev.gpuagent.recorder.OwnThreads;
+import dev.gpuagent.recorder.Latch;
 import io.opentelemetry.exporter.prometheus.PrometheusMetricReader;
 import io.opentelemetry.sdk.metrics.SdkMeterProvider;
 import io.prometheus.metrics.config.PrometheusProperties;
@@ -9,7 +9,6 @@ import io.prometheus.metrics.exporter.common.PrometheusScrapeHandler;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +21,8 @@ final class MetricsPage {
   private static final AtomicReference<@Nullable MetricsPage> LATEST = new AtomicReference<>();
 
   private final LiveFigures figures;
-  private final CompletableFuture<Void> needless = new CompletableFuture<>();
-  private final CompletableFuture<Void> closed = new CompletableFuture<>();
+  private final Latch needless = new Latch();
+  private final Latch closed = new Latch();
   private boolean scraped;
   private long lastRecordingNs = System.nanoTime();
 
@@ -37,13 +36,13 @@ final class MetricsPage {
     MetricsPage page = new MetricsPage(figures);
     MetricsPage before = LATEST.getAndSet(page);
     if (before != null) {
-      before.needless.complete(null);
-      OwnThreads.await(before.closed, System.nanoTime() + CLOSING_NS);
+      before.needless.open();
+      before.closed.await(System.nanoTime() + CLOSING_NS);
     }
     try {
       page.serve(new InetSocketAddress(wanted.getHostString(), wanted.getPort()), process);
     } finally {
-      page.closed.complete(null);
+      page.closed.open();
       LATEST.compareAndSet(page, null);
     }
   }
@@ -71,24 +70,24 @@ final class MetricsPage {
 
   private void answer(Scrape scrape, ScrapeConnection client, PrometheusScrapeHandler handler)
       throws IOException {
-    boolean last = figures.ended.isDone();
+    boolean last = figures.ended.isOpen();
     client.respond(
         scrape.answer(handler),
         () -> {
           if (last && scrape.isServed()) {
-            needless.complete(null);
+            needless.open();
           }
         });
     scraped |= scrape.isServed();
   }
 
   private boolean isWanted() {
-    if (!figures.ended.isDone()) {
+    if (!figures.ended.isOpen()) {
       lastRecordingNs = System.nanoTime();
       return true;
     }
     return scraped
-        && !needless.isDone()
+        && !needless.isOpen()
         && System.nanoTime() - lastRecordingNs < LAST_SCRAPE_WAIT_NS;
   }
 }

@@ -56,9 +56,9 @@ final class MetricsPush implements MetricExporter {
         // The first push tells early of a collector that is down. The second is for an exit that
         // does not wait for the energy fit, and closing makes the last.
         provider.forceFlush();
-        figures.counted.join();
+        figures.counted.await();
         provider.forceFlush().whenComplete(outcome::countsAreOut);
-        figures.ended.join();
+        figures.ended.await();
       }
     } catch (ConfigurationException | IllegalArgumentException bad) {
       outcome.failed(Text.reason(bad));

@@ -126,17 +126,24 @@ public final class OptionParser {
     }
   }
 
-  private static String filePattern(String value, String folder) {
+  private static String filePattern(String value, String folder) throws BadOption {
     boolean namesFolder = value.endsWith("/") || value.endsWith(File.separator);
     return path(value, folder.replace("%", "%%")) + (namesFolder ? File.separator : "");
   }
 
   /** No shell expands a ~ in the middle of an argument. */
-  private static Path path(String value, String folder) {
+  private static File path(String value, String folder) throws BadOption {
     boolean inHome =
         value.equals("~") || value.startsWith("~/") || value.startsWith("~" + File.separator);
-    return Path.of(folder)
-        .resolve(inHome ? System.getProperty("user.home") + value.substring(1) : value);
+    String home = System.getProperty("user.home");
+    if (inHome && !new File(home).isAbsolute()) {
+      throw new BadOption("this user has no home folder for ~ to stand for");
+    }
+    String name = inHome ? home + value.substring(1) : value;
+    // Path checks a name, but fixes the file system's provider. A plain one needs no check.
+    return folder.isEmpty() && name.matches("[\\w ./%~+=,@-]*")
+        ? new File(name)
+        : Path.of(folder).resolve(name).toFile();
   }
 
   private static String hook(String value) throws BadOption {

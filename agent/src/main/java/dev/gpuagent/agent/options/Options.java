@@ -2,8 +2,8 @@ package dev.gpuagent.agent.options;
 
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.recorder.Budget;
+import java.io.File;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +69,7 @@ public final class Options {
   public boolean timeline = true;
   public NativeDoor nativeDoor = NativeDoor.AUTO;
   public boolean cupti = true;
-  public @Nullable Path cuptiPath;
+  public @Nullable File cuptiPath;
   public boolean energy = true;
 
   /** Unresolved, as asking for a name can take seconds. */
@@ -81,7 +81,7 @@ public final class Options {
   /** False for a recording that only {@code top} looks at. */
   public boolean traced = true;
 
-  public @Nullable Path tmpdir;
+  public @Nullable File tmpdir;
   public boolean quiet;
   public boolean verbose;
   public boolean help;

@@ -13,6 +13,7 @@ import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.recorder.Faults;
+import dev.gpuagent.recorder.Latch;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.OwnThreads;
 import dev.gpuagent.recorder.Recorder;
@@ -23,7 +24,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,7 @@ public final class SummaryThread {
   private static final long EXIT_FINDINGS_NS = 1_300_000_000;
   private static final long STOP_FINDINGS_NS = 10_000_000_000L;
 
-  public final CompletableFuture<Void> done = new CompletableFuture<>();
+  public final Latch done = new Latch();
 
   private final Recorder recorder;
   private final TraceThread trace;
@@ -98,8 +98,8 @@ public final class SummaryThread {
         going = faults.persist("the summary was not finished", false, steps.get(i));
       }
     } finally {
-      trace.charges.complete(charges);
-      done.complete(null);
+      trace.charge(charges);
+      done.open();
       live.end();
     }
   }
@@ -136,7 +136,7 @@ public final class SummaryThread {
   }
 
   private boolean publishFigures() {
-    OwnThreads.await(trace.ended, System.nanoTime() + TRACE_WAIT_NS);
+    trace.ended.await(System.nanoTime() + TRACE_WAIT_NS);
     if (!ended) {
       String reason = recorder.faults.reason() != null ? recorder.faults.reason() : faults.reason();
       if (reason != null) {
@@ -160,7 +160,7 @@ public final class SummaryThread {
     Recorder.Stop stop = requireNonNull(recorder.ending());
     RecordingAnalysis all = requireNonNull(recording);
     // The records that the trace has not taken by then are omitted from it.
-    OwnThreads.await(trace.ended, TraceThread.backlogDeadlineNs(stop));
+    trace.ended.await(TraceThread.backlogDeadlineNs(stop));
     for (Event moment; (moment = moments.poll()) != null; ) {
       all.diagnose(moment);
     }

@@ -7,13 +7,13 @@ import dev.gpuagent.model.EnergyCharge;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.recorder.Faults;
+import dev.gpuagent.recorder.Latch;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.OwnThreads;
 import dev.gpuagent.recorder.Recorder;
 import dev.gpuagent.recorder.Timeline;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,15 +29,17 @@ public final class TraceThread {
   private static final long LEAST_BACKLOG_NS = 150_000_000;
 
   /** Done once the first file is open, or is known not to open. */
-  public final CompletableFuture<Void> opened = new CompletableFuture<>();
+  public final Latch opened = new Latch();
 
   /** Done once the totals and the end marker are written, or never will be. */
-  public final CompletableFuture<Void> ended = new CompletableFuture<>();
+  public final Latch ended = new Latch();
 
   /** For the energy that follows the end marker. */
-  public final CompletableFuture<List<EnergyCharge>> charges = new CompletableFuture<>();
+  private final Latch charged = new Latch();
 
-  public final CompletableFuture<Void> closed = new CompletableFuture<>();
+  private List<EnergyCharge> charges = List.of();
+
+  public final Latch closed = new Latch();
 
   private final Recorder recorder;
   private final Faults faults;
@@ -72,7 +74,7 @@ public final class TraceThread {
     String fault = faults.reason();
     return fault != null
         ? fault
-        : open == null || !opened.isDone()
+        : open == null || !opened.isOpen()
             ? "the trace could not be opened in time"
             : open.state().failure();
   }
@@ -81,6 +83,12 @@ public final class TraceThread {
   public String hint() {
     TraceOutput open = output;
     return open == null ? "" : TraceHint.of(open.state(), open.omitted(), whole);
+  }
+
+  /** Lets it write the energy, and close the trace. */
+  void charge(List<EnergyCharge> energy) {
+    charges = energy;
+    charged.open();
   }
 
   static long backlogDeadlineNs(Recorder.Stop stop) {
@@ -94,12 +102,13 @@ public final class TraceThread {
         going = faults.persist("the trace was not finished", false, steps.get(i));
       }
       if (going) {
-        requireNonNull(output).close(charges.join());
+        charged.await();
+        requireNonNull(output).close(charges);
       }
     } finally {
-      opened.complete(null);
-      ended.complete(null);
-      closed.complete(null);
+      opened.open();
+      ended.open();
+      closed.open();
     }
   }
 
@@ -109,7 +118,7 @@ public final class TraceThread {
     if (options.traced) {
       open.open();
     }
-    opened.complete(null);
+    opened.open();
     return false;
   }
 
@@ -161,7 +170,7 @@ public final class TraceThread {
       open.end(losses.isEmpty());
       whole = true;
     }
-    ended.complete(null);
+    ended.open();
     return false;
   }
 }

@@ -60,7 +60,7 @@ class OptionParserTest {
   void doubleQuotesKeepACommaAndABackslashEscapesNothing() throws BadOption {
     Options options = read("file=\"a, b.pftrace\",tmpdir=\"C:\\Doe, J\\\",quiet");
     assertThat(options.file).isEqualTo("a, b.pftrace");
-    assertThat(options.tmpdir).isEqualTo(Path.of("C:\\Doe, J\\"));
+    assertThat(options.tmpdir).isEqualTo(Path.of("C:\\Doe, J\\").toFile());
     assertThat(options.quiet).isTrue();
   }
 
@@ -68,7 +68,8 @@ class OptionParserTest {
   void pathsStartFromTheCallersFolderOrFromHome() throws BadOption {
     Options options = new OptionParser().read("file=out/,tmpdir=~/native", "100%p").options();
     assertThat(options.file).isEqualTo(Path.of("100%%p", "out") + File.separator);
-    assertThat(options.tmpdir).isEqualTo(Path.of(System.getProperty("user.home"), "native"));
+    assertThat(options.tmpdir)
+        .isEqualTo(Path.of(System.getProperty("user.home"), "native").toFile());
   }
 
   @Test

@@ -1,8 +1,8 @@
 package dev.gpuagent.backends.cuda;
 
 import dev.gpuagent.model.Device;
+import java.io.File;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public record CudaSurvey(
     String driverVersion, List<Device> devices, boolean cuptiWorks, String cupti) {
   /** Throws UnsatisfiedLinkError without a driver, and IOException with one that does not work. */
-  public static CudaSurvey take(@Nullable Path cuptiPath) throws IOException {
+  public static CudaSurvey take(@Nullable File cuptiPath) throws IOException {
     Driver.link();
     int status = Driver.cuInit(0);
     if (status != Driver.SUCCESS) {

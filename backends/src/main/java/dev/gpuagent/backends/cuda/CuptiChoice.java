@@ -1,6 +1,6 @@
 package dev.gpuagent.backends.cuda;
 
-import java.nio.file.Path;
+import java.io.File;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path null to search for it
  */
-public record CuptiChoice(boolean wanted, @Nullable Path path) {
+public record CuptiChoice(boolean wanted, @Nullable File path) {
   public static final CuptiChoice SEARCH = new CuptiChoice(true, null);
   public static final CuptiChoice OFF = new CuptiChoice(false, null);
 }

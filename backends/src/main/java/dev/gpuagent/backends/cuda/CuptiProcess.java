@@ -8,6 +8,7 @@ import com.sun.jna.Platform;
 import dev.gpuagent.backends.door.Shape;
 import dev.gpuagent.backends.host.NativeLibraries;
 import dev.gpuagent.backends.host.SharedName;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -132,7 +133,7 @@ final class CuptiProcess {
   }
 
   /** Call it only with a working driver: some versions crash without one. */
-  static synchronized CuptiProcess start(@Nullable Path given) throws CuptiUnavailable {
+  static synchronized CuptiProcess start(@Nullable File given) throws CuptiUnavailable {
     if (started == null) {
       started = startFirstThatWorks(given);
     }
@@ -242,7 +243,7 @@ final class CuptiProcess {
   }
 
   /** If none does, it gives the reason of the first. */
-  private static CuptiProcess startFirstThatWorks(@Nullable Path given) throws CuptiUnavailable {
+  private static CuptiProcess startFirstThatWorks(@Nullable File given) throws CuptiUnavailable {
     CuptiSearch search = new CuptiSearch(System.getenv(), Driver.version());
     // A process can have only one CUPTI at work, so one that the program has loaded is the only
     // choice.
@@ -250,7 +251,9 @@ final class CuptiProcess {
         CuptiSearch.loaded().stream().filter(path -> !OWN.contains(path)).limit(1).toList();
     CuptiUnavailable first = null;
     for (String path :
-        !foreign.isEmpty() ? foreign : given != null ? search.at(given) : search.anywhere()) {
+        !foreign.isEmpty()
+            ? foreign
+            : given != null ? search.at(given.toPath()) : search.anywhere()) {
       try {
         NativeLibrary library = NativeLibraries.open(path);
         if (foreign.isEmpty()

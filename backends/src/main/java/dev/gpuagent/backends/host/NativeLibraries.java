@@ -52,8 +52,8 @@ public final class NativeLibraries {
    * program's copy steers the other.
    */
   private static void startJna() throws IOException {
-      // Otherwise JNA runs ldconfig to make a search path, which the system's loader has already.
-      System.setProperty("gpuagent.jna.platform.library.path", "");
+    // Otherwise JNA runs ldconfig to make a search path, which the system's loader has already.
+    System.setProperty("gpuagent.jna.platform.library.path", "");
     String resource = "/com/sun/jna/" + Platform.RESOURCE_PREFIX + "/" + jnaFile("jnidispatch");
     try (TemporaryFile unpacked = OwnFile.unpack(resource, jnaFile(JNA_NAME))) {
       if (unpacked == null) {

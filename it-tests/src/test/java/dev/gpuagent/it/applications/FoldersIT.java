@@ -13,6 +13,7 @@ import dev.gpuagent.it.harness.Mounts;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.programs.Awkward;
+import dev.gpuagent.it.programs.NoGpu;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,6 +52,15 @@ class FoldersIT {
     Launch launch = new Launch(folder, Awkward.class, "plain").through(nobody);
 
     Profiled.assertWhole(launch.agent(ClStack.SKIP).run(), folder);
+    assertThat(
+            new Launch(folder, NoGpu.class)
+                .through(nobody)
+                .agent("file=~/run.pftrace")
+                .run()
+                .messages())
+        .singleElement()
+        .asString()
+        .contains("this user has no home folder");
     assertThat(folder.toFile().list()).containsExactly(Launch.TRACE);
   }
 

@@ -1,16 +1,14 @@
 package dev.gpuagent.it.company;
 
-import java.util.Objects;
-
-import org.jocl.CLException;
-
 import dev.gpuagent.it.programs.CudaDevice;
 import dev.gpuagent.it.programs.binding.OpenCl;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
 import jcuda.driver.JCudaDriver;
 import org.jocl.CL;
+import org.jocl.CLException;
 
 /**
  * As an agent, it notes the system properties that the JDK reads while it initialises a class, and

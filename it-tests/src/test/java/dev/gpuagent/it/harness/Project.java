@@ -34,7 +34,10 @@ public final class Project {
   public static synchronized Path artifact(String coordinates) {
     String[] parts = coordinates.split(":");
     String classifier = parts.length > 3 ? parts[3] : null;
-    Path repository = Path.of(System.getProperty("maven.repository", System.getProperty("user.home") + "/.m2/repository"));
+    Path repository =
+        Path.of(
+            System.getProperty(
+                "maven.repository", System.getProperty("user.home") + "/.m2/repository"));
     Path jar =
         repository.resolve(
             String.join(

@@ -75,8 +75,8 @@ static struct redirection lookups = {{EACH_WAY(ADDRESS)}, {(word)dlsym}};
 void lookups_listen(enum listener listener) {
   if (!__atomic_fetch_or(&listeners, listener, __ATOMIC_SEQ_CST)) {
     STORE(bookmark, 0);
-    objects_visit(patch_library, &bookmark);
   }
+  objects_visit(patch_library, &bookmark);
 }
 
 void lookups_stop(enum listener listener) {

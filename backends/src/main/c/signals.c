@@ -181,7 +181,7 @@ static void take_back(int number) {
   struct claim *claim = &claims[number];
   struct action present = present_action(number);
   if (!is_in_driver(present.handler)) {
-    if (present.handler > SIG_IGN && !claim->dispatched) {
+    if (!claim->dispatched && (present.handler > SIG_IGN || !is_fault(number))) {
       claim->before = present;
       claim->tool =
           span_holds(jvm, present.handler) ? (struct span){0} : objects_span_around(present.handler);

@@ -47,8 +47,11 @@ public final class NativeMemory {
   /** Gives a large {@link #buffer}'s pages back to Linux. It stays usable, and reads as zeros. */
   static void discard(ByteBuffer buffer) {
     if (isMapped(buffer.capacity())) {
-      call("madvise", addressOf(buffer), (long) buffer.capacity(), MADV_DONTNEED);
-      Reference.reachabilityFence(buffer);
+      try {
+        call("madvise", addressOf(buffer), (long) buffer.capacity(), MADV_DONTNEED);
+      } finally {
+        Reference.reachabilityFence(buffer);
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.gpuagent.backends.host;
 
+import com.sun.jna.NativeLibrary;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +23,12 @@ public final class SignalRepair {
 
   /** Notes the JVM's handlers. It needs JNA, and is best called before any driver is used. */
   public static synchronized void start() {
-    forFaults = actionOf(isTaken() ? SIGPIPE : SIGSEGV);
-    forSampling = isTaken() ? forSampling : actionOf(SIGUSR2);
+    if (isHotSpots(actionOf(SIGUSR2))) {
+      forFaults = actionOf(SIGSEGV);
+      forSampling = actionOf(SIGUSR2);
+    } else if (forFaults == null && isHotSpots(actionOf(SIGPIPE))) {
+      forFaults = actionOf(SIGPIPE);
+    }
     takeBack();
   }
 
@@ -38,6 +43,15 @@ public final class SignalRepair {
   /** Neither the JVM nor a profiler has one handler for both. */
   private static boolean isTaken() {
     return actionOf(SIGSEGV)[0] == actionOf(SIGUSR2)[0];
+  }
+
+  private static boolean isHotSpots(long[] action) {
+    long[] place = new long[4];
+    return NativeLibrary.getProcess()
+                .getFunction("dladdr")
+                .invokeInt(new Object[] {action[0], place})
+            != 0
+        && NativeLibraries.text(place[0]).endsWith("/libjvm.so");
   }
 
   private static long[] actionOf(int signal) {

@@ -7,11 +7,14 @@
 #define CUDA_DRIVER "libcuda.so libnvidia- libnvrtc"
 #define OPENCL_ENTRY "clGetExtensionFunctionAddress"
 
-enum { MAX_NEEDS = 512, MAX_SPANS = 256 };
+enum { MAX_NEEDS = 512, MAX_LIBRARIES = 256 };
 
 /* Both tables only grow. The first has hashes of file names. */
 static uint64_t needs[MAX_NEEDS];
-static struct span spans[MAX_SPANS];
+static struct library {
+  word from, to;
+  uint64_t name;
+} libraries[MAX_LIBRARIES];
 static uint64_t bookmark;
 static __thread int found_library, found_need;
 
@@ -48,8 +51,8 @@ static void note_need(const char *name) {
 }
 
 int is_in_driver(word address) {
-  for (int i = 0; i < MAX_SPANS && LOAD(spans[i].from); i++) {
-    if (span_holds((struct span){spans[i].from, LOAD(spans[i].to)}, address)) {
+  for (int i = 0; i < MAX_LIBRARIES && LOAD(libraries[i].from); i++) {
+    if (span_holds((struct span){libraries[i].from, LOAD(libraries[i].to)}, address)) {
       return 1;
     }
   }
@@ -66,9 +69,10 @@ static void adopt(const struct object *object) {
   if (object_imports(object, "dlsym") || object_imports(object, "sigaction") ||
       object_imports(object, "signal")) {
     struct span span = object_span(object);
-    int place = place_in(spans, sizeof *spans, MAX_SPANS, span.from, &found_library);
+    int place = place_in(libraries, sizeof *libraries, MAX_LIBRARIES, span.from, &found_library);
     if (place >= 0) {
-      STORE(spans[place].to, span.to);
+      libraries[place].name = hash_of(object->file);
+      STORE(libraries[place].to, span.to);
     }
     signals_patch(object);
   }
@@ -80,11 +84,22 @@ static void adopt_if_needed(const struct object *object) {
   }
 }
 
+/* A library that lies where a driver's was is no driver for that. */
+static void forget_unloaded(const struct object *object) {
+  struct span span = object_span(object);
+  for (int i = 0; i < MAX_LIBRARIES && LOAD(libraries[i].from); i++) {
+    if (libraries[i].from < span.to && span.from < LOAD(libraries[i].to) &&
+        libraries[i].name != hash_of(object->file)) {
+      STORE(libraries[i].to, 0);
+    }
+  }
+}
+
 /* A loader counts too. A JNI library with one built in is still the program's. */
 static void adopt_if_driver(const struct object *object) {
+  forget_unloaded(object);
   if (is_among(file_name(object->file), CUDA_DRIVER) ||
-      (object_mentions(object, OPENCL_ENTRY) && !object_mentions(object, "Java_") &&
-       !object_imports(object, OPENCL_ENTRY) && !object_imports(object, OPENCL_ENTRY "ForPlatform"))) {
+      (object_exports(object, OPENCL_ENTRY) && !object_mentions(object, "Java_"))) {
     adopt(object);
   } else {
     adopt_if_needed(object);
@@ -102,11 +117,9 @@ static int adopt_the_rest(void) {
 }
 
 int drivers_find(void) {
-  /* The first use of TLS can wait for the loader, so it must not be in a visitor. */
-  found_library = 0;
   objects_visit(adopt_if_driver, &bookmark);
   adopt_the_rest();
-  return LOAD(spans[0].from) != 0;
+  return LOAD(libraries[0].from) != 0;
 }
 
 void drivers_look(void *library, const void *caller) {

@@ -3,9 +3,9 @@
 #include "objects.h"
 
 /* From elf.h. */
-enum { PT_LOAD = 1, PT_DYNAMIC = 2, DT_NEEDED = 1, DT_PLTGOT = 3 };
+enum { PT_LOAD = 1, PT_DYNAMIC = 2, DT_NEEDED = 1, DT_PLTGOT = 3, DT_HASH = 4 };
 enum { DT_PLTRELSZ = 2, DT_STRTAB = 5, DT_SYMTAB = 6, DT_RELA = 7, DT_RELASZ = 8, DT_STRSZ = 10 };
-enum { DT_JMPREL = 23, DT_RELACOUNT = 0x6FFFFFF9 };
+enum { DT_JMPREL = 23, DT_GNU_HASH = 0x6FFFFEF5, DT_RELACOUNT = 0x6FFFFFF9 };
 
 struct symbol {
   uint32_t name;
@@ -134,6 +134,45 @@ int object_imports(const struct object *object, const char *name) {
   return visit_imports(object, 0, name);
 }
 
+/* Whether a symbol is that one's definition. */
+static int defines(const struct object *object, uint32_t index, const char *name) {
+  const struct symbol *symbol = (struct symbol *)table(object, DT_SYMTAB) + index;
+  return symbol->section && !strcmp((char *)table(object, DT_STRTAB) + symbol->name, name);
+}
+
+/* Only the hash tables tell where the symbols end. */
+int object_exports(const struct object *object, const char *name) {
+  enum { BUCKETS, FIRST_SYMBOL, FILTER_WORDS, HEAD = 4, SYMBOL_COUNT = 1 };
+  const uint32_t *gnu = table(object, DT_GNU_HASH);
+  if (!gnu || !gnu[BUCKETS]) {
+    const uint32_t *older = table(object, DT_HASH);
+    uint32_t left = older ? older[SYMBOL_COUNT] : 0;
+    while (left && !defines(object, left - 1, name)) {
+      left--;
+    }
+    return left != 0;
+  }
+  uint32_t hash = 5381;
+  for (const char *next = name; *next; next++) {
+    hash = hash * 33 + (uint8_t)*next;
+  }
+  const uint32_t *buckets = gnu + HEAD + 2UL * gnu[FILTER_WORDS];
+  const uint32_t *chains = buckets + gnu[BUCKETS];
+  for (uint32_t i = buckets[hash % gnu[BUCKETS]]; i; i = chains[i - gnu[FIRST_SYMBOL]] & 1U ? 0 : i + 1) {
+    if (defines(object, i, name)) {
+      return 1;
+    }
+  }
+  return 0;
+}
+
+int objects_iterate(int (*visit)(const struct object *, size_t, void *), void *data) {
+  fork_hold_off();
+  int result = dl_iterate_phdr(visit, data);
+  fork_allow();
+  return result;
+}
+
 static int read_loads(const struct object *object, size_t bytes, void *loads) {
   (void)bytes;
   *(uint64_t *)loads = object->loads;
@@ -142,7 +181,7 @@ static int read_loads(const struct object *object, size_t bytes, void *loads) {
 
 uint64_t objects_loaded(void) {
   uint64_t loads = 0;
-  dl_iterate_phdr(read_loads, &loads);
+  objects_iterate(read_loads, &loads);
   return loads;
 }
 
@@ -184,7 +223,7 @@ void objects_visit(object_visitor *visit, uint64_t *bookmark) {
     }
     /* A library is listed before it is linked. dladdr waits for another thread's dlopen. */
     dladdr(0, &(struct place){0});
-  } while (dl_iterate_phdr(visit_one, &round));
+  } while (objects_iterate(visit_one, &round));
   if (bookmark) {
     STORE(*bookmark, round.now.packed);
   }
@@ -211,7 +250,7 @@ static int visit_holder(const struct object *object, size_t bytes, void *data) {
 
 struct span objects_span_around(word address) {
   struct search search = {.address = address};
-  dl_iterate_phdr(visit_holder, &search);
+  objects_iterate(visit_holder, &search);
   return search.found;
 }
 
@@ -221,7 +260,7 @@ void objects_visit_opened(object_visitor *visit, void *library) {
     word base, file, dynamic;
   } *map = 0;
   if (!dlinfo(library, LINK_MAP, &map) && map) {
-    dl_iterate_phdr(visit_holder, &(struct search){.address = map->dynamic, .visit = visit});
+    objects_iterate(visit_holder, &(struct search){.address = map->dynamic, .visit = visit});
   }
 }
 
@@ -261,7 +300,7 @@ EXPORT int64_t Java_dev_gpuagent_backends_door_LoadedLibraries_find(word env, wo
                                                                     int32_t number, word name) {
   struct numbered wanted = {number, 0};
   (void)type;
-  if (!dl_iterate_phdr(copy_name, &wanted)) {
+  if (!objects_iterate(copy_name, &wanted)) {
     return -1;
   }
   char *text = jvm_text(env, name);

@@ -17,6 +17,9 @@ static inline int span_holds(struct span span, word address) {
   return address >= span.from && address < span.to;
 }
 
+/* dl_iterate_phdr. A child that was forked during it would never get the loader's lock. */
+int objects_iterate(int (*visit)(const struct object *, size_t, void *), void *data);
+
 /* Rises with each library that is loaded. */
 uint64_t objects_loaded(void);
 
@@ -40,6 +43,8 @@ int object_holds(const struct object *object, word address);
 
 /* Whether an import is linked only at its first call. */
 int object_links_lazily(const struct object *object);
+
+int object_exports(const struct object *object, const char *name);
 
 int object_imports(const struct object *object, const char *name);
 

@@ -30,7 +30,7 @@ static int is_code(const struct object *object, size_t bytes, void *slot) {
 }
 
 int patch_word(word *slot, word expected, word value) {
-  word read_only = dl_iterate_phdr(is_code, slot) ? PROT_READ | PROT_EXEC : PROT_READ;
+  word read_only = objects_iterate(is_code, slot) ? PROT_READ | PROT_EXEC : PROT_READ;
   word page = (word)slot & -(word)getpagesize();
   pthread_mutex_lock(&writing);
   long refusal = try_write(slot);

@@ -58,18 +58,9 @@ static void jvm_alone(int number, void *info, void *context) {
   jvm_handle(number, info, context, 1);
 }
 
-static void dispatch(int number, void *info, void *context) {
+static void call_driver(word drivers, int number, void *info, void *context) {
   struct claim *claim = &claims[number];
-  if (!is_forked_child() && jvm_handle(number, info, context, 0)) {
-    return;
-  }
-  word drivers = LOAD(claim->driver.handler);
-  /* A profiler reads memory that may be gone, and expects the faults of its own code. */
-  if (drivers <= SIG_IGN || span_holds(claim->tool, ((word *)context)[CONTEXT_PC])) {
-    ((handler *)claim->before.handler)(number, info, context);
-    return;
-  }
-  /* The rest is what the kernel would have done for the driver. */
+  /* This is what the kernel would have done for the driver. */
   uint64_t blocked = ((word *)context)[CONTEXT_MASK] | claim->driver.mask[0] |
                      (claim->driver.flags & SA_NODEFER ? 0 : BIT(number));
   if (claim->driver.flags & SA_RESETHAND) {
@@ -77,6 +68,25 @@ static void dispatch(int number, void *info, void *context) {
   }
   system_call(SYS_SIGPROCMASK, SIG_SETMASK, (word)&blocked, 0, sizeof blocked, 0, 0);
   ((handler *)drivers)(number, info, context);
+}
+
+static void dispatch(int number, void *info, void *context) {
+  struct claim *claim = &claims[number];
+  if (!is_forked_child() && jvm_handle(number, info, context, 0)) {
+    return;
+  }
+  /* A handler that passes the fault on can lead here again. The padding of siginfo_t counts that. */
+  word *mark = (word *)info + 15;
+  word visits = *mark - (word)dispatch <= 2 ? *mark - (word)dispatch : 0;
+  *mark = (word)dispatch + visits + 1;
+  word drivers = LOAD(claim->driver.handler);
+  /* A profiler reads memory that may be gone, and expects the faults of its own code. */
+  if (visits || drivers <= SIG_IGN || span_holds(claim->tool, ((word *)context)[CONTEXT_PC])) {
+    (visits == 2 ? jvm_alone : (handler *)claim->before.handler)(number, info, context);
+  } else {
+    call_driver(drivers, number, info, context);
+  }
+  *mark = 0;
 }
 
 static int is_fault(int number) { return (BIT(number) & FAULTS) && !jvm_chains; }
@@ -133,7 +143,7 @@ static struct redirection handlers = {{EACH_WAY(HANDLER_HOOK)}, {(word)signal}};
 
 /* False if the signal is not the JVM's, and the driver may have it. */
 static int keep(int number, const struct action *wanted, struct action *old) {
-  if (number <= 0 || number >= SIGNALS || is_forked_child()) {
+  if (number <= 0 || number >= SIGNALS || is_any_child()) {
     return 0;
   }
   struct claim *claim = &claims[number];

@@ -109,6 +109,11 @@ static inline long system_call(long number, word a, word b, word c, word d, word
 /* In fork.c. A child has the parent's locks as they were, and none of its threads. */
 void fork_note_parent(void);
 int is_forked_child(void);
+/* Slower, and also true after vfork, whose child shares the parent's memory. */
+int is_any_child(void);
+/* No thread forks between these two. They nest. */
+void fork_hold_off(void);
+void fork_allow(void);
 
 /* System.nanoTime's clock. */
 static inline int64_t now_ns(void) {

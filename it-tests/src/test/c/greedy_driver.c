@@ -8,18 +8,20 @@
 
 #ifdef COMPILER
 
-enum { PAGE = 4096, NOT_OURS = 99 };
+enum { PAGE = 4096, NOT_OURS = 99, PASSED_ON = 0x100000 };
 
 static char *page;
+static struct sigaction before[NSIG];
 static volatile sig_atomic_t faults, reports;
 
 static void on_signal(int number, siginfo_t *info, void *context) {
-  (void)context;
   if (number == SIGUSR1) {
     reports++;
   } else if (number == SIGSEGV && info->si_addr == page) {
     faults++;
     mprotect(page, PAGE, PROT_READ | PROT_WRITE);
+  } else if (number == SIGSEGV && (size_t)info->si_addr == PASSED_ON) {
+    before[number].sa_sigaction(number, info, context);
   } else {
     _exit(NOT_OURS);
   }
@@ -35,7 +37,8 @@ static void take_signals(void) {
   if (page) return;
   page = mmap(NULL, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-    sigaction(numbers[i], &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO}, NULL);
+    sigaction(numbers[i], &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO},
+              &before[numbers[i]]);
   }
   (void)signal(SIGTERM, give_up);
 }
@@ -51,9 +54,14 @@ int compile(void) {
 
 #else
 
+#ifndef ENTRY
+#define ENTRY clGetExtensionFunctionAddress
+#endif
+
 int compile(void);
 
-void *clGetExtensionFunctionAddress(const char *name) {
+// With another name, it is a library of the program's.
+void *ENTRY(const char *name) {
   (void)name;
   return NULL;
 }

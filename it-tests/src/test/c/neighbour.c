@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <jni.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -18,6 +19,16 @@ NATIVE(jint, build, jstring driver, jstring compiler) {
   int (*build)(const char *) = dlsym(dlopen((*env)->GetStringUTFChars(env, driver, NULL), RTLD_NOW), "build");
   return build((*env)->GetStringUTFChars(env, compiler, NULL));
 }
+
+static struct sigaction before_tool;
+
+static void pass_on(int number, siginfo_t *info, void *context) { before_tool.sa_sigaction(number, info, context); }
+
+NATIVE(void, chain) {
+  sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO}, &before_tool);
+}
+
+NATIVE(void, crash, jlong address) { *(volatile char *)address = 1; }
 
 static volatile sig_atomic_t hang_ups;
 
@@ -65,6 +76,33 @@ static int is_alone(void) {
   DIR *threads = opendir("/proc/self/task");
   while (threads && readdir(threads)) entries++;
   return entries == 3;
+}
+
+static _Atomic int forking;
+
+static void *keep_looking_up(void *unused) {
+  while (forking && dlsym(RTLD_DEFAULT, "getpid")) {
+  }
+  return unused;
+}
+
+// Each child loads a library, while another thread of the parent is in and out of dlsym.
+NATIVE(jint, forkAmidLookUps, jint children) {
+  int sound = 0;
+  pthread_t thread;
+  forking = 1;
+  pthread_create(&thread, NULL, keep_looking_up, NULL);
+  for (int status = 0; sound < children && !status; sound += !status) {
+    pid_t child = fork();
+    if (!child) {
+      alarm(20);
+      _exit(!dlopen("libresolv.so.2", RTLD_NOW));
+    }
+    waitpid(child, &status, 0);
+  }
+  forking = 0;
+  pthread_join(thread, NULL);
+  return sound;
 }
 
 // Gives how many children found OpenCL, and were left alone. The alarm turns a hang into a failure.

@@ -7,6 +7,7 @@ import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.SiteRules;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,15 @@ public record Profile(
         .filter(entry -> entry.kind == Loss.Kind.FAULT)
         .map(Missing::reason)
         .toList();
+  }
+
+  /** Whether the window cuts through a time of which only totals were kept. */
+  public boolean isEstimated() {
+    return withoutTimeline.stream()
+        .anyMatch(
+            span ->
+                LongStream.of(window.fromNs(), window.toNs())
+                    .anyMatch(edgeNs -> edgeNs > span.fromNs() && edgeNs < span.toNs()));
   }
 
   public long operations() {

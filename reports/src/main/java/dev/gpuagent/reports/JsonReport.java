@@ -61,6 +61,7 @@ public final class JsonReport {
               json.addProperty("from_ns", span.fromNs());
               json.addProperty("to_ns", span.toNs());
             }));
+    root.addProperty("estimated", profile.isEstimated());
     root.addProperty("processes", profile.processes());
     root.add("programs", strings(profile.programs()));
     root.addProperty("wall_ns", profile.wallNs());

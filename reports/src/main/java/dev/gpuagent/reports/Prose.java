@@ -143,6 +143,10 @@ final class Prose {
                   .collect(Collectors.joining(" and "))
               + ": only the totals were kept, to stay within disk=.");
     }
+    if (profile.isEstimated()) {
+      caveats.add(
+          "These figures are estimates, as --from or --to falls into that time. Its counts and bytes are shared out by GPU time.");
+    }
     if (profile.omitted() > 0) {
       caveats.add(Text.omitted(profile.omitted()));
     }

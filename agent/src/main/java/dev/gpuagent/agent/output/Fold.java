@@ -87,12 +87,17 @@ final class Fold implements Closeable {
     return content;
   }
 
-  private boolean readChunk(KeptFiles.Part part) throws TraceException {
+  private boolean readChunk(KeptFiles.Part part) throws IOException {
     if (reader == null) {
       if (!Files.isRegularFile(part.target, LinkOption.NOFOLLOW_LINKS)) {
         throw new TraceException(part.target, "is gone");
       }
-      reader = new TraceReader(part.target, header -> begin(part, header));
+      // That it cannot be opened just now, as for want of a descriptor, says nothing of the file.
+      try {
+        reader = new TraceReader(part.target, header -> begin(part, header));
+      } catch (TraceException e) {
+        throw part.target.toFile().length() > 0 ? new IOException(e.getMessage(), e) : e;
+      }
     }
     return reader.readChunk();
   }

@@ -22,7 +22,8 @@ final class Libraries {
         build linked greedy_driver -DCOMPILER
         build opened greedy_driver -DCOMPILER -Wl,-z,relro,-z,now
         build constructor greedy_driver -DCOMPILER -DIN_CONSTRUCTOR
-        build driver greedy_driver -L. -llinked -Wl,-rpath,'$ORIGIN'
+        build driver greedy_driver -Wl,--hash-style=sysv -L. -llinked -Wl,-rpath,'$ORIGIN'
+        build shim greedy_driver -L. -llinked -Wl,-rpath,'$ORIGIN' -DENTRY=clGetExtensionFunctionAddress_pfn
         unzip -qoj "$3" linux-x64/libasyncProfiler.so
         """;
     new Command(

@@ -30,6 +30,8 @@ public final class Neighbour {
   private static Object obey(String command) throws IOException {
     switch (command) {
       case "patch" -> patch();
+      case "chain" -> chain();
+      case "crash" -> crash(0x100000);
       case "unpatch" -> unpatch();
       default -> {
         return answer(command);
@@ -42,6 +44,8 @@ public final class Neighbour {
     return switch (question) {
       case "linked" -> build(library("driver"), "");
       case "opened", "constructor" -> build(library("driver"), library(question));
+      case "shim" -> build(library("shim"), "");
+      case "fork amid look-ups" -> forkAmidLookUps(100);
       case "faults" -> faults();
       case "hang up" -> hangUp();
       case "look up" -> lookUpOpenCl();
@@ -80,6 +84,12 @@ public final class Neighbour {
   static native int fork(int children);
 
   private static native int build(String driver, String compiler);
+
+  private static native int forkAmidLookUps(int children);
+
+  private static native void chain();
+
+  private static native void crash(long address);
 
   private static native int hangUp();
 

@@ -62,6 +62,7 @@ class PatchesIT {
   void aForkedChildIsLeftAlone() {
     try (Running program = neighbour().agent().start().awaitOutput("ready")) {
       assertThat(program.ask("fork")).isEqualTo("3");
+      assertThat(program.ask("fork amid look-ups")).isEqualTo("100");
     }
   }
 

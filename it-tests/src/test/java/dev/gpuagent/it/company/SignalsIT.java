@@ -10,6 +10,7 @@ import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
 import dev.gpuagent.it.programs.Stepwise;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,6 +46,26 @@ class SignalsIT {
       assertThat(program.ask(compiler)).isEqualTo("22");
       assertThat(program.ask("hang up")).as("the program's own handler").isEqualTo("1");
       assertThat(program.signal("TERM").awaitEnd().status()).isEqualTo(TERMINATED);
+    }
+  }
+
+  @Test
+  void aLibraryOfTheProgramsKeepsTheSignalsThatItTakes() {
+    try (Running program = neighbour().agent().start().awaitOutput("ready")) {
+      assertThat(program.ask("shim")).isEqualTo("11");
+      assertThat(program.signal("TERM").awaitEnd().status()).isEqualTo(99 + 15);
+    }
+  }
+
+  @Test
+  void aFaultThatEveryHandlerPassesOnEndsWithTheJvm() {
+    Launch launch = neighbour().flags("-XX:-CreateCoredumpOnCrash").agent();
+    try (Running program = launch.start().awaitOutput("ready")) {
+      for (String step : List.of("linked", "chain", "constructor")) {
+        program.ask(step);
+      }
+      assertThat(program.send("crash").awaitEnd().out())
+          .contains("A fatal error", "Neighbour_crash");
     }
   }
 

@@ -16,6 +16,7 @@ public record Report(
     long untimed,
     long dropped,
     long omitted,
+    boolean estimated,
     List<Span> noTimeline,
     int processes,
     List<Device> devices,

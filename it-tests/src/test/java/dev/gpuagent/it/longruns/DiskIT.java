@@ -60,6 +60,10 @@ class DiskIT {
             Report.in(folder, traces, "--to", half).count("add")
                 + Report.in(folder, traces, "--from", half).count("add"))
         .isCloseTo(launches, within(2L));
+    assertThat(report.estimated()).isFalse();
+    assertThat(Report.in(folder, traces, "--from", half).estimated()).isTrue();
+    assertThat(Command.gpuagent(folder, "report", traces, "--to", half).run().out())
+        .contains("These figures are estimates");
 
     Result text = Command.gpuagent(folder, "report", traces).run().succeeded();
     assertThat(text.messages()).isEmpty();
@@ -135,6 +139,42 @@ class DiskIT {
       assertThat(report.complete()).isFalse();
       assertThat(report.noTimeline()).hasSize(1);
     }
+  }
+
+  @Test
+  void aFoldThatFindsNoDescriptorIsTriedAgain() {
+    Path traces = folder.resolve("traces");
+    Launch launch =
+        new Launch(folder, Stepwise.class).agent("file=traces/run.pftrace,disk=1m,verbose");
+    long launches;
+    try (FolderSize size = new FolderSize(traces);
+        Running program = launch.start().awaitOutput("ready\n")) {
+      // The first fold is due while the third file is being written.
+      launchUntil(program, 200, "run.2.pftrace");
+      limitDescriptors(program, 3);
+      launchUntil(program, 20, "the oldest timeline cannot make room yet");
+      limitDescriptors(program, 1024);
+      launches = launchUntilFolded(program, 3);
+      program.finish().succeeded();
+      assertThat(size.peakBytes()).isLessThanOrEqualTo(MIB);
+    }
+    assertThat(Report.in(folder, traces).exact().count("add")).isEqualTo(launches);
+  }
+
+  private static void launchUntil(Running program, int step, String message) {
+    program.await(
+        message,
+        () -> {
+          // Few at a time, so that the trace does not run on into its next file.
+          program.ask("" + step);
+          return program.err().contains(message);
+        });
+  }
+
+  private void limitDescriptors(Running program, int count) {
+    new Command(folder, "prlimit", "--pid", program.pid(), "--nofile=" + count + ":")
+        .run()
+        .succeeded();
   }
 
   @Test

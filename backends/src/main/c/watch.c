@@ -202,11 +202,11 @@ static int32_t start(word env, word type, word thread, word jdk, uint8_t waits_w
   STORE(wanted, 0);
   STORE(answered, LOAD(asked));
   STORE(unstarted_thread, CALL(env, NEW_GLOBAL_REF, thread));
-  lookups_listen(WATCH);
+  STORE(bookmark, 0);
   noticed = 0;
-  uint64_t fresh = 0;
-  objects_visit(read_earlier_library, &fresh);
-  STORE(bookmark, fresh);
+  objects_visit(read_earlier_library, &bookmark);
+  /* Not before, or another thread's look-up would take those libraries for new. */
+  lookups_listen(WATCH);
   int32_t found = (int32_t)noticed | (LOAD(cuda_loaded) ? CUDA_DRIVER : 0);
   ask_for_noticed();
   return found;

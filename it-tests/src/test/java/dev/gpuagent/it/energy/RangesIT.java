@@ -40,8 +40,11 @@ class RangesIT {
             tuple("step/forward", 4 * 33L),
             tuple("step/update", 4 * 41L));
     assertThat(ranges).allMatch(range -> range.gpuNs() == range.count() * Board.KERNEL_NS);
+    // The first kernel can be over before the sensor's first reading, and then has no joules.
     Map<String, Double> joules =
-        ranges.stream().collect(toMap(Report.Group::name, Report.Group::energyJ));
+        ranges.stream()
+            .filter(range -> range.name().startsWith("step"))
+            .collect(toMap(Report.Group::name, Report.Group::energyJ));
     assertThat(joules.get("step/forward")).isCloseTo(1.32 * Board.HOT_WATTS, withinPercentage(5));
     assertThat(joules.get("step/update")).isCloseTo(1.64 * Board.COOL_WATTS, withinPercentage(5));
     assertThat(joules.get("step"))

@@ -1,5 +1,6 @@
 package dev.gpuagent.analysis;
 
+import dev.gpuagent.analysis.energy.EnergyAttribution;
 import dev.gpuagent.analysis.energy.EnergyShare;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.Stretch;
@@ -37,7 +38,7 @@ final class KeyTotals {
     this.key = key;
     this.row = row;
     this.device = device;
-    this.load = row.label().kind().label() + " " + row.label().name();
+    this.load = EnergyAttribution.load(row.label().kind(), row.label().name());
     this.totals = totals.toArray(Totals[]::new);
     row.note(key);
   }

@@ -3,6 +3,7 @@ package dev.gpuagent.analysis.energy;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.gpuagent.model.Device;
+import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorInfo;
@@ -65,6 +66,11 @@ public final class EnergyAttribution<K> {
   /** Tells {@code drawn} the microjoules of each tick that it shares out. */
   public EnergyAttribution(Consumer<Stretch> drawn) {
     this.drawn = drawn.andThen(earlier::cover);
+  }
+
+  /** Names the load of some work. The fit gives each load one power. */
+  public static String load(OperationKind kind, String name) {
+    return kind.label() + " " + name;
   }
 
   /** Takes energy that was shared out when a part was folded. */

@@ -1,5 +1,6 @@
 package dev.gpuagent.analysis.fold;
 
+import dev.gpuagent.analysis.energy.EnergyAttribution;
 import dev.gpuagent.analysis.energy.EnergyShare;
 import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.EventSink;
@@ -38,7 +39,7 @@ final class OperationSums {
 
   OperationSums(Key key, Histograms histograms) {
     this.key = key;
-    load = key.kind().label() + " " + key.name();
+    load = EnergyAttribution.load(key.kind(), key.name());
     durations = histograms.create();
     delays = histograms.create();
   }

@@ -1,5 +1,6 @@
 package dev.gpuagent.analysis.live;
 
+import dev.gpuagent.analysis.energy.EnergyAttribution;
 import dev.gpuagent.analysis.energy.EnergyShare;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.Stretch;
@@ -35,7 +36,7 @@ final class SeriesTotals {
 
   SeriesTotals(Snapshot.Series series) {
     this.series = series;
-    load = series.kind().label() + " " + series.name();
+    load = EnergyAttribution.load(series.kind(), series.name());
   }
 
   void add(OperationTotals more, long sensedFromNs) {

@@ -1,6 +1,6 @@
 /*
  * Who makes a call: the thread, and a number for its Java stack. The first message with a number
- * follows one that lists the stack's frames. DoorStacks.java reads both.
+ * follows one that lists the stack's frames. NativeStacks.java reads both.
  */
 #ifdef __linux__
 #include "jvm.h"
@@ -168,7 +168,7 @@ void caller_describe(struct message *message, uint32_t epoch) {
 }
 
 #define NATIVE(name, ...)                                                                          \
-  Java_dev_gpuagent_backends_door_Callers_##name(word env __attribute__((unused)),                 \
+  Java_dev_gpuagent_instrumentation_natives_Callers_##name(word env __attribute__((unused)),                 \
                                                  word own __attribute__((unused)), __VA_ARGS__)
 
 EXPORT uint8_t NATIVE(start, uint8_t with_stacks) {

@@ -2,7 +2,7 @@
 #ifdef __linux__
 #include "cl.h"
 
-/* Shape.java has the same. */
+/* Signature.java has the same. */
 enum role {
   RECORD,
   ENQUEUE,

@@ -1,5 +1,5 @@
 /*
- * Gives a queue's commands times, and keeps the program from noticing. Queues.java and Detour.java
+ * Gives a queue's commands times, and keeps the program from noticing. Queues.java and ShadowQueue.java
  * do the same for the Java door and have the reasons; a hook cannot ask them, as it must act
  * before its call returns.
  */

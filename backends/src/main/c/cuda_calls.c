@@ -6,7 +6,7 @@
 
 enum { DRIVER_DOMAIN = 1, RUNTIME_DOMAIN = 2, ENTER = 0 };
 
-/* Shape.java has the same. */
+/* Signature.java has the same. */
 enum { ENDS_CONTEXT = 10 };
 
 /* CUpti_CallbackData of cupti_callbacks.h. */

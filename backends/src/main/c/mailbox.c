@@ -133,7 +133,7 @@ void message_send(struct message *message, uint32_t epoch, const word *arguments
 }
 
 #define NATIVE(name, ...)                                                                          \
-  Java_dev_gpuagent_backends_door_Mailbox_##name(word env __attribute__((unused)),                 \
+  Java_dev_gpuagent_instrumentation_natives_Mailbox_##name(word env __attribute__((unused)),                 \
                                                  word type __attribute__((unused)), ##__VA_ARGS__)
 
 EXPORT word NATIVE(shapes) { return (word)shapes; }

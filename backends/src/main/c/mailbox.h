@@ -7,7 +7,7 @@
 enum { MAX_ARGUMENTS = 14, MAX_NOTES = 4, NONE = -1, RESULT = -2 };
 enum { CL_SHAPES = 96, CALLBACK_IDS = 1024, SHAPES = CL_SHAPES + 2 * CALLBACK_IDS };
 
-/* What to do around a function, and what to copy of its arguments. Shape.java has the same. */
+/* What to do around a function, and what to copy of its arguments. Signature.java has the same. */
 struct shape {
   int32_t role, slot, arity, stake, event_at, status_at, gives_handle, object_in_list;
   struct note {

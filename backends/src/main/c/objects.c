@@ -296,7 +296,7 @@ static int copy_name(const struct object *object, size_t bytes, void *data) {
 }
 
 /* A function that the library with that number can reach: 0 for none, and -1 past the last. */
-EXPORT int64_t Java_dev_gpuagent_backends_door_LoadedLibraries_find(word env, word type,
+EXPORT int64_t Java_dev_gpuagent_instrumentation_natives_LoadedLibraries_find(word env, word type,
                                                                     int32_t number, word name) {
   struct numbered wanted = {number, 0};
   (void)type;

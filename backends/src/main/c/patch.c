@@ -81,7 +81,7 @@ void unpatch_import(word *slot, const struct redirection *from) {
   }
 }
 
-EXPORT void Java_dev_gpuagent_backends_host_SharedName_replace(word env, word type, word *slot,
+EXPORT void Java_dev_gpuagent_instrumentation_host_SharedName_replace(word env, word type, word *slot,
                                                                word expected, word value) {
   (void)env, (void)type;
   patch_word(slot, expected, value);

@@ -248,7 +248,7 @@ static void stop(word env, word type) {
 
 void signals_link(word env) {
   static const struct native_method methods[] = {{"start", "()Z", start}, {"stop", "()V", stop}};
-  jvm_register(env, "dev/gpuagent/backends/host/SignalGuard", methods,
+  jvm_register(env, "dev/gpuagent/instrumentation/host/SignalGuard", methods,
                sizeof methods / sizeof *methods);
 }
 

@@ -203,7 +203,7 @@ static void make_method_ids(void) {
 }
 
 /* Call it once, on the thread that the layout names. Returns 0 if it cannot work. */
-EXPORT uint8_t Java_dev_gpuagent_backends_stack_StackHash_start(uintptr_t env, void *type,
+EXPORT uint8_t Java_dev_gpuagent_instrumentation_stack_StackHash_start(uintptr_t env, void *type,
                                                                 const int64_t *layout,
                                                                 int32_t count) {
   (void)type;
@@ -234,7 +234,7 @@ uint64_t quick_stack_hash(uintptr_t env) {
   return outcome == DONE ? hash : 0;
 }
 
-EXPORT uint64_t Java_dev_gpuagent_backends_stack_StackHash_ofCurrentThread(uintptr_t env,
+EXPORT uint64_t Java_dev_gpuagent_instrumentation_stack_StackHash_ofCurrentThread(uintptr_t env,
                                                                            void *type) {
   (void)type;
   return quick_stack_hash(env);

@@ -25,13 +25,13 @@ int jvmti_connect(word env) {
   return 1;
 }
 
-EXPORT uint8_t Java_dev_gpuagent_backends_stack_Jvmti_connect(word env, word own) {
+EXPORT uint8_t Java_dev_gpuagent_instrumentation_stack_Jvmti_connect(word env, word own) {
   (void)own;
   return jvmti_connect(env);
 }
 
 #define NATIVE(name, ...)                                                                          \
-  Java_dev_gpuagent_backends_stack_Jvmti_##name(word env __attribute__((unused)),                  \
+  Java_dev_gpuagent_instrumentation_stack_Jvmti_##name(word env __attribute__((unused)),                  \
                                                 word own __attribute__((unused)), __VA_ARGS__)
 
 EXPORT int32_t NATIVE(walk, word thread, word array) {

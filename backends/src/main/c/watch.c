@@ -5,7 +5,7 @@
 #include "mailbox.h"
 #include "objects.h"
 
-/* What Java is asked to look at. LibraryWatch.java has the same. */
+/* What Java is asked to look at. LibraryListener.java has the same. */
 enum { OPENCL_LOADERS = 1, OPENCL_DRIVER = 2, CUDA_DRIVER = 4, LIBRARY_THAT_LOOKS_UP = 8 };
 
 /* Lists of prefixes. */
@@ -267,7 +267,7 @@ void watch_link(word env) {
       {"take", "()I", take},
       {"answer", "()V", answer},
       {"driver", "()J", driver}};
-  jvm_register(env, "dev/gpuagent/backends/door/LibraryWatch", methods,
+  jvm_register(env, "dev/gpuagent/instrumentation/natives/LibraryListener", methods,
                sizeof methods / sizeof *methods);
 }
 

@@ -66,7 +66,7 @@ final class Control {
     Reply reply = current == null ? startOnRequest(options, token, false) : status();
     if (current != null) {
       watches.add(token);
-      new TopWatch(this, current, token).start();
+      new TopPoller(this, current, token).start();
     }
     return reply;
   }

@@ -1,9 +1,9 @@
 package dev.gpuagent.agent;
 
-import dev.gpuagent.backends.door.LibraryWatch;
-import dev.gpuagent.backends.door.Mailbox;
 import dev.gpuagent.instrumentation.calls.Session;
-import dev.gpuagent.instrumentation.door.NativeDoor;
+import dev.gpuagent.instrumentation.natives.LibraryListener;
+import dev.gpuagent.instrumentation.natives.Mailbox;
+import dev.gpuagent.instrumentation.natives.NativeInterception;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.Latch;
 import dev.gpuagent.recorder.Log;
@@ -23,7 +23,7 @@ final class DoorThread implements Runnable {
   private final Log log;
   private volatile boolean ending;
   private volatile boolean exiting;
-  private volatile @Nullable NativeDoor door;
+  private volatile @Nullable NativeInterception door;
   private volatile @Nullable Session session;
   private final Latch done = new Latch();
   private volatile String seen = "";
@@ -40,11 +40,11 @@ final class DoorThread implements Runnable {
     Faults faults = new Faults(log);
     try {
       if (!faults.persist("the native door is shut", false, this::step)) {
-        LibraryWatch.stop();
+        LibraryListener.stop();
       }
       faults.persist("the native door was not closed", false, this::finish);
     } finally {
-      NativeDoor opened = door;
+      NativeInterception opened = door;
       seen = opened == null ? "" : opened.seen();
       done.open();
     }
@@ -72,13 +72,13 @@ final class DoorThread implements Runnable {
       return false;
     }
     try {
-      wanted |= LibraryWatch.take();
-      NativeDoor opened = door != null ? door : prepare();
+      wanted |= LibraryListener.take();
+      NativeInterception opened = door != null ? door : prepare();
       if (opened != null && wanted != 0 && !ending) {
         opened.open(wanted);
         wanted = 0;
       }
-      LibraryWatch.answer();
+      LibraryListener.answer();
       if (opened == null) {
         OwnThreads.pause(DELAY_PAUSE_NS);
       } else {
@@ -92,7 +92,7 @@ final class DoorThread implements Runnable {
   }
 
   /** Null while the recording's delay lasts, or if it cannot start. */
-  private @Nullable NativeDoor prepare() {
+  private @Nullable NativeInterception prepare() {
     Pipeline pipeline = recording.pipelineForDoor();
     if (pipeline != null) {
       session = pipeline.session;
@@ -103,7 +103,7 @@ final class DoorThread implements Runnable {
 
   private boolean finish() {
     try {
-      NativeDoor opened = door;
+      NativeInterception opened = door;
       if (opened != null) {
         opened.close(exiting);
       }
@@ -112,7 +112,7 @@ final class DoorThread implements Runnable {
       blame(fault);
       throw fault;
     } finally {
-      LibraryWatch.answer();
+      LibraryListener.answer();
     }
   }
 

@@ -1,13 +1,13 @@
 package dev.gpuagent.agent;
 
 import dev.gpuagent.agent.options.Options;
-import dev.gpuagent.backends.door.LibraryWatch;
-import dev.gpuagent.backends.host.NativeLibraries;
-import dev.gpuagent.backends.host.OwnFile;
-import dev.gpuagent.backends.host.OwnLibrary;
-import dev.gpuagent.backends.host.SystemFiles;
 import dev.gpuagent.instrumentation.KnownClasses;
 import dev.gpuagent.instrumentation.NativeMethods;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.instrumentation.host.OwnFile;
+import dev.gpuagent.instrumentation.host.OwnLibrary;
+import dev.gpuagent.instrumentation.host.SystemFiles;
+import dev.gpuagent.instrumentation.natives.LibraryListener;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.OwnThreads;
@@ -38,7 +38,7 @@ final class DoorWatch {
     this.options = options;
     this.log = log;
     whyShut =
-        options.nativeDoor == Options.NativeDoor.OFF
+        options.nativeDoor == Options.NativeMode.OFF
             ? "the option native=off turns it off"
             : System.getProperty("os.name", "").equals("Linux") ? null : "it needs Linux";
     decided = whyShut != null;
@@ -93,7 +93,7 @@ final class DoorWatch {
       return "";
     }
     if (!exiting) {
-      LibraryWatch.stop();
+      LibraryListener.stop();
     }
     return started.close(exiting, timeoutMs);
   }
@@ -107,20 +107,20 @@ final class DoorWatch {
       return NativeLibraries.reason(e);
     }
     recording.signals.guard();
-    boolean always = options.nativeDoor == Options.NativeDoor.ON;
+    boolean always = options.nativeDoor == Options.NativeMode.ON;
     DoorThread unstarted = new DoorThread(recording, log);
-    int found = LibraryWatch.start(unstarted.thread, always ? "" : KnownClasses.LIBRARIES);
+    int found = LibraryListener.start(unstarted.thread, always ? "" : KnownClasses.LIBRARIES);
     if (found < 0) {
       return "it needs a HotSpot JVM";
     }
     thread = unstarted;
     if (always
         || usesFfm
-        || (found & LibraryWatch.LIBRARY_THAT_LOOKS_UP) != 0
+        || (found & LibraryListener.LIBRARY_THAT_LOOKS_UP) != 0
         || recording.bindings().isEmpty()) {
-      LibraryWatch.request(
-          ((found & LibraryWatch.OPENCL_DRIVER) != 0 ? LibraryWatch.OPENCL_LOADERS : 0)
-              | (found & LibraryWatch.CUDA_DRIVER));
+      LibraryListener.request(
+          ((found & LibraryListener.OPENCL_DRIVER) != 0 ? LibraryListener.OPENCL_LOADERS : 0)
+              | (found & LibraryListener.CUDA_DRIVER));
     }
     return null;
   }
@@ -144,7 +144,7 @@ final class DoorWatch {
   private void sayIfGpuLibraryIsLoaded() {
     if (whyShut == null
         || framework != null
-        || options.nativeDoor == Options.NativeDoor.OFF
+        || options.nativeDoor == Options.NativeMode.OFF
         || !recording.bindings().isEmpty()) {
       return;
     }

@@ -2,7 +2,7 @@ package dev.gpuagent.agent;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuagent.backends.host.TemporaryFile;
+import dev.gpuagent.instrumentation.host.TemporaryFile;
 import dev.gpuagent.recorder.Log;
 import java.io.File;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
 import dev.gpuagent.instrumentation.KnownClasses;
-import dev.gpuagent.instrumentation.rewrite.NativeWrapper;
+import dev.gpuagent.instrumentation.bytecode.NativeWrapper;
 import dev.gpuagent.recorder.Log;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
@@ -28,7 +28,7 @@ final class NativeHooks implements ClassFileTransformer {
   static void install(Instrumentation instrumentation, Hooks hooks, Log log) {
     NativeHooks transformer = new NativeHooks(hooks, log);
     // Loads what transform needs before any class is loading.
-    ClassWatch.isProgramsOwn(null);
+    ClassListener.isProgramsOwn(null);
     instrumentation.addTransformer(transformer, false);
     instrumentation.setNativeMethodPrefix(transformer, NativeWrapper.PREFIX);
   }
@@ -43,7 +43,7 @@ final class NativeHooks implements ClassFileTransformer {
     try {
       boolean wanted =
           name != null
-              && ClassWatch.isProgramsOwn(loader)
+              && ClassListener.isProgramsOwn(loader)
               && hooks.concern(name)
               && KnownClasses.bindingOf(name) == null;
       return wanted ? Interception.wrapNatives(hooks, requireNonNull(name), original) : null;

@@ -3,7 +3,7 @@ package dev.gpuagent.agent;
 import dev.gpuagent.agent.live.Exporters;
 import dev.gpuagent.agent.live.LiveFigures;
 import dev.gpuagent.agent.options.Options;
-import dev.gpuagent.agent.output.GcWatch;
+import dev.gpuagent.agent.output.GcPauses;
 import dev.gpuagent.agent.output.SummaryThread;
 import dev.gpuagent.agent.output.ThisProcess;
 import dev.gpuagent.agent.output.TraceThread;
@@ -11,20 +11,20 @@ import dev.gpuagent.agent.remote.Reply;
 import dev.gpuagent.backends.Devices;
 import dev.gpuagent.backends.cuda.Cuda;
 import dev.gpuagent.backends.cuda.CuptiChoice;
-import dev.gpuagent.backends.host.RecordingMemory;
-import dev.gpuagent.backends.idle.IdleSampler;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
 import dev.gpuagent.instrumentation.calls.MissedCalls;
 import dev.gpuagent.instrumentation.calls.OtherDoor;
 import dev.gpuagent.instrumentation.calls.Session;
-import dev.gpuagent.instrumentation.door.NativeDoor;
+import dev.gpuagent.instrumentation.host.RecordingMemory;
+import dev.gpuagent.instrumentation.idle.IdleSampler;
+import dev.gpuagent.instrumentation.natives.NativeInterception;
 import dev.gpuagent.instrumentation.stack.CallPaths;
 import dev.gpuagent.instrumentation.stack.QuickHash;
 import dev.gpuagent.model.ProcessInfo;
-import dev.gpuagent.recorder.Books;
 import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.Log;
+import dev.gpuagent.recorder.RecordSink;
 import dev.gpuagent.recorder.Recorder;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -44,7 +44,7 @@ final class Pipeline {
   private final Recorder recorder;
   private final TraceThread trace;
   private final SummaryThread summary;
-  private final GcWatch pauses;
+  private final GcPauses pauses;
   private final MissedCalls missed;
   private final @Nullable IdleSampler sampler;
   private final @Nullable QuickHash quickHash;
@@ -73,7 +73,7 @@ final class Pipeline {
             paths,
             log);
     quickHash = options.stacks ? interception.quickHash : null;
-    pauses = new GcWatch(recorder::offer, log);
+    pauses = new GcPauses(recorder::offer, log);
     described = () -> describe(options, startNs);
     trace = new TraceThread(recorder, options, described, log);
     live = new LiveFigures(options.siteRules(), log);
@@ -108,7 +108,7 @@ final class Pipeline {
   }
 
   long operations() {
-    return recorder.books.operations();
+    return recorder.sink.operations();
   }
 
   /** Why the trace cannot be written, or null. */
@@ -117,8 +117,8 @@ final class Pipeline {
     return trace.failure();
   }
 
-  NativeDoor newNativeDoor() {
-    return new NativeDoor(session, missed, interception.quickHash, mailboxBytes);
+  NativeInterception newNativeDoor() {
+    return new NativeInterception(session, missed, interception.quickHash, mailboxBytes);
   }
 
   /** The line about the doors follows the summary. */
@@ -156,11 +156,11 @@ final class Pipeline {
     }
   }
 
-  private void bookMissed(Books books) {
-    missed.book(books, session);
+  private void bookMissed(RecordSink sink) {
+    missed.book(sink, session);
     OtherDoor door = session.nativeDoor;
     if (door != null) {
-      door.book(books);
+      door.book(sink);
     }
   }
 

@@ -2,8 +2,8 @@ package dev.gpuagent.agent;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.gpuagent.backends.host.NativeLibraries;
-import dev.gpuagent.backends.host.OwnFile;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.instrumentation.host.OwnFile;
 import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;

@@ -6,14 +6,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.gpuagent.agent.live.LiveFigures;
 import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.agent.remote.Reply;
-import dev.gpuagent.backends.door.LibraryWatch;
-import dev.gpuagent.backends.host.NativeLibraries;
-import dev.gpuagent.backends.host.SignalRepair;
-import dev.gpuagent.backends.host.TemporaryFile;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
 import dev.gpuagent.instrumentation.KnownClasses;
 import dev.gpuagent.instrumentation.calls.Session;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.instrumentation.host.SignalRepair;
+import dev.gpuagent.instrumentation.host.TemporaryFile;
+import dev.gpuagent.instrumentation.natives.LibraryListener;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.model.Units;
 import dev.gpuagent.recorder.Faults;
@@ -47,7 +47,7 @@ final class Recording implements Supplier<@Nullable Session> {
   final Signals signals;
   private final Control control;
   private final @Nullable Hooks hooks;
-  private final ClassWatch classes;
+  private final ClassListener classes;
   private final DoorWatch door;
 
   /** The classes through which the Java door sees GPU calls. */
@@ -85,7 +85,7 @@ final class Recording implements Supplier<@Nullable Session> {
     TemporaryFile.useFolder(options.tmpdir);
     signals = new Signals(instrumentation, log);
     door = new DoorWatch(this, instrumentation, options, log);
-    classes = new ClassWatch(instrumentation, this, door, hooks, log);
+    classes = new ClassListener(instrumentation, this, door, hooks, log);
     startNs = System.nanoTime() + options.delayNs;
   }
 
@@ -99,7 +99,7 @@ final class Recording implements Supplier<@Nullable Session> {
       // So that there is an exit hook, to say if nothing matched.
       connect();
     }
-    if (!byAttach && options.nativeDoor == Options.NativeDoor.ON) {
+    if (!byAttach && options.nativeDoor == Options.NativeMode.ON) {
       door.start();
     }
   }
@@ -113,7 +113,7 @@ final class Recording implements Supplier<@Nullable Session> {
             ? started.awaitTrace()
             : requireNonNullElse(unusable, "the recording has ended");
     if (failure == null && door.start()) {
-      LibraryWatch.awaitDoor();
+      LibraryListener.awaitDoor();
     }
     startClock();
     return failure == null ? status() : Reply.refusal(failure);

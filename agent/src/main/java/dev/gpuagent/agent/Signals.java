@@ -1,9 +1,9 @@
 package dev.gpuagent.agent;
 
-import dev.gpuagent.backends.host.NativeLibraries;
-import dev.gpuagent.backends.host.OwnFile;
-import dev.gpuagent.backends.host.SignalGuard;
-import dev.gpuagent.backends.host.SignalRepair;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.instrumentation.host.OwnFile;
+import dev.gpuagent.instrumentation.host.SignalGuard;
+import dev.gpuagent.instrumentation.host.SignalRepair;
 import dev.gpuagent.recorder.Log;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;

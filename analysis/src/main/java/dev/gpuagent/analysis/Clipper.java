@@ -8,7 +8,6 @@ import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.MemoryLevel;
-import dev.gpuagent.model.Omission;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.Quantity;
@@ -16,6 +15,7 @@ import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
+import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.UnattributedWork;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,7 +33,7 @@ final class Clipper {
   private final long toNs;
 
   /** The latest time in which calls went into totals, which have no time of their own. */
-  private Omission omitted = new Omission(0, 0, 0);
+  private TimelineGap omitted = new TimelineGap(0, 0, 0);
 
   private final Map<Device, Long> storedUntilNs = new HashMap<>();
 
@@ -45,13 +45,13 @@ final class Clipper {
   }
 
   /** What findings must take for unseen. */
-  List<Omission> outside() {
-    List<Omission> holes = new ArrayList<>();
+  List<TimelineGap> outside() {
+    List<TimelineGap> holes = new ArrayList<>();
     if (window.fromNs() != Window.ALL.fromNs()) {
-      holes.add(new Omission(Long.MIN_VALUE, fromNs, 0));
+      holes.add(new TimelineGap(Long.MIN_VALUE, fromNs, 0));
     }
     if (window.toNs() != Window.ALL.toNs()) {
-      holes.add(new Omission(toNs, Long.MAX_VALUE, 0));
+      holes.add(new TimelineGap(toNs, Long.MAX_VALUE, 0));
     }
     return holes;
   }
@@ -70,12 +70,12 @@ final class Clipper {
       return new DeviceBusy(busy.device(), clip(busy.stretches()));
     } else if (event instanceof StoredEnergy stored) {
       return clip(stored);
-    } else if (event instanceof Omission omission) {
+    } else if (event instanceof TimelineGap omission) {
       omitted = omission;
       double part = partOf(omission.startNs(), omission.endNs());
       return part == 0
           ? null
-          : new Omission(
+          : new TimelineGap(
               Math.max(fromNs, omission.startNs()),
               Math.min(toNs, omission.endNs()),
               Math.round(part * omission.operations()));

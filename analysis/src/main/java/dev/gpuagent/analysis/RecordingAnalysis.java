@@ -18,7 +18,6 @@ import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryLevel;
-import dev.gpuagent.model.Omission;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.PartSink;
@@ -33,6 +32,7 @@ import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.Task;
 import dev.gpuagent.model.Text;
+import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.UnattributedWork;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -156,7 +156,7 @@ public final class RecordingAnalysis implements PartSink {
       device(info.device()).add(this, info.on(info.device(), shiftNs));
     } else if (event instanceof Loss loss) {
       add(loss);
-    } else if (event instanceof Omission omission) {
+    } else if (event instanceof TimelineGap omission) {
       analysis.countOmitted(omission.operations());
       analysis.span(omission.startNs() + shiftNs, omission.endNs() + shiftNs);
     } else if (event instanceof InstanceTotals totals) {
@@ -185,7 +185,7 @@ public final class RecordingAnalysis implements PartSink {
       chronology.add(sample);
     } else if (event instanceof GcPause pause) {
       chronology.add(pause);
-    } else if (event instanceof Omission omission) {
+    } else if (event instanceof TimelineGap omission) {
       chronology.add(omission);
     }
   }

@@ -7,7 +7,6 @@ import dev.gpuagent.model.CallTotals;
 import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Key;
-import dev.gpuagent.model.Omission;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.PartSink;
@@ -15,6 +14,7 @@ import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.Stretch;
+import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.Timing;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -30,7 +30,7 @@ class WindowTest {
     List<Stretch> busy = List.of(new Stretch(Script.START_NS, Script.START_NS + 100 * MS, 40 * MS));
     Script script =
         new Script()
-            .add(new Omission(Script.START_NS, Script.START_NS + 100 * MS, 40))
+            .add(new TimelineGap(Script.START_NS, Script.START_NS + 100 * MS, 40))
             .add(new CallTotals(Script.path(1), "launch", null, 40, 4000))
             .add(new OperationTotals(key, "main", 400, times, times, busy, null))
             .add(new DeviceBusy(Script.GPU, busy));

@@ -1,9 +1,9 @@
 package dev.gpuagent.backends;
 
-import dev.gpuagent.backends.nvml.NvmlDriver;
-import dev.gpuagent.backends.sensor.EnergyMark;
-import dev.gpuagent.backends.sensor.Sampler;
-import dev.gpuagent.backends.sysfs.SysfsDriver;
+import dev.gpuagent.backends.sensors.EnergyMark;
+import dev.gpuagent.backends.sensors.NvmlDriver;
+import dev.gpuagent.backends.sensors.Sampler;
+import dev.gpuagent.backends.sensors.SysfsDriver;
 import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.SensorInfo;

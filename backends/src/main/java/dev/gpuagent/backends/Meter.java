@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.gpuagent.backends.sensor.EnergyMark;
+import dev.gpuagent.backends.sensors.EnergyMark;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.recorder.Recorder;
 import dev.gpuagent.recorder.Stopwatch;

@@ -1,9 +1,9 @@
 package dev.gpuagent.instrumentation;
 
+import dev.gpuagent.backends.cuda.CudaCalls;
+import dev.gpuagent.backends.opencl.OpenClCalls;
 import dev.gpuagent.instrumentation.calls.Convention;
 import dev.gpuagent.instrumentation.calls.Handler;
-import dev.gpuagent.instrumentation.cuda.CudaCalls;
-import dev.gpuagent.instrumentation.opencl.OpenClCalls;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

@@ -10,7 +10,7 @@ public sealed interface Event
         InstanceTotals,
         Loss,
         MemoryLevel,
-        Omission,
+        TimelineGap,
         OperationTotals,
         RangeInstance,
         RangeSpan,

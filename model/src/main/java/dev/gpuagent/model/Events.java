@@ -12,7 +12,7 @@ public final class Events {
       return work.operation().endNs();
     } else if (event instanceof SensorSample sample) {
       return sample.timeNs();
-    } else if (event instanceof Omission omission) {
+    } else if (event instanceof TimelineGap omission) {
       return omission.endNs();
     }
     return otherwise;

@@ -119,7 +119,7 @@ public final class Instances {
   }
 
   /** Follows each step. The test tells whether the back ends have booked the work before a time. */
-  void stepDone(LongPredicate isSettled, Books books) {
+  void stepDone(LongPredicate isSettled, RecordSink sink) {
     stepsToMark -= stepsToMark > 0 ? 1 : 0;
     if (stepsToMark == 0 && isSettled.test(markNs)) {
       stepsToMark = -1;
@@ -133,14 +133,14 @@ public final class Instances {
       if (byNumber.size() > limit / 2) {
         forgetIdle(nowNs - FORGOTTEN_NS);
       }
-      emit(books);
+      emit(sink);
     }
   }
 
   /** Follows the back ends' close. A range that is still open is no instance yet. */
-  void close(Books books) {
+  void close(RecordSink sink) {
     byNumber.values().stream().filter(instance -> instance.closed).toList().forEach(this::finish);
-    emit(books);
+    emit(sink);
   }
 
   private @Nullable OpenInstance find(int number) {
@@ -179,18 +179,18 @@ public final class Instances {
         .rankIn(sums.slowest);
   }
 
-  private void emit(Books books) {
+  private void emit(RecordSink sink) {
     for (String range : List.copyOf(finished.keySet())) {
       Finished sums = requireNonNull(finished.remove(range));
-      books.add(
+      sink.add(
           new InstanceTotals(
               range, sums.firstNs, sums.lastNs, sums.gpuNs, sums.times.toDistribution()));
-      sums.slowest.forEach(books::add);
+      sums.slowest.forEach(sink::add);
     }
     long lacking = incomplete;
     incomplete = 0;
-    books.count("instances of ranges that lack the time of some work, or never ended", lacking);
-    books.count(
+    sink.count("instances of ranges that lack the time of some work, or never ended", lacking);
+    sink.count(
         "instances of ranges that came while too many were unfinished", refused.getAndSet(0));
   }
 }

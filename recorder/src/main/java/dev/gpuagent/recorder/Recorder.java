@@ -24,9 +24,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes records from the program's threads through the back ends into the {@link Books}. A thread
- * of its own does that, with no I/O and no analysis. Where it falls behind, the thread that posts
- * does one step of the work.
+ * Takes records from the program's threads through the back ends into the {@link RecordSink}. A
+ * thread of its own does that, with no I/O and no analysis. Where it falls behind, the thread that
+ * posts does one step of the work.
  */
 @SuppressWarnings("EnumOrdinal") // As an index.
 public final class Recorder {
@@ -48,7 +48,7 @@ public final class Recorder {
 
   public final Symbols symbols;
   public final Faults faults;
-  public final Books books;
+  public final RecordSink sink;
   public final Timeline timeline;
   public final Feeders feeders = new Feeders();
 
@@ -57,13 +57,13 @@ public final class Recorder {
 
   private final ReentrantLock lock = new ReentrantLock(true);
   private final RecordRing[] rings = new RecordRing[RINGS];
-  private final AtomicReferenceArray<@Nullable Backend> backends =
+  private final AtomicReferenceArray<@Nullable DeviceTimer> backends =
       new AtomicReferenceArray<>(Api.values().length);
   private final Queue<Event> events = new ArrayBlockingQueue<>(MAX_EVENTS);
   private final AtomicLong dropped = new AtomicLong();
   private final AtomicLong unrecorded = new AtomicLong();
   private final RecordRing.Reader router = this::route;
-  private Consumer<Books> missedCalls = unused -> {};
+  private Consumer<RecordSink> missedCalls = unused -> {};
 
   private final FlatRecord record = new FlatRecord();
   private @Nullable Thread thread;
@@ -91,8 +91,8 @@ public final class Recorder {
             pool,
             new Feed(lock, symbols, faults, budget, Integer.MAX_VALUE),
             keepsTimeline);
-    books =
-        new Books(
+    sink =
+        new RecordSink(
             symbols,
             faults,
             pool,
@@ -109,13 +109,13 @@ public final class Recorder {
    * @param door books the calls that it could not record, whenever it is asked
    * @param lastReadings runs at a stop once the back ends are closed, and may still offer events
    */
-  public void start(Consumer<Books> door, Consumer<Stop> lastReadings) {
+  public void start(Consumer<RecordSink> door, Consumer<Stop> lastReadings) {
     missedCalls = door;
     thread = OwnThreads.create("gpuagent-totals", () -> run(lastReadings));
     thread.start();
   }
 
-  public void add(Api api, Backend backend) {
+  public void add(Api api, DeviceTimer backend) {
     backends.set(api.ordinal(), backend);
   }
 
@@ -171,7 +171,7 @@ public final class Recorder {
   public void start(Stopwatch stopwatch) {
     if (awaitLock(STUCK_NS)) {
       try {
-        books.start(stopwatch);
+        sink.start(stopwatch);
       } finally {
         lock.unlock();
       }
@@ -188,7 +188,7 @@ public final class Recorder {
         settled = !closed && hurry(stopwatch.stopNs());
         over = settled || closed || faults.hasStopped() || System.nanoTime() - deadlineNs > 0;
         if (over) {
-          books.stop(stopwatch);
+          sink.stop(stopwatch);
         }
       } finally {
         lock.unlock();
@@ -222,7 +222,7 @@ public final class Recorder {
       return List.of();
     }
     long lost =
-        books.announced + Arrays.stream(rings).mapToLong(RecordRing::operations).sum() - accounted;
+        sink.announced + Arrays.stream(rings).mapToLong(RecordRing::operations).sum() - accounted;
     Loss fault = new Loss(System.nanoTime(), Loss.Kind.FAULT, reason, 1);
     return lost > 0
         ? List.of(fault, new Loss(fault.timeNs(), Loss.Kind.DROPPED, Faults.LOST, lost))
@@ -250,11 +250,11 @@ public final class Recorder {
   }
 
   private long stepAndPause() {
-    long before = books.operations();
+    long before = sink.operations();
     if (step(false)) {
       return 0;
     }
-    return books.operations() > before || anyBackend(Backend::isBusy)
+    return sink.operations() > before || anyBackend(DeviceTimer::isBusy)
         ? BUSY_PAUSE_NS
         : IDLE_PAUSE_NS;
   }
@@ -284,7 +284,7 @@ public final class Recorder {
           backend.close(request.exiting);
           return false;
         });
-    books.instances.close(books);
+    sink.instances.close(sink);
     return false;
   }
 
@@ -313,8 +313,8 @@ public final class Recorder {
     }
     boolean more = false;
     timeline.tick();
-    if (books.instances.wantsMark()) {
-      books.instances.mark(System.nanoTime(), stepsToDrain());
+    if (sink.instances.wantsMark()) {
+      sink.instances.mark(System.nanoTime(), stepsToDrain());
     }
     for (RecordRing ring : rings) {
       if (ring.size() > 0) {
@@ -323,40 +323,40 @@ public final class Recorder {
       }
     }
     for (int api = 0; api < backends.length(); api++) {
-      Backend backend = backends.get(api);
+      DeviceTimer backend = backends.get(api);
       more |= backend != null && backend.poll(hurry);
     }
     takeEvents();
-    books.instances.stepDone(settled, books);
+    sink.instances.stepDone(settled, sink);
     return more;
   }
 
   private void route(Records records, int from, int to) {
-    Backend backend = backendOf(records.get(from, record));
+    DeviceTimer backend = backendOf(records.get(from, record));
     if (backend != null) {
       backend.accept(records, from, to);
     } else if (record.untimedBecause == 0) {
-      books.add(records, from, to);
+      sink.add(records, from, to);
     } else {
       for (int i = from; i < to; i++) {
-        books.addUntimed(records.get(i, record), symbols.names.get(record.untimedBecause));
+        sink.addUntimed(records.get(i, record), symbols.names.get(record.untimedBecause));
       }
     }
   }
 
   private boolean takeEvents() {
     for (Event event; (event = events.poll()) != null; ) {
-      books.add(event);
+      sink.add(event);
     }
     timeline.samples.decide(summary.busyByDevice, closed);
-    missedCalls.accept(books);
+    missedCalls.accept(sink);
     Throwable latest = faults.costly;
     if (!Objects.equals(latest, heeded)) {
-      books.spoilStopwatches();
+      sink.spoilStopwatches();
       heeded = latest;
     }
-    books.drop("a driver held the agent up", dropped.getAndSet(0));
-    books.lose(
+    sink.drop("a driver held the agent up", dropped.getAndSet(0));
+    sink.lose(
         Loss.Kind.UNRECORDED,
         "calls and readings that came while a driver held the agent up",
         unrecorded.getAndSet(0),
@@ -370,19 +370,19 @@ public final class Recorder {
       (posted.isOperation() ? dropped : unrecorded).incrementAndGet();
     }
     posted.counted = true;
-    Backend backend = backendOf(posted);
+    DeviceTimer backend = backendOf(posted);
     if (backend != null) {
       backend.abandon(posted);
     }
   }
 
-  private @Nullable Backend backendOf(FlatRecord of) {
+  private @Nullable DeviceTimer backendOf(FlatRecord of) {
     return of.awaitsWork ? backends.get(of.api.ordinal()) : null;
   }
 
-  private boolean anyBackend(Predicate<Backend> test) {
+  private boolean anyBackend(Predicate<DeviceTimer> test) {
     for (int api = 0; api < backends.length(); api++) {
-      Backend backend = backends.get(api);
+      DeviceTimer backend = backends.get(api);
       if (backend != null && test.test(backend)) {
         return true;
       }

@@ -1,8 +1,8 @@
 package dev.gpuagent.recorder;
 
 import dev.gpuagent.model.EventSink;
-import dev.gpuagent.model.Omission;
 import dev.gpuagent.model.StackSample;
+import dev.gpuagent.model.TimelineGap;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.locks.Lock;
@@ -54,7 +54,7 @@ public final class Timeline {
   // before them.
   private int outgoingCount;
   private int next;
-  private @Nullable Omission hole;
+  private @Nullable TimelineGap hole;
   private final Deque<StackSample> outgoingSamples = new ArrayDeque<>();
 
   private long nowNs = originNs;
@@ -156,7 +156,7 @@ public final class Timeline {
     }
     if (forgotAny && recent.peek(records, 1) > 0) {
       long fromNs = early > 0 ? first.latestNs(early - 1) + 1 : originNs;
-      sink.accept(new Omission(fromNs, records.latestNs(0), 0));
+      sink.accept(new TimelineGap(fromNs, records.latestNs(0), 0));
     }
     while (recent.size() > 0 && System.nanoTime() - deadlineNs < 0) {
       int count = recent.peek(records, BATCH);
@@ -237,9 +237,9 @@ public final class Timeline {
     }
   }
 
-  private @Nullable Omission takeHole() {
-    Omission taken =
-        holeStartNs > holeEndNs ? null : new Omission(holeStartNs, holeEndNs, holeOperations);
+  private @Nullable TimelineGap takeHole() {
+    TimelineGap taken =
+        holeStartNs > holeEndNs ? null : new TimelineGap(holeStartNs, holeEndNs, holeOperations);
     holeStartNs = Long.MAX_VALUE;
     holeEndNs = Long.MIN_VALUE;
     holeOperations = 0;

@@ -15,8 +15,8 @@ class InstancesTest {
   private static final long MINUTE_NS = 60_000_000_000L;
 
   private final Rig rig = new Rig(Budget.MIN_BYTES, false);
-  private final Books books = rig.recorder.books;
-  private final Instances instances = books.instances;
+  private final RecordSink sink = rig.recorder.sink;
+  private final Instances instances = sink.instances;
 
   @Test
   void oneIsFinishedOnlyOnceItIsLetGoAndItsWorkIsBooked() {
@@ -24,12 +24,12 @@ class InstancesTest {
     OpenInstance.hold(instance);
     end(instance);
     settle(true);
-    books.add(launchIn(instance, 5));
+    sink.add(launchIn(instance, 5));
     instance.release();
     settle(false);
-    books.add(launchIn(instance, 7));
+    sink.add(launchIn(instance, 7));
     settle(true);
-    books.add(launchIn(instance, 100));
+    sink.add(launchIn(instance, 100));
 
     assertThat(OpenInstance.hold(instance)).isNull();
     assertThat(Rig.only(RangeInstance.class, finish()))
@@ -41,8 +41,8 @@ class InstancesTest {
   void oneWithUntimedWorkIsCountedAndGetsNoTime() {
     OpenInstance outer = open("outer", 0);
     OpenInstance inner = instances.open("r/s", "inner", 0, OpenInstance.hold(outer));
-    books.add(launchIn(inner, 5));
-    books.lose(Loss.Kind.UNTIMED, "a reason", 1, launchIn(inner, 0));
+    sink.add(launchIn(inner, 5));
+    sink.lose(Loss.Kind.UNTIMED, "a reason", 1, launchIn(inner, 0));
     end(inner);
     end(outer);
 
@@ -81,7 +81,7 @@ class InstancesTest {
 
   private void settle(boolean backendsHave) {
     instances.mark(System.nanoTime() + 1, 1);
-    instances.stepDone(timeNs -> backendsHave, books);
+    instances.stepDone(timeNs -> backendsHave, sink);
   }
 
   private FlatRecord launchIn(OpenInstance instance, long durationNs) {
@@ -91,7 +91,7 @@ class InstancesTest {
   }
 
   private List<Event> finish() {
-    instances.close(books);
+    instances.close(sink);
     return rig.trace();
   }
 

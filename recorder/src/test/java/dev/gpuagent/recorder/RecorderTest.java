@@ -9,9 +9,9 @@ import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.Histogram;
-import dev.gpuagent.model.Omission;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.Stretch;
+import dev.gpuagent.model.TimelineGap;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -46,7 +46,7 @@ class RecorderTest {
     List<Event> trace = rig.trace();
     assertThat(Rig.sums(rig.summary())).isEqualTo(truth);
     assertThat(Rig.sums(trace)).isEqualTo(truth);
-    long omitted = Rig.only(Omission.class, trace).mapToLong(Omission::operations).sum();
+    long omitted = Rig.only(TimelineGap.class, trace).mapToLong(TimelineGap::operations).sum();
     assertThat(omitted)
         .isGreaterThan(70_000)
         .isEqualTo(80_000 - Rig.only(Call.class, trace).count());
@@ -158,7 +158,7 @@ class RecorderTest {
     rig.recorder.post(rig.launch(Rig.path(7, 0), "add", stopwatch.startNs() + 100, 42));
     rig.work();
     assertThat(stopwatch.deviceNs()).hasValue(42);
-    rig.recorder.books.drop("a reason", 1);
+    rig.recorder.sink.drop("a reason", 1);
     rig.work();
     assertThat(stopwatch.deviceNs()).isEmpty();
   }

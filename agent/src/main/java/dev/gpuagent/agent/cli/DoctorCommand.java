@@ -6,16 +6,16 @@ import dev.gpuagent.agent.options.BadOption;
 import dev.gpuagent.agent.options.OptionParser;
 import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.backends.cuda.CudaSurvey;
-import dev.gpuagent.backends.door.LibraryWatch;
-import dev.gpuagent.backends.host.NativeLibraries;
-import dev.gpuagent.backends.host.OwnLibrary;
-import dev.gpuagent.backends.host.TemporaryFile;
-import dev.gpuagent.backends.nvml.NvmlDriver;
-import dev.gpuagent.backends.nvml.NvmlSurvey;
 import dev.gpuagent.backends.opencl.ClDevices;
-import dev.gpuagent.backends.sensor.SensorException;
-import dev.gpuagent.backends.stack.StackHash;
-import dev.gpuagent.backends.sysfs.SysfsDriver;
+import dev.gpuagent.backends.sensors.NvmlDriver;
+import dev.gpuagent.backends.sensors.NvmlSurvey;
+import dev.gpuagent.backends.sensors.SensorException;
+import dev.gpuagent.backends.sensors.SysfsDriver;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.instrumentation.host.OwnLibrary;
+import dev.gpuagent.instrumentation.host.TemporaryFile;
+import dev.gpuagent.instrumentation.natives.LibraryListener;
+import dev.gpuagent.instrumentation.stack.StackHash;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.Text;
@@ -108,7 +108,7 @@ final class DoctorCommand extends BaseCommand {
             ? "it needs Linux"
             : !OwnLibrary.exists()
                 ? OwnLibrary.whyMissing()
-                : LibraryWatch.worksHere() ? null : "it needs a HotSpot JVM";
+                : LibraryListener.worksHere() ? null : "it needs a HotSpot JVM";
     if (problem == null) {
       found("Door", "the native door sees any other caller of OpenCL, and with CUPTI of CUDA");
     } else {

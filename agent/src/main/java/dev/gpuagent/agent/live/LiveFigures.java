@@ -39,7 +39,7 @@ public final class LiveFigures {
 
   private final SiteRules rules;
   private final Log log;
-  private final FlightWatch flight;
+  private final FlightDetector flight;
   private volatile Snapshot latest = Snapshot.EMPTY;
   private volatile long watchedUntilNs = System.nanoTime();
 
@@ -55,7 +55,7 @@ public final class LiveFigures {
   public LiveFigures(SiteRules rules, Log log) {
     this.rules = rules;
     this.log = log;
-    flight = new FlightWatch(this::watch, log);
+    flight = new FlightDetector(this::watch, log);
   }
 
   /** For any thread. Energy is guessed only while someone asks. */

@@ -103,7 +103,7 @@ public final class OptionParser {
       }
       case "native" ->
           options.nativeDoor =
-              Options.NativeDoor.valueOf(
+              Options.NativeMode.valueOf(
                   choose(required(value), List.of("auto", "on", "off")).toUpperCase(Locale.ROOT));
       case "app" -> options.app.add(required(value));
       case "skip" -> options.skip.add(required(value));

@@ -44,7 +44,7 @@ public final class Options {
   public static final long UNLIMITED = Long.MAX_VALUE;
 
   /** The option {@code native}. */
-  public enum NativeDoor {
+  public enum NativeMode {
     AUTO,
     ON,
     OFF
@@ -67,7 +67,7 @@ public final class Options {
   public int keep = Integer.MAX_VALUE;
   public long memoryBytes = Budget.DEFAULT_BYTES;
   public boolean timeline = true;
-  public NativeDoor nativeDoor = NativeDoor.AUTO;
+  public NativeMode nativeDoor = NativeMode.AUTO;
   public boolean cupti = true;
   public @Nullable File cuptiPath;
   public boolean energy = true;

@@ -1,6 +1,6 @@
 package dev.gpuagent.agent.output;
 
-import dev.gpuagent.backends.host.FileClaim;
+import dev.gpuagent.instrumentation.host.FileClaim;
 import dev.gpuagent.model.Text;
 import java.io.FileNotFoundException;
 import java.io.FileOutputStream;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.agent.options.Options;
-import dev.gpuagent.backends.host.HostName;
+import dev.gpuagent.instrumentation.host.HostName;
 import dev.gpuagent.instrumentation.stack.MainClass;
 import dev.gpuagent.model.ProcessInfo;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.gpuagent.agent.options.BadOption;
 import dev.gpuagent.agent.options.Options;
-import dev.gpuagent.backends.host.FileClaim;
+import dev.gpuagent.instrumentation.host.FileClaim;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.trace.perfetto.TraceSet;
 import java.io.File;

@@ -10,10 +10,10 @@ import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventSink;
 import dev.gpuagent.model.Events;
 import dev.gpuagent.model.Loss;
-import dev.gpuagent.model.Omission;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.Text;
+import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.trace.perfetto.ChunkWriter;
 import dev.gpuagent.trace.perfetto.TraceWriter;
@@ -163,7 +163,7 @@ final class TraceOutput implements EventSink {
   @SuppressWarnings("NonAtomicVolatileUpdate") // One thread writes it.
   public void accept(Event event) {
     long operations = Events.operationsIn(event);
-    long hole = event instanceof Omission omission ? omission.operations() : 0;
+    long hole = event instanceof TimelineGap omission ? omission.operations() : 0;
     rotateIfFull();
     if (event instanceof DeviceFound found) {
       devices.add(found);

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assumptions.assumeThat;
 import dev.gpuagent.agent.options.BadOption;
 import dev.gpuagent.agent.options.OptionParser;
 import dev.gpuagent.agent.options.Options;
-import dev.gpuagent.backends.host.FileClaim;
+import dev.gpuagent.instrumentation.host.FileClaim;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.trace.perfetto.ChunkWriter;

@@ -8,12 +8,12 @@ import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.GcPause;
-import dev.gpuagent.model.Omission;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.StackSample;
+import dev.gpuagent.model.TimelineGap;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -62,7 +62,7 @@ public final class Chronology {
     hold(new Run(operation.startNs(), operation.endNs(), operation.queue().device().id(), null));
   }
 
-  public void add(Omission omission) {
+  public void add(TimelineGap omission) {
     hold(new Moment.Hole(omission.startNs(), omission.endNs()));
   }
 

@@ -150,7 +150,7 @@ final class Gap {
     return like;
   }
 
-  /** Books the pauses from the cursor to that time. */
+  /** RecordSink the pauses from the cursor to that time. */
   private long paused(Moment.@Nullable Step previous, Moment.Step next, long toNs) {
     long pausedNs = 0;
     for (Moment.Pause pause : pauses) {

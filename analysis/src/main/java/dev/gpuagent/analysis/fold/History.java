@@ -16,7 +16,6 @@ import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryLevel;
-import dev.gpuagent.model.Omission;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.PartSink;
@@ -27,6 +26,7 @@ import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.Text;
+import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.UnattributedWork;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -116,7 +116,7 @@ public final class History implements PartSink {
       tallies.add(totals);
     } else if (event instanceof RangeInstance instance) {
       tallies.add(instance);
-    } else if (event instanceof Omission omission) {
+    } else if (event instanceof TimelineGap omission) {
       span(omission.startNs(), omission.endNs());
     } else if (event instanceof DeviceFound found) {
       device(found.device());
@@ -154,7 +154,7 @@ public final class History implements PartSink {
     Map<OperationSums, EnergyShare> shares = new HashMap<>();
     devices.values().forEach(device -> shares.putAll(device.emitEnergy(tail, endNs, sink)));
     if (firstWorkNs <= lastWorkNs) {
-      sink.accept(new Omission(firstWorkNs, lastWorkNs, operations));
+      sink.accept(new TimelineGap(firstWorkNs, lastWorkNs, operations));
     }
     keys.forEach((key, sums) -> sums.emit(shares.get(sums), sink));
     devices.values().forEach(device -> device.emitTotals(sink));

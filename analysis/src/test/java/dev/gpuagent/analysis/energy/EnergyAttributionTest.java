@@ -28,7 +28,7 @@ class EnergyAttributionTest {
 
     SensorSample first = recording.samples.get(0);
     SensorSample last = recording.samples.get(recording.samples.size() - 1);
-    Books.assertBalanced(energy);
+    RecordSink.assertBalanced(energy);
     assertThat(energy.source()).isEqualTo("energy counter");
     assertThat(energy.totalJoules())
         .isCloseTo(last.value() - first.value(), withinPercentage(1e-6));
@@ -96,7 +96,7 @@ class EnergyAttributionTest {
     Recording recording = record();
     DeviceEnergy<String> energy = recording.attribute();
 
-    Books.assertBalanced(energy);
+    RecordSink.assertBalanced(energy);
     assertThat(recording.worstError(energy)).isLessThan(0.01);
     assertThat(energy.warnings()).anyMatch(note -> note.contains("too late"));
   }
@@ -106,7 +106,7 @@ class EnergyAttributionTest {
     Recording recording = Scenario.IDEAL_COUNTER.record(1, 100);
     DeviceEnergy<String> energy = recording.attribute(200_000 * MS);
 
-    Books.assertBalanced(energy);
+    RecordSink.assertBalanced(energy);
     assertThat(recording.majorSites()).allMatch(site -> recording.covers(energy, site));
     assertThat(energy.warnings()).anyMatch(note -> note.contains("too late"));
   }
@@ -177,7 +177,7 @@ class EnergyAttributionTest {
     Recording recording = record();
     DeviceEnergy<String> energy = recording.attribute();
 
-    Books.assertBalanced(energy);
+    RecordSink.assertBalanced(energy);
     assertThat(energy.shares().keySet()).isEqualTo(recording.truth.keySet());
     assertThat(recording.worstError(energy)).isLessThan(0.05);
   }
@@ -189,7 +189,7 @@ class EnergyAttributionTest {
     }
     DeviceEnergy<String> energy = record().attribute();
 
-    Books.assertBalanced(energy);
+    RecordSink.assertBalanced(energy);
     assertThat(energy.shares()).hasSize(100_000);
     assertThat(energy.otherJoules()).isCloseTo(2.5 * 300, withinPercentage(5));
     assertThat(energy.warnings()).anyMatch(note -> note.contains("counts as other"));

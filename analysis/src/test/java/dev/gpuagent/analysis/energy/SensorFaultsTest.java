@@ -46,7 +46,7 @@ class SensorFaultsTest {
     recording.samples.retainAll(List.of(recording.samples.get(50), recording.samples.get(51)));
     DeviceEnergy<String> energy = recording.attribute();
 
-    Books.assertBalanced(energy);
+    RecordSink.assertBalanced(energy);
     assertThat(energy.shares().values()).isNotEmpty().allMatch(s -> s.errorJoules() > s.joules());
   }
 
@@ -65,7 +65,7 @@ class SensorFaultsTest {
     change(sample -> sample.value() - (sample.timeNs() > 9000 * MS ? 123_456 : 0));
     DeviceEnergy<String> energy = recording.attribute();
 
-    Books.assertBalanced(energy);
+    RecordSink.assertBalanced(energy);
     assertThat(energy.warnings()).anyMatch(note -> note.contains("reset"));
     assertThat(recording.worstError(energy)).isLessThan(0.05);
     assertThat(recording.majorSites()).allMatch(site -> recording.covers(energy, site));
@@ -87,7 +87,7 @@ class SensorFaultsTest {
     change(sample -> sample.timeNs() / (5000 * MS) == 1 ? 0 : sample.value());
     DeviceEnergy<String> energy = recording.attribute();
 
-    Books.assertBalanced(energy);
+    RecordSink.assertBalanced(energy);
     assertThat(energy.warnings()).anyMatch(note -> note.contains("has no readings"));
     assertThat(recording.worstError(energy)).isGreaterThan(0.1);
     assertThat(recording.majorSites()).allMatch(site -> recording.covers(energy, site));
@@ -166,7 +166,7 @@ class SensorFaultsTest {
     recording.sample(arrivalNs + 50 * MS, OTHER_PROCESSES, 1);
     DeviceEnergy<String> energy = recording.attribute();
 
-    Books.assertBalanced(energy);
+    RecordSink.assertBalanced(energy);
     assertThat(energy.warnings()).singleElement().asString().contains("other processes");
     assertThat(energy.otherJoules())
         .isCloseTo(150 * (endNs - arrivalNs) / 1e9, withinPercentage(3));
@@ -181,7 +181,7 @@ class SensorFaultsTest {
     recording.sample(20_320 * MS, OTHER_PROCESSES, 0);
     DeviceEnergy<String> energy = recording.attribute();
 
-    Books.assertBalanced(energy);
+    RecordSink.assertBalanced(energy);
     assertThat(recording.majorSites()).allMatch(site -> recording.covers(energy, site));
   }
 

@@ -14,10 +14,10 @@ import dev.gpuagent.analysis.Script;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
-import dev.gpuagent.model.Omission;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.StackSample;
+import dev.gpuagent.model.TimelineGap;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -209,7 +209,7 @@ class RulesTest {
     List<Call> calls =
         script.events.stream().filter(Call.class::isInstance).map(Call.class::cast).toList();
     calls.subList(0, 2).forEach(recording::diagnose);
-    recording.diagnose(new Omission(calls.get(2).startNs(), calls.get(600).endNs(), 0));
+    recording.diagnose(new TimelineGap(calls.get(2).startNs(), calls.get(600).endNs(), 0));
     calls.subList(601, calls.size()).forEach(recording::diagnose);
     recording.end(true);
 

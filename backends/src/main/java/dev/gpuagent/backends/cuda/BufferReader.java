@@ -1,8 +1,8 @@
 package dev.gpuagent.backends.cuda;
 
 import com.sun.jna.Pointer;
-import dev.gpuagent.backends.host.NativeLibraries;
-import dev.gpuagent.backends.host.NativeMemory;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.instrumentation.host.NativeMemory;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.gpuagent.backends.cuda;
 
-import dev.gpuagent.backends.door.Shape;
+import dev.gpuagent.instrumentation.natives.Signature;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,13 +23,13 @@ final class Callbacks {
   }
 
   /** Turns on those for whose function and shape the test holds. */
-  void enable(BiPredicate<String, Shape> wanted) throws CuptiUnavailable {
+  void enable(BiPredicate<String, Signature> wanted) throws CuptiUnavailable {
     flushWith(cupti.address("cuptiActivityFlushAll"));
     for (int domain = DRIVER; domain <= RUNTIME; domain++) {
       for (Map.Entry<Integer, String> callback : cupti.callbackNames(domain).entrySet()) {
-        int number = (domain - DRIVER) * Shape.CALLBACK_IDS + callback.getKey();
+        int number = (domain - DRIVER) * Signature.CALLBACK_IDS + callback.getKey();
         String function = VARIANT.matcher(callback.getValue()).replaceFirst("");
-        if (wanted.test(function, new Shape(Shape.OPENCL_IDS + number, 0, 0))) {
+        if (wanted.test(function, new Signature(Signature.OPENCL_IDS + number, 0, 0))) {
           cupti.check(turn(1, number));
           enabled.add(number);
         }
@@ -43,7 +43,10 @@ final class Callbacks {
 
   private int turn(int on, int number) {
     return Cupti.cuptiEnableCallback(
-        on, cupti.subscriber(), DRIVER + number / Shape.CALLBACK_IDS, number % Shape.CALLBACK_IDS);
+        on,
+        cupti.subscriber(),
+        DRIVER + number / Signature.CALLBACK_IDS,
+        number % Signature.CALLBACK_IDS);
   }
 
   private static native void flushWith(long function);

@@ -4,8 +4,8 @@ import com.sun.jna.Function;
 import com.sun.jna.Pointer;
 import dev.gpuagent.backends.DeviceMemory;
 import dev.gpuagent.backends.Devices;
-import dev.gpuagent.backends.door.Shape;
-import dev.gpuagent.backends.host.NativeLibraries;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.instrumentation.natives.Signature;
 import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.OperationKind;
@@ -73,7 +73,7 @@ public final class Cuda {
    * cuInit to the program, which may not have chosen its devices yet. Gives the reason if it
    * cannot.
    */
-  public synchronized @Nullable String listen(BiPredicate<String, Shape> wanted) {
+  public synchronized @Nullable String listen(BiPredicate<String, Signature> wanted) {
     try {
       Driver.link();
       if (!choice.wanted()) {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.jna.Function;
 import com.sun.jna.Native;
 import dev.gpuagent.backends.NvidiaArchitecture;
-import dev.gpuagent.backends.host.NativeLibraries;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.model.Device;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import com.sun.jna.Function;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
-import dev.gpuagent.backends.door.Shape;
-import dev.gpuagent.backends.host.NativeLibraries;
-import dev.gpuagent.backends.host.SharedName;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.instrumentation.host.SharedName;
+import dev.gpuagent.instrumentation.natives.Signature;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -203,7 +203,7 @@ final class CuptiProcess {
     Map<Integer, String> names = new TreeMap<>();
     Function naming = NativeLibraries.optional(library, "cuptiGetCallbackName");
     long[] name = new long[1];
-    for (int id = 1; naming != null && id < Shape.CALLBACK_IDS; id++) {
+    for (int id = 1; naming != null && id < Signature.CALLBACK_IDS; id++) {
       if (naming.invokeInt(new Object[] {domain, id, name}) == Cupti.SUCCESS && name[0] != 0) {
         names.put(id, NativeLibraries.text(name[0]));
       }

@@ -1,7 +1,7 @@
 package dev.gpuagent.backends.cuda;
 
 import com.sun.jna.Platform;
-import dev.gpuagent.backends.host.SystemFiles;
+import dev.gpuagent.instrumentation.host.SystemFiles;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;

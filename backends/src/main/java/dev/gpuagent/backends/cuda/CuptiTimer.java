@@ -6,12 +6,12 @@ import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationKind;
-import dev.gpuagent.recorder.Backend;
-import dev.gpuagent.recorder.Books;
 import dev.gpuagent.recorder.Budget;
+import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.OwnThreads;
+import dev.gpuagent.recorder.RecordSink;
 import dev.gpuagent.recorder.Recorder;
 import dev.gpuagent.recorder.Records;
 import java.util.ArrayDeque;
@@ -25,7 +25,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Tags each Java call for CUPTI, and collects the records that come of it. */
-final class CuptiTimer implements Timer, Ending, Backend {
+final class CuptiTimer implements Timer, Ending, DeviceTimer {
   private static final long FLUSH_PERIOD_NS = 100_000_000;
   private static final long HURRIED_FLUSH_PERIOD_NS = 5_000_000;
 
@@ -37,7 +37,7 @@ final class CuptiTimer implements Timer, Ending, Backend {
 
   private final CuptiProcess cupti;
   private final Recorder recorder;
-  private final Books books;
+  private final RecordSink sink;
   private final Consumer<Device> onUse;
   private final Consumer<String> onYield;
   private final Log log;
@@ -93,15 +93,15 @@ final class CuptiTimer implements Timer, Ending, Backend {
     this.startNs = start.timeNs;
     this.postedUntilNs = postedUntilNs;
     this.recorder = recorder;
-    this.books = recorder.books;
+    this.sink = recorder.sink;
     this.onUse = onUse;
     this.log = log;
     maxWaiting = budget.bytesFor(Budget.Share.CUDA_CALLS) / Join.BYTES_PER_CALL;
     maxBufferBytes = budget.bytesFor(Budget.Share.CUPTI_BUFFERS);
     placement = new Placement(devices);
-    joined = new JoinedWork(books);
+    joined = new JoinedWork(sink);
     join = new Join(maxWaiting, joined);
-    memory = new DeviceMemory(level -> books.add(books.symbols.flatten(level)));
+    memory = new DeviceMemory(level -> sink.add(sink.symbols.flatten(level)));
     watermark = new Watermark(startNs, start.requested);
   }
 
@@ -166,8 +166,8 @@ final class CuptiTimer implements Timer, Ending, Backend {
       poll(true);
     }
     if (joined.yielded) {
-      books.add(record);
-      JoinedWork.loseToOtherClient(books, record);
+      sink.add(record);
+      JoinedWork.loseToOtherClient(sink, record);
       return;
     }
     if (record.marker != 0) {
@@ -175,9 +175,9 @@ final class CuptiTimer implements Timer, Ending, Backend {
       record.marker = 0;
     }
     if (!join.add(record) && record.form == FlatRecord.Form.CALL) {
-      books.add(record);
+      sink.add(record);
       boolean mayHaveWork = record.kind != OperationKind.OTHER;
-      books.lose(
+      sink.lose(
           Loss.Kind.UNRECORDED,
           "calls whose work is unattributed, as " + CROWDED_OUT,
           mayHaveWork ? 1 : 0,
@@ -207,7 +207,7 @@ final class CuptiTimer implements Timer, Ending, Backend {
       countLosses();
       join.release(Math.min(watermark.timeNs(), postedNs), System.nanoTime());
       waitingAfterFlush = due ? join.waiting() : Math.min(waitingAfterFlush, join.waiting());
-      books.lend(join.bytes() + Shim.gpuagent_waiting_bytes());
+      sink.lend(join.bytes() + Shim.gpuagent_waiting_bytes());
     }
     return false;
   }
@@ -252,7 +252,7 @@ final class CuptiTimer implements Timer, Ending, Backend {
       readBuffers();
       joined.yielded = true;
       join.finish(System.nanoTime());
-      books.lend(0);
+      sink.lend(0);
       onYield.accept(CuptiProcess.OTHER_CLIENT);
     }
     return joined.yielded;
@@ -287,11 +287,11 @@ final class CuptiTimer implements Timer, Ending, Backend {
     long runs = all.stream().filter(Activity.Run.class::isInstance).count();
     watermark.received(buffer.sequence());
     cupti.shim.release(buffer);
-    books.announced += runs;
+    sink.announced += runs;
     decoded = all;
     if (!whole) {
       joined.recordsWereLost = true;
-      books.lose(
+      sink.lose(
           Loss.Kind.UNRECORDED,
           "buffers that CUPTI could not read to the end, with the operations in them",
           1,
@@ -337,8 +337,8 @@ final class CuptiTimer implements Timer, Ending, Backend {
       watermark.skipTo(Shim.gpuagent_requested());
     }
     joined.recordsWereLost |= dropped[0] + discarded > 0;
-    books.drop("CUPTI dropped the records", dropped[0]);
-    books.drop("CUPTI's records came faster than they could be read", discarded);
+    sink.drop("CUPTI dropped the records", dropped[0]);
+    sink.drop("CUPTI's records came faster than they could be read", discarded);
   }
 
   private void countMemory() {

@@ -3,7 +3,7 @@ package dev.gpuagent.backends.cuda;
 import com.sun.jna.Function;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
-import dev.gpuagent.backends.host.NativeLibraries;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 

@@ -3,7 +3,7 @@ package dev.gpuagent.backends.cuda;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
-import dev.gpuagent.backends.host.NativeLibraries;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
 import org.jspecify.annotations.Nullable;
 
 /** The CUDA driver functions that the agent calls. */

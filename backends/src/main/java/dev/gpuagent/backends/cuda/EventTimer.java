@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Device;
-import dev.gpuagent.recorder.Backend;
 import dev.gpuagent.recorder.Budget;
+import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Recorder;
 import dev.gpuagent.recorder.Records;
@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Times launches and copies between two CUDA events, where CUPTI cannot be had. */
-final class EventTimer implements Timer, Backend {
+final class EventTimer implements Timer, DeviceTimer {
   private static final long CONTEXT_END_WAIT_NS = 500_000_000;
 
   /** Enough for the event behind work that the program has waited for. */
@@ -146,8 +146,8 @@ final class EventTimer implements Timer, Backend {
     for (int i = from; i < to; i++) {
       FlatRecord call = records.get(i, new FlatRecord());
       if (call.form == FlatRecord.Form.CALL) {
-        recorder.books.add(call);
-        JoinedWork.loseToOtherClient(recorder.books, call);
+        recorder.sink.add(call);
+        JoinedWork.loseToOtherClient(recorder.sink, call);
       }
     }
   }
@@ -187,18 +187,18 @@ final class EventTimer implements Timer, Backend {
 
   private void report() {
     long all = bracketed.get();
-    recorder.books.announced += all - announced;
+    recorder.sink.announced += all - announced;
     announced = all;
     for (EventContext.Outcome next; (next = outcomes.poll()) != null; ) {
       waiting.decrementAndGet();
       if (next.operation() == null) {
-        recorder.books.addUntimed(next.call(), requireNonNull(next.reason()));
+        recorder.sink.addUntimed(next.call(), requireNonNull(next.reason()));
       } else {
         recorder.symbols.setOperation(next.call(), next.operation());
-        recorder.books.add(next.call());
+        recorder.sink.add(next.call());
       }
     }
-    recorder.books.lend((long) waiting.get() * Join.BYTES_PER_CALL);
+    recorder.sink.lend((long) waiting.get() * Join.BYTES_PER_CALL);
   }
 
   private void untimed(FlatRecord call, String reason) {

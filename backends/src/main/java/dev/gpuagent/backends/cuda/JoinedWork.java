@@ -4,17 +4,17 @@ import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationKind;
-import dev.gpuagent.recorder.Backend;
-import dev.gpuagent.recorder.Books;
+import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
+import dev.gpuagent.recorder.RecordSink;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Books what the {@link Join} has put together. */
+/** RecordSink what the {@link Join} has put together. */
 final class JoinedWork implements Join.Results {
   static final String YIELDED = "another CUPTI client got the records";
 
-  private final Books books;
+  private final RecordSink sink;
   private final FlatRecord unattributed = new FlatRecord();
 
   /**
@@ -28,8 +28,8 @@ final class JoinedWork implements Join.Results {
   /** Whether another client has taken CUPTI over. */
   boolean yielded;
 
-  JoinedWork(Books books) {
-    this.books = books;
+  JoinedWork(RecordSink sink) {
+    this.sink = sink;
     unattributed.form = FlatRecord.Form.UNATTRIBUTED;
   }
 
@@ -41,16 +41,16 @@ final class JoinedWork implements Join.Results {
       call.blocking = operations.stream().anyMatch(one -> one.work().name().contains("host"));
     }
     if (!apart) {
-      books.symbols.setOperation(call, operations.get(0));
+      sink.symbols.setOperation(call, operations.get(0));
     }
-    books.add(call);
+    sink.add(call);
     if (operations.size() > (apart ? 0 : 1)) {
       sequel(call, operations.subList(apart ? 0 : 1, operations.size()));
     }
     if (yielded && operations.isEmpty() && (lacksWork || call.callKind == CallKind.LIBRARY)) {
-      loseToOtherClient(books, call);
+      loseToOtherClient(sink, call);
     } else if (lacksWork && recordsWereLost) {
-      books.lose(
+      sink.lose(
           Loss.Kind.UNRECORDED,
           "calls whose work is dropped or unattributed, as its records were lost",
           1,
@@ -58,10 +58,10 @@ final class JoinedWork implements Join.Results {
     }
   }
 
-  static void loseToOtherClient(Books books, FlatRecord call) {
+  static void loseToOtherClient(RecordSink sink, FlatRecord call) {
     if (call.error == 0 && call.kind != OperationKind.OTHER) {
-      books.announced++;
-      books.lose(Loss.Kind.UNTIMED, YIELDED, 1, call);
+      sink.announced++;
+      sink.lose(Loss.Kind.UNTIMED, YIELDED, 1, call);
     }
   }
 
@@ -72,17 +72,17 @@ final class JoinedWork implements Join.Results {
     sequel.endNs = call.startNs;
     sequel.note = 0;
     for (Operation operation : operations) {
-      books.symbols.setOperation(sequel, operation);
-      books.add(sequel);
+      sink.symbols.setOperation(sequel, operation);
+      sink.add(sequel);
     }
   }
 
   @Override
   public void unattributed(Operation operation) {
-    books.symbols.setOperation(unattributed, operation);
+    sink.symbols.setOperation(unattributed, operation);
     unattributed.startNs = operation.startNs();
     unattributed.endNs = operation.startNs();
-    books.add(unattributed);
+    sink.add(unattributed);
   }
 
   @Override
@@ -90,10 +90,13 @@ final class JoinedWork implements Join.Results {
     FlatRecord place = call == null ? null : call.copy();
     if (place != null) {
       place.kind = run.work().kind();
-      place.name = books.symbols.names.idOf(run.work().name());
+      place.name = sink.symbols.names.idOf(run.work().name());
     }
     boolean unfinished = run.end() == 0 && (run.start() != 0 || flushedUnfinished);
-    books.lose(
-        Loss.Kind.UNTIMED, unfinished ? Backend.UNFINISHED : "CUPTI gave no timestamps", 1, place);
+    sink.lose(
+        Loss.Kind.UNTIMED,
+        unfinished ? DeviceTimer.UNFINISHED : "CUPTI gave no timestamps",
+        1,
+        place);
   }
 }

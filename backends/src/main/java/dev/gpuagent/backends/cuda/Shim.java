@@ -1,12 +1,12 @@
 package dev.gpuagent.backends.cuda;
 
-import static dev.gpuagent.backends.host.NativeLibraries.address;
+import static dev.gpuagent.instrumentation.host.NativeLibraries.address;
 
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
-import dev.gpuagent.backends.host.NativeLibraries;
-import dev.gpuagent.backends.host.OwnLibrary;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.instrumentation.host.OwnLibrary;
 import org.jspecify.annotations.Nullable;
 
 /** The Java side of shim.c, which holds CUPTI's buffers until the recorder takes them. */

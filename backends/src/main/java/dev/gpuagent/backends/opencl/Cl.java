@@ -3,8 +3,8 @@ package dev.gpuagent.backends.opencl;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
-import dev.gpuagent.backends.host.NativeLibraries;
-import dev.gpuagent.backends.host.OwnLibrary;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.instrumentation.host.OwnLibrary;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 

@@ -15,7 +15,7 @@ final class ClQueue {
   /** Set where the agent, not the program, turned profiling on. */
   final Queues.@Nullable Disguise disguise;
 
-  final @Nullable Detour detour;
+  final @Nullable ShadowQueue detour;
 
   /** The program's references, as far as the agent saw them taken. */
   final AtomicInteger references = new AtomicInteger(1);
@@ -29,7 +29,7 @@ final class ClQueue {
       DeviceQueue track,
       long properties,
       Queues.@Nullable Disguise disguise,
-      @Nullable Detour detour) {
+      @Nullable ShadowQueue detour) {
     this.handle = handle;
     this.track = track;
     this.lane = serial << 1 | ((properties & Cl.OUT_OF_ORDER) == 0 ? 0 : 1);

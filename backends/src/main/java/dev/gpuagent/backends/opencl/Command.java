@@ -2,7 +2,7 @@ package dev.gpuagent.backends.opencl;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuagent.recorder.Backend;
+import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,7 @@ public final class Command {
   static final String REFUSED = "the device refuses profiling";
 
   private long queue;
-  private @Nullable Detour detour;
+  private @Nullable ShadowQueue detour;
   private long fence;
   private String whyUntimed = "";
   private boolean wantsEvent;
@@ -48,7 +48,7 @@ public final class Command {
     wantsEvent = room && (on.profiling || detour != null);
     whyUntimed =
         !room
-            ? Backend.CROWDED_OUT
+            ? DeviceTimer.CROWDED_OUT
             : on.detour == null
                 ? REFUSED
                 : "its queue is older than the recording, and it could not take the detour";
@@ -89,7 +89,7 @@ public final class Command {
   }
 
   private void leaveDetour() {
-    Detour taken = detour;
+    ShadowQueue taken = detour;
     detour = null;
     if (taken != null) {
       HeldEvents.add(fence);

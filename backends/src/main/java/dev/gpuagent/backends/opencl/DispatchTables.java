@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.jna.Function;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
-import dev.gpuagent.backends.door.LoadedLibraries;
-import dev.gpuagent.backends.door.Shape;
-import dev.gpuagent.backends.host.NativeMemory;
+import dev.gpuagent.instrumentation.host.NativeMemory;
+import dev.gpuagent.instrumentation.natives.LoadedLibraries;
+import dev.gpuagent.instrumentation.natives.Signature;
 import dev.gpuagent.recorder.Log;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,7 +22,7 @@ public final class DispatchTables {
   private static final int GET_PLATFORM_INFO = 1;
   private static final int PLATFORM_VERSION = 0x0901;
 
-  private final List<Shape> hooks;
+  private final List<Signature> hooks;
   private final Log log;
 
   /** Each platform's number of slots. */
@@ -31,7 +31,7 @@ public final class DispatchTables {
   private final Set<Long> hooked = new HashSet<>();
 
   /** The shapes' ids are their functions' places in {@link ClFunction#ALL}. */
-  public DispatchTables(List<Shape> hooks, Log log) {
+  public DispatchTables(List<Signature> hooks, Log log) {
     this.hooks = hooks;
     this.log = log;
     Map<String, Long> own = new HashMap<>();
@@ -81,7 +81,7 @@ public final class DispatchTables {
 
   private void hookTable(long table, int slots) {
     if (table != 0 && hooked.add(table)) {
-      for (Shape shape : hooks) {
+      for (Signature shape : hooks) {
         if (shape.slot < slots && !hook(table, shape.id)) {
           throw new IllegalStateException(
               "an OpenCL driver's table of functions cannot be written");
@@ -93,9 +93,9 @@ public final class DispatchTables {
   /** A function that goes straight to the driver of its first argument, whatever the loader. */
   private static long belowDoor(String name, int number) {
     ClFunction function = ClFunction.named(name);
-    int id = Objects.checkIndex(ClFunction.ALL.size() + number, Shape.OPENCL_IDS);
-    Shape shape = new Shape(id, function.slot(), function.arity());
-    shape.role = Shape.Role.FORWARD;
+    int id = Objects.checkIndex(ClFunction.ALL.size() + number, Signature.OPENCL_IDS);
+    Signature shape = new Signature(id, function.slot(), function.arity());
+    shape.role = Signature.Role.FORWARD;
     shape.publish(0);
     return addressOf(id);
   }

@@ -2,8 +2,8 @@ package dev.gpuagent.backends.opencl;
 
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
-import dev.gpuagent.backends.host.NativeMemory;
-import dev.gpuagent.backends.host.OwnLibrary;
+import dev.gpuagent.instrumentation.host.NativeMemory;
+import dev.gpuagent.instrumentation.host.OwnLibrary;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 

@@ -2,9 +2,9 @@ package dev.gpuagent.backends.opencl;
 
 import dev.gpuagent.backends.DeviceMemory;
 import dev.gpuagent.backends.Devices;
-import dev.gpuagent.backends.door.Message;
+import dev.gpuagent.instrumentation.natives.Message;
 import dev.gpuagent.model.Api;
-import dev.gpuagent.recorder.Backend;
+import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.Recorder;
@@ -30,7 +30,7 @@ public final class OpenCl {
     devices = new ClDevices(all);
     queues = new Queues(devices, log);
     memory = new DeviceMemory(level -> recorder.post(recorder.symbols.flatten(level)));
-    poller = new Poller(recorder.books, queues);
+    poller = new Poller(recorder.sink, queues);
     recorder.add(Api.OPENCL, poller);
   }
 
@@ -54,7 +54,7 @@ public final class OpenCl {
     HeldEvents.add(rejoined);
     record.event = told.handle();
     if (fence != 0 && record.event != 0 && rejoined == 0) {
-      recorder.faults.costly = new IllegalStateException(Detour.NOT_REJOINED);
+      recorder.faults.costly = new IllegalStateException(ShadowQueue.NOT_REJOINED);
     }
     if (device != 0) {
       long queue = told.word(Message.ARGUMENTS, 0);
@@ -64,7 +64,8 @@ public final class OpenCl {
     if (!record.awaitsWork && record.error == 0 && device != 0) {
       poller.abandon(record);
       record.untimedBecause =
-          recorder.symbols.names.idOf(record.event != 0 ? Backend.CROWDED_OUT : Command.REFUSED);
+          recorder.symbols.names.idOf(
+              record.event != 0 ? DeviceTimer.CROWDED_OUT : Command.REFUSED);
       record.event = 0;
     }
     recorder.post(record);

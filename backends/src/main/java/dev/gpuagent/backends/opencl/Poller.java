@@ -1,18 +1,18 @@
 package dev.gpuagent.backends.opencl;
 
 import dev.gpuagent.model.CallKind;
-import dev.gpuagent.recorder.Backend;
-import dev.gpuagent.recorder.Books;
+import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.OwnThreads;
 import dev.gpuagent.recorder.RecordQueue;
+import dev.gpuagent.recorder.RecordSink;
 import dev.gpuagent.recorder.Records;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Asks which commands have finished. It never waits for one, and sets no callback. */
-final class Poller implements Backend {
+final class Poller implements DeviceTimer {
   private static final int BATCH = 256;
   private static final int BATCHES_A_POLL = 32;
 
@@ -22,7 +22,7 @@ final class Poller implements Backend {
   /** How long a stop waits for the last fences of a detour, in order to leave none behind. */
   private static final long FENCE_WAIT_NS = 500_000_000;
 
-  private final Books books;
+  private final RecordSink sink;
   private final Queues queues;
   private final Map<Integer, RecordQueue> byLane = new LinkedHashMap<>();
   private final EventBatch events = new EventBatch(BATCH);
@@ -32,10 +32,10 @@ final class Poller implements Backend {
   private long sweptNs = System.nanoTime();
   private volatile boolean hasRoom = true;
 
-  Poller(Books books, Queues queues) {
-    this.books = books;
+  Poller(RecordSink sink, Queues queues) {
+    this.sink = sink;
     this.queues = queues;
-    times = new CommandTimes(books.faults);
+    times = new CommandTimes(sink.faults);
   }
 
   /** Whether a command that is posted now can wait for its time. Any thread may ask. */
@@ -47,13 +47,13 @@ final class Poller implements Backend {
   public void accept(Records calls, int from, int to) {
     RecordQueue queue = byLane.get(calls.lane(from));
     if (queue == null) {
-      queue = books.newQueue();
+      queue = sink.newQueue();
       byLane.put(calls.lane(from), queue);
     }
-    if (!books.hold(calls, from, to, queue)) {
+    if (!sink.hold(calls, from, to, queue)) {
       for (int i = from; i < to; i++) {
         abandon(calls.get(i, record));
-        books.addUntimed(record, CROWDED_OUT);
+        sink.addUntimed(record, CROWDED_OUT);
       }
     }
   }
@@ -82,8 +82,8 @@ final class Poller implements Backend {
     }
     HeldEvents.releaseFinished(events, BATCH / 4);
     sweptNs = sweep ? nowNs : sweptNs;
-    if (hasRoom != (held < books.maxHeld())) {
-      hasRoom = held < books.maxHeld();
+    if (hasRoom != (held < sink.maxHeld())) {
+      hasRoom = held < sink.maxHeld();
     }
     return batchesLeft == 0;
   }
@@ -109,7 +109,7 @@ final class Poller implements Backend {
         if (!exiting) {
           abandon(record);
         }
-        books.addUntimed(record, UNFINISHED);
+        sink.addUntimed(record, UNFINISHED);
       }
     }
     if (!exiting) {
@@ -132,7 +132,7 @@ final class Poller implements Backend {
     }
   }
 
-  /** Books the oldest commands that are over, and tells whether that was as many as it may. */
+  /** RecordSink the oldest commands that are over, and tells whether that was as many as it may. */
   private boolean finishFirst(RecordQueue queue, int most) {
     int over = events.read(load(queue, most), true);
     queue.drop(over);
@@ -173,11 +173,11 @@ final class Poller implements Backend {
     int booked = from;
     for (int i = from; i < to; i++) {
       if (!time(i)) {
-        books.add(records, booked, i);
+        sink.add(records, booked, i);
         booked = i + 1;
       }
     }
-    books.add(records, booked, to);
+    sink.add(records, booked, to);
   }
 
   /** Gives a record its time, or else books it as untimed. A fault costs that record alone. */
@@ -191,11 +191,11 @@ final class Poller implements Backend {
               : "the command failed on the device with " + ClErrors.name(status);
       Command.release(marker, 0);
       if (untimedBecause != null) {
-        books.addUntimed(records.get(index, record), untimedBecause);
+        sink.addUntimed(records.get(index, record), untimedBecause);
       }
       return untimedBecause == null;
     } catch (RuntimeException | Error fault) {
-      books.faults.costly = fault;
+      sink.faults.costly = fault;
       return false;
     }
   }

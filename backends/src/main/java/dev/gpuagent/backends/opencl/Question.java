@@ -3,8 +3,8 @@ package dev.gpuagent.backends.opencl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.jna.Native;
-import dev.gpuagent.backends.door.Message;
-import dev.gpuagent.backends.door.Shape;
+import dev.gpuagent.instrumentation.natives.Message;
+import dev.gpuagent.instrumentation.natives.Signature;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -13,27 +13,27 @@ import org.jspecify.annotations.Nullable;
  * the answer: the object may be gone by the time that it is read.
  */
 public enum Question {
-  KERNEL_NAME(Info.KERNEL, 0x1190, Shape.Note.INFO),
-  MEMORY_SIZE(Info.MEMORY, 0x1102, Shape.Note.INFO),
-  MEMORY_PARENT(Info.MEMORY, 0x1107, Shape.Note.INFO),
-  PIXEL_SIZE(Info.IMAGE, 0x1111, Shape.Note.INFO),
-  PROGRAM_DEVICE(Info.PROGRAM, 0x1163, Shape.Note.INFO),
-  PROGRAM_SOURCE(Info.PROGRAM, 0x1164, Shape.Note.INFO_HASH),
-  CONTEXT_DEVICE(Info.CONTEXT, 0x1081, Shape.Note.INFO_DEVICE),
-  QUEUE_DEVICE(Info.QUEUE, Cl.QUEUE_DEVICE, Shape.Note.INFO_DEVICE);
+  KERNEL_NAME(Info.KERNEL, 0x1190, Signature.Note.INFO),
+  MEMORY_SIZE(Info.MEMORY, 0x1102, Signature.Note.INFO),
+  MEMORY_PARENT(Info.MEMORY, 0x1107, Signature.Note.INFO),
+  PIXEL_SIZE(Info.IMAGE, 0x1111, Signature.Note.INFO),
+  PROGRAM_DEVICE(Info.PROGRAM, 0x1163, Signature.Note.INFO),
+  PROGRAM_SOURCE(Info.PROGRAM, 0x1164, Signature.Note.INFO_HASH),
+  CONTEXT_DEVICE(Info.CONTEXT, 0x1081, Signature.Note.INFO_DEVICE),
+  QUEUE_DEVICE(Info.QUEUE, Cl.QUEUE_DEVICE, Signature.Note.INFO_DEVICE);
 
   final int key;
   private final Info info;
-  private final Shape.Note note;
+  private final Signature.Note note;
 
-  Question(Info info, int key, Shape.Note note) {
+  Question(Info info, int key, Signature.Note note) {
     this.info = info;
     this.key = key;
     this.note = note;
   }
 
   /** Has the hook ask it of that argument. */
-  public void askIn(Shape shape, int argument) {
+  public void askIn(Signature shape, int argument) {
     shape.note(note, key, argument, ClFunction.named(info.function).slot());
   }
 
@@ -41,7 +41,7 @@ public enum Question {
   public long number(long object, @Nullable Message told) {
     if (told != null) {
       return told.word(key, 0);
-    } else if (note == Shape.Note.INFO_HASH) {
+    } else if (note == Signature.Note.INFO_HASH) {
       byte[] text = info.bytes(object, key);
       return text.length <= 1 ? 0 : Arrays.hashCode(text);
     }

@@ -163,7 +163,8 @@ public final class Queues {
     Device device = devices.use(deviceHandle);
     long properties = Info.QUEUE.number(handle, Cl.QUEUE_PROPERTIES);
     boolean untimed = (properties & (Cl.PROFILING | Cl.ON_DEVICE)) == 0;
-    Detour detour = untimed && mayDetour ? Detour.around(handle, deviceHandle, properties) : null;
+    ShadowQueue detour =
+        untimed && mayDetour ? ShadowQueue.around(handle, deviceHandle, properties) : null;
     if (untimed && detour == null && !closed) {
       log.warn(device.name() + " refuses profiling: its commands are counted but not timed");
     }
@@ -183,7 +184,7 @@ public final class Queues {
       Device device,
       long properties,
       @Nullable Disguise disguise,
-      @Nullable Detour detour) {
+      @Nullable ShadowQueue detour) {
     int serial = count.getAndIncrement();
     String name = "queue " + Integer.remainderUnsigned(serial, MAX_NAMES);
     return new ClQueue(

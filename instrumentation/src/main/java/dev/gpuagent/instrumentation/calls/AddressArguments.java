@@ -1,7 +1,7 @@
 package dev.gpuagent.instrumentation.calls;
 
-import dev.gpuagent.backends.host.NativeLibraries;
-import dev.gpuagent.backends.host.NativeMemory;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.instrumentation.host.NativeMemory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

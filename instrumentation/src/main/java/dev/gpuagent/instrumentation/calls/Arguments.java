@@ -2,7 +2,7 @@ package dev.gpuagent.instrumentation.calls;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuagent.backends.door.Message;
+import dev.gpuagent.instrumentation.natives.Message;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

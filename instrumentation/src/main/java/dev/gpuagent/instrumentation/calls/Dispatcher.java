@@ -1,8 +1,8 @@
 package dev.gpuagent.instrumentation.calls;
 
-import dev.gpuagent.backends.door.LibraryWatch;
-import dev.gpuagent.backends.door.Mailbox;
-import dev.gpuagent.instrumentation.rewrite.Bridge;
+import dev.gpuagent.instrumentation.bytecode.Bridge;
+import dev.gpuagent.instrumentation.natives.LibraryListener;
+import dev.gpuagent.instrumentation.natives.Mailbox;
 import dev.gpuagent.instrumentation.stack.CallPaths;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.OwnThreads;
@@ -64,7 +64,7 @@ public final class Dispatcher implements Consumer<Object> {
       THREADS.set(thread);
     }
     if (thread.belongsToBinding()) {
-      if (LibraryWatch.hasStarted()) {
+      if (LibraryListener.hasStarted()) {
         Mailbox.claim(Mailbox.OPENCL);
       }
       return null;
@@ -90,7 +90,7 @@ public final class Dispatcher implements Consumer<Object> {
       enterWithCare(call);
     }
     // Last, as a virtual thread may change its carrier until here.
-    if (LibraryWatch.hasStarted()) {
+    if (LibraryListener.hasStarted()) {
       call.claim();
     }
   }

@@ -1,6 +1,6 @@
 package dev.gpuagent.instrumentation.calls;
 
-import dev.gpuagent.backends.door.Shape;
+import dev.gpuagent.instrumentation.natives.Signature;
 import org.jspecify.annotations.Nullable;
 
 /** What to do around one function. It runs on the program's thread, and must not block. */
@@ -31,7 +31,7 @@ public interface Handler {
   }
 
   /** Tells the native door's hook what {@link #replay} needs. False if it is not to be hooked. */
-  default boolean outline(Shape shape) {
+  default boolean outline(Signature shape) {
     return false;
   }
 

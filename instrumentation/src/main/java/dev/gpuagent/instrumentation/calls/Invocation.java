@@ -3,9 +3,9 @@ package dev.gpuagent.instrumentation.calls;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.backends.cuda.Ending;
-import dev.gpuagent.backends.door.Mailbox;
 import dev.gpuagent.backends.opencl.Command;
-import dev.gpuagent.instrumentation.rewrite.Bridge;
+import dev.gpuagent.instrumentation.bytecode.Bridge;
+import dev.gpuagent.instrumentation.natives.Mailbox;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.OwnThreads;

@@ -1,6 +1,6 @@
 package dev.gpuagent.instrumentation.calls;
 
-import dev.gpuagent.backends.door.Message;
+import dev.gpuagent.instrumentation.natives.Message;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package dev.gpuagent.instrumentation.calls;
 
-import dev.gpuagent.instrumentation.rewrite.Bridge;
+import dev.gpuagent.instrumentation.bytecode.Bridge;
 import dev.gpuagent.model.Loss;
-import dev.gpuagent.recorder.Books;
 import dev.gpuagent.recorder.Faults;
+import dev.gpuagent.recorder.RecordSink;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -40,9 +40,10 @@ public final class MissedCalls {
   }
 
   /**
-   * Books those since the last time, and closes the session's door if the fault is a lasting one.
+   * RecordSink those since the last time, and closes the session's door if the fault is a lasting
+   * one.
    */
-  public void book(Books books, Session session) {
+  public void book(RecordSink sink, Session session) {
     Throwable latest;
     long calls;
     long operations;
@@ -55,25 +56,25 @@ public final class MissedCalls {
       }
       calls = counts[Handler.CALL] + (cudaIsLost ? 0 : counts[Handler.CUDA_WORK]);
       operations = counts[Handler.OPENCL_WORK] + (cudaIsLost ? counts[Handler.CUDA_WORK] : 0);
-      books.faults.costly = latest;
-      books.announced += operations;
+      sink.faults.costly = latest;
+      sink.announced += operations;
       counts[Handler.CALL] = counts[Handler.OPENCL_WORK] = counts[Handler.CUDA_WORK] = 0;
       fault[0] = null;
     }
-    books.lose(Loss.Kind.DROPPED, Faults.LOST, operations, null);
-    books.lose(
+    sink.lose(Loss.Kind.DROPPED, Faults.LOST, operations, null);
+    sink.lose(
         Loss.Kind.UNRECORDED, "calls that a fault kept the agent from recording", calls, null);
     String place = latest + " at " + Arrays.stream(latest.getStackTrace()).limit(2).toList();
     boolean again =
         !Faults.isPassing(latest)
-            && books.operations() == operationsAtLastLook
+            && sink.operations() == operationsAtLastLook
             && Objects.equals(struckAt, place);
     strikes = again ? strikes + calls + operations : 0;
     struckAt = place;
-    operationsAtLastLook = books.operations();
+    operationsAtLastLook = sink.operations();
     if (strikes >= STRIKES && session.closedBy == null) {
       session.closedBy = latest;
-      books.faults.stop("no more calls are recorded", latest);
+      sink.faults.stop("no more calls are recorded", latest);
     }
   }
 }

@@ -51,7 +51,7 @@ public final class OpenRange {
     OpenInstance own =
         id == null || depth > MAX_DEPTH
             ? null
-            : session.recorder.books.instances.open(path, id, startNs, around);
+            : session.recorder.sink.instances.open(path, id, startNs, around);
     ownsInstance = own != null;
     instance = ownsInstance ? own : around;
   }

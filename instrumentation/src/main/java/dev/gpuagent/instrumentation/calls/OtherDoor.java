@@ -1,6 +1,6 @@
 package dev.gpuagent.instrumentation.calls;
 
-import dev.gpuagent.recorder.Books;
+import dev.gpuagent.recorder.RecordSink;
 
 /** The native door, as the Java door's handlers need it. */
 public interface OtherDoor {
@@ -10,5 +10,5 @@ public interface OtherDoor {
   void catchUp();
 
   /** Counts the calls that it had no room for. */
-  void book(Books books);
+  void book(RecordSink sink);
 }

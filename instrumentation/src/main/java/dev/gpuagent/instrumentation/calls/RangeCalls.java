@@ -16,7 +16,7 @@ public final class RangeCalls {
 
   public static Object open(Invocation call, String name, @Nullable String id) {
     Session session = call.session();
-    if (id != null && session.recorder.books.instances.isFull()) {
+    if (id != null && session.recorder.sink.instances.isFull()) {
       session.recorder.lendHand();
     }
     ThreadState thread = call.thread;

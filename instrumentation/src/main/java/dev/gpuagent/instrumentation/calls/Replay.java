@@ -2,8 +2,8 @@ package dev.gpuagent.instrumentation.calls;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuagent.backends.door.Message;
-import dev.gpuagent.backends.door.Shape;
+import dev.gpuagent.instrumentation.natives.Message;
+import dev.gpuagent.instrumentation.natives.Signature;
 import dev.gpuagent.model.Task;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Symbols;
@@ -56,7 +56,7 @@ public final class Replay {
   }
 
   /** It must always be the same message object. A fault costs that call, and is counted. */
-  public void record(Intercepted function, Shape shape, Message message, int path) {
+  public void record(Intercepted function, Signature shape, Message message, int path) {
     int stake = function.handler().stake();
     call.record.counted = false;
     try {
@@ -111,7 +111,7 @@ public final class Replay {
     return known;
   }
 
-  private static @Nullable Object resultOf(Shape shape, Message message) {
+  private static @Nullable Object resultOf(Signature shape, Message message) {
     return switch (shape.result) {
       case STATUS -> (Object) (int) message.result();
       case HANDLE -> (Object) message.result();

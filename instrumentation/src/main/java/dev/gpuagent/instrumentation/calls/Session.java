@@ -2,8 +2,8 @@ package dev.gpuagent.instrumentation.calls;
 
 import dev.gpuagent.backends.Devices;
 import dev.gpuagent.backends.cuda.Cuda;
-import dev.gpuagent.backends.host.NativeLibraries;
 import dev.gpuagent.backends.opencl.OpenCl;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.instrumentation.stack.CallPaths;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.Recorder;

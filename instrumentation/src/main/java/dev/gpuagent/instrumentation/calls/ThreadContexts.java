@@ -2,7 +2,7 @@ package dev.gpuagent.instrumentation.calls;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.gpuagent.backends.door.Mailbox;
+import dev.gpuagent.instrumentation.natives.Mailbox;
 import dev.gpuagent.recorder.Symbols;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -113,7 +113,7 @@ class TraceIT {
     Command.gpuagent(cut, "merge", "-o", "merged.pftrace", Launch.TRACE).run().succeeded();
 
     assertThat(killed.complete()).isFalse();
-    Books.assertTruePowers(killed);
+    RecordSink.assertTruePowers(killed);
     assertQueryEquals(killed, cut.resolve("merged.pftrace"));
   }
 

@@ -51,7 +51,7 @@ class InjectionIT {
 
   @ParameterizedTest
   @CsvSource({
-    "instrumentation/opencl/Extent, no more calls are recorded",
+    "backends/opencl/Extent, no more calls are recorded",
     "backends/opencl/EventBatch, recording stopped"
   })
   void aLastingFaultStopsItsPartWithOneLine(String broken, String consequence) throws IOException {
@@ -80,7 +80,7 @@ class InjectionIT {
     Result run =
         run(
             new Launch(folder, SelfChecking.class, "opencl"),
-            "backends/idle/JvmtiStacks",
+            "instrumentation/idle/JvmtiStacks",
             "alwaysThrow",
             "");
 

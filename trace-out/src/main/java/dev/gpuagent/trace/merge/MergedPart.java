@@ -13,7 +13,6 @@ import dev.gpuagent.model.GcPause;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryLevel;
-import dev.gpuagent.model.Omission;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.PartSink;
@@ -25,6 +24,7 @@ import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.StackSample;
 import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
+import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.UnattributedWork;
 import dev.gpuagent.trace.perfetto.TraceWriter;
 import java.io.IOException;
@@ -127,8 +127,8 @@ final class MergedPart implements PartSink {
     } else if (event instanceof Loss loss) {
       return new Loss(
           loss.timeNs() + shiftNs, loss.kind(), loss.reason(), loss.count(), loss.place());
-    } else if (event instanceof Omission hole) {
-      return new Omission(hole.startNs() + shiftNs, hole.endNs() + shiftNs, hole.operations());
+    } else if (event instanceof TimelineGap hole) {
+      return new TimelineGap(hole.startNs() + shiftNs, hole.endNs() + shiftNs, hole.operations());
     } else if (event instanceof OperationTotals totals) {
       return new OperationTotals(
           totals.key().on(move(totals.key().device())),

@@ -18,7 +18,6 @@ import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryLevel;
-import dev.gpuagent.model.Omission;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.PartSink;
@@ -29,6 +28,7 @@ import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.StackSample;
+import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.UnattributedWork;
 import dev.gpuagent.model.Work;
 import dev.gpuagent.trace.perfetto.InternReader.Specification;
@@ -247,7 +247,7 @@ final class SequenceReader {
       case Names.END -> end(notes.takeNumber(Names.COMPLETE) != 0);
       case Names.GC -> openSlice = endNs -> new GcPause(name, timeNs, endNs);
       case Names.OMITTED ->
-          openSlice = endNs -> new Omission(timeNs, endNs, notes.takeNumber(Names.COUNT));
+          openSlice = endNs -> new TimelineGap(timeNs, endNs, notes.takeNumber(Names.COUNT));
       case Names.RANGE -> {
         JavaThread thread = interned.get(event.getTrackUuid(), JavaThread.class);
         openSlice = endNs -> new RangeSpan(thread, name, timeNs, endNs);

@@ -16,7 +16,6 @@ import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryLevel;
-import dev.gpuagent.model.Omission;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Quantity;
@@ -28,6 +27,7 @@ import dev.gpuagent.model.StackSample;
 import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.Task;
+import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.Timing;
 import dev.gpuagent.model.UnattributedWork;
 import dev.gpuagent.trace.perfetto.SequenceWriter.Draft;
@@ -160,7 +160,7 @@ public final class TraceWriter {
           pause.startNs(),
           pause.endNs(),
           begin -> begin.named(Names.GC, pause.collector()));
-    } else if (event instanceof Omission hole) {
+    } else if (event instanceof TimelineGap hole) {
       slice(
           sequence.namedTrack("Omitted from the timeline", null),
           hole.startNs(),

@@ -1,7 +1,0 @@
-/**
- * What the agent needs in order to live in another program's process: threads, native code, a log.
- */
-@NullMarked
-package dev.gpuagent.backends.host;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,55 @@
+package dev.gpuagent.backends.sensors;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/** NVML's functions by name. A device handle is a {@code long}, and an array is a pointer. */
+interface Nvml {
+  int SUCCESS = 0;
+  int NOT_SUPPORTED = 3;
+  int INSUFFICIENT_SIZE = 7;
+  int FUNCTION_NOT_FOUND = 13;
+
+  /** Loads the library, or says why that is not possible. */
+  interface Loader {
+    Nvml load() throws SensorException;
+  }
+
+  /** Returns NVML's status, which is {@link #FUNCTION_NOT_FOUND} if the driver is too old. */
+  int call(String function, Object... arguments);
+
+  default void require(String function, Object... arguments) throws SensorException {
+    check(function, call(function, arguments));
+  }
+
+  /** The result of a function whose last parameters are a text buffer and its length. */
+  default String text(String function, Object... arguments) {
+    byte[] buffer = new byte[96];
+    Object[] all = Arrays.copyOf(arguments, arguments.length + 2);
+    all[arguments.length] = buffer;
+    all[arguments.length + 1] = buffer.length;
+    return call(function, all) == SUCCESS
+        ? new String(buffer, StandardCharsets.UTF_8).split("\0", 2)[0]
+        : "unknown";
+  }
+
+  static void check(String function, int status) throws SensorException {
+    if (status != SUCCESS) {
+      throw new SensorException(function + " failed: " + describe(status));
+    }
+  }
+
+  private static String describe(int status) {
+    return switch (status) {
+      case NOT_SUPPORTED -> "not supported";
+      case 4 -> "no permission";
+      case 6 -> "no such device";
+      case 9 -> "the NVIDIA driver is not loaded";
+      case FUNCTION_NOT_FOUND -> "the driver is too old";
+      case 15 -> "the GPU is lost";
+      case 17 -> "the operating system blocks access to the GPU";
+      case 18 -> "the library and the driver differ in version";
+      default -> "NVML error " + status;
+    };
+  }
+}

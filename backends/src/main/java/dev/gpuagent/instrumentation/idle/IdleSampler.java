@@ -1,0 +1,200 @@
+package dev.gpuagent.instrumentation.idle;
+
+import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.JavaThread;
+import dev.gpuagent.model.StackSample;
+import dev.gpuagent.recorder.Faults;
+import dev.gpuagent.recorder.Feeders;
+import dev.gpuagent.recorder.Log;
+import dev.gpuagent.recorder.OwnThreads;
+import dev.gpuagent.recorder.Recorder;
+import java.lang.ref.WeakReference;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Samples the stacks of the threads that called a device last. The recorder keeps the samples that
+ * fell into idle time.
+ */
+public final class IdleSampler {
+  private static final int MAX_THREADS = 8;
+  private static final int MAX_OTHERS = 2;
+  private static final long SHORTEST_PERIOD_NS = 15_000_000;
+  private static final long LONGEST_PERIOD_NS = 1_000_000_000;
+  private static final long LONGEST_PAUSE_NS = 50_000_000;
+
+  /** A thread is held for no more than one part in so many of its time. */
+  private static final int PERIOD_OVER_COST = 200;
+
+  /** A long gap needs no more samples than a short one. */
+  private static final int SILENCE_OVER_PERIOD = 100;
+
+  private final Recorder recorder;
+  private final Log log;
+  private final JvmtiStacks jvmti;
+  private final Supplier<String> programClass;
+  private final Map<Long, Feeder> feeders = new LinkedHashMap<>(16, 0.75f, true);
+  private final Newcomers newcomers = new Newcomers();
+
+  /** Stands for all the threads that are not watched. */
+  private final Feeder others = new Feeder();
+
+  private @Nullable NamedStacks named;
+
+  private static final class Feeder {
+    WeakReference<@Nullable Thread> thread = new WeakReference<>(null);
+    int samples;
+
+    /** Else a long time is spent waiting for the thread's next poll, which does not hold it. */
+    boolean stopsAll;
+
+    long calledNs;
+    long sampledNs = System.nanoTime();
+
+    /** Of the latest stacks. The least counts: the others include waiting for a core. */
+    final long[] costsNs = new long[4];
+
+    boolean hasEnded() {
+      Thread its = thread.get();
+      return its != null && !its.isAlive();
+    }
+
+    long periodNs(long nowNs) {
+      long costNs = Math.min(Math.min(costsNs[0], costsNs[1]), Math.min(costsNs[2], costsNs[3]));
+      long relaxedNs = Math.min(LONGEST_PERIOD_NS, (nowNs - calledNs) / SILENCE_OVER_PERIOD);
+      long affordableNs =
+          Math.min(stopsAll ? Long.MAX_VALUE : LONGEST_PAUSE_NS, PERIOD_OVER_COST * costNs);
+      return Math.max(Math.max(SHORTEST_PERIOD_NS, relaxedNs), affordableNs);
+    }
+  }
+
+  /** The describer tells whose code each frame is. */
+  public IdleSampler(
+      Recorder recorder,
+      Function<List<StackWalker.StackFrame>, CallPath> describer,
+      Supplier<String> programClass,
+      Log log) {
+    this.recorder = recorder;
+    this.programClass = programClass;
+    this.log = log;
+    jvmti = new JvmtiStacks(describer);
+  }
+
+  /** Its thread ends with the recording. */
+  public void start() {
+    OwnThreads.create("gpuagent-idle", this::run).start();
+  }
+
+  private void run() {
+    try {
+      new Faults(log).persist("Java code is no longer sampled", false, this::round);
+    } finally {
+      recorder.feeders.close();
+    }
+  }
+
+  private boolean round() {
+    recorder.feeders.take(this::fed);
+    feeders.values().removeIf(Feeder::hasEnded);
+    long pauseNs = feeders.isEmpty() ? SHORTEST_PERIOD_NS : LONGEST_PAUSE_NS;
+    for (Feeder feeder : feeders.values()) {
+      Thread thread = feeder.thread.get();
+      long nowNs = System.nanoTime();
+      long periodNs = feeder.periodNs(nowNs);
+      long elapsedNs = nowNs - feeder.sampledNs;
+      if (thread != null && thread.isAlive() && elapsedNs >= periodNs / 2) {
+        // What is over comes from a pause of the JVM's or the machine's, and not from this stack.
+        sample(feeder, thread, Math.min(elapsedNs, 2 * periodNs));
+        // Only now, so that a lasting fault fails every round and is told of.
+        feeder.sampledNs = nowNs;
+      }
+      pauseNs = Math.min(pauseNs, periodNs);
+    }
+    sampleOthers();
+    // A steady beat could keep in step with the program's loop.
+    OwnThreads.pause(pauseNs / 2 + ThreadLocalRandom.current().nextLong(pauseNs));
+    return recorder.ending() == null;
+  }
+
+  /** A few speak for all. */
+  private void sampleOthers() {
+    long nowNs = System.nanoTime();
+    others.calledNs = nowNs;
+    long periodNs = others.periodNs(nowNs);
+    long elapsedNs = nowNs - others.sampledNs;
+    if (elapsedNs >= periodNs / 2) {
+      List<Thread> running = newcomers.runningBeside(feeders.keySet());
+      int taken = Math.min(MAX_OTHERS, running.size());
+      for (Thread thread : running.subList(0, taken)) {
+        sample(others, thread, Math.min(elapsedNs, 2 * periodNs) * running.size() / taken);
+      }
+      others.sampledNs = nowNs;
+    }
+  }
+
+  private void fed(long id, @Nullable Thread thread) {
+    Feeder feeder = feeders.get(id);
+    if (feeder == null) {
+      feeder = new Feeder();
+      feeder.thread = new WeakReference<>(thread == null ? find(id) : thread);
+      feeders.put(id, feeder);
+      newcomers.came();
+      if (feeders.size() > MAX_THREADS) {
+        feeders.remove(feeders.keySet().iterator().next());
+      }
+    } else if (thread != null && feeder.thread.get() == null) {
+      feeder.thread = new WeakReference<>(thread);
+    }
+    feeder.calledNs = System.nanoTime();
+  }
+
+  private void sample(Feeder feeder, Thread thread, long weightNs) {
+    boolean byJvmti = !isVirtual(thread) && JvmtiStacks.isUsable();
+    feeder.stopsAll = !byJvmti;
+    Thread.State state = thread.getState();
+    long timeNs = System.nanoTime();
+    int depth = byJvmti ? jvmti.take(thread) : 0;
+    StackTraceElement[] elements = byJvmti ? new StackTraceElement[0] : thread.getStackTrace();
+    feeder.costsNs[feeder.samples++ & 3] = System.nanoTime() - timeNs;
+    if (depth + elements.length == 0) {
+      return;
+    }
+    Stack stack = byJvmti ? jvmti.name(depth) : named().describe(elements);
+    recorder.offer(
+        new StackSample(
+            new JavaThread(
+                Feeders.idOf(thread),
+                thread.getName().isEmpty() ? "virtual thread" : thread.getName()),
+            timeNs,
+            weightNs,
+            stack.inAgent()
+                ? StackSample.State.AGENT
+                : Waiting.isWaiting(thread, state, stack)
+                    ? StackSample.State.WAITING
+                    : StackSample.State.RUNNING,
+            stack.path()));
+  }
+
+  private NamedStacks named() {
+    if (named == null) {
+      named = new NamedStacks(programClass.get());
+    }
+    return named;
+  }
+
+  private static boolean isVirtual(Thread thread) {
+    return thread.getClass().getName().endsWith("VirtualThread");
+  }
+
+  private static @Nullable Thread find(long id) {
+    return Newcomers.allThreads().stream()
+        .filter(thread -> Feeders.idOf(thread) == id)
+        .findAny()
+        .orElse(null);
+  }
+}

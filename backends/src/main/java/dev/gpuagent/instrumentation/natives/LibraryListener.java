@@ -1,0 +1,77 @@
+package dev.gpuagent.instrumentation.natives;
+
+/**
+ * The Java side of watch.c, which notices that the program is about to use OpenCL or CUDA. It runs
+ * in JVMs that never will, so it uses neither JNA nor a thread until then.
+ */
+public final class LibraryListener {
+  // What is asked for, or was found.
+  public static final int OPENCL_LOADERS = 1;
+  public static final int OPENCL_DRIVER = 2;
+  public static final int CUDA_DRIVER = 4;
+
+  /** A JNI library that is no known binding's, and may have looked OpenCL or CUDA up. */
+  public static final int LIBRARY_THAT_LOOKS_UP = 8;
+
+  /** The loaders and the drivers themselves, and the agent. */
+  private static final String NEVER_NEWS =
+      "libOpenCL libcuda.so libcupti libnv libpocl libgpuagent";
+
+  private static volatile boolean started;
+
+  private LibraryListener() {}
+
+  /**
+   * Starts the watch, once the agent's library is loaded. Gives what is loaded already, or a
+   * negative number if this JVM does not allow it.
+   *
+   * @param opener is started when there is first something to {@link #take}
+   * @param ignored how the files of libraries begin whose calls the Java door sees
+   */
+  public static int start(Thread opener, String ignored) {
+    started = true;
+    ignore(String.join(" ", NEVER_NEWS, ignored));
+    // Java 17 has one lock for all of System.load.
+    return start(opener, System.getProperty("java.home"), Runtime.version().feature() > 17);
+  }
+
+  /** For a JVM that records nothing. */
+  public static boolean worksHere() {
+    boolean works = start(new Thread(() -> {}), "") >= 0;
+    stop();
+    return works;
+  }
+
+  /** From then on, the door may open in the middle of any native call. */
+  public static boolean hasStarted() {
+    return started;
+  }
+
+  /** Waits for a door that is being opened. */
+  public static void awaitDoor() {
+    if (started) {
+      waitForDoor();
+    }
+  }
+
+  /** Leaves every library as it was. */
+  public static native void stop();
+
+  /** Asks as if the program had just loaded these. */
+  public static native void request(int what);
+
+  /** What was asked for since the last time. The calling thread is never held from now on. */
+  public static native int take();
+
+  /** Lets the threads go on that asked for what was taken. */
+  public static native void answer();
+
+  /** The clGetExtensionFunctionAddress of the {@link #OPENCL_DRIVER} that was asked for. */
+  public static native long driver();
+
+  private static native int start(Thread opener, String jdkFolder, boolean waitsWhileLoading);
+
+  private static native void ignore(String prefixes);
+
+  private static native void waitForDoor();
+}

@@ -1,0 +1,39 @@
+package dev.gpuagent.instrumentation.stack;
+
+import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
+
+/** The Java side of tool.c: stacks and the names of their frames, from the JVM's tool interface. */
+public final class Jvmti {
+
+  private Jvmti() {}
+
+  /** The class must be kept from being unloaded since the method was seen. */
+  public static StackWalker.StackFrame frame(Class<?> type, long method, long location) {
+    return new NamedFrame(
+        type,
+        requireNonNullElse(nameOf(method), "unknown"),
+        fileOf(type),
+        lineOf(method, location));
+  }
+
+  /** Precedes all the rest, once the agent's library is loaded. False if the JVM refuses. */
+  public static native boolean connect();
+
+  /**
+   * Stops that thread alone, and fills the array with pairs of a method and a location in it,
+   * innermost first. Returns their number, which is 0 if the thread has ended.
+   */
+  public static native int walk(Thread thread, long[] pairs);
+
+  /** Null if it has been unloaded. */
+  public static native @Nullable Class<?> classOf(long method);
+
+  private static native @Nullable String nameOf(long method);
+
+  private static native @Nullable String fileOf(Class<?> type);
+
+  /** As in a stack trace, or 0 if the class has no lines. */
+  private static native int lineOf(long method, long location);
+}

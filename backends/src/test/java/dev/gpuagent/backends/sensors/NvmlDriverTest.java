@@ -1,0 +1,93 @@
+package dev.gpuagent.backends.sensors;
+
+import static dev.gpuagent.backends.sensors.FakeNvml.GPU_UUID;
+import static dev.gpuagent.backends.sensors.FakeNvml.PCI_ADDRESS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.gpuagent.model.Device;
+import dev.gpuagent.model.Quantity;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class NvmlDriverTest {
+  private static final UUID STRANGER = new UUID(1, 2);
+
+  private final FakeNvml nvml = new FakeNvml();
+  private final NvmlDriver driver = new NvmlDriver(() -> nvml);
+
+  @ParameterizedTest
+  @CsvSource({"NVIDIA Corporation, GPU, true", "NVIDIA, CPU, false", "Intel, GPU, false"})
+  void itServesNvidiasGpus(String vendor, String type, boolean served) {
+    Device device = new Device(0, "", vendor, null, null, null, Map.of(Device.TYPE, type));
+
+    assertThat(driver.serves(device)).isEqualTo(served);
+    assertThat(nvml.calls).isEmpty();
+  }
+
+  @Test
+  void eitherNameFindsTheBoardAndTheLibraryStartsAndStopsOnce() throws SensorException {
+    driver.open(gpu(GPU_UUID, null));
+    driver.open(gpu(null, PCI_ADDRESS));
+    driver.open(gpu(STRANGER, PCI_ADDRESS));
+    driver.close();
+    driver.close();
+
+    assertThat(nvml.calls).containsOnlyOnce("nvmlInit_v2", "nvmlShutdown").endsWith("nvmlShutdown");
+  }
+
+  @Test
+  void aDeviceIsNeverGuessed() {
+    for (Device device : List.of(gpu(null, null), gpu(STRANGER, "0000:01:00.0"))) {
+      assertThatThrownBy(() -> driver.open(device)).hasMessageStartingWith("NVML knows no GPU");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "nvmlDeviceGetMigMode, 1, a MIG instance",
+    "nvmlDeviceGetVirtualizationMode, 2, a vGPU"
+  })
+  void partOfABoardHasNoSensor(String function, int mode, String part) {
+    nvml.gives(function, mode);
+
+    assertThatThrownBy(() -> driver.open(gpu(GPU_UUID, null))).hasMessageStartingWith(part);
+  }
+
+  @Test
+  void aLibraryThatDidNotStartIsNotStopped() {
+    nvml.returns("nvmlInit_v2", 9);
+
+    assertThat(driver.survey().absentBecause())
+        .isEqualTo("nvmlInit_v2 failed: the NVIDIA driver is not loaded");
+    assertThat(nvml.calls).containsExactly("nvmlInit_v2");
+  }
+
+  @Test
+  void aSurveyGoesOnPastALostGpu() {
+    nvml.gives("nvmlDeviceGetCount_v2", 2);
+    nvml.functions.put("nvmlDeviceGetHandleByIndex_v2", a -> a[0].equals(0) ? 15 : Nvml.SUCCESS);
+    nvml.givesText("nvmlDeviceGetName", "H100");
+    nvml.givesText("nvmlDeviceGetUUID", "GPU-1");
+
+    assertThat(driver.survey().gpus())
+        .containsExactly(
+            new NvmlSurvey.Gpu(
+                "GPU 0",
+                "unknown",
+                Set.of(),
+                "nvmlDeviceGetHandleByIndex_v2 failed: the GPU is lost"),
+            new NvmlSurvey.Gpu("H100", "GPU-1", Set.of(Quantity.AVERAGE_POWER), null));
+    assertThat(nvml.calls).endsWith("nvmlShutdown");
+  }
+
+  private static Device gpu(@Nullable UUID uuid, @Nullable String pciAddress) {
+    return new Device(0, "H100", "NVIDIA", null, uuid, pciAddress, Map.of());
+  }
+}

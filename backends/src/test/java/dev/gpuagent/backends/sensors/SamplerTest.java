@@ -1,0 +1,150 @@
+package dev.gpuagent.backends.sensors;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.gpuagent.model.Device;
+import dev.gpuagent.model.Event;
+import dev.gpuagent.model.Quantity;
+import dev.gpuagent.model.SensorInfo;
+import dev.gpuagent.model.SensorSample;
+import dev.gpuagent.recorder.Log;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class SamplerTest {
+  private static final long TICK_NS = 20_000_000;
+  private static final Device SOUND = device(0, "sound", "Acme", "GPU");
+
+  private final List<Event> events = new CopyOnWriteArrayList<>();
+  private final List<String> driverCalls = new CopyOnWriteArrayList<>();
+  private final List<String> warnings = new CopyOnWriteArrayList<>();
+  private final Sampler sampler = new Sampler(events::add, new Warnings(), List.of(new Driver()));
+
+  @Test
+  void theReadingsFollowTheirDescriptionAndCoverAllUntilTheClose() {
+    sampler.mark(SOUND, deadline());
+    sampler.watch(SOUND);
+    long closeNs = System.nanoTime();
+    sampler.close(deadline());
+
+    assertThat(events.get(0))
+        .isInstanceOfSatisfying(
+            SensorInfo.class,
+            info -> assertThat(info).isEqualTo(new SensorInfo(SOUND, info.timeNs(), 5, 7, null)));
+    assertThat(all(SensorSample.class)).anyMatch(sample -> sample.timeNs() >= closeNs);
+    assertThat(driverCalls).containsExactly("open sound", "close");
+  }
+
+  @Test
+  void aSensorThatFailsLeavesTheOthersAlone() {
+    for (String fault : List.of("missing", "crashing", "resetting")) {
+      sampler.watch(device(fault.length(), fault, "Acme", "GPU"));
+    }
+    EnergyMark start = sampler.mark(SOUND, deadline());
+    sampler.close(deadline());
+
+    assertThat(all(SensorInfo.class).filter(info -> info.absentBecause() != null))
+        .extracting(info -> info.device().name(), SensorInfo::absentBecause)
+        .containsExactlyInAnyOrder(
+            tuple("missing", "it is not there"),
+            tuple("crashing", "the sensor could not be read: java.lang.UnsatisfiedLinkError"),
+            tuple("resetting", "the energy counter was reset"));
+    assertThat(start.joulesSince(start, deadline())).hasValue(0);
+    assertThat(warnings).isEmpty();
+  }
+
+  @Test
+  void aDeviceThatNoDriverServesIsExplainedOnceAndWakesNoDriver() {
+    Device cpu = device(0, "cpu", "Other", "CPU");
+    sampler.watch(cpu);
+    sampler.watch(device(1, "gpu", "Other", "GPU"));
+    EnergyMark mark = sampler.mark(cpu, deadline());
+    sampler.close(deadline());
+
+    assertThat(all(SensorInfo.class).map(SensorInfo::absentBecause))
+        .containsExactly(
+            "the device is a CPU without a RAPL counter",
+            "the device has no power sensor in NVML or Linux's hwmon");
+    assertThat(mark.joulesSince(mark, deadline())).isEmpty();
+    assertThat(driverCalls).isEmpty();
+  }
+
+  @Test
+  void afterTheCloseNothingIsOpened() {
+    sampler.close(deadline());
+    EnergyMark mark = sampler.mark(SOUND, deadline());
+
+    assertThat(mark.joulesSince(mark, deadline())).isEmpty();
+    assertThat(events).isEmpty();
+    assertThat(driverCalls).isEmpty();
+  }
+
+  private <T> Stream<T> all(Class<T> type) {
+    return events.stream().filter(type::isInstance).map(type::cast);
+  }
+
+  /** It only turns a hang into a failure. */
+  private static long deadline() {
+    return System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
+  }
+
+  private static Device device(int id, String name, String vendor, String type) {
+    return new Device(id, name, vendor, null, null, null, Map.of(Device.TYPE, type));
+  }
+
+  private record Counter(int joulesPerTick) implements Sensor {
+    @Override
+    public Cadence cadence() {
+      return new Cadence(TICK_NS, 5, 7);
+    }
+
+    @Override
+    public Set<Quantity> quantities() {
+      return Set.of(Quantity.ENERGY);
+    }
+
+    @Override
+    public double read(Quantity quantity) {
+      return joulesPerTick * (System.nanoTime() / TICK_NS);
+    }
+  }
+
+  private final class Driver implements SensorDriver {
+    @Override
+    public boolean serves(Device device) {
+      return device.vendor().equals("Acme");
+    }
+
+    @Override
+    public Sensor open(Device device) throws SensorException {
+      driverCalls.add("open " + device.name());
+      return switch (device.name()) {
+        case "missing" -> throw new SensorException("it is not there");
+        case "crashing" -> throw new UnsatisfiedLinkError();
+        case "resetting" -> new Counter(-1);
+        default -> new Counter(1);
+      };
+    }
+
+    @Override
+    public void close() {
+      driverCalls.add("close");
+    }
+  }
+
+  private final class Warnings implements Log {
+    @Override
+    public void warn(String message) {
+      warnings.add(message);
+    }
+
+    @Override
+    public void detail(String message) {}
+  }
+}

@@ -1,5 +1,0 @@
-/** The native door: calls that C has seen go through the same handlers as the Java door's. */
-@NullMarked
-package dev.gpuagent.instrumentation.door;
-
-import org.jspecify.annotations.NullMarked;

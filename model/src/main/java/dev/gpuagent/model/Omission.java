@@ -1,4 +1,0 @@
-package dev.gpuagent.model;
-
-/** A time in which the timeline lacks calls, and this many operations. The totals have them. */
-public record Omission(long startNs, long endNs, long operations) implements Event {}

@@ -1,0 +1,4 @@
+package dev.gpuagent.model;
+
+/** A time in which the timeline lacks calls, and this many operations. The totals have them. */
+public record TimelineGap(long startNs, long endNs, long operations) implements Event {}

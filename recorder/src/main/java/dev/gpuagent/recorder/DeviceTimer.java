@@ -1,0 +1,38 @@
+package dev.gpuagent.recorder;
+
+/**
+ * Finds out what a device did, and tells the {@link RecordSink}. Its methods run under the
+ * recorder's lock: on the totals thread, or on one of the program's that lends a hand.
+ */
+public interface DeviceTimer {
+  /** What an operation is counted under if the recording ends first. */
+  String UNFINISHED = "the work had not finished when the recording ended";
+
+  /** The same, if there is no room to wait for it. */
+  String CROWDED_OUT = "more work was waiting for the device than the option memory= has room for";
+
+  /** Takes calls of one lane, whose work it is to time. */
+  void accept(Records records, int from, int to);
+
+  /**
+   * RecordSink some thousand of the operations that have finished, without waiting for the device.
+   *
+   * @param hurry whether someone is waiting for {@link #isSettled}
+   * @return whether it has more to do at once
+   */
+  boolean poll(boolean hurry);
+
+  /** Whether work is under way, for which it wants to be polled often. */
+  boolean isBusy();
+
+  /** Whether all work that was launched before that time has been booked. */
+  boolean isSettled(long timeNs);
+
+  /**
+   * RecordSink the rest, timed or not, and lets go of the driver's objects unless the JVM exits.
+   */
+  void close(boolean exiting);
+
+  /** Lets go of what a record holds that will never reach it. Runs on any thread, with no lock. */
+  default void abandon(FlatRecord record) {}
+}

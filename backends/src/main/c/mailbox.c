@@ -181,13 +181,13 @@ EXPORT int64_t NATIVE(takeDropped, int32_t stake) { return SWAP(dropped[stake], 
 
 EXPORT void NATIVE(claim, int32_t apis) { claimed = apis; }
 
-EXPORT void NATIVE(postContext, int64_t thread, int64_t range, int32_t kernel_class) {
+EXPORT void NATIVE(postContext, int64_t thread, int64_t range, int64_t rest) {
   static const struct shape plain;
   struct header message = {.bytes = sizeof message,
                            .shape = CONTEXT_SHAPE,
                            .thread = thread,
                            .result = range,
-                           .handle = kernel_class};
+                           .handle = rest};
   uint32_t epoch = mailbox_admit(&plain);
   if (epoch) {
     mailbox_leave(&plain, !mailbox_post(epoch, &message) && epoch == mailbox_epoch());

@@ -23,4 +23,9 @@ public record Call(
 
   /** Further operations go into sequels, so that one event stays small. */
   public static final int MAX_OPERATIONS = 512;
+
+  @Override
+  public void visit(EventVisitor visitor) {
+    visitor.on(this);
+  }
 }

@@ -10,4 +10,9 @@ public record InstanceTotals(
   public InstanceTotals shifted(long shiftNs) {
     return new InstanceTotals(range, firstNs + shiftNs, lastNs + shiftNs, gpuNs, times);
   }
+
+  @Override
+  public void visit(EventVisitor visitor) {
+    visitor.on(this);
+  }
 }

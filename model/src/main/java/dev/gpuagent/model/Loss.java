@@ -36,4 +36,9 @@ public record Loss(long timeNs, Kind kind, String reason, long count, @Nullable 
       return name().toLowerCase(Locale.ROOT);
     }
   }
+
+  @Override
+  public void visit(EventVisitor visitor) {
+    visitor.on(this);
+  }
 }

@@ -35,4 +35,9 @@ public record OperationTotals(
   public long durationNs() {
     return busy.stream().mapToLong(Stretch::busyNs).sum();
   }
+
+  @Override
+  public void visit(EventVisitor visitor) {
+    visitor.on(this);
+  }
 }

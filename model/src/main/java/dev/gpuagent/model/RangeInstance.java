@@ -28,4 +28,9 @@ public record RangeInstance(String range, String id, long startNs, long endNs, l
       slowest.remove(SLOWEST);
     }
   }
+
+  @Override
+  public void visit(EventVisitor visitor) {
+    visitor.on(this);
+  }
 }

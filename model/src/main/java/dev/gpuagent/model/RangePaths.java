@@ -10,13 +10,22 @@ public final class RangePaths {
   private RangePaths() {}
 
   public static String of(@Nullable String outer, String name) {
-    String own = name.replace('/', SLASH_IN_NAME);
-    return outer == null ? own : outer + "/" + own;
+    return join(outer, name.replace('/', SLASH_IN_NAME));
   }
 
   public static @Nullable String outer(String path) {
     int slash = path.lastIndexOf('/');
     return slash > 0 ? path.substring(0, slash) : null;
+  }
+
+  /** The path's own name, without those around it. */
+  public static String last(String path) {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  /** Takes names that are spelled as in a path. */
+  public static String join(@Nullable String outer, String last) {
+    return outer == null ? last : outer + "/" + last;
   }
 
   /** With each name as the program gave it. */

@@ -1,5 +1,9 @@
 package dev.gpuagent.model;
 
 /** A closed range of the {@code api} module. */
-public record RangeSpan(JavaThread thread, String name, long startNs, long endNs)
-    implements Event {}
+public record RangeSpan(JavaThread thread, String name, long startNs, long endNs) implements Event {
+  @Override
+  public void visit(EventVisitor visitor) {
+    visitor.on(this);
+  }
+}

@@ -20,4 +20,9 @@ public record SensorInfo(
   public SensorInfo on(Device other, long shiftNs) {
     return new SensorInfo(other, timeNs + shiftNs, instantWindowNs, averageWindowNs, absentBecause);
   }
+
+  @Override
+  public void visit(EventVisitor visitor) {
+    visitor.on(this);
+  }
 }

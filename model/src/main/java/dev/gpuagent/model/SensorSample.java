@@ -7,4 +7,9 @@ public record SensorSample(Device device, long timeNs, Quantity quantity, double
   public SensorSample on(Device other, long shiftNs) {
     return new SensorSample(other, timeNs + shiftNs, quantity, value);
   }
+
+  @Override
+  public void visit(EventVisitor visitor) {
+    visitor.on(this);
+  }
 }

@@ -16,4 +16,9 @@ public record StackSample(JavaThread thread, long timeNs, long weightNs, State s
     /** In the agent's own code, as when that gets ready. */
     AGENT
   }
+
+  @Override
+  public void visit(EventVisitor visitor) {
+    visitor.on(this);
+  }
 }

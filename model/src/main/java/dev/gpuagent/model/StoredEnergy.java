@@ -41,4 +41,9 @@ public record StoredEnergy(
         measuredNs,
         notes);
   }
+
+  @Override
+  public void visit(EventVisitor visitor) {
+    visitor.on(this);
+  }
 }

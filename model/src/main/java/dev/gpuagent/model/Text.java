@@ -17,7 +17,17 @@ public final class Text {
   /** Stands for whatever came after a table was full. */
   public static final String OTHERS = "(others)";
 
+  /** A UUID, an id of eight or more hexadecimal digits, or a decimal number. */
+  private static final Pattern NUMBER =
+      Pattern.compile(
+          "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|\\b\\p{XDigit}{8,}\\b|\\d+");
+
   private Text() {}
+
+  /** What names have in common that differ only in a number: "step #" for "step 17". */
+  public static String withoutNumbers(String name) {
+    return NUMBER.matcher(name).replaceAll("#");
+  }
 
   /** Spells out whatever a terminal would obey instead of showing. */
   public static String printable(String text) {

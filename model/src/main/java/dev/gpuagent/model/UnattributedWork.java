@@ -1,4 +1,9 @@
 package dev.gpuagent.model;
 
 /** An operation that no intercepted call accounts for. */
-public record UnattributedWork(Operation operation) implements Event {}
+public record UnattributedWork(Operation operation) implements Event {
+  @Override
+  public void visit(EventVisitor visitor) {
+    visitor.on(this);
+  }
+}

@@ -60,7 +60,7 @@ final class Expander {
       case RANGE ->
           sink.accept(
               new RangeSpan(
-                  thread(), symbols.labels.get(record.range), record.startNs, record.endNs));
+                  thread(), symbols.labels.get(record.name), record.startNs, record.endNs));
       case MEMORY_LEVEL ->
           sink.accept(
               new MemoryLevel(symbols.devices().get(record.device), record.startNs, record.bytes));
@@ -107,7 +107,7 @@ final class Expander {
         new Caller(
             thread(),
             symbols.paths.get(record.path),
-            symbols.labels.getOrNull(record.range),
+            symbols.ranges.get(record.range),
             record.application == 0
                 ? null
                 : new Task(symbols.names.get(record.application), record.stage, record.task));

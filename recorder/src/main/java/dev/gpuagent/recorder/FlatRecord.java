@@ -25,7 +25,7 @@ public final class FlatRecord {
     /** A further operation of a call. */
     SEQUEL,
     UNATTRIBUTED,
-    /** A closed range, under its {@link #range}. */
+    /** A closed range, whose {@link #name} is a label. */
     RANGE,
     /** The {@link #bytes} held on a device at {@link #startNs}. */
     MEMORY_LEVEL
@@ -45,7 +45,7 @@ public final class FlatRecord {
   public long thread;
   public int threadName;
   public int path;
-  public int range;
+  public long range;
 
   /** The number of the innermost {@link OpenInstance}, or 0. */
   public int instance;
@@ -97,8 +97,8 @@ public final class FlatRecord {
     form = Form.CALL;
     api = Api.OPENCL;
     awaitsWork = blocking = timed = counted = false;
-    startNs = endNs = thread = task = bytes = note = event = marker = 0;
-    threadName = path = range = instance = application = stage = call = error = 0;
+    startNs = endNs = thread = task = range = bytes = note = event = marker = 0;
+    threadName = path = instance = application = stage = call = error = 0;
     lane = untimedBecause = name = device = queue = 0;
     timing = Timing.DEVICE;
     sizes[0] = sizes[1] = sizes[2] = 0;

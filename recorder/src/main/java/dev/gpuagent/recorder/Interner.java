@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Interner<T> {
   /** What a value takes beside its own bytes. */
-  private static final int ENTRY_BYTES = 96;
+  static final int ENTRY_BYTES = 96;
 
   private static final int SHORTCUTS = 1024;
 
@@ -61,8 +61,23 @@ public final class Interner<T> {
   }
 
   public T get(int id) {
+    return requireNonNullElse(find(id), forgotten);
+  }
+
+  /** Null if the id's turn is over. */
+  @Nullable T find(int id) {
     Entry<T> entry = byId.get(slotOf(id));
-    return entry != null && entry.id == id ? entry.value : forgotten;
+    return entry != null && entry.id == id ? entry.value : null;
+  }
+
+  boolean lasts(int id) {
+    return id <= half;
+  }
+
+  /** Whether the value has an id for good. */
+  boolean isLasting(T value) {
+    Entry<T> entry = entries.get(value);
+    return entry != null && lasts(entry.id);
   }
 
   public @Nullable T getOrNull(int id) {

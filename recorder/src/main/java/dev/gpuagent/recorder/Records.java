@@ -22,7 +22,8 @@ public final class Records {
   private static final int QUEUED = 4;
   private static final int SUBMITTED = 5;
 
-  // No part of the shape, as each request has another.
+  // No part of the shape, as each request has another. The high half of the range follows from its
+  // low one.
   private static final int INSTANCE = 6;
 
   // The shape: what most launches share with the one before.
@@ -72,7 +73,7 @@ public final class Records {
     to[at + END] = record.endNs;
     to[at + OPERATION_START] = record.timed ? record.operationStartNs : record.event;
     to[at + DURATION] = record.timed ? record.durationNs : record.marker;
-    to[at + INSTANCE] = record.instance;
+    to[at + INSTANCE] = pair((int) (record.range >> 32), record.instance);
     to[at + THREAD] = record.thread;
     to[at + BYTE_COUNT] = record.bytes;
     to[at + TASK] = record.task;
@@ -80,7 +81,7 @@ public final class Records {
     to[at + SIZES + 1] = record.sizes[1];
     to[at + SIZES + 2] = record.sizes[0] == 0 ? record.note : record.sizes[2];
     to[at + PATH_AND_CALL] = pair(record.path, record.call);
-    to[at + THREAD_NAME_AND_RANGE] = pair(record.threadName, record.range);
+    to[at + THREAD_NAME_AND_RANGE] = pair(record.threadName, (int) record.range);
     to[at + APPLICATION_AND_STAGE] = pair(record.application, record.stage);
     to[at + ERROR_AND_LANE] = pair(record.error, record.lane);
     to[at + QUEUE_AND_NAME] = pair(record.queue, record.name);
@@ -200,8 +201,8 @@ public final class Records {
     return high(index, THREAD_NAME_AND_RANGE);
   }
 
-  int range(int index) {
-    return (int) word(index, THREAD_NAME_AND_RANGE);
+  long range(int index) {
+    return pair(high(index, INSTANCE), (int) word(index, THREAD_NAME_AND_RANGE));
   }
 
   int instance(int index) {

@@ -18,8 +18,10 @@ public final class Symbols {
   /** Kernels, calls, queues, errors and Spark applications. */
   public final Interner<String> names;
 
-  /** Threads and ranges, which some programs name anew for each request. */
+  /** Threads and the ranges on the timeline, which some programs name anew for each request. */
   public final Interner<String> labels;
+
+  public final RangeTable ranges;
 
   final Interner<List<Attribute>> attributes;
   private final List<Device> devices = new CopyOnWriteArrayList<>();
@@ -29,6 +31,7 @@ public final class Symbols {
     paths = new PathTable(budget, rules);
     names = new Interner<>(bytes / 16 * 8, String::length, Text.OTHERS);
     labels = new Interner<>(bytes / 16 * 6, String::length, Text.OTHERS);
+    ranges = new RangeTable(bytes / 16 * 6);
     attributes = new Interner<>(bytes / 16 * 2, list -> 32L * list.size(), List.of());
   }
 
@@ -77,7 +80,7 @@ public final class Symbols {
     record.form = FlatRecord.Form.RANGE;
     record.thread = range.thread().id();
     record.threadName = labels.idOf(range.thread().name());
-    record.range = labels.idOf(range.name());
+    record.name = labels.idOf(range.name());
     record.startNs = range.startNs();
     record.endNs = range.endNs();
     return record;

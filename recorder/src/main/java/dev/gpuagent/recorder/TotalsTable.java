@@ -292,7 +292,7 @@ final class TotalsTable {
         Subject.OPERATIONS,
         path,
         records.name(index),
-        records.range(index),
+        (int) records.range(index),
         traits,
         records.application(index));
     wanted.thread = byThread ? records.threadName(index) : 0;
@@ -334,7 +334,7 @@ final class TotalsTable {
             record.kind,
             symbols.names.get(wanted.name),
             symbols.devices().get(record.device),
-            symbols.labels.getOrNull(wanted.detail),
+            symbols.ranges.get(wanted.detail == 0 ? 0 : record.range),
             wanted.application == 0
                 ? null
                 : new Task(symbols.names.get(wanted.application), record.stage, 0),

@@ -88,7 +88,7 @@ public final class Mailbox {
   public static native void claim(int apis);
 
   /** The two ids come back as a message's result and handle, in order with the thread's calls. */
-  public static native void postContext(long thread, long range, int kernelClass);
+  public static native void postContext(long thread, long range, long instanceAndKernelClass);
 
   static native long shapes();
 

@@ -45,8 +45,8 @@ public final class Replay {
       contexts.put(
           message.thread(),
           new Context(
-              symbols.labels.getOrNull((int) message.result()),
-              (int) (message.result() >> Integer.SIZE),
+              symbols.ranges.get(message.result()),
+              (int) (message.handle() >> Integer.SIZE),
               symbols.names.getOrNull((int) message.handle())));
     }
   }

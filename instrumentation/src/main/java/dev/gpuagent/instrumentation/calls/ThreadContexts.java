@@ -69,11 +69,9 @@ public final class ThreadContexts {
     if (posting) {
       Mailbox.postContext(
           thread,
-          context.range == null
-              ? 0
-              : (long) context.range.instanceNumber() << Integer.SIZE
-                  | symbols.labels.idOf(context.range.path()),
-          symbols.names.idOf(context.kernelClass));
+          symbols.ranges.idOf(context.range == null ? null : context.range.path()),
+          (context.range == null ? 0 : (long) context.range.instanceNumber() << Integer.SIZE)
+              | symbols.names.idOf(context.kernelClass));
     }
     return context.range == null && context.kernelClass == null ? null : context;
   }

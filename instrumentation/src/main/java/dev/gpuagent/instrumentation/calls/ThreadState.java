@@ -87,7 +87,7 @@ public final class ThreadState {
       @Nullable String range,
       @Nullable Task task) {
     record.threadName = symbols.labels.idOf(name);
-    record.range = symbols.labels.idOf(range);
+    record.range = symbols.ranges.idOf(range);
     if (task != null) {
       record.application = symbols.names.idOf(task.application());
       record.stage = task.stage();

@@ -20,8 +20,8 @@
     <module>reports</module>
     <module>trace-out</module>
     <module>recorder</module>
-    <module>backends</module>
     <module>instrumentation</module>
+    <module>backends</module>
     <module>agent</module>
     <module>examples</module>
     <module>it-tests</module>

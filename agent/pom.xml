@@ -18,7 +18,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.gpuagent</groupId>
-      <artifactId>gpuagent-instrumentation</artifactId>
+      <artifactId>gpuagent-backends</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -7,18 +7,13 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>gpuagent-backends</artifactId>
-  <description>What the device did: OpenCL, CUDA and NVML, through native handles.</description>
+  <description>One package for each GPU API, and the power sensors. Builds the C library.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.gpuagent</groupId>
-      <artifactId>gpuagent-recorder</artifactId>
+      <artifactId>gpuagent-instrumentation</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>net.java.dev.jna</groupId>
-      <artifactId>jna</artifactId>
-      <version>5.19.1</version>
     </dependency>
   </dependencies>
 

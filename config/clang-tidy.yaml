@@ -3,4 +3,4 @@ Checks: >
   -bugprone-easily-swappable-parameters,
   -clang-analyzer-security.insecureAPI.DeprecatedOrUnsafeBufferHandling
 WarningsAsErrors: '*'
-HeaderFilterRegex: 'backends/src/main/c/'
+HeaderFilterRegex: '(instrumentation|backends)/src/main/c/'

@@ -7,13 +7,18 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>gpuagent-instrumentation</artifactId>
-  <description>What the program called: a table of calls per binding, and call paths.</description>
+  <description>Sees the calls that a program makes, and their stacks. Knows no GPU API.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.gpuagent</groupId>
-      <artifactId>gpuagent-backends</artifactId>
+      <artifactId>gpuagent-recorder</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.19.1</version>
     </dependency>
     <dependency>
       <groupId>net.bytebuddy</groupId>

@@ -2,10 +2,11 @@ package dev.gpuagent.agent;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gpuagent.instrumentation.Binding;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
-import dev.gpuagent.instrumentation.KnownClasses;
 import dev.gpuagent.instrumentation.NativeMethods;
+import dev.gpuagent.instrumentation.calls.Convention;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.Log;
@@ -91,15 +92,15 @@ final class ClassListener implements ClassFileTransformer {
       return null;
     }
     log.detail("intercepting " + name.replace('/', '.'));
-    KnownClasses.Binding binding = KnownClasses.bindingOf(name);
+    Binding binding = recording.known.bindingOf(name);
     return binding != null
-        ? interception.advise(binding, original)
-        : interception.advise(requireNonNull(hooks), name, original);
+        ? recording.known.rewrite(interception, name, original)
+        : recording.known.rewriteHooked(interception, requireNonNull(hooks), name, original);
   }
 
   private boolean isWanted(String name, @Nullable ClassLoader loader) {
-    KnownClasses.Binding binding = KnownClasses.bindingOf(name);
-    return (binding != null && (binding != KnownClasses.Binding.APARAPI || door.mayOpen()))
+    Binding binding = recording.known.bindingOf(name);
+    return (binding != null && (binding.convention() != Convention.RECEIVER || door.mayOpen()))
         || (hooks != null && isProgramsOwn(loader) && hooks.concern(name));
   }
 
@@ -117,7 +118,7 @@ final class ClassListener implements ClassFileTransformer {
         // Aparapi's class may have been changed before the native door turned out to be shut.
         boolean wanted =
             isWanted(name, type.getClassLoader())
-                || (!opening && KnownClasses.bindingOf(name) != null);
+                || (!opening && recording.known.bindingOf(name) != null);
         if (wanted && instrumentation.isModifiableClass(type)) {
           instrumentation.retransformClasses(type);
         }

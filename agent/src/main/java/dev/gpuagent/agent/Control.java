@@ -2,6 +2,8 @@ package dev.gpuagent.agent;
 
 import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.agent.remote.Reply;
+import dev.gpuagent.backends.GpuApis;
+import dev.gpuagent.backends.KnownClasses;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
 import dev.gpuagent.recorder.OwnThreads;
@@ -22,6 +24,7 @@ final class Control {
   private static final long STOP_WAIT_MS = 20_000;
 
   private final Instrumentation instrumentation;
+  final KnownClasses known = new KnownClasses(GpuApis.all());
   private final Console console = new Console();
   private final Object installing = new Object();
   private @Nullable Interception interception;
@@ -35,7 +38,7 @@ final class Control {
 
   synchronized void startWithProgram(Options options, String list) {
     if (!options.hooks.isEmpty()) {
-      NativeHooks.install(instrumentation, new Hooks(options.hooks), console);
+      NativeHooks.install(instrumentation, new Hooks(options.hooks), known, console);
     }
     if (options.paused) {
       pausedOptions = list;

@@ -1,7 +1,7 @@
 package dev.gpuagent.agent;
 
 import dev.gpuagent.agent.options.Options;
-import dev.gpuagent.instrumentation.KnownClasses;
+import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.instrumentation.NativeMethods;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.instrumentation.host.OwnFile;
@@ -50,16 +50,20 @@ final class DoorWatch {
 
   /** Takes a name with slashes, and the class file unless the class was loaded earlier. */
   void classSeen(String name, boolean programsOwn, byte @Nullable [] file) {
-    boolean ofFfm = !programsOwn && KnownClasses.isOfFfm(name);
+    boolean ofFfm =
+        !programsOwn
+            && (name.endsWith("/foreign/Linker")
+                || name.endsWith("/foreign/CLinker")
+                || name.endsWith("/foreign/SymbolLookup"));
     usesFfm |= ofFfm;
     if (!decided
         && file != null
         && (ofFfm
-            || (programsOwn && NativeMethods.areIn(file) && !KnownClasses.isOfBinding(name)))) {
+            || (programsOwn && NativeMethods.areIn(file) && !recording.known.isOfBinding(name)))) {
       Faults.requireStack();
       OwnThreads.privileged(this::start);
     }
-    String named = programsOwn && framework == null ? KnownClasses.frameworkOf(name) : null;
+    String named = programsOwn && framework == null ? recording.known.frameworkOf(name) : null;
     if (named != null) {
       framework = named;
       sayIfShut(named);
@@ -109,7 +113,9 @@ final class DoorWatch {
     recording.signals.guard();
     boolean always = options.nativeDoor == Options.NativeMode.ON;
     DoorThread unstarted = new DoorThread(recording, log);
-    int found = LibraryListener.start(unstarted.thread, always ? "" : KnownClasses.LIBRARIES);
+    int found =
+        LibraryListener.start(
+            unstarted.thread, always ? recording.known.driverFiles() : recording.known.ownFiles());
     if (found < 0) {
       return "it needs a HotSpot JVM";
     }
@@ -118,9 +124,11 @@ final class DoorWatch {
         || usesFfm
         || (found & LibraryListener.LIBRARY_THAT_LOOKS_UP) != 0
         || recording.bindings().isEmpty()) {
-      LibraryListener.request(
-          ((found & LibraryListener.OPENCL_DRIVER) != 0 ? LibraryListener.OPENCL_LOADERS : 0)
-              | (found & LibraryListener.CUDA_DRIVER));
+      int wanted = 0;
+      for (GpuApi api : recording.known.apis()) {
+        wanted |= api.toHookAtOnce(found);
+      }
+      LibraryListener.request(wanted);
     }
     return null;
   }
@@ -150,7 +158,9 @@ final class DoorWatch {
     }
     try {
       String maps = SystemFiles.read(new File("/proc/self/maps"));
-      if (maps.contains("/libOpenCL") || maps.contains("/libcuda.so")) {
+      if (recording.known.apis().stream()
+          .flatMap(api -> api.libraries().stream().limit(1))
+          .anyMatch(file -> maps.contains("/" + file))) {
         sayIfShut("the program");
       }
     } catch (IOException notLinux) {

@@ -2,9 +2,9 @@ package dev.gpuagent.agent;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gpuagent.backends.KnownClasses;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
-import dev.gpuagent.instrumentation.KnownClasses;
 import dev.gpuagent.instrumentation.bytecode.NativeWrapper;
 import dev.gpuagent.recorder.Log;
 import java.lang.instrument.ClassFileTransformer;
@@ -18,15 +18,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class NativeHooks implements ClassFileTransformer {
   private final Hooks hooks;
+  private final KnownClasses known;
   private final Log log;
 
-  private NativeHooks(Hooks hooks, Log log) {
+  private NativeHooks(Hooks hooks, KnownClasses known, Log log) {
+    this.known = known;
     this.hooks = hooks;
     this.log = log;
   }
 
-  static void install(Instrumentation instrumentation, Hooks hooks, Log log) {
-    NativeHooks transformer = new NativeHooks(hooks, log);
+  static void install(Instrumentation instrumentation, Hooks hooks, KnownClasses known, Log log) {
+    NativeHooks transformer = new NativeHooks(hooks, known, log);
     // Loads what transform needs before any class is loading.
     ClassListener.isProgramsOwn(null);
     instrumentation.addTransformer(transformer, false);
@@ -45,7 +47,7 @@ final class NativeHooks implements ClassFileTransformer {
           name != null
               && ClassListener.isProgramsOwn(loader)
               && hooks.concern(name)
-              && KnownClasses.bindingOf(name) == null;
+              && known.bindingOf(name) == null;
       return wanted ? Interception.wrapNatives(hooks, requireNonNull(name), original) : null;
     } catch (RuntimeException fault) {
       log.warn("native methods of " + name + " cannot be hooked: " + fault);

@@ -9,8 +9,8 @@ import dev.gpuagent.agent.output.ThisProcess;
 import dev.gpuagent.agent.output.TraceThread;
 import dev.gpuagent.agent.remote.Reply;
 import dev.gpuagent.backends.Devices;
-import dev.gpuagent.backends.cuda.Cuda;
-import dev.gpuagent.backends.cuda.CuptiChoice;
+import dev.gpuagent.backends.GpuApi;
+import dev.gpuagent.backends.KnownClasses;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
 import dev.gpuagent.instrumentation.calls.MissedCalls;
@@ -20,6 +20,7 @@ import dev.gpuagent.instrumentation.host.RecordingMemory;
 import dev.gpuagent.instrumentation.idle.IdleSampler;
 import dev.gpuagent.instrumentation.natives.NativeInterception;
 import dev.gpuagent.instrumentation.stack.CallPaths;
+import dev.gpuagent.instrumentation.stack.Origins;
 import dev.gpuagent.instrumentation.stack.QuickHash;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.recorder.Budget;
@@ -42,6 +43,7 @@ final class Pipeline {
   private final Supplier<ProcessInfo> described;
   private final RecordingMemory memory = new RecordingMemory();
   private final Recorder recorder;
+  private final Devices devices;
   private final TraceThread trace;
   private final SummaryThread summary;
   private final GcPauses pauses;
@@ -54,24 +56,27 @@ final class Pipeline {
   private @Nullable ProcessInfo process;
 
   /** The agent's native code must be usable. Nothing runs until {@link #start}. */
-  Pipeline(Options options, Hooks hooks, Interception interception, Log log) {
+  Pipeline(Options options, KnownClasses known, Hooks hooks, Interception interception, Log log) {
     this.log = log;
     long startNs = System.nanoTime();
     Budget budget = new Budget(options.memoryBytes, memory::buffer);
     this.interception = interception;
     mailboxBytes = budget.bytesFor(Budget.Share.MAILBOX);
     recorder = new Recorder(budget, options.siteRules(), options.timeline, log);
-    Devices devices = new Devices(recorder, options.energy, log);
+    devices = new Devices(recorder, options.energy, log);
     CallPaths paths =
-        options.stacks ? interception.newCallPaths(hooks, recorder.symbols.paths, budget) : null;
+        options.stacks
+            ? interception.newCallPaths(
+                new Origins(known::isBindingPackage, hooks::match), recorder.symbols.paths, budget)
+            : null;
+    GpuApi.Context context = new GpuApi.Context(recorder, budget, devices, options.forApis, log);
     session =
         new Session(
             recorder,
-            devices,
-            new Cuda(
-                recorder, budget, devices, new CuptiChoice(options.cupti, options.cuptiPath), log),
+            known.apis().stream().map(api -> api.newBackend(context)).toList(),
             paths,
-            log);
+            log,
+            devices);
     quickHash = options.stacks ? interception.quickHash : null;
     pauses = new GcPauses(recorder::offer, log);
     described = () -> describe(options, startNs);
@@ -95,7 +100,7 @@ final class Pipeline {
         this::bookMissed,
         stop -> {
           pauses.close();
-          session.devices.close(stop.timeNs() + SENSOR_WAIT_NS);
+          devices.close(stop.timeNs() + SENSOR_WAIT_NS);
         });
     if (sampler != null) {
       sampler.start();

@@ -6,9 +6,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.gpuagent.agent.live.LiveFigures;
 import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.agent.remote.Reply;
+import dev.gpuagent.backends.KnownClasses;
+import dev.gpuagent.instrumentation.Binding;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
-import dev.gpuagent.instrumentation.KnownClasses;
+import dev.gpuagent.instrumentation.calls.Backend;
 import dev.gpuagent.instrumentation.calls.Session;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.instrumentation.host.SignalRepair;
@@ -45,6 +47,7 @@ final class Recording implements Supplier<@Nullable Session> {
 
   final Log log;
   final Signals signals;
+  final KnownClasses known;
   private final Control control;
   private final @Nullable Hooks hooks;
   private final ClassListener classes;
@@ -77,6 +80,7 @@ final class Recording implements Supplier<@Nullable Session> {
       boolean awaited,
       Log log) {
     this.control = control;
+    known = control.known;
     this.options = options;
     this.token = token;
     this.awaited = awaited;
@@ -121,9 +125,9 @@ final class Recording implements Supplier<@Nullable Session> {
 
   /** Null if the class is to stay as it is. */
   @Nullable Interception bindingSeen(String className) {
-    KnownClasses.Binding binding = KnownClasses.bindingOf(className);
-    if (binding != null && binding.label != null) {
-      bindings.add(binding.label);
+    Binding binding = known.bindingOf(className);
+    if (binding != null && binding.name() != null) {
+      bindings.add(binding.name());
       signals.guardOrRepair();
     }
     return gpuCodeSeen(className.replace('/', '.'));
@@ -220,7 +224,7 @@ final class Recording implements Supplier<@Nullable Session> {
             : new Reply(true, "", nothingRecorded());
     if (!exiting) {
       if (started != null) {
-        started.session.cuda.close();
+        started.session.backends.forEach(Backend::close);
       }
       classes.close();
       signals.close();
@@ -308,7 +312,11 @@ final class Recording implements Supplier<@Nullable Session> {
       SignalRepair.takeBack();
       pipeline =
           new Pipeline(
-              options, requireNonNullElse(hooks, Hooks.NONE), requireNonNull(connected), log);
+              options,
+              known,
+              requireNonNullElse(hooks, Hooks.NONE),
+              requireNonNull(connected),
+              log);
       pipeline.start();
       return null;
     } catch (RuntimeException | Error fault) {

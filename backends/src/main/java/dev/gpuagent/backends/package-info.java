@@ -1,4 +1,4 @@
-/** What the back ends share, and their life cycle within one recording. */
+/** What a GPU API must give, which ones there are, and what they share. */
 @NullMarked
 package dev.gpuagent.backends;
 

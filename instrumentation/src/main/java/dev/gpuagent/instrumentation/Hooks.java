@@ -48,7 +48,7 @@ public final class Hooks {
   }
 
   /** Takes a class and method, with dots. */
-  boolean match(String function) {
+  public boolean match(String function) {
     boolean any = false;
     for (int i = 0; i < typed.size(); i++) {
       if (functions.get(i).matcher(function).matches()) {

@@ -1,6 +1,7 @@
 package dev.gpuagent.instrumentation;
 
-import dev.gpuagent.backends.cuda.Hook;
+import static java.util.Objects.requireNonNull;
+
 import dev.gpuagent.instrumentation.bytecode.Bridge;
 import dev.gpuagent.instrumentation.bytecode.HookRewriter;
 import dev.gpuagent.instrumentation.bytecode.NativeWrapper;
@@ -21,6 +22,7 @@ import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.PathTable;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -46,10 +48,10 @@ public final class Interception {
     quickHash = new QuickHash(StackHash::start, StackHash::ofCurrentThread, log);
   }
 
-  public CallPaths newCallPaths(Hooks hooks, PathTable table, Budget budget) {
+  public CallPaths newCallPaths(Origins origins, PathTable table, Budget budget) {
     return new CallPaths(
         Bridge.NAME,
-        new Origins(KnownClasses::isBindingPackage, hooks::match),
+        origins,
         table,
         budget.outsideHeap().apply(budget.bytesFor(Budget.Share.STACK_HASHES)),
         quickHash);
@@ -60,25 +62,35 @@ public final class Interception {
     dispatcher.connect(sessions);
   }
 
-  public byte[] advise(KnownClasses.Binding binding, byte[] original) {
-    if (binding == KnownClasses.Binding.APARAPI) {
-      Intercepted execute = new Intercepted("execute", new AparapiCall(), Convention.OBJECTS);
+  /**
+   * Rewrites a binding's class.
+   *
+   * @param api the place of its API among a session's back ends
+   */
+  public byte[] advise(
+      String className,
+      Convention convention,
+      int api,
+      Function<String, @Nullable Handler> handlers,
+      byte[] original) {
+    if (convention == Convention.RECEIVER) {
+      Intercepted execute =
+          new Intercepted("execute", requireNonNull(handlers.apply("execute")), convention, api);
       return ReceiverRewriter.rewrite(
-          original, execute.name(), dispatcher.register(binding.name(), execute));
+          original, execute.name(), dispatcher.register(className, execute));
     }
-    BindingTable table = BindingTable.of(binding);
-    Convention convention = table.convention();
     return WrapperRewriter.rewrite(
         original,
         new WrapperRewriter.Wrappers() {
           @Override
           public int idOf(String method) {
             String function = convention.functionOf(method);
-            Handler handler = table.handlers().apply(function);
+            Handler handler = handlers.apply(function);
             return handler == null
                 ? -1
                 : dispatcher.register(
-                    binding + " " + function, new Intercepted(function, handler, convention));
+                    className + " " + function,
+                    new Intercepted(function, handler, convention, api));
           }
 
           @Override
@@ -89,7 +101,12 @@ public final class Interception {
   }
 
   /** Takes a class name with slashes, as the next does. */
-  public byte[] advise(Hooks hooks, String className, byte[] original) {
+  public byte[] advise(
+      Hooks hooks,
+      String className,
+      int api,
+      Function<Boolean, Handler> handlers,
+      byte[] original) {
     String owner = className.replace('/', '.') + ".";
     String simpleOwner = className.substring(className.lastIndexOf('/') + 1) + ".";
     return HookRewriter.rewrite(
@@ -98,7 +115,8 @@ public final class Interception {
           @Override
           public int idOf(String method, boolean wrapsNative) {
             Intercepted hooked =
-                new Intercepted(simpleOwner + method, new Hook(wrapsNative), Convention.OBJECTS);
+                new Intercepted(
+                    simpleOwner + method, handlers.apply(wrapsNative), Convention.OBJECTS, api);
             return hooks.match(owner + method)
                 ? dispatcher.register(owner + method + " " + wrapsNative, hooked)
                 : -1;

@@ -118,10 +118,9 @@ public final class OptionParser {
       case "prometheus" -> options.prometheus = Endpoints.address(required(value));
       case "otlp" -> options.otlp = Endpoints.url(value);
       case "tmpdir" -> options.tmpdir = path(required(value), folder);
-      case "cupti" -> {
-        options.cupti = !required(value).equalsIgnoreCase("off");
-        options.cuptiPath = options.cupti ? path(value, folder) : null;
-      }
+      case "cupti" ->
+          options.forApis.put(
+              name, required(value).equalsIgnoreCase("off") ? "" : path(value, folder).getPath());
       default -> throw new IllegalArgumentException(name);
     }
   }

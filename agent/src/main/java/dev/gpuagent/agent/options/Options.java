@@ -5,7 +5,9 @@ import dev.gpuagent.recorder.Budget;
 import java.io.File;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What the user asked of a recording. Only {@link OptionParser} changes it. */
@@ -68,8 +70,10 @@ public final class Options {
   public long memoryBytes = Budget.DEFAULT_BYTES;
   public boolean timeline = true;
   public NativeMode nativeDoor = NativeMode.AUTO;
-  public boolean cupti = true;
-  public @Nullable File cuptiPath;
+
+  /** The options that only one GPU API understands. A path is "" for off. */
+  public final Map<String, String> forApis = new HashMap<>();
+
   public boolean energy = true;
 
   /** Unresolved, as asking for a name can take seconds. */

@@ -52,7 +52,7 @@ class OptionParserTest {
     Options options = read("file=" + path + ",tmpdir=" + path + ",cupti=" + path + ",quiet");
     assertThat(options.file).isEqualTo(path);
     assertThat(options.tmpdir).hasToString(path);
-    assertThat(options.cuptiPath).hasToString(path);
+    assertThat(options.forApis).containsEntry("cupti", path);
     assertThat(options.quiet).isTrue();
   }
 

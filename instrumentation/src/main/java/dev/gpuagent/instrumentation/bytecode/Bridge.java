@@ -34,7 +34,7 @@ public final class Bridge {
   public static final int ENTERED = FUNCTION + 1;
 
   /** The low bits of a function's id say under what a call is counted that goes unrecorded. */
-  public static final int STAKE_BITS = 2;
+  public static final int STAKE_BITS = 4;
 
   public static final int STAKE_MASK = (1 << STAKE_BITS) - 1;
 

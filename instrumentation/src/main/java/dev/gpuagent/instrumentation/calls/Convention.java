@@ -5,7 +5,9 @@ public enum Convention {
   /** JOCL and JCuda: objects that hold handles, passed to a twin whose name ends in Native. */
   OBJECTS,
   /** LWJGL: addresses, passed to a generic caller with the function's own address last. */
-  ADDRESSES;
+  ADDRESSES,
+  /** A framework's instance methods, which show only their receiver, for native interception. */
+  RECEIVER;
 
   public String functionOf(String wrapper) {
     boolean unsafeForm = wrapper.startsWith("nc") || wrapper.startsWith("nnv");

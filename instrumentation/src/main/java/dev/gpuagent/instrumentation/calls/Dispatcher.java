@@ -45,7 +45,7 @@ public final class Dispatcher implements Consumer<Object> {
     Intercepted[] all = index < functions.length ? functions : Arrays.copyOf(functions, 2 * index);
     all[index] = function;
     functions = all;
-    int id = index << Bridge.STAKE_BITS | function.handler().stake();
+    int id = index << Bridge.STAKE_BITS | function.stake();
     ids.put(key, id);
     return id;
   }
@@ -63,12 +63,12 @@ public final class Dispatcher implements Consumer<Object> {
       thread = new ThreadState(missed);
       THREADS.set(thread);
     }
-    if (thread.belongsToBinding()) {
+    if (thread.belongsToBinding(session)) {
       if (LibraryListener.hasStarted()) {
-        Mailbox.claim(Mailbox.OPENCL);
+        Mailbox.claim(Mailbox.ALL_APIS);
       }
       return null;
-    } else if (session.closedBy != null && (id & Bridge.STAKE_MASK) != Handler.CALL) {
+    } else if (session.closedBy != null && (id & Bridge.STAKE_MASK) != Intercepted.CALL) {
       // The other calls go on, as some of them hide the agent from the program.
       synchronized (missed.counts) {
         missed.counts[id & Bridge.STAKE_MASK]++;

@@ -5,19 +5,15 @@ import org.jspecify.annotations.Nullable;
 
 /** What to do around one function. It runs on the program's thread, and must not block. */
 public interface Handler {
-  // What is lost if a call goes unrecorded.
-  int CALL = 0;
-  int OPENCL_WORK = 1;
-  int CUDA_WORK = 2;
-
   /**
    * Precedes the native call. Null if there is nothing to record after it. If it throws, its
    * changes to the arguments are undone, and it may be tried again.
    */
   @Nullable Exit enter(Invocation call);
 
-  default int stake() {
-    return CALL;
+  /** Whether the call gives a device work, which may be lost with it. */
+  default boolean causesWork() {
+    return false;
   }
 
   /** Whether it may record this call. */

@@ -2,8 +2,6 @@ package dev.gpuagent.instrumentation.calls;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuagent.backends.cuda.Ending;
-import dev.gpuagent.backends.opencl.Command;
 import dev.gpuagent.instrumentation.bytecode.Bridge;
 import dev.gpuagent.instrumentation.natives.Mailbox;
 import dev.gpuagent.model.CallKind;
@@ -11,6 +9,7 @@ import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.OwnThreads;
 import dev.gpuagent.recorder.PathTable;
 import dev.gpuagent.recorder.Symbols;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -24,15 +23,11 @@ public final class Invocation implements UnaryOperator<@Nullable Object> {
 
   public final ThreadState thread;
   public final FlatRecord record = new FlatRecord();
-  public final Command command = new Command();
 
-  /** For the handler: whether the agent asked for the call's OpenCL event. */
-  public boolean suppliedEvent;
+  /** For the handler: what it needs after the native call. */
+  public @Nullable Object carried;
 
-  /** For the handler: what ends a CUDA call. */
-  public @Nullable Ending ending;
-
-  /** For the handler: what the back end must do directly after a CUDA call. */
+  /** For the handler: what the back end must do directly after the native call. */
   public @Nullable Runnable afterwards;
 
   /**
@@ -54,6 +49,7 @@ public final class Invocation implements UnaryOperator<@Nullable Object> {
   private @Nullable Session session;
   private @Nullable Intercepted function;
   private @Nullable Replay replay;
+  private @Nullable Object scratch;
   private int claims;
   private boolean recorded;
   private boolean restored;
@@ -84,6 +80,14 @@ public final class Invocation implements UnaryOperator<@Nullable Object> {
 
   public Arguments arguments() {
     return arguments;
+  }
+
+  /** For the handler: an object that later calls use again, so that they make no garbage. */
+  public <T> T scratch(Class<T> type, Supplier<T> maker) {
+    if (!type.isInstance(scratch)) {
+      scratch = maker.get();
+    }
+    return type.cast(requireNonNull(scratch));
   }
 
   /** Whether a call that the same kind of handler took is open further out on this thread. */
@@ -173,7 +177,9 @@ public final class Invocation implements UnaryOperator<@Nullable Object> {
         boolean mayHaveWork = recorded && record.error == 0;
         missed
                 .counts[
-                mayHaveWork ? (int) numbers[Bridge.FUNCTION] & Bridge.STAKE_MASK : Handler.CALL] +=
+                mayHaveWork
+                    ? (int) numbers[Bridge.FUNCTION] & Bridge.STAKE_MASK
+                    : Intercepted.CALL] +=
             recorded && record.counted ? 0 : 1;
         missed.fault[0] = fault;
       }
@@ -184,7 +190,7 @@ public final class Invocation implements UnaryOperator<@Nullable Object> {
     session = null;
     exit = null;
     restore = null;
-    ending = null;
+    carried = null;
     afterwards = null;
     seen = null;
     try {
@@ -216,7 +222,7 @@ public final class Invocation implements UnaryOperator<@Nullable Object> {
   @Nullable Object[] open(Session current, Intercepted called) {
     session = current;
     function = called;
-    arguments = called.convention() == Convention.OBJECTS ? objects : addresses;
+    arguments = called.convention() == Convention.ADDRESSES ? addresses : objects;
     arguments.begin();
     return slots;
   }
@@ -243,7 +249,7 @@ public final class Invocation implements UnaryOperator<@Nullable Object> {
     arguments.undo();
     recorded = restored = false;
     exit = restore = null;
-    ending = null;
+    carried = null;
     path = PathTable.NONE;
   }
 }

@@ -16,7 +16,7 @@ public final class MissedCalls {
   /** So many, with none recorded in between, make a fault a lasting one. */
   private static final int STRIKES = 32;
 
-  /** By {@link Handler#stake}. */
+  /** By {@link Intercepted#stake}. */
   public final long[] counts = new long[Bridge.STAKE_MASK + 1];
 
   public final @Nullable Throwable[] fault = new Throwable[1];
@@ -46,19 +46,24 @@ public final class MissedCalls {
   public void book(RecordSink sink, Session session) {
     Throwable latest;
     long calls;
-    long operations;
-    // CUPTI reports a call's work all the same, as unattributed.
-    boolean cudaIsLost = session.cuda.needsSubmissions();
+    long operations = 0;
     synchronized (counts) {
       latest = fault[0];
       if (latest == null) {
         return;
       }
-      calls = counts[Handler.CALL] + (cudaIsLost ? 0 : counts[Handler.CUDA_WORK]);
-      operations = counts[Handler.OPENCL_WORK] + (cudaIsLost ? counts[Handler.CUDA_WORK] : 0);
+      calls = counts[Intercepted.CALL];
+      for (int api = 0; api < session.backends.size(); api++) {
+        long withWork = counts[Intercepted.workOf(api)];
+        if (session.backends.get(api).losesWorkOfMissedCalls()) {
+          operations += withWork;
+        } else {
+          calls += withWork;
+        }
+      }
       sink.faults.costly = latest;
       sink.announced += operations;
-      counts[Handler.CALL] = counts[Handler.OPENCL_WORK] = counts[Handler.CUDA_WORK] = 0;
+      Arrays.fill(counts, 0);
       fault[0] = null;
     }
     sink.lose(Loss.Kind.DROPPED, Faults.LOST, operations, null);

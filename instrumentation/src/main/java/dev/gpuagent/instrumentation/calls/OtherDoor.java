@@ -4,8 +4,6 @@ import dev.gpuagent.recorder.RecordSink;
 
 /** The native door, as the Java door's handlers need it. */
 public interface OtherDoor {
-  boolean seesOpenCl();
-
   /** Waits, briefly, until the calls that it has seen so far are posted. */
   void catchUp();
 

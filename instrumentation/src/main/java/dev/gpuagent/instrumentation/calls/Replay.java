@@ -57,7 +57,7 @@ public final class Replay {
 
   /** It must always be the same message object. A fault costs that call, and is counted. */
   public void record(Intercepted function, Signature shape, Message message, int path) {
-    int stake = function.handler().stake();
+    int stake = function.stake();
     call.record.counted = false;
     try {
       MessageArguments told = arguments != null ? arguments : new MessageArguments(message);

@@ -1,16 +1,14 @@
 package dev.gpuagent.instrumentation.calls;
 
-import dev.gpuagent.backends.Devices;
-import dev.gpuagent.backends.cuda.Cuda;
-import dev.gpuagent.backends.opencl.OpenCl;
-import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.instrumentation.stack.CallPaths;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.Recorder;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** What the handlers of one recording share. A back end starts when a call first needs it. */
+/** What the handlers of one recording share. */
 public final class Session {
   private static final AtomicInteger NUMBERS = new AtomicInteger();
 
@@ -18,8 +16,7 @@ public final class Session {
   final int number = NUMBERS.incrementAndGet();
 
   public final Recorder recorder;
-  public final Devices devices;
-  public final Cuda cuda;
+  public final List<Backend> backends;
   public final Log log;
 
   /** Null if no stacks are taken. */
@@ -30,8 +27,7 @@ public final class Session {
   /** Null unless the native door is open, or about to be. */
   public volatile @Nullable OtherDoor nativeDoor;
 
-  private volatile @Nullable OpenCl openCl;
-  private volatile boolean openClFailed;
+  private final Object[] parts;
 
   /** The lasting fault because of which launches and copies are only counted. */
   volatile @Nullable Throwable closedBy;
@@ -41,20 +37,30 @@ public final class Session {
   private long setUpNs;
   private long setUpSinceNs;
 
+  /** The last argument is what the back ends have in common. */
   public Session(
-      Recorder recorder, Devices devices, Cuda cuda, @Nullable CallPaths paths, Log log) {
+      Recorder recorder,
+      List<Backend> backends,
+      @Nullable CallPaths paths,
+      Log log,
+      Object common) {
     this.recorder = recorder;
-    this.devices = devices;
-    this.cuda = cuda;
+    this.backends = backends;
     this.paths = paths;
-    contexts = new ThreadContexts(recorder.symbols);
     this.log = log;
+    contexts = new ThreadContexts(recorder.symbols);
+    parts = Arrays.copyOf(backends.toArray(), backends.size() + 1);
+    parts[backends.size()] = common;
   }
 
-  /** Null if the agent cannot reach OpenCL, which it has then said. */
-  public @Nullable OpenCl openCl() {
-    OpenCl started = openCl;
-    return started != null || openClFailed ? started : startOpenCl();
+  /** The back end of that class, or what they have in common. */
+  public <T> T part(Class<T> type) {
+    for (Object part : parts) {
+      if (type.isInstance(part)) {
+        return type.cast(part);
+      }
+    }
+    throw new IllegalArgumentException(type.getName());
   }
 
   /** For how long the program has waited for the agent to get ready, and so made no calls. */
@@ -94,20 +100,5 @@ public final class Session {
     if (door != null) {
       door.catchUp();
     }
-  }
-
-  private synchronized @Nullable OpenCl startOpenCl() {
-    if (openCl == null && !openClFailed) {
-      try {
-        openCl = new OpenCl(recorder, devices, log);
-      } catch (UnsatisfiedLinkError e) {
-        openClFailed = true;
-        recorder.faults.costly = e;
-        log.warn(
-            "OpenCL calls are not recorded, as the agent cannot load OpenCL: "
-                + NativeLibraries.reason(e));
-      }
-    }
-    return openCl;
   }
 }

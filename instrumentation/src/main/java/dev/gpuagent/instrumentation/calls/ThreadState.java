@@ -7,7 +7,6 @@ import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.Task;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Symbols;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** What the agent keeps for one of the program's threads. Small, as threads may be virtual. */
@@ -28,7 +27,8 @@ public final class ThreadState {
 
   private @Nullable JavaThread identity;
   private boolean isSparkWorker;
-  private boolean isJoclsOwn;
+  private boolean askedForOwner;
+  private boolean isBindingsOwn;
   private @Nullable Task task;
 
   private long latestNs = Long.MIN_VALUE;
@@ -37,10 +37,17 @@ public final class ThreadState {
     this.missed = missed;
   }
 
-  /** JOCL waits for and releases events on threads of its own, through its public methods. */
-  boolean belongsToBinding() {
-    identity();
-    return isJoclsOwn;
+  /** Whether a binding has made this thread for its own use. */
+  boolean belongsToBinding(Session session) {
+    JavaThread thread = identity();
+    if (!askedForOwner) {
+      isBindingsOwn = false;
+      for (Backend backend : session.backends) {
+        isBindingsOwn |= backend.ownsThread(thread.name());
+      }
+      askedForOwner = true;
+    }
+    return isBindingsOwn;
   }
 
   /** Never the same twice, so that Perfetto nests this thread's slices as they happened. */
@@ -113,10 +120,7 @@ public final class ThreadState {
       JavaThread renamed = new JavaThread(thread.getId(), name);
       task = null;
       isSparkWorker = SparkTasks.runsOn(renamed);
-      isJoclsOwn =
-          name.startsWith("AsyncOpThread-")
-              && Arrays.stream(thread.getStackTrace())
-                  .anyMatch(frame -> frame.getClassName().startsWith("org.jocl.CL$"));
+      askedForOwner = false;
       identity = renamed;
     }
     return identity;

@@ -3,10 +3,6 @@ package dev.gpuagent.instrumentation.natives;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.gpuagent.backends.cuda.CudaCalls;
-import dev.gpuagent.backends.opencl.ClFunction;
-import dev.gpuagent.backends.opencl.DispatchTables;
-import dev.gpuagent.backends.opencl.OpenClCalls;
 import dev.gpuagent.instrumentation.calls.Convention;
 import dev.gpuagent.instrumentation.calls.Handler;
 import dev.gpuagent.instrumentation.calls.Intercepted;
@@ -20,11 +16,9 @@ import dev.gpuagent.model.Loss;
 import dev.gpuagent.recorder.OwnThreads;
 import dev.gpuagent.recorder.PathTable;
 import dev.gpuagent.recorder.RecordSink;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,9 +36,6 @@ public final class NativeInterception implements OtherDoor {
   private final Replay replay;
   private final @Nullable NativeStacks stacks;
   private final @Nullable Hooked[] byShape = new Hooked[Signature.IDS];
-  private @Nullable DispatchTables tables;
-  private boolean listens;
-  private volatile boolean seesOpenCl;
   private volatile long postedUntilNs = System.nanoTime();
 
   /**
@@ -52,14 +43,14 @@ public final class NativeInterception implements OtherDoor {
    */
   private @Nullable Message inHand;
 
-  private long openClCalls;
-  private long cudaCalls;
+  private final long[] callsByApi;
 
   private record Hooked(Intercepted function, Signature shape) {}
 
   public NativeInterception(
       Session session, MissedCalls missed, QuickHash quick, int mailboxBytes) {
     this.session = session;
+    callsByApi = new long[session.backends.size()];
     if (!OwnLibrary.exists() || !Callers.start(session.paths != null)) {
       throw new IllegalStateException("this JVM's threads are not laid out as expected");
     }
@@ -73,16 +64,17 @@ public final class NativeInterception implements OtherDoor {
     session.beginSetUp();
     try {
       if (session.nativeDoor == null) {
-        Mailbox.claim(Mailbox.OPENCL | Mailbox.CUDA | Mailbox.OWN_THREAD);
+        Mailbox.claim(Mailbox.ALL_APIS | Mailbox.OWN_THREAD);
         mailbox.open();
         session.nativeDoor = this;
         session.contexts.startPosting();
       }
-      if ((wanted & (LibraryListener.OPENCL_LOADERS | LibraryListener.OPENCL_DRIVER)) != 0) {
-        openOpenCl((wanted & LibraryListener.OPENCL_LOADERS) != 0);
-      }
-      if ((wanted & LibraryListener.CUDA_DRIVER) != 0 && !listens) {
-        openCuda();
+      for (int i = 0; i < session.backends.size(); i++) {
+        int api = i;
+        session
+            .backends
+            .get(api)
+            .hook(wanted, (name, handler, shape) -> publish(api, name, handler, shape));
       }
     } finally {
       session.endSetUp();
@@ -91,9 +83,6 @@ public final class NativeInterception implements OtherDoor {
 
   /** Posts the calls that have come, and then rests. */
   public void read() {
-    if (tables != null) {
-      tables.hookTables();
-    }
     if (stacks != null) {
       stacks.followQuickHash();
     }
@@ -115,27 +104,21 @@ public final class NativeInterception implements OtherDoor {
       drain();
     } finally {
       mailbox.close();
-      if (!exiting) {
-        DispatchTables.restore();
+      try {
+        drain();
+      } finally {
+        postedUntilNs = Long.MAX_VALUE;
+        session.backends.forEach(backend -> backend.unhook(exiting));
       }
     }
-    drain();
-    postedUntilNs = Long.MAX_VALUE;
-    if (listens) {
-      session.cuda.stopListening(exiting);
-    }
   }
 
-  /** What it has seen, as "12 OpenCL calls". Empty if nothing. */
+  /** What it has seen, as a count of calls for each API. Empty if nothing. */
   public String seen() {
-    return Stream.of(calls(openClCalls, "OpenCL"), calls(cudaCalls, "CUDA"))
+    return IntStream.range(0, callsByApi.length)
+        .mapToObj(api -> calls(callsByApi[api], session.backends.get(api).name()))
         .filter(part -> !part.isEmpty())
         .collect(joining(" and "));
-  }
-
-  @Override
-  public boolean seesOpenCl() {
-    return seesOpenCl;
   }
 
   @Override
@@ -150,12 +133,19 @@ public final class NativeInterception implements OtherDoor {
   @Override
   public void book(RecordSink sink) {
     sink.instances.postedUntilNs = postedUntilNs;
-    sink.drop("the native door's reader was held up", Mailbox.takeDropped(Handler.OPENCL_WORK));
-    // CUPTI reports a call's work all the same, as unattributed.
+    long calls = Mailbox.takeDropped(Intercepted.CALL);
+    for (int api = 0; api < session.backends.size(); api++) {
+      long withWork = Mailbox.takeDropped(Intercepted.workOf(api));
+      if (session.backends.get(api).losesWorkOfMissedCalls()) {
+        sink.drop("the native door's reader was held up", withWork);
+      } else {
+        calls += withWork;
+      }
+    }
     sink.lose(
         Loss.Kind.UNRECORDED,
         "calls that came while the native door's reader was held up",
-        Mailbox.takeDropped(Handler.CALL) + Mailbox.takeDropped(Handler.CUDA_WORK),
+        calls,
         null);
   }
 
@@ -165,48 +155,13 @@ public final class NativeInterception implements OtherDoor {
         : String.format(Locale.ROOT, "%,d %s call%s", count, api, count == 1 ? "" : "s");
   }
 
-  private void openOpenCl(boolean everyLoader) {
-    if (tables == null) {
-      List<Signature> hooks = new ArrayList<>();
-      for (int id = 0; id < ClFunction.ALL.size(); id++) {
-        ClFunction function = ClFunction.ALL.get(id);
-        Signature shape = new Signature(id, function.slot(), function.arity());
-        if (publish(function.name(), OpenClCalls.handlerOf(function.name()), shape)) {
-          hooks.add(shape);
-        }
-      }
-      DispatchTables linked = new DispatchTables(hooks, session.log);
-      requireNonNull(session.openCl());
-      tables = linked;
-    }
-    if (everyLoader) {
-      tables.hookAll();
-    } else {
-      tables.hookDriver(LibraryListener.driver());
-    }
-    if (!seesOpenCl) {
-      seesOpenCl = !tables.isEmpty();
-      session.log.detail(seesOpenCl ? "the native door sees OpenCL" : "no OpenCL driver is loaded");
-    }
-  }
-
-  private void openCuda() {
-    String problem =
-        session.cuda.listen((name, shape) -> publish(name, CudaCalls.handlerOf(name), shape));
-    listens = problem == null;
-    if (listens) {
-      session.log.detail("the native door sees CUDA");
-    } else {
-      session.log.warn("the native door cannot see CUDA calls: " + problem);
-    }
-  }
-
-  private boolean publish(String name, @Nullable Handler handler, Signature shape) {
+  private boolean publish(int api, String name, @Nullable Handler handler, Signature shape) {
     if (handler == null || !handler.outline(shape)) {
       return false;
     }
-    byShape[shape.id] = new Hooked(new Intercepted(name, handler, Convention.ADDRESSES), shape);
-    shape.publish(handler.stake());
+    Intercepted function = new Intercepted(name, handler, Convention.ADDRESSES, api);
+    byShape[shape.id] = new Hooked(function, shape);
+    shape.publish(function.stake());
     return true;
   }
 
@@ -223,7 +178,7 @@ public final class NativeInterception implements OtherDoor {
     }
     if (fresh) {
       postedUntilNs = nowNs;
-      session.cuda.postedUntil(nowNs);
+      session.backends.forEach(backend -> backend.postedUntil(nowNs));
     }
     return any;
   }
@@ -241,9 +196,8 @@ public final class NativeInterception implements OtherDoor {
       // A hook that an earlier recording could not take out may see calls of an API that is shut.
       if (hooked != null) {
         replay.record(hooked.function, hooked.shape, message, pathOf(message));
+        callsByApi[hooked.function.api()]++;
       }
-      openClCalls += shape < Signature.OPENCL_IDS ? 1 : 0;
-      cudaCalls += shape < Signature.OPENCL_IDS ? 0 : 1;
     }
     inHand = null;
   }

@@ -37,9 +37,7 @@ class CoverageIT {
     int recorded = 0;
     try (URLClassLoader agent = new URLClassLoader(modules.toArray(URL[]::new))) {
       Method handlerOf =
-          agent
-              .loadClass("dev.gpuagent.instrumentation." + table)
-              .getMethod("handlerOf", String.class);
+          agent.loadClass("dev.gpuagent.backends." + table).getMethod("handlerOf", String.class);
       for (Method function :
           Class.forName(binding, false, getClass().getClassLoader()).getMethods()) {
         String name = function.getName();

@@ -34,7 +34,7 @@ class PatchesIT {
       program.ask(toolFirst ? "protection" : "patch");
 
       assertThat(program.ask("look up")).isEqualTo("1");
-      assertThat(program.err()).contains("the native door sees OpenCL");
+      assertThat(program.err()).contains("native interception sees OpenCL");
 
       Attached.load(program, Project.JAR, "stop");
       assertThat(program.ask("look up")).isEqualTo("2");

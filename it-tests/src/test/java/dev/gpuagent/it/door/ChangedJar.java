@@ -18,8 +18,7 @@ public final class ChangedJar {
   /** One whose Java door does not know LWJGL, so that its tests serve for the native door. */
   static Path blindToLwjgl(Path jar) throws IOException {
     try (FileSystem zip = FileSystems.newFileSystem(jar)) {
-      Path known =
-          zip.getPath("gpuagent-payload/dev/gpuagent/instrumentation/KnownClasses.classdata");
+      Path known = zip.getPath("gpuagent-payload/dev/gpuagent/backends/opencl/OpenClApi.classdata");
       String bytes = Files.readString(known, StandardCharsets.ISO_8859_1);
       assertThat(bytes).contains("org/lwjgl/opencl/CL10");
       Files.writeString(
@@ -33,7 +32,8 @@ public final class ChangedJar {
     Path library = folder.resolve("sanitized.so");
     String build =
         "gcc -O2 -g -Wall -Wextra -Werror -ffreestanding -shared -fPIC -fvisibility=hidden"
-            + " -fsanitize=address,undefined -fno-sanitize-recover=all backends/src/main/c/*.c -o \"$0\"";
+            + " -fsanitize=address,undefined -fno-sanitize-recover=all -Iinstrumentation/src/main/c"
+            + " instrumentation/src/main/c/*.c backends/src/main/c/*/*.c -o \"$0\"";
     new Command(Project.ROOT, "bash", "-c", build, library).run().succeeded();
     Path jar = copy(folder);
     try (FileSystem zip = FileSystems.newFileSystem(jar)) {

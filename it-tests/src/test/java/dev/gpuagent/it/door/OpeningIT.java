@@ -34,7 +34,8 @@ class OpeningIT {
   @EnumSource(names = {"JOCL", "LWJGL"})
   void staysShutForAKnownBindingBesideAnotherJniLibrary(ClStack stack) {
     Launch launch = Way.withLate(stack.launch(folder, BesideABinding.class));
-    assertThat(launch.agent("verbose").run().succeeded().err()).doesNotContain("native door");
+    assertThat(launch.agent("verbose").run().succeeded().err())
+        .doesNotContain("native interception");
     assertThat(Report.in(folder).whole().count("add")).isEqualTo(200);
   }
 
@@ -44,7 +45,7 @@ class OpeningIT {
     Result run =
         stack.launch(folder, Awkward.class, habit).agent("Native=ON", "verbose").run().succeeded();
     assertThat(run.err())
-        .contains("the native door sees OpenCL")
+        .contains("native interception sees OpenCL")
         .doesNotContain("The native door saw");
     assertThat(Report.in(folder).whole().count("add")).isEqualTo(launches);
   }
@@ -57,7 +58,7 @@ class OpeningIT {
             .agent("native=on", "verbose")
             .run()
             .succeeded();
-    assertThat(run.err()).contains("the native door sees CUDA");
+    assertThat(run.err()).contains("native interception sees CUDA");
     Report report = Report.in(folder).whole();
     assertThat(report.sites().stream().mapToLong(Report.Site::count).sum())
         .isEqualTo(new Truth(folder).operations());
@@ -111,7 +112,7 @@ class OpeningIT {
     assertThat(run.out()).endsWith("result 23\n");
     assertThat(run.messages())
         .contains(
-            "gpuagent: the native door cannot see CUDA calls: it needs CUPTI, which the option cupti=off turns off");
+            "gpuagent: native interception cannot see CUDA calls: it needs CUPTI, which the option cupti=off turns off");
   }
 
   /** NVIDIA's are held against the stand-in, which is built from their headers. */

@@ -1,21 +1,15 @@
 package dev.gpuagent.instrumentation.natives;
 
 /**
- * The Java side of watch.c, which notices that the program is about to use OpenCL or CUDA. It runs
- * in JVMs that never will, so it uses neither JNA nor a thread until then.
+ * The Java side of watch.c, which notices that the program is about to use a GPU API. It runs in
+ * JVMs that never will, so it uses neither JNA nor a thread until then.
  */
 public final class LibraryListener {
-  // What is asked for, or was found.
-  public static final int OPENCL_LOADERS = 1;
-  public static final int OPENCL_DRIVER = 2;
-  public static final int CUDA_DRIVER = 4;
-
-  /** A JNI library that is no known binding's, and may have looked OpenCL or CUDA up. */
+  /**
+   * Found: a JNI library that is no known binding's, and may have looked a GPU API up. The other
+   * bits are the APIs'.
+   */
   public static final int LIBRARY_THAT_LOOKS_UP = 8;
-
-  /** The loaders and the drivers themselves, and the agent. */
-  private static final String NEVER_NEWS =
-      "libOpenCL libcuda.so libcupti libnv libpocl libgpuagent";
 
   private static volatile boolean started;
 
@@ -26,11 +20,11 @@ public final class LibraryListener {
    * negative number if this JVM does not allow it.
    *
    * @param opener is started when there is first something to {@link #take}
-   * @param ignored how the files of libraries begin whose calls the Java door sees
+   * @param ignored how the files of libraries begin whose use of a GPU is no news
    */
   public static int start(Thread opener, String ignored) {
     started = true;
-    ignore(String.join(" ", NEVER_NEWS, ignored));
+    ignore(String.join(" ", "libgpuagent", ignored));
     // Java 17 has one lock for all of System.load.
     return start(opener, System.getProperty("java.home"), Runtime.version().feature() > 17);
   }
@@ -66,7 +60,7 @@ public final class LibraryListener {
   /** Lets the threads go on that asked for what was taken. */
   public static native void answer();
 
-  /** The clGetExtensionFunctionAddress of the {@link #OPENCL_DRIVER} that was asked for. */
+  /** The clGetExtensionFunctionAddress of the driver that was asked for. */
   public static native long driver();
 
   private static native int start(Thread opener, String jdkFolder, boolean waitsWhileLoading);

@@ -9,9 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** The Java side of mailbox.c. Hooks record while one is open, and one thread reads it. */
 public final class Mailbox {
   // For claim.
-  public static final int OPENCL = 1;
-  public static final int CUDA = 2;
   public static final int OWN_THREAD = 4;
+  public static final int ALL_APIS = ~OWN_THREAD;
 
   /** The deepest stack must fit into a part of it. */
   private static final int MIN_BYTES = 128 << 10;

@@ -1,4 +1,4 @@
-package dev.gpuagent.instrumentation;
+package dev.gpuagent.backends.opencl;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,8 +1,7 @@
-package dev.gpuagent.instrumentation;
+package dev.gpuagent.backends;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuagent.backends.Meter;
 import dev.gpuagent.instrumentation.calls.Handler;
 import dev.gpuagent.instrumentation.calls.Invocation;
 import dev.gpuagent.instrumentation.calls.RangeCalls;
@@ -54,7 +53,8 @@ enum ApiCall implements Handler.Silent {
           }
           case START_METER -> {
             session.catchUp();
-            yield new Meter(session.recorder, session.devices, (int[]) argument(call, 0));
+            yield new Meter(
+                session.recorder, session.part(Devices.class), (int[]) argument(call, 0));
           }
           case STOP_METER -> ((Meter) argument(call, 0)).stop(session::catchUp);
         };

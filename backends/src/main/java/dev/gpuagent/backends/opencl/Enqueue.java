@@ -32,8 +32,8 @@ final class Enqueue implements ClHandler, Handler.Exit {
   }
 
   @Override
-  public int stake() {
-    return OPENCL_WORK;
+  public boolean causesWork() {
+    return true;
   }
 
   @Override
@@ -43,13 +43,13 @@ final class Enqueue implements ClHandler, Handler.Exit {
     long queue = arguments.number(0);
     boolean isQueue =
         openCl.begin(
-            call.command,
+            ClCall.of(call).command,
             record,
             queue,
             arguments.isWaitList(waitCount) ? Command.Waits.BY_LIST : Command.Waits.NOT);
-    if (isQueue && call.command.fence() != 0) {
-      arguments.extendWaitList(waitCount, call.command.fence());
-      arguments.set(0, call.command.target());
+    if (isQueue && ClCall.of(call).command.fence() != 0) {
+      arguments.extendWaitList(waitCount, ClCall.of(call).command.fence());
+      arguments.set(0, ClCall.of(call).command.target());
     }
     if (returnsMapping) {
       arguments.supplyStatus(arguments.count() - 1);
@@ -58,8 +58,9 @@ final class Enqueue implements ClHandler, Handler.Exit {
       return (failed, result) ->
           ClHandler.post(failed, statusOf(failed.arguments(), result), result);
     }
-    call.suppliedEvent = call.command.wantsEvent() && arguments.isNull(eventIndex(arguments));
-    if (call.suppliedEvent) {
+    ClCall.of(call).suppliedEvent =
+        ClCall.of(call).command.wantsEvent() && arguments.isNull(eventIndex(arguments));
+    if (ClCall.of(call).suppliedEvent) {
       arguments.supplyEvent(eventIndex(arguments), kind == CallKind.LAUNCH);
     }
     call.restore = rejoin;
@@ -68,9 +69,9 @@ final class Enqueue implements ClHandler, Handler.Exit {
 
   @Override
   public @Nullable Object exit(Invocation call, @Nullable Object result) {
-    OpenCl openCl = requireNonNull(call.session().openCl());
+    OpenCl openCl = requireNonNull(OpenClBackend.of(call).started());
     describe(call, result, openCl);
-    openCl.post(call.command, call.record);
+    openCl.post(ClCall.of(call).command, call.record);
     return result;
   }
 
@@ -88,7 +89,7 @@ final class Enqueue implements ClHandler, Handler.Exit {
 
   @Override
   public void replay(Invocation call, @Nullable Object result) {
-    OpenCl openCl = requireNonNull(call.session().openCl());
+    OpenCl openCl = requireNonNull(OpenClBackend.of(call).started());
     begin(call);
     describe(call, result, openCl);
     openCl.post(requireNonNull(call.arguments().message()), call.record);
@@ -120,7 +121,10 @@ final class Enqueue implements ClHandler, Handler.Exit {
         !(result instanceof Throwable)
             && statusOf(arguments, result) instanceof Integer status
             && status == 0;
-    call.command.enqueued(done ? arguments.output(eventIndex(arguments)) : 0, call.suppliedEvent);
+    ClCall.of(call)
+        .command
+        .enqueued(
+            done ? arguments.output(eventIndex(arguments)) : 0, ClCall.of(call).suppliedEvent);
     return result;
   }
 

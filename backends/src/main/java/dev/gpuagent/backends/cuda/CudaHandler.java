@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.gpuagent.instrumentation.calls.Arguments;
 import dev.gpuagent.instrumentation.calls.Handler;
 import dev.gpuagent.instrumentation.calls.Invocation;
-import dev.gpuagent.instrumentation.natives.Mailbox;
 import dev.gpuagent.instrumentation.natives.Signature;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.OperationKind;
@@ -30,13 +29,13 @@ interface CudaHandler extends Handler, Handler.Exit {
   default void after(Arguments arguments, Cuda cuda, FlatRecord record) {}
 
   @Override
-  default int stake() {
-    return kind().operation() == OperationKind.OTHER ? CALL : CUDA_WORK;
+  default boolean causesWork() {
+    return kind().operation() != OperationKind.OTHER;
   }
 
   @Override
   default Exit enter(Invocation call) {
-    Cuda cuda = call.session().cuda;
+    Cuda cuda = CudaBackend.of(call);
     Arguments arguments = call.arguments();
     // All but the driver's own functions start the driver themselves.
     cuda.prepare(status() != Status.DRIVER);
@@ -44,7 +43,7 @@ interface CudaHandler extends Handler, Handler.Exit {
     before(call, cuda);
     Submission submission = cuda.needsSubmissions() ? submission(arguments, cuda) : null;
     call.restore = CudaHandler::leave;
-    call.ending =
+    call.carried =
         cuda.begin(
             record,
             submission == null
@@ -55,14 +54,14 @@ interface CudaHandler extends Handler, Handler.Exit {
 
   @Override
   default @Nullable Object exit(Invocation call, @Nullable Object result) {
-    conclude(call, result, call.session().cuda);
-    requireNonNull(call.ending).end(call.record);
+    conclude(call, result, CudaBackend.of(call));
+    ((Ending) requireNonNull(call.carried)).end(call.record);
     return result;
   }
 
   @Override
   default int claims(boolean recorded) {
-    return Mailbox.CUDA;
+    return CudaBackend.CLAIM;
   }
 
   @Override
@@ -72,7 +71,7 @@ interface CudaHandler extends Handler, Handler.Exit {
 
   @Override
   default void replay(Invocation call, @Nullable Object result) {
-    Cuda cuda = call.session().cuda;
+    Cuda cuda = CudaBackend.of(call);
     cuda.prepare(false);
     FlatRecord record = call.record(kind());
     before(call, cuda);
@@ -91,7 +90,7 @@ interface CudaHandler extends Handler, Handler.Exit {
     if (call.afterwards != null) {
       call.afterwards.run();
     }
-    requireNonNull(call.ending).leave();
+    ((Ending) requireNonNull(call.carried)).leave();
     return result;
   }
 }

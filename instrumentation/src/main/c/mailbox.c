@@ -4,7 +4,7 @@
 
 #include "jvm.h"
 
-enum { STAKES = 3, OPENCL_WORK = 1, FUTEX_WAIT = 128, FUTEX_WAKE = 129 };
+enum { STAKES = 16, OPENCL_WORK = 1, FUTEX_WAIT = 128, FUTEX_WAKE = 129 };
 
 struct shape shapes[SHAPES];
 __thread uint32_t claimed;

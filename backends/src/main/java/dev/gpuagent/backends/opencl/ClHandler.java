@@ -3,7 +3,6 @@ package dev.gpuagent.backends.opencl;
 import dev.gpuagent.instrumentation.calls.Arguments;
 import dev.gpuagent.instrumentation.calls.Handler;
 import dev.gpuagent.instrumentation.calls.Invocation;
-import dev.gpuagent.instrumentation.natives.Mailbox;
 import org.jspecify.annotations.Nullable;
 
 /** A handler that does nothing unless the OpenCL back end works. */
@@ -12,13 +11,13 @@ interface ClHandler extends Handler {
 
   @Override
   default @Nullable Exit enter(Invocation call) {
-    OpenCl openCl = call.session().openCl();
+    OpenCl openCl = OpenClBackend.of(call).started();
     return openCl == null ? null : enter(call, call.arguments(), openCl);
   }
 
   @Override
   default int claims(boolean recorded) {
-    return Mailbox.OPENCL;
+    return OpenClBackend.CLAIM;
   }
 
   /** Notes a status on the call, and tells whether the call worked. */

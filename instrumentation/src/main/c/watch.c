@@ -17,7 +17,9 @@ enum { OPENCL_LOADERS = 1, OPENCL_DRIVER = 2, CUDA_DRIVER = 4, LIBRARY_THAT_LOOK
   "cudaSetDevice cublas cudnn cufft curand cusparse cusolver"
 #define CUDA_LIBRARIES "libcudart libcublas libcudnn libcufft libcurand libcusparse libcusolver"
 /* The agent needs these while it opens the door. */
-#define OWN_METHODS "Java_java_ Java_sun_ Java_jdk_ Java_com_sun_ Java_dev_gpuagent_backends_"
+#define OWN_METHODS                                                                                \
+  "Java_java_ Java_sun_ Java_jdk_ Java_com_sun_ Java_dev_gpuagent_instrumentation_ "               \
+  "Java_dev_gpuagent_backends_"
 
 static int may_wait_while_loading;
 static uint64_t bookmark;

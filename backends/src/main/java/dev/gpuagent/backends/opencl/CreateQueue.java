@@ -48,7 +48,7 @@ record CreateQueue(boolean takesList) implements ClHandler {
   public void replay(Invocation call, @Nullable Object result) {
     Arguments arguments = call.arguments();
     call.record(CallKind.OTHER);
-    requireNonNull(call.session().openCl())
+    requireNonNull(OpenClBackend.of(call).started())
         .use(Question.QUEUE_DEVICE.number(0, arguments.message()));
     ClHandler.post(call, arguments.status(STATUS), result);
   }

@@ -2,7 +2,6 @@ package dev.gpuagent.backends.cuda;
 
 import dev.gpuagent.instrumentation.calls.Handler;
 import dev.gpuagent.instrumentation.calls.Invocation;
-import dev.gpuagent.instrumentation.natives.Mailbox;
 import dev.gpuagent.model.CallKind;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +15,7 @@ public record Hook(boolean wrapsNative) implements Handler {
 
   @Override
   public int claims(boolean recorded) {
-    return recorded ? Mailbox.CUDA : 0;
+    return recorded ? CudaBackend.CLAIM : 0;
   }
 
   @Override
@@ -33,7 +32,7 @@ public record Hook(boolean wrapsNative) implements Handler {
           .log
           .warn(
               "on a virtual thread only native methods can be hooked: the work of the others is unattributed");
-      call.session().cuda.prepare(true);
+      CudaBackend.of(call).prepare(true);
       return null;
     }
     return call.isWithin(Hook.class) ? null : AS_LIBRARY.enter(call);

@@ -2,9 +2,7 @@ package dev.gpuagent.backends.opencl;
 
 import dev.gpuagent.instrumentation.calls.Arguments;
 import dev.gpuagent.instrumentation.calls.Invocation;
-import dev.gpuagent.instrumentation.calls.OtherDoor;
 import dev.gpuagent.instrumentation.natives.LibraryListener;
-import dev.gpuagent.instrumentation.natives.Mailbox;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.recorder.FlatRecord;
 import org.jspecify.annotations.Nullable;
@@ -15,25 +13,24 @@ import org.jspecify.annotations.Nullable;
  */
 final class LibrarySpan implements ClHandler {
   @Override
-  public int stake() {
-    return OPENCL_WORK;
+  public boolean causesWork() {
+    return true;
   }
 
   @Override
   public int claims(boolean recorded) {
-    return recorded ? Mailbox.OPENCL : 0;
+    return recorded ? OpenClBackend.CLAIM : 0;
   }
 
   @Override
   public @Nullable Exit enter(Invocation call, Arguments arguments, OpenCl openCl) {
     LibraryListener.awaitDoor();
-    OtherDoor below = call.session().nativeDoor;
-    if (below != null && below.seesOpenCl()) {
+    if (OpenClBackend.of(call).isHooked()) {
       return null;
     }
     int at = arguments.queueIndex();
     FlatRecord record = call.record(CallKind.LIBRARY);
-    Command command = call.command;
+    Command command = ClCall.of(call).command;
     if (at < 0 || !openCl.begin(command, record, arguments.number(at), Command.Waits.BY_BARRIER)) {
       return (failed, result) -> ClHandler.post(failed, result, result);
     }

@@ -1,0 +1,129 @@
+package dev.gpuagent.backends.opencl;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuagent.backends.GpuApi;
+import dev.gpuagent.instrumentation.calls.Backend;
+import dev.gpuagent.instrumentation.calls.Invocation;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.instrumentation.natives.LibraryListener;
+import dev.gpuagent.instrumentation.natives.Signature;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Starts {@link OpenCl} when a call first needs it, and puts the hooks into the drivers. */
+final class OpenClBackend implements Backend {
+  // The bits of watch.c.
+  static final int LOADERS = 1;
+  static final int DRIVER = 2;
+
+  /** For {@code Mailbox.claim}. */
+  static final int CLAIM = 1;
+
+  private final GpuApi.Context context;
+  private volatile @Nullable OpenCl openCl;
+  private volatile boolean failed;
+  private volatile boolean hooked;
+  private @Nullable DispatchTables tables;
+
+  OpenClBackend(GpuApi.Context context) {
+    this.context = context;
+  }
+
+  static OpenClBackend of(Invocation call) {
+    return call.session().part(OpenClBackend.class);
+  }
+
+  /** Null if the agent cannot reach OpenCL, which it has then said. */
+  @Nullable OpenCl started() {
+    OpenCl started = openCl;
+    return started != null || failed ? started : start();
+  }
+
+  /** Whether native interception sees OpenCL. */
+  boolean isHooked() {
+    return hooked;
+  }
+
+  @Override
+  public String name() {
+    return "OpenCL";
+  }
+
+  /** JOCL waits for and releases events on threads of its own, through its public methods. */
+  @Override
+  public boolean ownsThread(String threadName) {
+    return threadName.startsWith("AsyncOpThread-")
+        && Arrays.stream(Thread.currentThread().getStackTrace())
+            .anyMatch(frame -> frame.getClassName().startsWith("org.jocl.CL$"));
+  }
+
+  @Override
+  public void hook(int wanted, Backend.Publisher hooks) {
+    if ((wanted & (LOADERS | DRIVER)) == 0) {
+      return;
+    }
+    if (tables == null) {
+      DispatchTables linked = new DispatchTables(publish(hooks), context.log());
+      requireNonNull(started());
+      tables = linked;
+    }
+    if ((wanted & LOADERS) != 0) {
+      tables.hookAll();
+    } else {
+      tables.hookDriver(LibraryListener.driver());
+    }
+    if (!hooked) {
+      hooked = !tables.isEmpty();
+      context
+          .log()
+          .detail(hooked ? "native interception sees OpenCL" : "no OpenCL driver is loaded");
+    }
+  }
+
+  /** A loader may give a platform a new table at any time. */
+  @Override
+  public void postedUntil(long timeNs) {
+    if (tables != null) {
+      tables.hookTables();
+    }
+  }
+
+  @Override
+  public void unhook(boolean exiting) {
+    if (!exiting) {
+      DispatchTables.restore();
+    }
+  }
+
+  private static List<Signature> publish(Backend.Publisher hooks) {
+    List<Signature> published = new ArrayList<>();
+    for (int id = 0; id < ClFunction.ALL.size(); id++) {
+      ClFunction function = ClFunction.ALL.get(id);
+      Signature signature = new Signature(id, function.slot(), function.arity());
+      if (hooks.publish(function.name(), OpenClCalls.handlerOf(function.name()), signature)) {
+        published.add(signature);
+      }
+    }
+    return published;
+  }
+
+  private synchronized @Nullable OpenCl start() {
+    if (openCl == null && !failed) {
+      try {
+        openCl = new OpenCl(context.recorder(), context.devices(), context.log());
+      } catch (UnsatisfiedLinkError e) {
+        failed = true;
+        context.recorder().faults.costly = e;
+        context
+            .log()
+            .warn(
+                "OpenCL calls are not recorded, as the agent cannot load OpenCL: "
+                    + NativeLibraries.reason(e));
+      }
+    }
+    return openCl;
+  }
+}

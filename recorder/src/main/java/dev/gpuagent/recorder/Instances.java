@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.InstanceTotals;
+import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.Text;
 import java.util.ArrayList;
@@ -99,8 +100,8 @@ public final class Instances {
   }
 
   /** Some of the record's work has no time, so its instances get none. */
-  void spoil(FlatRecord record) {
-    for (OpenInstance each = find(record.instance); each != null; each = each.outer) {
+  void spoil(int number) {
+    for (OpenInstance each = find(number); each != null; each = each.outer) {
       each.lacksWork = true;
     }
   }
@@ -189,8 +190,13 @@ public final class Instances {
     }
     long lacking = incomplete;
     incomplete = 0;
-    sink.count("instances of ranges that lack the time of some work, or never ended", lacking);
-    sink.count(
-        "instances of ranges that came while too many were unfinished", refused.getAndSet(0));
+    sink.losses.add(
+        Loss.Kind.UNRECORDED,
+        "instances of ranges that lack the time of some work, or never ended",
+        lacking);
+    sink.losses.add(
+        Loss.Kind.UNRECORDED,
+        "instances of ranges that came while too many were unfinished",
+        refused.getAndSet(0));
   }
 }

@@ -22,7 +22,7 @@ public final class OpenInstance {
   // For the holder of the recorder's lock.
   long gpuNs;
   long latestNs;
-  boolean lacksWork;
+  volatile boolean lacksWork;
 
   private final AtomicInteger holders = new AtomicInteger(1);
   private final Queue<OpenInstance> released;

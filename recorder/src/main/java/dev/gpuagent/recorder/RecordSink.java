@@ -19,6 +19,7 @@ public final class RecordSink {
   public final Symbols symbols;
   public final Faults faults;
   public final Instances instances;
+  public final Losses losses;
   private final RecordPool pool;
   private final Timeline timeline;
   private final Feed summary;
@@ -39,8 +40,10 @@ public final class RecordSink {
       Feed summary,
       Feeders feeders,
       Instances instances,
+      Losses losses,
       int ringRecords) {
     this.instances = instances;
+    this.losses = losses;
     this.symbols = symbols;
     this.faults = faults;
     this.pool = pool;
@@ -81,30 +84,17 @@ public final class RecordSink {
     lose(Loss.Kind.UNTIMED, reason, 1, record);
   }
 
-  /** With a record, the loss shows in the row of its line and its operation's name. */
   public void lose(Loss.Kind kind, String reason, long count, @Nullable FlatRecord record) {
-    if (count > 0) {
-      summary.addLoss(kind, reason, count, record);
-      timeline.rest.addLoss(kind, reason, count, record);
-      spoilStopwatches();
-      if (record != null) {
-        instances.spoil(record);
-      }
+    if (record != null) {
+      record.counted = true;
+    } else if (kind.countsOperations()) {
+      announced -= count;
     }
+    losses.add(kind, reason, count, record);
   }
 
-  /** Counts what went unrecorded though its operations did not. */
-  void count(String reason, long count) {
-    if (count > 0) {
-      summary.addLoss(Loss.Kind.UNRECORDED, reason, count, null);
-      timeline.rest.addLoss(Loss.Kind.UNRECORDED, reason, count, null);
-    }
-  }
-
-  /** Counts operations of which no record ever came. */
   public void drop(String reason, long count) {
-    announced += count;
-    lose(Loss.Kind.DROPPED, reason, count, null);
+    losses.add(Loss.Kind.DROPPED, reason, count);
   }
 
   void spoilStopwatches() {

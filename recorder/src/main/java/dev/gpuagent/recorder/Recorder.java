@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -30,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("EnumOrdinal") // As an index.
 public final class Recorder {
+  private static final String HELD_UP = "a driver held the agent up";
   private static final int RINGS = 8;
   private static final int BATCH = 512;
   private static final int MAX_EVENTS = 8192;
@@ -48,6 +48,7 @@ public final class Recorder {
 
   public final Symbols symbols;
   public final Faults faults;
+  public final Losses losses;
   public final RecordSink sink;
   public final Timeline timeline;
   public final Feeders feeders = new Feeders();
@@ -60,8 +61,7 @@ public final class Recorder {
   private final AtomicReferenceArray<@Nullable DeviceTimer> backends =
       new AtomicReferenceArray<>(Api.values().length);
   private final Queue<Event> events = new ArrayBlockingQueue<>(MAX_EVENTS);
-  private final AtomicLong dropped = new AtomicLong();
-  private final AtomicLong unrecorded = new AtomicLong();
+  private long gapsHeeded;
   private final RecordRing.Reader router = this::route;
   private Consumer<RecordSink> missedCalls = unused -> {};
 
@@ -91,6 +91,8 @@ public final class Recorder {
             pool,
             new Feed(lock, symbols, faults, budget, Integer.MAX_VALUE),
             keepsTimeline);
+    Instances instances = new Instances(budget);
+    losses = new Losses(budget, symbols, instances);
     sink =
         new RecordSink(
             symbols,
@@ -99,7 +101,8 @@ public final class Recorder {
             timeline,
             summary,
             feeders,
-            new Instances(budget),
+            instances,
+            losses,
             RINGS * rings[0].capacity + BATCH);
   }
 
@@ -141,7 +144,7 @@ public final class Recorder {
   /** Takes a reading, a pause or a sample, from any thread. */
   public void offer(Event event) {
     if (!events.offer(event) && !(event instanceof StackSample)) {
-      unrecorded.incrementAndGet();
+      losses.add(Loss.Kind.UNRECORDED, HELD_UP, 1);
     }
   }
 
@@ -222,7 +225,10 @@ public final class Recorder {
       return List.of();
     }
     long lost =
-        sink.announced + Arrays.stream(rings).mapToLong(RecordRing::operations).sum() - accounted;
+        sink.announced
+            + losses.expected()
+            + Arrays.stream(rings).mapToLong(RecordRing::operations).sum()
+            - accounted;
     Loss fault = new Loss(System.nanoTime(), Loss.Kind.FAULT, reason, 1);
     return lost > 0
         ? List.of(fault, new Loss(fault.timeNs(), Loss.Kind.DROPPED, Faults.LOST, lost))
@@ -351,23 +357,22 @@ public final class Recorder {
     timeline.samples.decide(summary.busyByDevice, closed);
     missedCalls.accept(sink);
     Throwable latest = faults.costly;
-    if (!Objects.equals(latest, heeded)) {
+    long gaps = losses.gaps();
+    if (!Objects.equals(latest, heeded) || gaps != gapsHeeded) {
+      gapsHeeded = gaps;
       sink.spoilStopwatches();
       heeded = latest;
     }
-    sink.drop("a driver held the agent up", dropped.getAndSet(0));
-    sink.lose(
-        Loss.Kind.UNRECORDED,
-        "calls and readings that came while a driver held the agent up",
-        unrecorded.getAndSet(0),
-        null);
+    for (Loss loss; (loss = losses.next()) != null; ) {
+      sink.add(loss);
+    }
     return true;
   }
 
   /** A call that ends after the recording is no loss. */
   private void turnAway(FlatRecord posted, boolean isLoss) {
     if (isLoss) {
-      (posted.isOperation() ? dropped : unrecorded).incrementAndGet();
+      losses.add(posted.isOperation() ? Loss.Kind.DROPPED : Loss.Kind.UNRECORDED, HELD_UP, 1);
     }
     posted.counted = true;
     DeviceTimer backend = backendOf(posted);

@@ -13,7 +13,7 @@
 
 #define UNUSED __attribute__((unused))
 #define NATIVE(type, name, ...) \
-  JNIEXPORT type JNICALL Java_dev_gpuagent_it_door_Late_##name(JNIEnv *env UNUSED, jclass class UNUSED, ##__VA_ARGS__)
+  JNIEXPORT type JNICALL Java_dev_gpuagent_it_natives_Late_##name(JNIEnv *env UNUSED, jclass class UNUSED, ##__VA_ARGS__)
 
 static cl_icd_dispatch loader, *cl = &loader;
 static cl_platform_id platform;
@@ -182,7 +182,7 @@ NATIVE(jint, hookedEntries) {
   return count;
 }
 
-NATIVE(jboolean, isWatched) { return is_agents((void *)dlsym); }
+NATIVE(jboolean, isRedirected) { return is_agents((void *)dlsym); }
 
 // Only this library's own scope has the first, and only those after it the second.
 int late_marker;

@@ -3,8 +3,6 @@ package dev.gpuagent.it.applications;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assumptions.assumeThat;
 
-import dev.gpuagent.it.door.Stage;
-import dev.gpuagent.it.door.Way;
 import dev.gpuagent.it.harness.ClStack;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Jdk;
@@ -12,6 +10,8 @@ import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Mounts;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
+import dev.gpuagent.it.natives.Stage;
+import dev.gpuagent.it.natives.Way;
 import dev.gpuagent.it.programs.Awkward;
 import dev.gpuagent.it.programs.NoGpu;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.gpuagent.it.bench;
 
-import dev.gpuagent.it.door.Way;
 import dev.gpuagent.it.harness.Launch;
+import dev.gpuagent.it.natives.Way;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.gpuagent.it.bench;
 
 import com.sun.management.ThreadMXBean;
-import dev.gpuagent.it.door.Late;
+import dev.gpuagent.it.natives.Late;
 import dev.gpuagent.it.programs.CudaDevice;
 import dev.gpuagent.it.programs.binding.Jocl;
 import java.lang.management.ManagementFactory;

@@ -2,10 +2,10 @@ package dev.gpuagent.it.company;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpuagent.it.door.ChangedJar;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
+import dev.gpuagent.it.natives.ChangedJar;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

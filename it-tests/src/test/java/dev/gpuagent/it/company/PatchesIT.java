@@ -2,14 +2,14 @@ package dev.gpuagent.it.company;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpuagent.it.door.Attached;
-import dev.gpuagent.it.door.Late;
-import dev.gpuagent.it.door.NativeButNoGpu;
-import dev.gpuagent.it.door.Way;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
+import dev.gpuagent.it.natives.Attached;
+import dev.gpuagent.it.natives.Late;
+import dev.gpuagent.it.natives.NativeButNoGpu;
+import dev.gpuagent.it.natives.Way;
 import dev.gpuagent.it.programs.CudaLoop;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,12 +2,12 @@ package dev.gpuagent.it.company;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpuagent.it.door.Attached;
 import dev.gpuagent.it.harness.Jdk;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
+import dev.gpuagent.it.natives.Attached;
 import dev.gpuagent.it.programs.Stepwise;
 import java.nio.file.Path;
 import java.util.List;

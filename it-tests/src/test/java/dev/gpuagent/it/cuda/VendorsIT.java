@@ -2,7 +2,6 @@ package dev.gpuagent.it.cuda;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpuagent.it.door.Attached;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Jdk;
 import dev.gpuagent.it.harness.Launch;
@@ -12,6 +11,7 @@ import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
 import dev.gpuagent.it.harness.Truth;
+import dev.gpuagent.it.natives.Attached;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

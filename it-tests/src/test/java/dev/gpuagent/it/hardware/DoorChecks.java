@@ -2,13 +2,13 @@ package dev.gpuagent.it.hardware;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpuagent.it.door.MarkedLines;
-import dev.gpuagent.it.door.Way;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
+import dev.gpuagent.it.natives.MarkedLines;
+import dev.gpuagent.it.natives.Way;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

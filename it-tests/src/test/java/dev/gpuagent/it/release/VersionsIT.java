@@ -2,13 +2,13 @@ package dev.gpuagent.it.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpuagent.it.door.ChangedJar;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
+import dev.gpuagent.it.natives.ChangedJar;
 import dev.gpuagent.it.programs.Relay;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -3,13 +3,13 @@ package dev.gpuagent.it.systems;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.gpuagent.it.door.ChangedJar;
 import dev.gpuagent.it.harness.ClStack;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.PoclLog;
 import dev.gpuagent.it.harness.Quirks;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
+import dev.gpuagent.it.natives.ChangedJar;
 import dev.gpuagent.it.programs.Awkward;
 import dev.gpuagent.it.programs.binding.Jocl;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package dev.gpuagent.it.door;
+package dev.gpuagent.it.natives;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 

@@ -1,4 +1,4 @@
-package dev.gpuagent.it.door;
+package dev.gpuagent.it.natives;
 
 import com.sun.jna.Library;
 import com.sun.jna.Native;

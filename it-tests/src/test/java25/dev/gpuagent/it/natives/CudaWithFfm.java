@@ -1,7 +1,7 @@
-package dev.gpuagent.it.door;
+package dev.gpuagent.it.natives;
 
-import static dev.gpuagent.it.door.Downcalls.text;
-import static dev.gpuagent.it.door.Downcalls.words;
+import static dev.gpuagent.it.natives.Downcalls.text;
+import static dev.gpuagent.it.natives.Downcalls.words;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;

@@ -1,4 +1,4 @@
-package dev.gpuagent.it.door;
+package dev.gpuagent.it.natives;
 
 import dev.gpuagent.api.GpuRange;
 import dev.gpuagent.it.programs.binding.Jocl;

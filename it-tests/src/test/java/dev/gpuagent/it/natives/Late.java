@@ -1,4 +1,4 @@
-package dev.gpuagent.it.door;
+package dev.gpuagent.it.natives;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -47,7 +47,7 @@ public final class Late {
           return fork(200);
         }
         case "look" -> {
-          return isWatched() + " " + lookUps();
+          return isRedirected() + " " + lookUps();
         }
         default -> {
           return hookedEntries();
@@ -81,7 +81,7 @@ public final class Late {
 
   static native int hookedEntries();
 
-  static native boolean isWatched();
+  static native boolean isRedirected();
 
   static native String lookUps();
 }

@@ -1,4 +1,4 @@
-package dev.gpuagent.it.door;
+package dev.gpuagent.it.natives;
 
 import com.sun.tools.attach.VirtualMachine;
 import dev.gpuagent.it.harness.Running;

@@ -1,4 +1,4 @@
-package dev.gpuagent.it.door;
+package dev.gpuagent.it.natives;
 
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Jdk;
@@ -30,7 +30,7 @@ public enum Way {
   private final String program;
 
   Way(String program) {
-    this.program = "dev.gpuagent.it.door." + program;
+    this.program = "dev.gpuagent.it.natives." + program;
   }
 
   /** Builds what Maven does not, for the hardware check's bundle. */

@@ -1,4 +1,4 @@
-package dev.gpuagent.it.door;
+package dev.gpuagent.it.natives;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;

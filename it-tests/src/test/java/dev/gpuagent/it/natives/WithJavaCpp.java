@@ -1,4 +1,4 @@
-package dev.gpuagent.it.door;
+package dev.gpuagent.it.natives;
 
 import static org.bytedeco.opencl.global.OpenCL.CL_DEVICE_TYPE_ALL;
 import static org.bytedeco.opencl.global.OpenCL.CL_MEM_COPY_HOST_PTR;

@@ -1,7 +1,6 @@
 package dev.gpuagent.agent;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.gpuagent.backends.KnownClasses;
 import dev.gpuagent.instrumentation.Binding;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
@@ -23,22 +22,19 @@ final class ClassListener implements ClassFileTransformer {
   private static final ClassLoader PLATFORM = ClassLoader.getPlatformClassLoader();
 
   private final Instrumentation instrumentation;
-  private final Recording recording;
-  private final DoorWatch door;
-  private final @Nullable Hooks hooks;
+  private final KnownClasses known;
   private final Log log;
+  private final Recording recording;
+  private final NativeUseDetector natives;
+  private final Hooks hooks;
 
-  ClassListener(
-      Instrumentation instrumentation,
-      Recording recording,
-      DoorWatch door,
-      @Nullable Hooks hooks,
-      Log log) {
-    this.door = door;
-    this.instrumentation = instrumentation;
+  ClassListener(Profiler profiler, Recording recording, NativeUseDetector natives, Hooks hooks) {
+    instrumentation = profiler.instrumentation;
+    known = profiler.known;
+    log = profiler.console;
     this.recording = recording;
+    this.natives = natives;
     this.hooks = hooks;
-    this.log = log;
   }
 
   /** No method of the JDK or the agent is hooked. A binding counts in any loader. */
@@ -48,7 +44,7 @@ final class ClassListener implements ClassFileTransformer {
 
   void open() {
     // A class that is first needed inside transform would load while another is loading.
-    isWanted("org/jocl/CL", null);
+    natives.classSeen("", true, null);
     NativeMethods.areIn(new byte[0]);
     Faults.describe(new Error());
     Text.printable("");
@@ -73,10 +69,10 @@ final class ClassListener implements ClassFileTransformer {
       byte[] original) {
     try {
       if (name != null && loader != ClassListener.class.getClassLoader()) {
-        door.classSeen(name, isProgramsOwn(loader), original);
+        natives.classSeen(name, isProgramsOwn(loader), original);
       }
       return name != null && isWanted(name, loader)
-          ? OwnThreads.privileged(() -> advise(name, original))
+          ? OwnThreads.privileged(() -> rewrite(name, original))
           : null;
     } catch (Throwable fault) {
       if (name != null && isWanted(name, loader)) {
@@ -86,22 +82,27 @@ final class ClassListener implements ClassFileTransformer {
     }
   }
 
-  private byte @Nullable [] advise(String name, byte[] original) {
-    Interception interception = recording.bindingSeen(name);
+  private byte @Nullable [] rewrite(String name, byte[] original) {
+    Binding binding = known.bindingOf(name);
+    if (binding != null && binding.name() != null) {
+      recording.bindings.add(binding.name());
+      recording.signals.guardOrRepair();
+    }
+    Interception interception = recording.gpuCodeSeen(name.replace('/', '.'));
     if (interception == null) {
       return null;
     }
     log.detail("intercepting " + name.replace('/', '.'));
-    Binding binding = recording.known.bindingOf(name);
     return binding != null
-        ? recording.known.rewrite(interception, name, original)
-        : recording.known.rewriteHooked(interception, requireNonNull(hooks), name, original);
+        ? known.rewrite(interception, name, original)
+        : known.rewriteHooked(interception, hooks, name, original);
   }
 
   private boolean isWanted(String name, @Nullable ClassLoader loader) {
-    Binding binding = recording.known.bindingOf(name);
-    return (binding != null && (binding.convention() != Convention.RECEIVER || door.mayOpen()))
-        || (hooks != null && isProgramsOwn(loader) && hooks.concern(name));
+    Binding binding = known.bindingOf(name);
+    return (binding != null
+            && (binding.convention() != Convention.RECEIVER || natives.mayIntercept()))
+        || (isProgramsOwn(loader) && hooks.concern(name));
   }
 
   private void retransform(boolean opening) {
@@ -112,13 +113,12 @@ final class ClassListener implements ClassFileTransformer {
       }
       String name = type.getName().replace('.', '/');
       if (opening) {
-        door.classSeen(name, programsOwn, null);
+        natives.classSeen(name, programsOwn, null);
       }
       try {
-        // Aparapi's class may have been changed before the native door turned out to be shut.
+        // A class may have been changed for native interception before that turned out to be off.
         boolean wanted =
-            isWanted(name, type.getClassLoader())
-                || (!opening && recording.known.bindingOf(name) != null);
+            isWanted(name, type.getClassLoader()) || (!opening && known.bindingOf(name) != null);
         if (wanted && instrumentation.isModifiableClass(type)) {
           instrumentation.retransformClasses(type);
         }

@@ -5,37 +5,47 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.gpuagent.agent.live.LiveFigures;
 import dev.gpuagent.agent.options.Options;
+import dev.gpuagent.agent.output.GcPauses;
 import dev.gpuagent.agent.remote.Reply;
-import dev.gpuagent.backends.KnownClasses;
-import dev.gpuagent.instrumentation.Binding;
+import dev.gpuagent.agent.remote.Request;
+import dev.gpuagent.backends.Devices;
+import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
 import dev.gpuagent.instrumentation.calls.Backend;
+import dev.gpuagent.instrumentation.calls.OtherDoor;
 import dev.gpuagent.instrumentation.calls.Session;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.instrumentation.host.RecordingMemory;
+import dev.gpuagent.instrumentation.host.SignalGuard;
 import dev.gpuagent.instrumentation.host.SignalRepair;
 import dev.gpuagent.instrumentation.host.TemporaryFile;
+import dev.gpuagent.instrumentation.idle.IdleSampler;
 import dev.gpuagent.instrumentation.natives.LibraryListener;
+import dev.gpuagent.instrumentation.natives.NativeInterception;
+import dev.gpuagent.instrumentation.stack.CallPaths;
+import dev.gpuagent.instrumentation.stack.Origins;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.model.Units;
+import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.OwnThreads;
-import java.io.IOException;
-import java.lang.instrument.Instrumentation;
+import dev.gpuagent.recorder.Recorder;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One recording. Armed, it only watches class names. A binding's class connects it to the calls,
- * and the first call starts its {@link Pipeline}.
+ * One recording. At first it only looks at class names. A binding's class connects it to the calls,
+ * and the first call starts the recorder and its readers.
  */
 final class Recording implements Supplier<@Nullable Session> {
   private static final String UNRECORDED = "nothing is recorded, because ";
+  private static final long SENSOR_WAIT_NS = 1_200_000_000;
 
   final Options options;
 
@@ -45,123 +55,102 @@ final class Recording implements Supplier<@Nullable Session> {
   /** Whether a caller in another process waits for the summary. */
   final boolean awaited;
 
-  final Log log;
-  final Signals signals;
-  final KnownClasses known;
-  private final Control control;
-  private final @Nullable Hooks hooks;
+  /** The names of the bindings whose calls bytecode interception sees. */
+  final Set<String> bindings = new CopyOnWriteArraySet<>();
+
+  final SignalGuard signals;
+  private final Profiler profiler;
+  private final Log log;
+  private final boolean attached;
+  private final Hooks hooks;
+  private final Schedule schedule;
   private final ClassListener classes;
-  private final DoorWatch door;
+  private final NativeUseDetector natives;
 
-  /** The classes through which the Java door sees GPU calls. */
-  private final Set<String> bindings = new CopyOnWriteArraySet<>();
-
-  /** The end of the delay. It counts from the first binding's class, or from an attach. */
-  private volatile long startNs;
-
+  /** Null unless calls are being recorded. */
   private volatile @Nullable Session session;
-  private @Nullable Pipeline pipeline;
+
   private @Nullable Interception connected;
-  private @Nullable Thread timer;
-  private @Nullable String firstBinding;
+  private @Nullable Parts parts;
+  private @Nullable String firstGpuCode;
   private @Nullable String unusable;
-  private volatile boolean clockRuns;
-
-  /** Whether the clock waits for {@link #open}, and not for a binding. */
-  private volatile boolean attached;
-
   private boolean ended;
 
-  Recording(
-      Control control,
-      Instrumentation instrumentation,
-      Options options,
-      String token,
-      boolean awaited,
-      Log log) {
-    this.control = control;
-    known = control.known;
+  private record Parts(Session session, Outputs outputs, Budget budget, RecordingMemory memory) {}
+
+  /** The request is null for one that starts with the program. */
+  Recording(Profiler profiler, Options options, @Nullable Request request) {
+    this.profiler = profiler;
     this.options = options;
-    this.token = token;
-    this.awaited = awaited;
-    this.log = log;
-    hooks = options.hooks.isEmpty() ? null : new Hooks(options.hooks);
+    attached = request != null;
+    token = request == null ? "" : request.token();
+    awaited = request != null && request.verb() == Request.Verb.START_AND_WAIT;
+    log = profiler.console;
+    hooks = new Hooks(options.hooks);
     TemporaryFile.useFolder(options.tmpdir);
-    signals = new Signals(instrumentation, log);
-    door = new DoorWatch(this, instrumentation, options, log);
-    classes = new ClassListener(instrumentation, this, door, hooks, log);
-    startNs = System.nanoTime() + options.delayNs;
+    schedule = new Schedule(options);
+    signals = new SignalGuard(profiler.instrumentation, log);
+    natives = new NativeUseDetector(profiler, this);
+    classes = new ClassListener(profiler, this, natives, hooks);
   }
 
-  void arm(boolean byAttach) {
-    attached = byAttach;
-    if (byAttach) {
-      signals.guardOrRepair();
-    }
+  void awaitGpuCode() {
     classes.open();
-    if (hooks != null) {
+    if (!hooks.isEmpty()) {
       // So that there is an exit hook, to say if nothing matched.
       connect();
     }
-    if (!byAttach && options.nativeDoor == Options.NativeMode.ON) {
-      door.start();
+    if (options.nativeMode == Options.NativeMode.ON) {
+      natives.start();
     }
   }
 
-  /** Starts at once, so that whoever attached learns of a trace that cannot be written. */
-  Reply open() {
+  /** Whoever attached learns at once of a trace that cannot be written. */
+  Reply startNow() {
+    signals.guardOrRepair();
+    classes.open();
     connect();
-    Pipeline started = pipeline();
+    Parts started = parts();
     String failure =
         started != null
-            ? started.awaitTrace()
+            ? started.outputs.awaitTrace()
             : requireNonNullElse(unusable, "the recording has ended");
-    if (failure == null && door.start()) {
+    if (failure == null && natives.start()) {
       LibraryListener.awaitDoor();
     }
-    startClock();
+    startSchedule();
     return failure == null ? status() : Reply.refusal(failure);
   }
 
-  /** Null if the class is to stay as it is. */
-  @Nullable Interception bindingSeen(String className) {
-    Binding binding = known.bindingOf(className);
-    if (binding != null && binding.name() != null) {
-      bindings.add(binding.name());
-      signals.guardOrRepair();
+  /** Takes the name of a class or a library. Null once the recording has ended. */
+  @Nullable Interception gpuCodeSeen(String name) {
+    synchronized (this) {
+      firstGpuCode = requireNonNullElse(firstGpuCode, name);
     }
-    return gpuCodeSeen(className.replace('/', '.'));
-  }
-
-  Set<String> bindings() {
-    return bindings;
+    if (!attached) {
+      startSchedule();
+    }
+    return connect();
   }
 
   /** Null during the delay, and if nothing can be recorded. */
-  @Nullable Pipeline pipelineForDoor() {
-    if (gpuCodeSeen("a GPU library") == null || get() == null) {
-      return null;
-    }
-    return pipeline();
-  }
-
-  private @Nullable Interception gpuCodeSeen(String name) {
-    synchronized (this) {
-      firstBinding = requireNonNullElse(firstBinding, name);
-    }
-    if (!attached) {
-      startClock();
-    }
-    return connect();
+  @Nullable NativeInterception newNativeInterception() {
+    Interception interception = gpuCodeSeen("a GPU library");
+    Parts started = interception == null || get() == null ? null : parts();
+    return interception == null || started == null
+        ? null
+        : new NativeInterception(
+            started.session,
+            interception.missed,
+            interception.quickHash,
+            started.budget.bytesFor(Budget.Share.MAILBOX));
   }
 
   /** Asked at every intercepted call. */
   @Override
   public @Nullable Session get() {
     Session running = session;
-    if (running != null
-        || System.nanoTime() - startNs < 0
-        || (attached && !clockRuns && options.delayNs > 0)) {
+    if (running != null || schedule.elapsedNs() < 0) {
       return running;
     }
     Faults.requireStack();
@@ -170,112 +159,102 @@ final class Recording implements Supplier<@Nullable Session> {
 
   /** Null until the first call. */
   synchronized @Nullable LiveFigures live() {
-    return pipeline == null ? null : pipeline.live;
+    return parts == null ? null : parts.outputs.live;
+  }
+
+  /** Marks the figures as not complete, if there are any. */
+  synchronized void blame(Throwable fault) {
+    if (parts != null) {
+      parts.session.recorder.faults.costly = fault;
+    }
   }
 
   synchronized Reply status() {
-    long elapsedNs = System.nanoTime() - startNs;
-    String trace = pipeline == null ? "" : Objects.toString(pipeline.tracePath(), "");
+    long elapsedNs = schedule.elapsedNs();
+    String trace = parts == null ? "" : Objects.toString(parts.outputs.trace.path(), "");
     if (!options.traced) {
       return new Reply(true, "", "recording for top, without a trace");
-    } else if (clockRuns && elapsedNs < 0) {
+    } else if (schedule.isRunning() && elapsedNs < 0) {
       return new Reply(true, trace, "recording starts in " + Units.time(-elapsedNs));
-    } else if (pipeline == null || trace.isEmpty()) {
+    } else if (parts == null || trace.isEmpty()) {
       return new Reply(true, trace, "waiting for the first GPU call");
     }
-    return new Reply(
-        true,
-        trace,
-        "recording to "
-            + Text.printable(trace)
-            + " for "
-            + Units.time(elapsedNs)
-            + ", "
-            + pipeline.operations()
-            + " operations so far");
+    String where = "recording to " + Text.printable(trace) + " for " + Units.time(elapsedNs);
+    long operations = parts.session.recorder.sink.operations();
+    return new Reply(true, trace, where + ", " + operations + " operations so far");
   }
 
   /** The text of the reply is the summary. */
   Reply finish(boolean exiting, long timeoutMs) {
-    Pipeline started;
+    long deadlineNs = System.nanoTime() + timeoutMs * 1_000_000;
+    Parts started;
     boolean first;
     synchronized (this) {
       first = !ended;
       ended = true;
       session = null;
-      started = pipeline;
+      started = parts;
       if (connected != null) {
         connected.connect(null);
       }
-      LockSupport.unpark(timer);
     }
-    if (first && hooks != null) {
-      hooks
-          .unmatched()
-          .forEach(
-              hook -> log.warn("hook=" + hook + " matched no method of a class that was loaded"));
+    schedule.cancel();
+    for (String hook : first ? hooks.unmatched() : List.<String>of()) {
+      log.warn("hook=" + hook + " matched no method of a class that was loaded");
     }
-    long stopNs = System.nanoTime();
-    String below = door.close(exiting, timeoutMs / 3);
-    long leftMs = timeoutMs - (System.nanoTime() - stopNs) / 1_000_000;
+    String note = natives.close(exiting, timeoutMs / 3);
     Reply reply =
-        started != null
-            ? started.stop(exiting, leftMs, doors(below))
-            : new Reply(true, "", nothingRecorded());
+        started == null
+            ? new Reply(true, "", nothingRecorded())
+            : stop(started, exiting, deadlineNs, note);
     if (!exiting) {
-      if (started != null) {
-        started.session.backends.forEach(Backend::close);
-      }
       classes.close();
       signals.close();
     }
     return first ? reply : Reply.refusal("");
   }
 
-  /** A line for the summary, where the native door has seen anything. */
-  private String doors(String below) {
-    return below.isEmpty()
-        ? ""
-        : "The native door saw "
-            + below
-            + (bindings.isEmpty()
-                ? ""
-                : ", and the Java door those of " + String.join(", ", bindings))
-            + "."
-            + System.lineSeparator();
+  private Reply stop(Parts started, boolean exiting, long deadlineNs, String note) {
+    started.session.recorder.stop(exiting);
+    Reply reply = started.outputs.awaitEnd(deadlineNs, note);
+    if (options.stacks) {
+      log.detail(profiler.interception().quickHash.describe());
+    }
+    if (!exiting) {
+      // A thread that is stuck in a driver or on the disk still needs it, and leaves it to the
+      // collector.
+      if (started.session.recorder.ending() != null && started.outputs.haveEnded()) {
+        started.memory.discard();
+      }
+      started.session.backends.forEach(Backend::close);
+    }
+    return reply;
   }
 
   private synchronized String nothingRecorded() {
-    Throwable fault = connected == null ? null : connected.missed.fault();
-    if (fault != null && unusable == null) {
+    if (connected == null || unusable != null) {
+      return "";
+    }
+    Throwable fault = connected.missed.fault();
+    if (fault != null) {
       log.warn(UNRECORDED + Faults.describe(fault));
     }
-    return firstBinding == null || unusable != null || fault != null || connected == null
+    String delay =
+        options.delayNs > 0 ? " (the delay was " + Units.time(options.delayNs) + ")" : "";
+    return firstGpuCode == null || fault != null
         ? ""
         : "gpuagent: "
-            + Text.printable(firstBinding)
+            + Text.printable(firstGpuCode)
             + " was loaded, but no GPU work was done while recording: there is no trace"
-            + (options.delayNs > 0 ? " (the delay was " + Units.time(options.delayNs) + ")" : "");
+            + delay;
   }
 
-  private synchronized void startClock() {
-    if (!clockRuns && !ended) {
-      clockRuns = true;
-      startNs = System.nanoTime() + options.delayNs;
-      if (options.durationNs > 0) {
-        timer = OwnThreads.create("gpuagent-timer", this::awaitEnd);
-        timer.start();
-      }
-    }
+  private void startSchedule() {
+    schedule.start(() -> profiler.timeIsUp(this), log);
   }
 
   private @Nullable Interception connect() {
-    Interception interception;
-    try {
-      interception = control.interception();
-    } catch (IOException | ReflectiveOperationException e) {
-      throw new IllegalStateException(e);
-    }
+    Interception interception = profiler.interception();
     synchronized (this) {
       if (connected == null && !ended) {
         connected = interception;
@@ -286,74 +265,90 @@ final class Recording implements Supplier<@Nullable Session> {
   }
 
   private synchronized @Nullable Session startSession() {
-    Pipeline started = options.durationNs > 0 && clockRuns && leftNs() <= 0 ? null : pipeline();
+    Parts started = schedule.isOver() ? null : parts();
     session = started == null ? null : started.session;
     return session;
   }
 
-  private synchronized @Nullable Pipeline pipeline() {
-    if (pipeline == null && !ended && unusable == null) {
-      unusable = start();
-      if (unusable != null) {
-        requireNonNull(connected).connect(null);
-        log.warn(unusable);
+  /** Starts them if need be. After a passing fault, the next call tries again. */
+  private synchronized @Nullable Parts parts() {
+    if (parts == null && !ended && unusable == null) {
+      try {
+        String problem = NativeLibraries.start();
+        if (problem == null) {
+          start(requireNonNull(connected));
+        } else {
+          giveUp("nothing is timed, as the agent's native code cannot load: " + problem);
+        }
+      } catch (RuntimeException | Error fault) {
+        if (parts == null && Faults.isPassing(fault)) {
+          throw fault;
+        }
+        log.detail(Faults.trace(fault));
+        giveUp(UNRECORDED + Faults.describe(fault));
       }
     }
-    return ended ? null : pipeline;
+    return ended ? null : parts;
   }
 
-  /** Gives the reason if it never can. After a passing fault, the next call tries again. */
-  private @Nullable String start() {
-    try {
-      String problem = NativeLibraries.start();
-      if (problem != null) {
-        return "nothing is timed, as the agent's native code cannot load: " + problem;
-      }
-      SignalRepair.takeBack();
-      pipeline =
-          new Pipeline(
-              options,
-              known,
-              requireNonNullElse(hooks, Hooks.NONE),
-              requireNonNull(connected),
-              log);
-      pipeline.start();
-      return null;
-    } catch (RuntimeException | Error fault) {
-      if (pipeline == null && Faults.isPassing(fault)) {
-        throw fault;
-      }
-      pipeline = null;
-      log.detail(Faults.trace(fault));
-      return UNRECORDED + Faults.describe(fault);
+  private void giveUp(String reason) {
+    parts = null;
+    unusable = reason;
+    requireNonNull(connected).connect(null);
+    log.warn(reason);
+  }
+
+  /** No thread starts until all is made, so that a fault before that leaves nothing behind. */
+  private void start(Interception interception) {
+    SignalRepair.takeBack();
+    long startNs = System.nanoTime();
+    RecordingMemory memory = new RecordingMemory();
+    Budget budget = new Budget(options.memoryBytes, memory::buffer);
+    Recorder recorder = new Recorder(budget, options.siteRules(), options.timeline, log);
+    Devices devices = new Devices(recorder, options.energy, log);
+    GpuApi.Context context = new GpuApi.Context(recorder, budget, devices, options.forApis, log);
+    List<Backend> backends =
+        profiler.known.apis().stream().map(api -> api.newBackend(context)).toList();
+    CallPaths paths =
+        options.stacks
+            ? interception.newCallPaths(
+                new Origins(profiler.known::isBindingPackage, hooks::match),
+                recorder.symbols.paths,
+                budget)
+            : null;
+    Session made = new Session(recorder, backends, paths, log, devices);
+    GcPauses pauses = new GcPauses(recorder::offer, log);
+    Runnable prepare =
+        () -> {
+          if (paths != null) {
+            interception.quickHash.start();
+          }
+          pauses.start();
+        };
+    Outputs outputs = new Outputs(recorder, options, startNs, prepare, log);
+    // Samples are of use only beside the calls on the timeline.
+    IdleSampler sampler =
+        paths != null && options.timeline
+            ? new IdleSampler(recorder, paths::describe, () -> outputs.process().name(), log)
+            : null;
+
+    parts = new Parts(made, outputs, budget, memory);
+    schedule.allowFor(made);
+    outputs.start();
+    recorder.start(
+        sink -> {
+          interception.missed.book(sink, made);
+          OtherDoor door = made.nativeDoor;
+          if (door != null) {
+            door.book(sink);
+          }
+        },
+        stop -> {
+          pauses.close();
+          devices.close(stop.timeNs() + SENSOR_WAIT_NS);
+        });
+    if (sampler != null) {
+      sampler.start();
     }
-  }
-
-  /** The time in which the agent gets ready does not count. */
-  private long leftNs() {
-    Session running = session;
-    return startNs
-        + options.durationNs
-        + (running == null ? 0 : running.setUpNs())
-        - System.nanoTime();
-  }
-
-  private void awaitEnd() {
-    new Faults(log)
-        .persist(
-            "the recording was not stopped",
-            false,
-            () -> {
-              if (!hasEnded() && leftNs() > 0) {
-                OwnThreads.pause(leftNs());
-                return true;
-              }
-              control.timeIsUp(this);
-              return false;
-            });
-  }
-
-  synchronized boolean hasEnded() {
-    return ended;
   }
 }

@@ -8,8 +8,6 @@ import java.util.regex.Pattern;
 
 /** The patterns of the option {@code hook}: CLASS.METHOD, in which * stands for any text. */
 public final class Hooks {
-  public static final Hooks NONE = new Hooks(List.of());
-
   private final List<String> typed;
   private final List<Pattern> classes = new ArrayList<>();
   private final List<Pattern> functions = new ArrayList<>();

@@ -33,18 +33,21 @@ public final class Interception {
   private final Dispatcher dispatcher;
   private final Log log;
 
-  public Interception(Instrumentation instrumentation, Log log)
-      throws IOException, ReflectiveOperationException {
+  public Interception(Instrumentation instrumentation, Log log) {
     this.log = log;
     dispatcher = new Dispatcher();
     missed = dispatcher.missed;
-    Bridge.install(
-        instrumentation,
-        dispatcher::open,
-        dispatcher,
-        dispatcher::closing,
-        missed.counts,
-        missed.fault);
+    try {
+      Bridge.install(
+          instrumentation,
+          dispatcher::open,
+          dispatcher,
+          dispatcher::closing,
+          missed.counts,
+          missed.fault);
+    } catch (IOException | ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
     quickHash = new QuickHash(StackHash::start, StackHash::ofCurrentThread, log);
   }
 

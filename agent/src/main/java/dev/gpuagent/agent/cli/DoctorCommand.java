@@ -1,5 +1,7 @@
 package dev.gpuagent.agent.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.gpuagent.agent.options.BadOption;
 import dev.gpuagent.agent.options.OptionParser;
 import dev.gpuagent.agent.options.Options;
@@ -15,8 +17,7 @@ import dev.gpuagent.instrumentation.stack.StackHash;
 import dev.gpuagent.model.Device;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -40,86 +41,71 @@ final class DoctorCommand extends BaseCommand {
       throw wrongUsage(String.valueOf(e.getMessage()));
     }
     TemporaryFile.useFolder(options.tmpdir);
-    java();
+    Checkup checkup = new Checkup(out());
+    checkJava(checkup);
     String problem = NativeLibraries.start();
     if (problem != null) {
-      checkup()
-          .missing(
-              "Native", problem, "nothing can be recorded until the agent's native code loads");
+      checkup.missing(
+          "Native", problem, "nothing can be recorded until the agent's native code loads");
       return 1;
     }
-    ownLibrary();
-    doors();
+    checkOwnLibrary(checkup);
+    checkInterception(GpuApis.all(), checkup);
     List<Device> devices = new ArrayList<>();
-    for (GpuApi api : GpuApis.all()) {
-      devices.addAll(api.check(options.forApis, checkup()));
-    }
-    new SensorCheck(checkup()).run(devices);
+    GpuApis.all().forEach(api -> devices.addAll(api.check(options.forApis, checkup)));
+    new SensorCheck(checkup).run(devices);
     return 0;
   }
 
-  private void java() {
-    checkup().found("JDK", System.getProperty("java.vm.name") + " " + Runtime.version());
-    Map<String, String> uses =
-        new TreeMap<>(
-            Map.of(
-                "java.instrument",
-                "-javaagent",
-                "jdk.attach",
-                "list, attach, status and stop",
-                "jdk.management",
-                "GC pauses"));
-    uses.forEach(
-        (module, use) -> {
-          if (ModuleLayer.boot().findModule(module).isEmpty()) {
-            checkup()
-                .missing(
-                    "JDK",
-                    "no module " + module + ", which is needed for " + use,
-                    "use a full JDK");
-          }
-        });
+  private static void checkJava(Checkup checkup) {
+    checkup.found("JDK", System.getProperty("java.vm.name") + " " + Runtime.version());
+    checkModule("java.instrument", "-javaagent", checkup);
+    checkModule("jdk.attach", "list, attach, status and stop", checkup);
+    checkModule("jdk.management", "GC pauses", checkup);
   }
 
-  private void ownLibrary() {
-    String slow = StackHash.whyUnsupported();
-    if (!OwnLibrary.exists()) {
-      checkup()
-          .missing(
-              "Native",
-              OwnLibrary.whyMissing(),
-              "until then a launch costs several times as much, and CUDA events time CUDA instead of CUPTI");
-    } else {
-      checkup()
-          .found(
-              "Native",
-              slow == null
-                  ? "the agent's C library, with the quick way to take stacks"
-                  : "the agent's C library; stacks cost more here, as " + slow);
+  private static void checkModule(String module, String use, Checkup checkup) {
+    if (ModuleLayer.boot().findModule(module).isEmpty()) {
+      checkup.missing(
+          "JDK", "no module " + module + ", which is needed for " + use, "use a full JDK");
     }
   }
 
-  private void doors() {
-    checkup().found("Door", "the Java door sees JOCL, JCuda and LWJGL");
+  private static void checkOwnLibrary(Checkup checkup) {
+    String slow = StackHash.whyUnsupported();
+    if (!OwnLibrary.exists()) {
+      checkup.missing(
+          "Native",
+          OwnLibrary.whyMissing(),
+          "until then a launch costs several times as much, and CUDA events time CUDA instead of CUPTI");
+    } else if (slow == null) {
+      checkup.found("Native", "the agent's C library, with the quick way to take stacks");
+    } else {
+      checkup.found("Native", "the agent's C library; stacks cost more here, as " + slow);
+    }
+  }
+
+  private static void checkInterception(List<GpuApi> apis, Checkup checkup) {
+    Stream<String> bindings =
+        apis.stream()
+            .flatMap(api -> api.bindings().stream())
+            .flatMap(binding -> Stream.ofNullable(binding.name()));
+    checkup.found(
+        "Calls", "bytecode interception sees " + bindings.distinct().collect(joining(", ")));
     String problem =
-        !System.getProperty("os.name", "").equals("Linux")
+        !OwnLibrary.ON_LINUX
             ? "it needs Linux"
             : !OwnLibrary.exists()
                 ? OwnLibrary.whyMissing()
                 : LibraryListener.worksHere() ? null : "it needs a HotSpot JVM";
     if (problem == null) {
-      checkup()
-          .found("Door", "the native door sees any other caller of OpenCL, and with CUPTI of CUDA");
+      checkup.found(
+          "Calls", "native interception sees any other caller of OpenCL, and with CUPTI of CUDA");
     } else {
-      checkup()
-          .missing(
-              "Door",
-              "the native door is shut: " + problem,
-              "until then other frameworks are not seen, but for CUDA work inside a hook= method");
+      checkup.missing(
+          "Calls",
+          "native interception is off: " + problem,
+          "until then other frameworks are not seen, but for CUDA work inside a hook= method");
     }
-  }
-
-  private Checkup checkup() {
-    return new Checkup(out());
   }
 }

@@ -102,7 +102,7 @@ public final class OptionParser {
         options.hasFile = true;
       }
       case "native" ->
-          options.nativeDoor =
+          options.nativeMode =
               Options.NativeMode.valueOf(
                   choose(required(value), List.of("auto", "on", "off")).toUpperCase(Locale.ROOT));
       case "app" -> options.app.add(required(value));

@@ -29,7 +29,7 @@ public final class Options {
         keep=N             keep only the newest N files
         timeline=off       keep totals only: the trace grows with time, not with launches
         memory=SIZE        the budget for the agent's tables and queues (default 32m)
-        native=auto|on|off the native door, which sees GPU calls below any framework (default auto)
+        native=auto|on|off see GPU calls in native code, below any framework (default auto)
         hook=CLASS.METHOD  treat more methods as CUDA entry points; * allowed; repeatable
         cupti=PATH|off     the CUPTI library or its folder; off times with CUDA events
         energy=off         do not read power sensors
@@ -69,7 +69,7 @@ public final class Options {
   public int keep = Integer.MAX_VALUE;
   public long memoryBytes = Budget.DEFAULT_BYTES;
   public boolean timeline = true;
-  public NativeMode nativeDoor = NativeMode.AUTO;
+  public NativeMode nativeMode = NativeMode.AUTO;
 
   /** The options that only one GPU API understands. A path is "" for off. */
   public final Map<String, String> forApis = new HashMap<>();

@@ -41,6 +41,15 @@ public record Request(
     STOP
   }
 
+  /** Takes "stop", "status" or a list of options. */
+  public static Request fromJcmd(String text, String version) {
+    Verb verb =
+        text.equalsIgnoreCase("stop")
+            ? Verb.STOP
+            : text.equalsIgnoreCase("status") ? Verb.STATUS : Verb.START;
+    return new Request(version, "", verb, "", text, "", "", "");
+  }
+
   public Request withFile(String newFolder, String newFile) {
     return new Request(version, token, verb, newFolder, options, newFile, recording, lockFile);
   }

@@ -55,7 +55,7 @@ public final class NativeLibraries {
     // Otherwise JNA runs ldconfig to make a search path, which the system's loader has already.
     System.setProperty("gpuagent.jna.platform.library.path", "");
     String resource = "/com/sun/jna/" + Platform.RESOURCE_PREFIX + "/" + jnaFile("jnidispatch");
-    try (TemporaryFile unpacked = OwnFile.unpack(resource, jnaFile(JNA_NAME))) {
+    try (TemporaryFile unpacked = TemporaryFile.unpack(resource, jnaFile(JNA_NAME))) {
       if (unpacked == null) {
         throw new IOException("this jar has none for " + Platform.RESOURCE_PREFIX);
       }

@@ -5,7 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.Closeable;
 import java.io.File;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +54,24 @@ public final class TemporaryFile implements Closeable {
     throw requireNonNull(first);
   }
 
+  /** Unpacks native code from the jar; null if that has no such resource. */
+  static @Nullable TemporaryFile unpack(String resource, String name) throws IOException {
+    try (InputStream in = TemporaryFile.class.getResourceAsStream(resource)) {
+      if (in == null) {
+        return null;
+      }
+      byte[] code = in.readAllBytes();
+      return create(
+          name,
+          true,
+          file -> {
+            try (OutputStream out = new FileOutputStream(file)) {
+              out.write(code);
+            }
+          });
+    }
+  }
+
   /** Windows keeps a file that is in use, for a later JVM to clear away. */
   @Override
   public void close() {
@@ -73,6 +95,8 @@ public final class TemporaryFile implements Closeable {
       }
       filled = true;
       return this;
+    } catch (UncheckedIOException e) {
+      throw requireNonNull(e.getCause());
     } finally {
       if (!filled) {
         close();
@@ -98,7 +122,7 @@ public final class TemporaryFile implements Closeable {
   }
 
   private static File ownFolderIn(File folder) throws IOException {
-    if (isWindows()) {
+    if (OwnLibrary.SYSTEM.startsWith("win32")) {
       clearLeftOvers(folder);
     }
     File own = new File(folder.getCanonicalFile(), PREFIX.concat(Long.toString(System.nanoTime())));
@@ -132,9 +156,5 @@ public final class TemporaryFile implements Closeable {
         + " will not do, as "
         + cause.getMessage()
         + " (give another folder with the option tmpdir=)";
-  }
-
-  private static boolean isWindows() {
-    return File.separatorChar == '\\';
   }
 }

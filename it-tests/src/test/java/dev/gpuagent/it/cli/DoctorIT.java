@@ -24,7 +24,7 @@ class DoctorIT {
     assertThat(run.err()).isEmpty();
     assertThat(run.out())
         .containsPattern("JDK +found .* " + jdk.name().substring(1) + "\\b")
-        .containsPattern("Door +found +the native door sees")
+        .containsPattern("Calls +found +native interception sees")
         .containsPattern("OpenCL +found .*PoCL");
   }
 

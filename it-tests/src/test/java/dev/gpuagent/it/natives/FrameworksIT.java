@@ -52,7 +52,7 @@ class FrameworksIT {
       assertThat(rows.stream().mapToLong(Report.Site::gpuNs).sum())
           .isEqualTo(PoclLog.nanosecondsIn(folder, name));
     }
-    assertThat(run.err()).containsPattern("The native door saw \\d+ OpenCL calls");
+    assertThat(run.err()).containsPattern("Native interception saw \\d+ OpenCL calls");
     if (way == Way.APARAPI) {
       assertThat(kernels)
           .extracting(site -> site.count() + " " + site.name())
@@ -62,7 +62,7 @@ class FrameworksIT {
     } else if (way == Way.JAVACPP) {
       assertThat(run.out()).contains("bundled loader").doesNotContain("another loader");
     } else if (way == Way.JOCL_BLAST) {
-      assertThat(run.err()).contains("and the Java door those of JOCL.");
+      assertThat(run.err()).contains("and bytecode interception those of JOCL.");
     }
   }
 

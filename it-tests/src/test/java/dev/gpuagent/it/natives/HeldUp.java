@@ -11,7 +11,7 @@ public final class HeldUp {
     Late.open();
     Thread reader =
         Thread.getAllStackTraces().keySet().stream()
-            .filter(thread -> thread.getName().equals("gpuagent-door"))
+            .filter(thread -> thread.getName().equals("gpuagent-native"))
             .findFirst()
             .orElseThrow();
     reader.suspend();

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** When the native door opens, and what is said when it cannot. */
 class OpeningIT {
-  private static final String SHUT = "GPU work is not recorded, as the native door is shut: ";
+  private static final String SHUT = "GPU work is not recorded, as native interception is off: ";
 
   @TempDir Path folder;
 
@@ -46,7 +46,7 @@ class OpeningIT {
         stack.launch(folder, Awkward.class, habit).agent("Native=ON", "verbose").run().succeeded();
     assertThat(run.err())
         .contains("native interception sees OpenCL")
-        .doesNotContain("The native door saw");
+        .doesNotContain("Native interception saw");
     assertThat(Report.in(folder).whole().count("add")).isEqualTo(launches);
   }
 
@@ -103,7 +103,7 @@ class OpeningIT {
             .run()
             .succeeded();
     assertThat(run.messages())
-        .anyMatch(line -> line.contains("cannot open") && line.contains("--enable-native-access"));
+        .anyMatch(line -> line.contains("cannot start") && line.contains("--enable-native-access"));
   }
 
   @Test

@@ -45,7 +45,7 @@ class SanitizersIT {
         .run()
         .succeeded();
     Result run = run(ClStack.LWJGL.launch(folder, EveryLwjglCommand.class), "native=on");
-    assertThat(run.err()).containsPattern("The native door saw \\d+ OpenCL calls\\.");
+    assertThat(run.err()).containsPattern("Native interception saw \\d+ OpenCL calls\\.");
     assertThat(facts(Launch.TRACE)).hasSizeGreaterThan(60).isEqualTo(facts("java.pftrace"));
   }
 

@@ -2,19 +2,25 @@ package dev.gpuagent.agent;
 
 import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.agent.remote.Reply;
-import dev.gpuagent.backends.GpuApis;
+import dev.gpuagent.agent.remote.Request;
+import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.backends.KnownClasses;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
+import dev.gpuagent.instrumentation.host.TemporaryFile;
 import dev.gpuagent.recorder.OwnThreads;
+import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The recordings of this JVM, of which there is at most one at a time. */
-final class Control {
+/** Starts and ends the recordings of this JVM, of which there is at most one at a time. */
+final class Profiler {
   /**
    * The JVM waits 0.3 s more for a thread that is stuck in native code, which makes two seconds.
    */
@@ -23,78 +29,67 @@ final class Control {
   private static final long SHOWING_MS = 200;
   private static final long STOP_WAIT_MS = 20_000;
 
-  private final Instrumentation instrumentation;
-  final KnownClasses known = new KnownClasses(GpuApis.all());
-  private final Console console = new Console();
+  final Instrumentation instrumentation;
+  final KnownClasses known;
+  final Console console = new Console();
+
   private final Object installing = new Object();
   private @Nullable Interception interception;
   private volatile @Nullable Recording current;
-  private String pausedOptions = "";
-  private final Set<String> watches = new HashSet<>();
 
-  Control(Instrumentation instrumentation) {
+  /** The tokens of the commands that take part in the current recording. */
+  private final Set<String> served = new HashSet<>();
+
+  Profiler(Instrumentation instrumentation, List<GpuApi> apis) {
     this.instrumentation = instrumentation;
+    known = new KnownClasses(apis);
   }
 
-  synchronized void startWithProgram(Options options, String list) {
+  synchronized void startWithProgram(Options options) {
     if (!options.hooks.isEmpty()) {
-      NativeHooks.install(instrumentation, new Hooks(options.hooks), known, console);
+      HookedNatives.install(instrumentation, new Hooks(options.hooks), known, console);
     }
-    if (options.paused) {
-      pausedOptions = list;
-    } else {
-      begin(options, "", false, false);
+    if (!options.paused) {
+      begin(options, null).awaitGpuCode();
     }
   }
 
-  synchronized String pausedOptions() {
-    return pausedOptions;
-  }
-
-  synchronized Reply startOnRequest(Options options, String token, boolean awaited) {
+  synchronized Reply start(Options options, Request request) {
     if (current != null) {
       return Reply.refusal(
           "this JVM is being recorded already (" + current.status().text() + "): stop that first");
     }
-    Recording recording = begin(options, token, awaited, true);
-    Reply reply = recording.open();
-    if (!reply.done()) {
+    Recording recording = begin(options, request);
+    Reply reply = recording.startNow();
+    if (reply.done()) {
+      serve(request, recording);
+    } else {
       end(recording);
     }
     return reply;
   }
 
   /** Starts a recording with these options if there is none. */
-  synchronized Reply watch(Options options, String token) {
-    Reply reply = current == null ? startOnRequest(options, token, false) : status();
-    if (current != null) {
-      watches.add(token);
-      new TopPoller(this, current, token).start();
+  synchronized Reply showTop(Options options, Request request) {
+    Recording recording = current;
+    if (recording == null) {
+      return start(options, request);
     }
-    return reply;
+    serve(request, recording);
+    return recording.status();
   }
 
-  void stopWithCommand(String token, String lockFile) {
-    new CommandPoller(this, token, console).start(lockFile);
-  }
-
-  /** Whether the recording or the watch that was started under this token goes on. */
   synchronized boolean serves(String token) {
-    return watches.contains(token) || (current != null && current.token.equals(token));
+    return served.contains(token);
   }
 
-  synchronized Reply status() {
-    return current != null
-        ? current.status()
-        : new Reply(
-            true,
-            "",
-            pausedOptions.isEmpty() ? "not recording" : "paused: attach starts a recording");
+  synchronized Reply status(String withoutRecording) {
+    return current != null ? current.status() : new Reply(true, "", withoutRecording);
   }
 
-  /** With a token, it stops only the recording and the watch that were started under it. */
+  /** With a token, it stops only what was started under it. */
   synchronized Reply stop(String token) {
-    watches.remove(token);
+    served.remove(token);
     Recording recording = current;
     if (recording == null || !(token.isEmpty() || token.equals(recording.token))) {
       return Reply.refusal("this JVM is not being recorded");
@@ -112,15 +107,28 @@ final class Control {
   }
 
   /** Made when the first binding is seen. It has a lock of its own, as class loading waits here. */
-  Interception interception() throws IOException, ReflectiveOperationException {
+  Interception interception() {
     synchronized (installing) {
       if (interception == null) {
         // The rest of the agent is needed now.
-        JarCopy.take(console);
+        copyJar();
         interception = new Interception(instrumentation, console);
         ExitHook.install(this::exit);
       }
       return interception;
+    }
+  }
+
+  /**
+   * Has the agent's loader read from a nameless copy of the jar, which a deployment cannot touch.
+   */
+  @SuppressWarnings("unchecked") // The loader's own class is not visible here.
+  private void copyJar() {
+    Consumer<File> loader = (Consumer<File>) Profiler.class.getClassLoader();
+    try {
+      TemporaryFile.create("gpuagent.jar", false, loader::accept).close();
+    } catch (IOException noRoom) {
+      console.detail("the jar must not be written over, as it has no copy: " + noRoom.getMessage());
     }
   }
 
@@ -130,29 +138,32 @@ final class Control {
   private void exit() {
     Recording recording = current;
     if (recording != null) {
+      Supplier<Boolean> finish =
+          () -> {
+            show(recording, recording.finish(true, EXIT_WAIT_MS));
+            return true;
+          };
       OwnThreads.runBriefly(
-          "gpuagent-exit",
-          () ->
-              OwnThreads.privileged(
-                  () -> {
-                    show(recording, recording.finish(true, EXIT_WAIT_MS));
-                    return true;
-                  }),
-          EXIT_WAIT_MS + SHOWING_MS);
+          "gpuagent-exit", () -> OwnThreads.privileged(finish), EXIT_WAIT_MS + SHOWING_MS);
     }
   }
 
-  private Recording begin(Options options, String token, boolean awaited, boolean byAttach) {
+  private Recording begin(Options options, @Nullable Request request) {
     console.reset(options.verbose);
-    Recording recording = new Recording(this, instrumentation, options, token, awaited, console);
+    Recording recording = new Recording(this, options, request);
     current = recording;
-    recording.arm(byAttach);
     return recording;
+  }
+
+  private void serve(Request request, Recording recording) {
+    served.add(request.token());
+    new CommandPoller(this, request, recording).start();
   }
 
   private Reply end(Recording recording) {
     Reply reply = recording.finish(false, STOP_WAIT_MS);
     current = null;
+    served.clear();
     if (recording.awaited) {
       withWarnings(reply).publish(Reply.endOf(recording.token));
     }

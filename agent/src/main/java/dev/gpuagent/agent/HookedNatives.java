@@ -16,19 +16,19 @@ import org.jspecify.annotations.Nullable;
  * Gives hooked native methods a Java body as their classes load. It stays for the life of the JVM,
  * which links them by the prefix only while it is registered.
  */
-final class NativeHooks implements ClassFileTransformer {
+final class HookedNatives implements ClassFileTransformer {
   private final Hooks hooks;
   private final KnownClasses known;
   private final Log log;
 
-  private NativeHooks(Hooks hooks, KnownClasses known, Log log) {
+  private HookedNatives(Hooks hooks, KnownClasses known, Log log) {
     this.known = known;
     this.hooks = hooks;
     this.log = log;
   }
 
   static void install(Instrumentation instrumentation, Hooks hooks, KnownClasses known, Log log) {
-    NativeHooks transformer = new NativeHooks(hooks, known, log);
+    HookedNatives transformer = new HookedNatives(hooks, known, log);
     // Loads what transform needs before any class is loading.
     ClassListener.isProgramsOwn(null);
     instrumentation.addTransformer(transformer, false);

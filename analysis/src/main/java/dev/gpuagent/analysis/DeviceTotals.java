@@ -36,7 +36,6 @@ final class DeviceTotals {
   private final Set<String> energyNotes = new LinkedHashSet<>();
   private DeviceSummary.@Nullable Energy energy;
   private @Nullable EnergyAttribution<KeyTotals> attribution;
-  private boolean sensorless;
   private BusyTime busy = new BusyTime(this::gain);
   private long busyNs;
   private long fitFromNs;
@@ -58,9 +57,7 @@ final class DeviceTotals {
   /** The energy of work before {@code storedUntilNs} is stored, as for {@link #busy}. */
   void add(KeyTotals key, Stretch work, long storedUntilNs) {
     lastNs = Math.max(lastNs, work.endNs());
-    if (!sensorless) {
-      attribution().work(key, key.load, work.between(storedUntilNs, Long.MAX_VALUE));
-    }
+    attribution().work(key, work.between(storedUntilNs, Long.MAX_VALUE));
   }
 
   void add(StoredEnergy stored) {
@@ -87,9 +84,7 @@ final class DeviceTotals {
 
   /** Takes work from before the time that is reported on. */
   void addEarlier(Stretch work) {
-    if (!sensorless) {
-      attribution().foreign(work);
-    }
+    attribution().foreign(work);
   }
 
   void hold(long bytes) {
@@ -97,15 +92,12 @@ final class DeviceTotals {
   }
 
   void countOperations(long count) {
-    if (!sensorless) {
-      attribution().timed(count);
-    }
+    attribution().timed(count);
   }
 
   void add(Object recording, SensorInfo info) {
     if (sensor.admits(recording, info)) {
       attribution().sensor(info);
-      sensorless = info.absentBecause() != null;
     }
   }
 
@@ -134,7 +126,6 @@ final class DeviceTotals {
     }
     DeviceEnergy<KeyTotals> result = attribution.finish();
     attribution = null;
-    sensorless = false;
     if (result.absentBecause() != null) {
       energyNotes.add(result.absentBecause());
       return;
@@ -200,14 +191,12 @@ final class DeviceTotals {
     Stretch gain = new Stretch(startNs, endNs, gainNs);
     busyNs += gainNs;
     busyBins.spread(startNs, endNs, gain.density());
-    if (!sensorless) {
-      attribution().busy(gain.between(fitFromNs, Long.MAX_VALUE));
-    }
+    attribution().busy(gain.between(fitFromNs, Long.MAX_VALUE));
   }
 
   private EnergyAttribution<KeyTotals> attribution() {
     if (attribution == null) {
-      attribution = new EnergyAttribution<>();
+      attribution = new EnergyAttribution<>(16 << 20, key -> key.load);
     }
     return attribution;
   }

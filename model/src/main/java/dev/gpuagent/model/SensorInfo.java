@@ -3,8 +3,8 @@ package dev.gpuagent.model;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says what a device's power readings mean, before the first of them, or why there are none (any
- * more).
+ * Says what a device's power readings mean, before the first of them, or why there are none for
+ * now. The latest one holds, as a sensor that fails may come back.
  *
  * @param instantWindowNs the time over which {@link Quantity#INSTANT_POWER} averages; 0 if unknown
  * @param averageWindowNs the same for {@link Quantity#AVERAGE_POWER}

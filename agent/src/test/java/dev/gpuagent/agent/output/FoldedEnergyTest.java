@@ -95,7 +95,7 @@ class FoldedEnergyTest {
   }
 
   @Test
-  void aSensorThatFailsLaterTakesTheStoredJoulesWithIt() throws Exception {
+  void aSensorThatFailsLaterKeepsTheStoredJoules() throws Exception {
     SimulatedRun run = new SimulatedRun(folder, 1, "disk=1m");
     play(run, run);
     long nowNs = START_NS + SECONDS * SECOND;
@@ -107,8 +107,12 @@ class FoldedEnergyTest {
     Profile folded = report(Window.ALL, folder);
 
     assertThat(folded.withoutTimeline().get(0).toNs()).isGreaterThan(SECONDS * SECOND);
-    assertThat(folded.devices().get(0).energyNotes()).containsExactly("the GPU is lost");
-    assertThat(folded.sites()).allMatch(row -> row.totals().joules() == null);
+    assertThat(folded.devices().get(0).energyNotes())
+        .contains(
+            "the sensor left gaps, whose energy is not measured: 40.00 s in all",
+            "for a time there were no readings: the GPU is lost");
+    assertThat(joules(folded)).isCloseTo(counterJoules, withinPercentage(0.001));
+    assertBalanced(folded);
   }
 
   /** Each run launches one of two kernels, with odds that keep changing. All read the sensor. */

@@ -1,107 +1,94 @@
 package dev.gpuagent.analysis.energy;
 
 import dev.gpuagent.model.Stretch;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
- * When each account ran during about four seconds, in bins of about two milliseconds.
- *
- * <p>The first accounts and the busiest ones get a lane of bins to themselves. The others share one
- * lane, and only their totals are known apart.
+ * When each of some keys ran during about four seconds: a lane of bins for each, which hold busy
+ * nanoseconds.
  */
 final class ActivityPage {
-  static final int BIN_SHIFT = Stretch.BIN_SHIFT;
-  static final int PAGE_SHIFT = 32;
-  static final int BINS = 1 << (PAGE_SHIFT - BIN_SHIFT);
-  static final long BIN_NS = 1L << BIN_SHIFT;
+  static final int SHIFT = 32;
 
-  private static final int FIRST_COMERS = 32;
-  private static final int MAX_LANES = 64;
-  private static final long EARNS_LANE_NS = 10_000_000;
-  private static final int LANE_BYTES = BINS * Float.BYTES;
-  private static final int ENTRY_BYTES = 80;
+  /** Wider bins would blur too much of a tick. */
+  private static final int WIDEST_BIN_SHIFT = 24;
 
-  /** One account's time on this page. */
-  static final class Entry {
-    final Account account;
+  private static final int LANE_OVERHEAD_BYTES = 80;
+  static final int LEAST_LANE_BYTES = laneBytes(WIDEST_BIN_SHIFT);
 
-    /** Busy nanoseconds per bin. */
-    float @Nullable [] lane;
+  final long startNs;
+  final Map<KeyEnergy, float[]> lanes = new LinkedHashMap<>();
+  int binShift = Stretch.BIN_SHIFT;
 
-    long sharedLaneNs;
-
-    Entry(Account account) {
-      this.account = account;
-    }
+  ActivityPage(long startNs) {
+    this.startNs = startNs;
   }
 
-  final long firstBin;
-  final float[] sharedLane = new float[BINS];
+  long endNs() {
+    return startNs + (1L << SHIFT);
+  }
 
-  /** Per bin, the nanoseconds in which anything ran. */
-  final float[] deviceLane = new float[BINS];
+  int bins() {
+    return 1 << (SHIFT - binShift);
+  }
 
-  private final Map<Account, Entry> entries = new LinkedHashMap<>();
-  private long sharedLaneNs;
-  private int lanes;
-
-  ActivityPage(long number) {
-    firstBin = number * BINS;
+  long bytes() {
+    return (long) lanes.size() * laneBytes(binShift);
   }
 
   /** Takes an interval that lies within this page. */
-  void add(@Nullable Account account, long startNs, long endNs, double density) {
-    float[] lane =
-        account == null
-            ? deviceLane
-            : laneFor(account, Math.round(density * (double) (endNs - startNs)));
-    for (long ns = startNs; ns < endNs; ) {
-      long bin = ns >> BIN_SHIFT;
-      long nextNs = Math.min(endNs, (bin + 1) << BIN_SHIFT);
-      lane[(int) (bin - firstBin)] += (float) (density * (double) (nextNs - ns));
+  void add(KeyEnergy key, long fromNs, long toNs, double density) {
+    float[] lane = lanes.computeIfAbsent(key, unused -> new float[bins()]);
+    for (long ns = fromNs; ns < toNs; ) {
+      long nextNs = Math.min(toNs, ((ns >> binShift) + 1) << binShift);
+      lane[(int) ((ns - startNs) >> binShift)] += (float) (density * (double) (nextNs - ns));
       ns = nextNs;
     }
   }
 
-  private float[] laneFor(Account account, long busyNs) {
-    Entry entry = entries.computeIfAbsent(account, Entry::new);
-    boolean busy = entry.sharedLaneNs + busyNs >= EARNS_LANE_NS;
-    if (entry.lane == null && lanes < (busy ? MAX_LANES : FIRST_COMERS)) {
-      entry.lane = new float[BINS];
-      lanes++;
-    }
-    if (entry.lane != null) {
-      return entry.lane;
-    }
-    entry.sharedLaneNs += busyNs;
-    sharedLaneNs += busyNs;
-    return sharedLane;
+  /** A time as a number of bins into the page, or as the nearer end of the page. */
+  double position(long timeNs) {
+    return (double) (Math.max(startNs, Math.min(endNs(), timeNs)) - startNs) / (1L << binShift);
   }
 
-  Collection<Entry> entries() {
-    return entries.values();
-  }
-
-  double partOfSharedLane(Entry entry) {
-    return entry.sharedLaneNs == 0 ? 0 : (double) entry.sharedLaneNs / (double) sharedLaneNs;
-  }
-
-  /** The seconds that a lane of this page holds between two instants. */
-  double seconds(float[] lane, long fromNs, long toNs) {
-    long first = Math.max(firstBin, fromNs >> BIN_SHIFT);
-    long last = Math.min(firstBin + BINS - 1, toNs >> BIN_SHIFT);
+  /** The nanoseconds that a lane holds between two positions. */
+  static double sum(float[] lane, double from, double to) {
     double ns = 0;
-    for (long bin = first; bin <= last; bin++) {
-      long insideNs = Math.min(toNs, (bin + 1) << BIN_SHIFT) - Math.max(fromNs, bin << BIN_SHIFT);
-      ns += lane[(int) (bin - firstBin)] * (double) insideNs / BIN_NS;
+    for (int bin = (int) from; bin < to; bin++) {
+      ns += lane[bin] * (Math.min(to, bin + 1.0) - Math.max(from, bin));
     }
-    return ns / 1e9;
+    return ns;
   }
 
-  long bytes() {
-    return (lanes + 2L) * LANE_BYTES + (long) entries.size() * ENTRY_BYTES;
+  boolean canWiden() {
+    return binShift < WIDEST_BIN_SHIFT;
+  }
+
+  /** Joins the bins in pairs. */
+  void widen() {
+    binShift++;
+    lanes.replaceAll(
+        (key, lane) -> {
+          float[] wider = new float[bins()];
+          for (int bin = 0; bin < lane.length; bin++) {
+            wider[bin / 2] += lane[bin];
+          }
+          return wider;
+        });
+  }
+
+  void merge(KeyEnergy from, KeyEnergy into) {
+    float[] lane = lanes.remove(from);
+    float[] joined = lane == null ? null : lanes.putIfAbsent(into, lane);
+    if (lane != null && joined != null) {
+      for (int bin = 0; bin < lane.length; bin++) {
+        joined[bin] += lane[bin];
+      }
+    }
+  }
+
+  private static int laneBytes(int binShift) {
+    return (Float.BYTES << (SHIFT - binShift)) + LANE_OVERHEAD_BYTES;
   }
 }

@@ -32,7 +32,7 @@ final class Blur {
     Hypothesis onTime = new Hypothesis(windowNs, 0, 1);
     DMatrixRMaj design = epoch.design(onTime);
     DMatrixRMaj squares = multInner(design, null);
-    DMatrixRMaj shifted = epoch.design(onTime.shifted(ActivityPage.BIN_NS, 0));
+    DMatrixRMaj shifted = epoch.design(onTime.shifted(epoch.curves.binNs, 0));
     gram = multInner(subtract(design, shifted, null), null);
     for (int term = 0; term < epoch.terms; term++) {
       double spread = term < epoch.idle ? DURATION_SPREAD : 0;
@@ -46,7 +46,7 @@ final class Blur {
    */
   DMatrixRMaj trust(DMatrixRMaj designGram) {
     DMatrixRMaj trust = new DMatrixRMaj(gram.numRows, gram.numCols);
-    Solved.require(solve(add(designGram, MARGIN, gram, null), designGram, trust), trust);
+    NonNegativeSolver.require(solve(add(designGram, MARGIN, gram, null), designGram, trust), trust);
     return transpose(trust, null);
   }
 }

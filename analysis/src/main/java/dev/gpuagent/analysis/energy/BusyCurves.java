@@ -1,146 +1,181 @@
 package dev.gpuagent.analysis.energy;
 
-import static dev.gpuagent.analysis.energy.ActivityPage.BINS;
-import static dev.gpuagent.analysis.energy.ActivityPage.BIN_NS;
-import static dev.gpuagent.analysis.energy.ActivityPage.BIN_SHIFT;
-
+import dev.gpuagent.model.Stretch;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** Tells in constant time how long each column ran between any two instants of an epoch. */
+/**
+ * Tells quickly how long each column ran between any two instants of an epoch. It reads the log's
+ * own lanes, as a copy would double them.
+ */
 final class BusyCurves {
-  private static final double BIN_SECONDS = BIN_NS / 1e9;
-
   /** A smaller part of the busy time than this is not worth a search for how powers add up. */
   private static final double NOTABLE_OVERLAP = 0.002;
 
+  /** A lane's running sum is kept once for so many bins. */
+  private static final int STRIDE = 16;
+
   final List<Column> columns;
+  final boolean overlapping;
 
-  private final long firstBin;
-  private final int bins;
+  /** The width of the widest bins. */
+  final long binNs;
 
-  /** Running sums of busy seconds, by column and bin. */
-  private final double[][] busy;
+  private final long firstNs;
+  private final long lastNs;
+
+  /** Each column's part of the shared lane, which is summed as one more column. */
+  private final double[] partsOfShared;
+
+  private final NavigableMap<Long, PageSums> busy = new TreeMap<>();
 
   /** The same, with each instant divided among the operations that ran at once. */
-  private final double[][] held;
+  private final NavigableMap<Long, PageSums> held = new TreeMap<>();
 
-  private final double[] anyBusy;
-  private final boolean overlapping;
+  private record Lane(int column, float[] bins, double[] sums) {}
 
-  BusyCurves(ActivityLog log, long fromNs, long toNs) {
-    columns = Column.choose(log.busySeconds(fromNs, toNs));
-    firstBin = fromNs >> BIN_SHIFT;
-    bins = (int) ((toNs >> BIN_SHIFT) - firstBin + 1);
-    busy = new double[columns.size()][bins + 1];
-    Map<Account, Integer> columnOf = new HashMap<>();
+  /** The running sums of one page. */
+  private static final class PageSums {
+    private final ActivityPage page;
+    private final double[] before;
+    private final float @Nullable [] weights;
+    private final List<Lane> lanes = new ArrayList<>();
+
+    PageSums(
+        ActivityPage page,
+        double[] before,
+        Map<KeyEnergy, Integer> columnOf,
+        float @Nullable [] weights) {
+      this.page = page;
+      this.before = before;
+      this.weights = weights;
+      page.lanes.forEach(
+          (key, bins) -> {
+            Integer column = columnOf.get(key);
+            if (column != null) {
+              Lane lane = new Lane(column, bins, new double[bins.length / STRIDE + 1]);
+              for (int i = 1; i < lane.sums.length; i++) {
+                lane.sums[i] = sum(lane, i - 1, i * STRIDE);
+              }
+              lanes.add(lane);
+            }
+          });
+    }
+
+    double[] at(long timeNs) {
+      double position = page.position(timeNs);
+      double[] ns = before.clone();
+      for (Lane lane : lanes) {
+        ns[lane.column] += sum(lane, (int) position / STRIDE, position);
+      }
+      return ns;
+    }
+
+    private double sum(Lane lane, int fromSum, double position) {
+      double ns = lane.sums[fromSum];
+      for (int bin = fromSum * STRIDE; bin < position; bin++) {
+        double part = bin + 1 > position ? position - bin : 1;
+        ns += lane.bins[bin] * part * (weights == null ? 1 : weights[bin]);
+      }
+      return ns;
+    }
+  }
+
+  BusyCurves(ActivityLog log, long firstNs, long lastNs) {
+    this.firstNs = firstNs;
+    this.lastNs = lastNs;
+    Map<KeyEnergy, Double> seconds = new LinkedHashMap<>();
+    log.addBusySeconds(firstNs, lastNs, seconds);
+    columns = Column.choose(seconds);
+    Map<KeyEnergy, Integer> columnOf = new HashMap<>(Map.of(ActivityLog.SHARED, columns.size()));
     for (int column = 0; column < columns.size(); column++) {
-      for (Account member : columns.get(column).members()) {
+      for (KeyEnergy member : columns.get(column).members()) {
         columnOf.put(member, column);
       }
     }
-    double[] taken = new double[bins + 1];
-    for (ActivityPage page : log.pages(fromNs, toNs)) {
-      add(page, columnOf);
-      add(page, page.deviceLane, 1, taken);
+    partsOfShared = new double[columns.size() + 1];
+    log.forEachShared(
+        (key, part) -> partsOfShared[columnOf.getOrDefault(key, columns.size())] += part);
+    int binShift = Stretch.BIN_SHIFT;
+    for (ActivityPage page : log.pages(firstNs, lastNs)) {
+      busy.put(page.startNs, new PageSums(page, at(busy, page.startNs), columnOf, null));
+      held.put(page.startNs, new PageSums(page, at(held, page.startNs), columnOf, heldParts(page)));
+      binShift = Math.max(binShift, page.binShift);
     }
-    anyBusy = new double[bins + 1];
-    for (double[] curve : busy) {
-      Arrays.setAll(anyBusy, bin -> anyBusy[bin] + curve[bin]);
-    }
-    Arrays.setAll(taken, bin -> Math.min(Math.min(BIN_SECONDS, taken[bin]), anyBusy[bin]));
+    binNs = 1L << binShift;
     overlapping =
-        Arrays.stream(anyBusy).sum() - Arrays.stream(taken).sum()
-            > NOTABLE_OVERLAP * Arrays.stream(anyBusy).sum();
-    held =
-        overlapping
-            ? Arrays.stream(busy).map(curve -> divided(curve, taken)).toArray(double[][]::new)
-            : busy;
-    accumulate(anyBusy);
-    Arrays.stream(busy).forEach(BusyCurves::accumulate);
-    if (overlapping) {
-      Arrays.stream(held).forEach(BusyCurves::accumulate);
-    }
+        total(held, firstNs, lastNs) < (1 - NOTABLE_OVERLAP) * total(busy, firstNs, lastNs);
   }
 
-  boolean overlapping() {
-    return overlapping;
-  }
-
-  /** The part of the column's busy time that it gave up to operations that ran beside it. */
-  double partBesideOthers(int column) {
-    return busy[column][bins] > 0 ? 1 - held[column][bins] / busy[column][bins] : 0;
+  /** The part of each column's busy time that it gave up to operations that ran beside it. */
+  double[] partsBesideOthers() {
+    double[] all = between(busy, firstNs, lastNs);
+    double[] parts = held(firstNs, lastNs);
+    Arrays.setAll(parts, column -> all[column] > 0 ? 1 - parts[column] / all[column] : 0);
+    return parts;
   }
 
   boolean quiet(long fromNs, long toNs) {
-    return between(anyBusy, fromNs, toNs) <= 0;
+    return total(busy, fromNs, toNs) <= 0;
   }
 
-  /** The seconds for which the column had the device, counting half where two ran at once. */
-  double held(int column, long fromNs, long toNs) {
-    return between(held[column], fromNs, toNs);
+  /** The seconds for which each column had the device, counting half where two ran at once. */
+  double[] held(long fromNs, long toNs) {
+    return between(overlapping ? held : busy, fromNs, toNs);
   }
 
-  /** The seconds for which the column drew its power; see {@link Hypothesis#additivity}. */
-  double drawing(int column, long fromNs, long toNs, double additivity) {
-    double all = between(busy[column], fromNs, toNs);
-    return overlapping ? additivity * all + (1 - additivity) * held(column, fromNs, toNs) : all;
-  }
-
-  private void add(ActivityPage page, Map<Account, Integer> columnOf) {
-    double[] partsOfShared = new double[columns.size()];
-    for (ActivityPage.Entry entry : page.entries()) {
-      Integer column = columnOf.get(entry.account);
-      if (column != null) {
-        partsOfShared[column] += page.partOfSharedLane(entry);
-        if (entry.lane != null) {
-          add(page, entry.lane, 1, busy[column]);
-        }
-      }
+  /** The seconds for which each column drew its power; see {@link Hypothesis#additivity}. */
+  double[] drawing(long fromNs, long toNs, double additivity) {
+    double[] seconds = between(busy, fromNs, toNs);
+    if (overlapping && additivity < 1) {
+      double[] had = held(fromNs, toNs);
+      Arrays.setAll(
+          seconds, column -> additivity * seconds[column] + (1 - additivity) * had[column]);
     }
-    for (int column = 0; column < partsOfShared.length; column++) {
-      if (partsOfShared[column] > 0) {
-        add(page, page.sharedLane, partsOfShared[column], busy[column]);
-      }
-    }
+    return seconds;
   }
 
-  private void add(ActivityPage page, float[] lane, double part, double[] curve) {
-    int offset = (int) (page.firstBin - firstBin);
-    for (int bin = Math.max(0, -offset); bin < Math.min(BINS, bins - offset); bin++) {
-      curve[offset + bin + 1] += lane[bin] * part / 1e9;
+  /** For each bin, the time in which anything ran as a part of the time that all keys ran. */
+  private static float[] heldParts(ActivityPage page) {
+    float[] any = page.lanes.getOrDefault(ActivityLog.ANY, new float[page.bins()]);
+    float[] parts = new float[any.length];
+    page.lanes.forEach(
+        (key, lane) -> {
+          for (int bin = 0; key != ActivityLog.ANY && bin < lane.length; bin++) {
+            parts[bin] += lane[bin];
+          }
+        });
+    for (int bin = 0; bin < parts.length; bin++) {
+      float takenNs = Math.min(any[bin], (float) (1 << page.binShift));
+      parts[bin] = takenNs < parts[bin] ? takenNs / parts[bin] : 1;
     }
+    return parts;
   }
 
-  private double[] divided(double[] curve, double[] taken) {
-    double[] divided = new double[curve.length];
-    for (int bin = 0; bin < curve.length; bin++) {
-      if (curve[bin] > 0) {
-
-        divided[bin] = curve[bin] * taken[bin] / anyBusy[bin];
-      }
-    }
-    return divided;
+  private double total(NavigableMap<Long, PageSums> sums, long fromNs, long toNs) {
+    return Arrays.stream(between(sums, fromNs, toNs)).sum();
   }
 
-  private static void accumulate(double[] curve) {
-    for (int bin = 1; bin < curve.length; bin++) {
-      curve[bin] += curve[bin - 1];
+  private double[] between(NavigableMap<Long, PageSums> sums, long fromNs, long toNs) {
+    double[] from = at(sums, Math.max(firstNs, Math.min(lastNs, fromNs)));
+    double[] to = at(sums, Math.max(firstNs, Math.min(lastNs, toNs)));
+    double[] seconds = new double[columns.size()];
+    double sharedNs = to[seconds.length] - from[seconds.length];
+    for (int column = 0; column < seconds.length; column++) {
+      seconds[column] = (to[column] - from[column] + partsOfShared[column] * sharedNs) / 1e9;
     }
+    return seconds;
   }
 
-  private double between(double[] curve, long fromNs, long toNs) {
-    return at(curve, toNs) - at(curve, fromNs);
-  }
-
-  private double at(double[] curve, long timeNs) {
-    long bin = (timeNs >> BIN_SHIFT) - firstBin;
-    if (bin < 0 || bin >= bins) {
-      return bin < 0 ? 0 : curve[bins];
-    }
-    double before = curve[(int) bin];
-    return before + (curve[(int) bin + 1] - before) * (double) (timeNs & (BIN_NS - 1)) / BIN_NS;
+  private double[] at(NavigableMap<Long, PageSums> sums, long timeNs) {
+    Map.Entry<Long, PageSums> page = sums.floorEntry(timeNs);
+    return page == null ? new double[partsOfShared.length] : page.getValue().at(timeNs);
   }
 }

@@ -5,59 +5,44 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Accounts that the fit gives one power to: a busy account alone, the lesser accounts of one load,
- * or all that remain.
+ * Keys that the fit gives one power to: a busy key alone, the lesser keys of one load, or all that
+ * remain.
  *
- * @param load null if the accounts are of several loads
+ * @param load null if the keys are of several loads
  */
-record Column(List<Account> members, @Nullable String load, double seconds) {
-  private static final int MAX_SINGLE = 24;
-  private static final int MAX_COLUMNS = 40;
+record Column(List<KeyEnergy> members, @Nullable String load, double seconds) {
+  private static final int SINGLES = 24;
+  private static final int COLUMNS = 40;
 
-  /** Groups the accounts into so few columns that a fit stays cheap. */
-  static List<Column> choose(Map<Account, Double> busySeconds) {
-    List<Account> busiestFirst = new ArrayList<>(busySeconds.keySet());
-    busiestFirst.sort(
-        Comparator.comparingDouble(account -> -busySeconds.getOrDefault(account, 0.0)));
+  /** Groups the keys into so few columns that a fit stays cheap. */
+  static List<Column> choose(Map<KeyEnergy, Double> busySeconds) {
     List<Column> columns = new ArrayList<>();
-    Map<String, List<Account>> lesser = new LinkedHashMap<>();
-    for (Account account : busiestFirst) {
-      if (columns.size() < MAX_SINGLE) {
-        columns.add(of(List.of(account), account.load, busySeconds));
-      } else {
-        lesser.computeIfAbsent(account.load, load -> new ArrayList<>()).add(account);
-      }
-    }
-    List<Column> pools = new ArrayList<>();
-    lesser.forEach((load, members) -> pools.add(of(members, load, busySeconds)));
-    pools.sort(Comparator.comparingDouble(pool -> -pool.seconds));
-    List<Account> remaining = new ArrayList<>();
-    for (Column pool : pools) {
-      if (columns.size() < MAX_COLUMNS - 1) {
-        columns.add(pool);
-      } else {
-        remaining.addAll(pool.members);
-      }
-    }
-    if (!remaining.isEmpty()) {
-      columns.add(of(remaining, null, busySeconds));
-    }
+    busySeconds.forEach((key, seconds) -> columns.add(new Column(List.of(key), key.load, seconds)));
+    pool(columns, SINGLES, Column::load);
+    pool(columns, COLUMNS - 1, column -> null);
     return columns;
   }
 
-  /** The account, if this column is for one alone. */
-  @Nullable Account single() {
-    return members.size() == 1 ? members.get(0) : null;
-  }
-
-  private static Column of(
-      List<Account> members, @Nullable String load, Map<Account, Double> busy) {
-    return new Column(
-        members,
-        load,
-        members.stream().mapToDouble(account -> busy.getOrDefault(account, 0.0)).sum());
+  /** Sorts the columns, and joins by load those that come after the first few. */
+  private static void pool(
+      List<Column> columns, int kept, Function<Column, @Nullable String> loadOf) {
+    columns.sort(Comparator.comparingDouble(column -> -column.seconds));
+    List<Column> lesser = columns.subList(Math.min(kept, columns.size()), columns.size());
+    Map<@Nullable String, List<Column>> byLoad = new LinkedHashMap<>();
+    lesser.forEach(
+        column ->
+            byLoad.computeIfAbsent(loadOf.apply(column), unused -> new ArrayList<>()).add(column));
+    lesser.clear();
+    byLoad.forEach(
+        (load, pool) ->
+            columns.add(
+                new Column(
+                    pool.stream().flatMap(column -> column.members.stream()).toList(),
+                    load,
+                    pool.stream().mapToDouble(Column::seconds).sum())));
   }
 }

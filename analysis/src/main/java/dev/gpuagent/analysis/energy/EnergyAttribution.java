@@ -5,18 +5,22 @@ import static java.util.Objects.requireNonNullElse;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.OperationTotals;
+import dev.gpuagent.model.PowerIntegrator;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,46 +30,64 @@ import org.jspecify.annotations.Nullable;
  * @param <K> what operations are charged to
  */
 public final class EnergyAttribution<K> {
-  private static final long EPOCH_NS = 45_000_000_000L;
+  /** What each key takes beyond the limit. The caller bounds their number. */
+  public static final int KEY_BYTES = 300;
 
   /** An epoch waits this long for operations that are reported late. */
   public static final long PATIENCE_NS = 20_000_000_000L;
 
-  /** The first readings of an epoch may average over the end of the one before. */
-  private static final long LOOK_BACK_NS = 2_000_000_000L;
+  private static final long EPOCH_NS = 45_000_000_000L;
+  private static final long GUESS_OVER_NS = 12_000_000_000L;
+
+  /** The work of the latest readings may not have been reported yet. */
+  private static final long GUESS_LATE_NS = 500_000_000;
 
   /** Times beyond this are corrupt, and would overflow when subtracted. */
   private static final long LATEST_NS = Long.MAX_VALUE / 2;
 
-  private static final int MAX_ACCOUNTS = 100_000;
   private static final int FEW_TICKS = 20;
-  private static final int MAX_NAMED_LOADS = 5;
+  private static final int NAMED_LOADS = 5;
   private static final double NOTABLE_PART = 0.01;
 
-  private final Map<K, Account> accounts = new LinkedHashMap<>();
-  private final Account surplus = new Account("further accounts");
-  private final Account foreign = new Account("foreign work");
-  private final ActivityLog log = new ActivityLog();
-  private final SensorDoubts doubts = new SensorDoubts();
-  private final Readings readings = new Readings(doubts);
-  private final Settlement settlement = new Settlement();
-  private final EarlierFits<K> earlier = new EarlierFits<>();
+  private final KeyEnergy foreign = new KeyEnergy("foreign work");
+  private final Readings readings = new Readings();
+  private final StoredFits stored = new StoredFits();
+  private final ActivityLog log;
+  private final FittedEpochs fitted;
+  private final Function<K, String> loadOf;
   private final Consumer<Stretch> drawn;
-  private @Nullable String absentBecause;
-  private boolean sensed;
+  private Map<K, KeyEnergy> keys = new LinkedHashMap<>();
+  private boolean described;
+  private boolean read;
+  private boolean failing;
   private long dueNs = Long.MAX_VALUE;
+
+  /** The latest time at which the device was known to be in use. */
+  private long endNs = Long.MIN_VALUE;
+
   private double lateSeconds;
   private long operations;
   private long missing;
   private double limitWatts;
 
-  public EnergyAttribution() {
-    this(tick -> {});
+  public EnergyAttribution(long maxBytes, Function<K, String> loadOf) {
+    this(maxBytes, loadOf, tick -> {});
   }
 
-  /** Tells {@code drawn} the microjoules of each tick that it shares out. */
-  public EnergyAttribution(Consumer<Stretch> drawn) {
-    this.drawn = drawn.andThen(earlier::cover);
+  /**
+   * Tells {@code drawn} the microjoules of each tick that it shares out.
+   *
+   * @param maxBytes a key that is always busy takes about 140 KiB of it. With less, the fit sees
+   *     time more coarsely.
+   * @param loadOf what a key runs; see {@link #load}. Keys of one load are taken to draw alike
+   *     until the readings show otherwise.
+   */
+  public EnergyAttribution(long maxBytes, Function<K, String> loadOf, Consumer<Stretch> drawn) {
+    this.loadOf = loadOf;
+    // The last eighth is for the readings.
+    log = new ActivityLog(maxBytes / 4 * 3);
+    fitted = new FittedEpochs(log, maxBytes / 8);
+    this.drawn = drawn.andThen(stored::cover);
   }
 
   /** Names the load of some work. The fit gives each load one power. */
@@ -75,45 +97,36 @@ public final class EnergyAttribution<K> {
 
   /** Takes energy that was shared out when a part was folded. */
   public void stored(StoredEnergy energy) {
-    earlier.add(energy);
+    stored.add(energy);
   }
 
   /** Takes a key's share of that. */
   public void stored(K key, OperationTotals.Energy share) {
-    earlier.add(key, new EnergyShare(share.joules(), share.errorJoules()));
+    energyOf(key).store(new EnergyShare(share.joules(), share.errorJoules()));
   }
 
-  /**
-   * Takes a stretch of one key's work.
-   *
-   * @param load what the account runs, such as a kernel's name. Accounts of one load are taken to
-   *     draw alike until the readings show otherwise.
-   */
-  public void work(K key, String load, Stretch work) {
+  public void work(K key, Stretch work) {
     if (!isUsable(work)) {
       return;
     }
-    Account account = account(key, load);
-    account.busySeconds += (double) work.busyNs() / 1e9;
-    if (work.startNs() < settlement.settledNs) {
-      lateSeconds += settlement.unclaimed.claim(account, work, settlement.busyWatts);
+    KeyEnergy energy = energyOf(key);
+    energy.busySeconds += (double) work.busyNs() / 1e9;
+    endNs = Math.max(endNs, work.endNs());
+    if (work.startNs() < fitted.settledNs) {
+      lateSeconds += fitted.idle.giveTo(energy, work, fitted.busyWatts);
     }
-    keep(account, work);
+    keep(energy, work);
   }
 
   /** Takes work that the readings may hold, but that nobody is to be charged for. */
   public void foreign(Stretch work) {
-    if (isUsable(work)) {
-      keep(foreign, work);
-      keep(null, work);
-    }
+    keep(foreign, work);
+    busy(work);
   }
 
   /** Takes a stretch in which the device did any work. Work beyond that ran side by side. */
   public void busy(Stretch busy) {
-    if (isUsable(busy)) {
-      keep(null, busy);
-    }
+    keep(ActivityLog.ANY, busy);
   }
 
   /** Counts the operations that the work consists of. */
@@ -121,43 +134,20 @@ public final class EnergyAttribution<K> {
     operations += count;
   }
 
-  /** Why there is no energy before {@link #finish}. */
-  public String whyUnfinished() {
-    return requireNonNullElse(
-        absentBecause, "the exit did not wait for the fit: the report has it");
-  }
-
-  private boolean isUsable(Stretch stretch) {
-    return absentBecause == null
-        && stretch.density() > 0
-        && sane(stretch.startNs())
-        && sane(stretch.endNs());
-  }
-
-  private void keep(@Nullable Account account, Stretch stretch) {
-    log.add(
-        account,
-        Math.max(stretch.startNs(), settlement.settledNs),
-        stretch.endNs(),
-        stretch.density());
-    while (log.full()) {
-      long endOfOldestNs = log.endOfOldestNs();
-      settle(endOfOldestNs + Epoch.MAX_LAG_NS);
-      log.forgetBefore(endOfOldestNs);
-    }
-  }
-
   /** Counts operations that have no times, and whose energy the fit will give to others. */
   public void missing(long count) {
     missing += count;
   }
 
-  /** A sensor that fails makes the energy absent: a part would pass for the whole. */
+  /** A sensor that fails costs the time until it reads again, and no more. */
   public void sensor(SensorInfo info) {
-    sensed = true;
+    String reason = info.absentBecause();
+    described = true;
+    failing = reason != null;
     readings.describe(info);
-    if (absentBecause == null) {
-      absentBecause = info.absentBecause();
+    if (reason != null) {
+      readings.doubts.failed(reason, info.timeNs());
+      endNs = Math.max(endNs, info.timeNs());
     }
   }
 
@@ -165,10 +155,10 @@ public final class EnergyAttribution<K> {
     if (sample.quantity() == Quantity.POWER_LIMIT && sample.value() > limitWatts) {
       limitWatts = sample.value();
     }
-    if (absentBecause != null || !sane(sample.timeNs()) || !readings.add(sample)) {
+    if (!sane(sample.timeNs()) || !readings.add(sample)) {
       return;
     }
-    sensed = true;
+    read = true;
     dueNs = Math.min(dueNs, sample.timeNs() + EPOCH_NS + PATIENCE_NS);
     if (sample.timeNs() >= dueNs) {
       settle(sample.timeNs() - PATIENCE_NS);
@@ -176,10 +166,81 @@ public final class EnergyAttribution<K> {
     }
   }
 
-  /** Shares out what remains. An account that ran only outside the readings gets no share. */
+  /** Renames every key. Those that get the same name become one, with all their work and joules. */
+  public void rekey(UnaryOperator<K> rename) {
+    Map<K, KeyEnergy> renamed = new LinkedHashMap<>();
+    keys.forEach(
+        (key, energy) -> {
+          K name = rename.apply(key);
+          energy.load = name.equals(key) ? energy.load : loadOf.apply(name);
+          KeyEnergy into = renamed.putIfAbsent(name, energy);
+          if (into != null) {
+            into.absorb(energy);
+            log.merge(energy, into);
+          }
+        });
+    keys = renamed;
+  }
+
+  /**
+   * Guesses the keys' powers for {@link #takeGains}, by a fit to the last few seconds. False if
+   * there was nothing to fit.
+   */
+  public boolean guess(long nowNs) {
+    Ticks ticks = readings.peek(nowNs - GUESS_OVER_NS, nowNs - GUESS_LATE_NS);
+    if (ticks == null || endNs < ticks.startNs()) {
+      return false;
+    }
+    try {
+      fitted.guess(ticks, readings.windowsNs(ticks));
+    } catch (ArithmeticException unsolved) {
+      // The last guess stands.
+    }
+    return true;
+  }
+
+  /**
+   * The joules that each key has gained since the last call, as far as they are sure. After {@link
+   * #finish}, all gains add up to the key's share, unless a guess was too high. A key is left out
+   * while nothing is known of it.
+   */
+  public Map<K, EnergyGain> takeGains() {
+    Ticks ticks = readings.peek(Long.MIN_VALUE, LATEST_NS);
+    Map<KeyEnergy, Double> waiting =
+        ticks == null
+            ? Map.of()
+            : fitted.secondsWithin(
+                ticks.size(),
+                tick -> ticks.stamped.get(tick).startNs(),
+                tick -> ticks.stamped.get(tick).endNs());
+    Map<K, EnergyGain> gains = new LinkedHashMap<>();
+    keys.forEach(
+        (key, energy) -> {
+          EnergyGain gain = energy.takeGain(withinLimit(energy), waiting.getOrDefault(energy, 0.0));
+          if (gain != null) {
+            gains.put(key, gain);
+          }
+        });
+    return gains;
+  }
+
+  /** Tells what the epochs so far have given each key. */
+  public void settled(Settled<K> out) {
+    keys.forEach(
+        (key, energy) -> {
+          if (energy.measuredSeconds > 0) {
+            out.accept(key, withinLimit(energy), energy.measuredSeconds);
+          }
+        });
+  }
+
+  /** Shares out what remains. A key that ran only outside the readings gets no share. */
   public DeviceEnergy<K> finish() {
     settle(LATEST_NS);
-    return result(earlier.isEmpty());
+    if (failing) {
+      readings.doubts.gapUntil(endNs);
+    }
+    return result(stored.isEmpty());
   }
 
   /**
@@ -188,122 +249,130 @@ public final class EnergyAttribution<K> {
    */
   public DeviceEnergy<K> finishEarly(long untilNs) {
     settle(untilNs);
-    log.busySeconds(settledNs(untilNs), LATEST_NS)
-        .forEach((account, later) -> account.busySeconds -= later);
+    Map<KeyEnergy, Double> later = new HashMap<>();
+    log.addBusySeconds(settledNs(untilNs), LATEST_NS, later);
+    later.forEach((energy, seconds) -> energy.busySeconds -= seconds);
     return result(false);
   }
 
   /** Until when work is dealt with, once the readings until a time are. */
   public long settledNs(long untilNs) {
-    return Math.max(settlement.settledNs, untilNs - Readings.LONGEST_TICK_NS);
+    return Math.max(fitted.settledNs, untilNs - PowerIntegrator.LONGEST_STEP_NS);
   }
 
   public List<SensorSample> waitingReadings(Device device) {
     return readings.waiting(device);
   }
 
-  /** Why there is no energy, whatever readings follow; or null. */
+  /** Why the sensor has never been read, if it has said so. */
   public @Nullable String failure() {
-    return absentBecause;
+    return failing && !read && stored.isEmpty() ? readings.doubts.failure : null;
   }
 
-  private DeviceEnergy<K> result(boolean wholeRun) {
-    if (absentBecause != null) {
-      return absent(absentBecause);
-    }
-    if (settlement.tickCount == 0 && earlier.isEmpty()) {
-      return absent(
-          sensed
-              ? "the run ended before the sensor's second reading, or its counter never moved"
-              : "energy was not measured");
-    }
-    Map<K, EnergyShare> shares = new LinkedHashMap<>();
-    double excessJoules = 0;
-    for (Map.Entry<K, Account> entry : accounts.entrySet()) {
-      Account account = entry.getValue();
-      if (account.measuredSeconds > 0) {
-        EnergyShare share = shareOf(account);
-        shares.put(entry.getKey(), share);
-        excessJoules += account.joules - share.joules();
-      }
-    }
-    DeviceEnergy<K> fit =
-        new DeviceEnergy<>(
-            null,
-            settlement.source,
-            settlement.totalJoules,
-            settlement.unclaimed.idleJoules() + excessJoules,
-            settlement.unclaimed.otherJoules() + surplus.joules + foreign.joules,
-            settlement.measuredNs,
-            shares,
-            notes(wholeRun));
-    return earlier.isEmpty() ? fit : earlier.addTo(fit, missingPart());
+  /** Why there is no energy before {@link #finish}. */
+  public String whyUnfinished() {
+    return requireNonNullElse(failure(), "the exit did not wait for the fit: the report has it");
   }
 
-  /** Tells what the epochs so far have given each account. */
-  public void settled(Settled<K> out) {
-    accounts.forEach(
-        (key, account) -> {
-          if (account.measuredSeconds > 0) {
-            out.accept(key, shareOf(account).joules(), account.measuredSeconds);
-          }
-        });
+  private KeyEnergy energyOf(K key) {
+    KeyEnergy energy = keys.get(key);
+    return energy != null
+        ? energy
+        : keys.computeIfAbsent(key, unused -> new KeyEnergy(loadOf.apply(key)));
   }
 
-  private Account account(K key, String load) {
-    Account account = accounts.get(key);
-    if (account == null) {
-      if (accounts.size() >= MAX_ACCOUNTS) {
-        return surplus;
-      }
-      account = new Account(load);
-      accounts.put(key, account);
+  private void keep(KeyEnergy lane, Stretch stretch) {
+    if (!isUsable(stretch) || (failing && !read)) {
+      return;
     }
-    return account;
+    log.add(
+        lane, Math.max(stretch.startNs(), fitted.settledNs), stretch.endNs(), stretch.density());
+    while (!log.makeRoom()) {
+      // The readings have stopped, or lie far behind.
+      long oldestNs = log.oldestNs();
+      settle(oldestNs + EPOCH_NS);
+      log.forgetPage(oldestNs);
+    }
   }
 
   private void settle(long untilNs) {
     Ticks ticks = readings.take(untilNs);
-    if (ticks != null && absentBecause == null) {
-      try {
-        settlement.settle(ticks, log, drawn);
-      } catch (ArithmeticException unsolved) {
-        absentBecause = "the readings could not be fitted to the work";
-      }
-      log.forgetBefore(settlement.settledNs - LOOK_BACK_NS);
+    if (ticks == null) {
+      return;
     }
+    try {
+      fitted.add(ticks, readings.windowsNs(ticks), drawn);
+    } catch (ArithmeticException unsolved) {
+      readings.doubts.failure = "the readings could not be fitted to the work";
+      readings.doubts.gapNs += ticks.measuredNs();
+    }
+  }
+
+  private DeviceEnergy<K> result(boolean wholeRun) {
+    if (fitted.tickCount == 0 && stored.isEmpty()) {
+      String reason =
+          described || read
+              ? "the run ended before the sensor's second reading, or its counter never moved"
+              : "energy was not measured";
+      return new DeviceEnergy<>(
+          requireNonNullElse(readings.doubts.failure, reason),
+          null,
+          0,
+          0,
+          0,
+          0,
+          Map.of(),
+          List.of());
+    }
+    Map<K, EnergyShare> shares = new LinkedHashMap<>();
+    keys.forEach(
+        (key, energy) -> {
+          if (energy.measuredSeconds > 0) {
+            shares.put(key, shareOf(energy));
+          }
+        });
+    DeviceEnergy<K> fit =
+        new DeviceEnergy<>(
+            null,
+            readings.doubts.source,
+            fitted.totalJoules,
+            fitted.idle.idleJoules() + sum(energy -> energy.share.joules() - withinLimit(energy)),
+            fitted.idle.otherJoules() + foreign.share.joules(),
+            fitted.measuredNs,
+            shares,
+            notes(wholeRun));
+    return stored.isEmpty() ? fit : stored.addTo(fit, keys, missingPart());
   }
 
   /**
    * No work draws more than the board's limit. What the fit gave it beyond that was drawn in
    * pauses.
    */
-  private EnergyShare shareOf(Account account) {
-    double joules =
-        limitWatts > 0
-            ? Math.min(account.joules, limitWatts * account.measuredSeconds)
-            : account.joules;
-    double most = Math.max(account.joules, settlement.totalJoules - account.joules);
-    double watts = Math.max(settlement.busyWatts, account.joules / account.measuredSeconds);
+  private double withinLimit(KeyEnergy energy) {
+    double joules = energy.share.joules();
+    return limitWatts > 0 ? Math.min(joules, limitWatts * energy.measuredSeconds) : joules;
+  }
+
+  private EnergyShare shareOf(KeyEnergy energy) {
+    EnergyShare fit = energy.share;
+    double joules = withinLimit(energy);
+    double excess = fit.joules() - joules;
+    double most = Math.max(fit.joules(), fitted.totalJoules - fit.joules());
+    double watts = Math.max(fitted.busyWatts, fit.joules() / energy.measuredSeconds);
     // One misdated reading can make up all the joules of work that is shorter than a tick.
     boolean brief =
-        account.measuredSeconds * 1e9 * (double) settlement.tickCount
-            < (double) settlement.measuredNs;
+        energy.measuredSeconds * 1e9 * (double) fitted.tickCount < (double) fitted.measuredNs;
     double besideFit =
-        (doubts.disagreement() + missingPart()) * account.joules
-            + account.unmeasuredSeconds() * watts;
+        (readings.doubts.disagreement() + missingPart()) * fit.joules()
+            + energy.unmeasuredSeconds() * watts;
     double error =
-        Math.max(brief ? account.joules : 0, Math.min(most, account.errorJoules)) + besideFit;
-    double excess = account.joules - joules;
-    if (account.tiedErrors.isEmpty()) {
-      return new EnergyShare(joules, Math.max(error, excess));
-    }
-    double tied = account.tiedErrors.values().stream().mapToDouble(Double::doubleValue).sum();
-    return new EnergyShare(
-        joules,
-        Math.max(error, excess),
-        Math.max(0, account.errorJoules - tied) + besideFit + excess,
-        account.tiedErrors);
+        Math.max(
+            excess,
+            Math.max(brief ? fit.joules() : 0, Math.min(most, fit.addedErrorJoules())) + besideFit);
+    return fit.tiedErrors().isEmpty()
+        ? new EnergyShare(joules, error)
+        : new EnergyShare(
+            joules, error, fit.looseErrorJoules() + besideFit + excess, fit.tiedErrors());
   }
 
   /** A missing operation is taken to draw what a known one does. */
@@ -312,61 +381,59 @@ public final class EnergyAttribution<K> {
   }
 
   private List<String> notes(boolean wholeRun) {
-    List<String> notes = new ArrayList<>(doubts.notes());
-    if (missingPart() > NOTABLE_PART) {
-      notes.add(
-          percent(missingPart())
-              + " of the operations have no times: their energy is in other sites or in idle");
-    }
+    List<String> notes = readings.doubts.notes(stored.gapNs());
+    note(
+        notes,
+        missingPart(),
+        "of the operations have no times: their energy is in other sites or in idle");
     List<String> entangled = entangledLoads();
-    if (wholeRun && settlement.tickCount < FEW_TICKS) {
+    if (wholeRun && fitted.tickCount < FEW_TICKS) {
       notes.add(
-          "the run is too short to tell loads apart well: "
-              + settlement.tickCount
-              + " sensor ticks");
+          "the run is too short to tell loads apart well: " + fitted.tickCount + " sensor ticks");
     } else if (!entangled.isEmpty()) {
       notes.add(
           "work that keeps a nearly fixed ratio to other work or to its pauses is shared out mostly"
               + " by time, with a wide error: "
               + String.join(", ", entangled));
     }
-    if (settlement.partTimeCounter) {
+    if (fitted.partTimeCounter) {
       notes.add("the energy counter sees part of each tick only; the fit fills in the rest");
     }
-    double busy = accounts.values().stream().mapToDouble(account -> account.busySeconds).sum();
-    double unmeasured = accounts.values().stream().mapToDouble(Account::unmeasuredSeconds).sum();
-    if (unmeasured > NOTABLE_PART * busy) {
-      notes.add(percent(unmeasured / busy) + " of the GPU time has no readings and is left out");
-    }
-    if (lateSeconds > NOTABLE_PART * busy) {
-      notes.add(percent(lateSeconds / busy) + " of the GPU time was reported too late for the fit");
-    }
-    if (surplus.busySeconds > 0) {
-      notes.add("the energy of call paths beyond the first " + MAX_ACCOUNTS + " counts as other");
-    }
+    double busy = sum(energy -> energy.busySeconds);
+    note(
+        notes,
+        sum(KeyEnergy::unmeasuredSeconds) / busy,
+        "of the GPU time has no readings and is left out");
+    note(notes, lateSeconds / busy, "of the GPU time was reported too late for the fit");
     return notes;
   }
 
   private List<String> entangledLoads() {
-    double notable = NOTABLE_PART * accounts.values().stream().mapToDouble(t -> t.joules).sum();
-    return accounts.values().stream()
-        .filter(account -> account.entangledJoules > Math.max(notable, account.joules / 2))
-        .sorted(Comparator.comparingDouble(account -> -account.joules))
-        .map(account -> account.load)
+    double notable = NOTABLE_PART * sum(energy -> energy.share.joules());
+    return keys.values().stream()
+        .filter(energy -> energy.entangledJoules > Math.max(notable, energy.share.joules() / 2))
+        .sorted(Comparator.comparingDouble(energy -> -energy.share.joules()))
+        .map(energy -> energy.load)
         .distinct()
-        .limit(MAX_NAMED_LOADS)
+        .limit(NAMED_LOADS)
         .toList();
   }
 
-  private DeviceEnergy<K> absent(String reason) {
-    return new DeviceEnergy<>(reason, null, 0, 0, 0, 0, Map.of(), List.of());
+  private double sum(ToDoubleFunction<KeyEnergy> figure) {
+    return keys.values().stream().mapToDouble(figure).sum();
+  }
+
+  private static void note(List<String> notes, double part, String what) {
+    if (part > NOTABLE_PART) {
+      notes.add(String.format(Locale.ROOT, "%.0f%% %s", 100 * part, what));
+    }
+  }
+
+  private static boolean isUsable(Stretch stretch) {
+    return stretch.density() > 0 && sane(stretch.startNs()) && sane(stretch.endNs());
   }
 
   private static boolean sane(long timeNs) {
     return timeNs > -LATEST_NS && timeNs < LATEST_NS;
-  }
-
-  private static String percent(double part) {
-    return String.format(Locale.ROOT, "%.0f%%", 100 * part);
   }
 }

@@ -15,7 +15,9 @@ import java.util.Map;
 public record EnergyShare(
     double joules, double addedErrorJoules, double looseErrorJoules, Map<Tie, Double> tiedErrors) {
 
-  /** Accounts that the readings cannot tell apart. */
+  static final EnergyShare NONE = new EnergyShare(0, 0);
+
+  /** Keys that the readings cannot tell apart. */
   public static final class Tie {
     /** The sum of their errors. */
     double addedErrorJoules;
@@ -27,6 +29,12 @@ public record EnergyShare(
     boolean stored;
 
     Tie() {}
+
+    /** A share whose error belongs to this tie. */
+    EnergyShare join(double joules, double errorJoules) {
+      addedErrorJoules += errorJoules;
+      return new EnergyShare(joules, errorJoules, 0, Map.of(this, errorJoules));
+    }
 
     /** A part is known as well as the whole less the rest. */
     private double errorOf(double heldErrorJoules) {
@@ -66,6 +74,11 @@ public record EnergyShare(
         addedErrorJoules + other.addedErrorJoules,
         looseErrorJoules + other.looseErrorJoules,
         ties.isEmpty() ? Map.of() : ties);
+  }
+
+  /** With an error that no tie cancels. */
+  EnergyShare wider(double errorJoules) {
+    return plus(new EnergyShare(0, errorJoules));
   }
 
   public EnergyShare times(double factor) {

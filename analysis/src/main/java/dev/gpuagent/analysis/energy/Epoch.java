@@ -1,7 +1,9 @@
 package dev.gpuagent.analysis.energy;
 
+import dev.gpuagent.model.EnergyStep;
 import dev.gpuagent.model.Quantity;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,10 @@ final class Epoch {
   static final double FOREIGN_OVER_IDLE = 1.5;
 
   final Ticks ticks;
+
+  /** See {@link Ticks#windowsNs}. */
+  final List<Long> windowsNs;
+
   final BusyCurves curves;
   final int idle;
   final int others;
@@ -40,11 +46,12 @@ final class Epoch {
   private final long longestWindowNs;
   private final Map<Long, Blur> blurByWindow = new HashMap<>();
 
-  Epoch(Ticks ticks, ActivityLog log, long settledNs, boolean followsOn) {
+  Epoch(Ticks ticks, List<Long> windowsNs, ActivityLog log, long settledNs, boolean followsOn) {
     this.ticks = ticks;
+    this.windowsNs = windowsNs;
     this.settledNs = settledNs;
     this.followsOn = followsOn;
-    longestWindowNs = ticks.longestWindowNs();
+    longestWindowNs = Collections.max(windowsNs);
     curves =
         new BusyCurves(
             log, ticks.startNs() - longestWindowNs - 2 * MAX_LAG_NS, ticks.endNs() + MAX_LAG_NS);
@@ -59,29 +66,25 @@ final class Epoch {
     return blurByWindow.computeIfAbsent(hypothesis.windowNs(), ns -> new Blur(this, ns));
   }
 
-  List<Tick> ticks(Hypothesis hypothesis) {
-    return switch (hypothesis.beat()) {
-      case STAMPED -> ticks.stamped();
-      case STEADY -> ticks.steady();
-      case RIGID -> ticks.rigid();
-    };
+  EnergyStep tick(Hypothesis hypothesis, int index) {
+    return ticks.on(hypothesis.beat()).get(index);
   }
 
   /** When a tick began, on the operations' clock. */
   long startNs(Hypothesis hypothesis, int tick) {
     return tick == 0 && followsOn
         ? settledNs
-        : Math.max(settledNs, withoutLag(hypothesis, ticks(hypothesis).get(tick).startNs()));
+        : Math.max(settledNs, withoutLag(hypothesis, tick(hypothesis, tick).startNs()));
   }
 
   long endNs(Hypothesis hypothesis, int tick) {
-    return Math.max(settledNs, withoutLag(hypothesis, ticks(hypothesis).get(tick).endNs()));
+    return Math.max(settledNs, withoutLag(hypothesis, tick(hypothesis, tick).endNs()));
   }
 
   /** Whether a reading is the tick's energy itself, and no mere sample of it. */
-  boolean exact(Hypothesis hypothesis, Tick tick) {
-    return ticks.source() == Quantity.ENERGY
-        && (hypothesis.windowNs() == 0 || tick.endNs() - tick.startNs() > ticks.periodNs() * 1.5);
+  boolean exact(Hypothesis hypothesis, EnergyStep tick) {
+    return ticks.source == Quantity.ENERGY
+        && (hypothesis.windowNs() == 0 || tick.lengthNs() > ticks.periodNs * 1.5);
   }
 
   /** For each fitted tick, the part of its window that each term lasted. */
@@ -94,20 +97,20 @@ final class Epoch {
   }
 
   DMatrixRMaj readings(Hypothesis hypothesis) {
-    List<Tick> all = ticks(hypothesis);
-    return new DMatrixRMaj(Arrays.stream(fitted).mapToDouble(i -> all.get(i).watts()).toArray());
+    return new DMatrixRMaj(
+        Arrays.stream(fitted).mapToDouble(i -> tick(hypothesis, i).watts()).toArray());
   }
 
   double[] parts(Hypothesis hypothesis, int index) {
-    Tick tick = ticks(hypothesis).get(index);
+    EnergyStep tick = tick(hypothesis, index);
     boolean whole = hypothesis.windowNs() == 0 || exact(hypothesis, tick);
-    long windowNs = whole ? tick.endNs() - tick.startNs() : hypothesis.windowNs();
+    long windowNs = whole ? tick.lengthNs() : hypothesis.windowNs();
     long endNs = withoutLag(hypothesis, tick.endNs());
-    double[] parts = new double[terms];
+    double[] parts =
+        Arrays.copyOf(curves.drawing(endNs - windowNs, endNs, hypothesis.additivity()), terms);
     parts[idle] = 1;
     for (int column = 0; column < idle; column++) {
-      double seconds = curves.drawing(column, endNs - windowNs, endNs, hypothesis.additivity());
-      parts[column] = seconds * 1e9 / (double) windowNs;
+      parts[column] *= 1e9 / (double) windowNs;
       parts[idle] -= parts[column];
     }
     parts[others] = contended(index) ? 1 : 0;
@@ -129,7 +132,7 @@ final class Epoch {
   }
 
   private boolean quiet(int index, long beforeNs, long afterNs) {
-    Tick tick = ticks.stamped().get(index);
+    EnergyStep tick = ticks.stamped.get(index);
     return curves.quiet(tick.startNs() - beforeNs, tick.endNs() + afterNs);
   }
 
@@ -144,7 +147,7 @@ final class Epoch {
       // The outermost working ticks may themselves have been read in our absence.
       int witness =
           working.length < 3 ? i : Math.max(working[1], Math.min(working[working.length - 2], i));
-      found[i] = ticks.stamped().get(i).contended() || ticks.stamped().get(witness).contended();
+      found[i] = ticks.contended.get(i) || ticks.contended.get(witness);
     }
     return found;
   }
@@ -162,7 +165,7 @@ final class Epoch {
     return Arrays.stream(candidates).filter(i -> !resting(i) || watts(i) <= limit).toArray();
   }
 
-  private double watts(int index) {
-    return ticks.steady().get(index).watts();
+  double watts(int index) {
+    return ticks.on(Beat.STEADY).get(index).watts();
   }
 }

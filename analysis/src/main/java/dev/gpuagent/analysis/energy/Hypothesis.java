@@ -10,16 +10,6 @@ package dev.gpuagent.analysis.energy;
  *     operations take turns on the device
  */
 record Hypothesis(Beat beat, long windowNs, long lagNs, long skewNs, double additivity) {
-  /** When the sensor ticked. */
-  enum Beat {
-    /** At the times that the readings carry. */
-    STAMPED,
-    /** Evenly, but for a slow wander. */
-    STEADY,
-    /** With one period throughout. */
-    RIGID
-  }
-
   Hypothesis(long windowNs, long lagNs, double additivity) {
     this(Beat.STEADY, windowNs, lagNs, 0, additivity);
   }

@@ -1,6 +1,5 @@
 package dev.gpuagent.analysis.energy;
 
-import dev.gpuagent.analysis.energy.Hypothesis.Beat;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -42,12 +41,12 @@ final class HypothesisSearch {
 
   /** The fits that the readings do not rule out, best first. */
   List<Rival> plausibleFits() {
-    Hypothesis start = new Hypothesis(epoch.ticks.windowsNs().get(0), expectedLagNs, 1);
+    Hypothesis start = new Hypothesis(epoch.windowsNs.get(0), expectedLagNs, 1);
     attempt(start);
     if (!epoch.curves.columns.isEmpty()) {
       varyAdditivity();
       double additivity = best().hypothesis().additivity();
-      for (long windowNs : epoch.ticks.windowsNs()) {
+      for (long windowNs : epoch.windowsNs) {
         List<PowerFit> coarse = new ArrayList<>();
         boolean brief = windowNs > 0 && windowNs < BRIEF_WINDOW_NS;
         long stepNs = brief ? COARSE_STEP_NS / 2 : COARSE_STEP_NS;
@@ -107,7 +106,7 @@ final class HypothesisSearch {
   }
 
   private void varyAdditivity() {
-    if (epoch.curves.overlapping()) {
+    if (epoch.curves.overlapping) {
       Hypothesis found = best().hypothesis();
       ADDITIVITIES.forEach(additivity -> attempt(found.withAdditivity(additivity)));
     }
@@ -135,7 +134,7 @@ final class HypothesisSearch {
   /** Minus twice the logarithm of the likelihood, but for a constant. */
   private double points(PowerFit fit, double persistence) {
     Hypothesis hypothesis = fit.hypothesis();
-    boolean likeliestWindow = hypothesis.windowNs() == epoch.ticks.windowsNs().get(0);
+    boolean likeliestWindow = hypothesis.windowNs() == epoch.windowsNs.get(0);
     return epoch.fitted.length / persistence * Math.log(fit.variance())
         + fit.priorMisfit()
         + (double) Math.abs(hypothesis.lagNs() - expectedLagNs) / LAG_PER_POINT_NS

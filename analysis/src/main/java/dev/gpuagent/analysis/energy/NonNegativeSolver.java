@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
+import org.ejml.dense.row.MatrixFeatures_DDRM;
 
 /** Least squares with no value below zero: holds some at zero, and has EJML solve for the rest. */
 final class NonNegativeSolver {
@@ -21,7 +22,7 @@ final class NonNegativeSolver {
       solution.zero();
       if (free.length > 0) {
         DMatrixRMaj values = new DMatrixRMaj(free.length, 1);
-        Solved.require(
+        require(
             CommonOps_DDRM.solveSPD(
                 CommonOps_DDRM.extract(normal, free, free.length, free, free.length, null),
                 CommonOps_DDRM.extract(right, free, free.length, new int[] {0}, 1, null),
@@ -43,5 +44,12 @@ final class NonNegativeSolver {
     // Rounding can make the pivots go round in circles about a value that is all but zero.
     Arrays.setAll(solution.data, i -> Math.max(0, solution.data[i]));
     return solution;
+  }
+
+  /** EJML tells of a failure by its return value, or by numbers that are none. */
+  static void require(boolean solved, DMatrixRMaj result) {
+    if (!solved || MatrixFeatures_DDRM.hasUncountable(result)) {
+      throw new ArithmeticException("the equations have no solution");
+    }
   }
 }

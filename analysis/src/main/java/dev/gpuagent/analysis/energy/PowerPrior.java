@@ -9,14 +9,14 @@ import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
  * What is believed of the powers before an epoch's readings are heard: all work draws about alike,
- * and two accounts of one load more so. It is vague enough to matter only where the readings leave
- * a choice. There it shares by time, and its width becomes the error.
+ * and two keys of one load more so. It is vague enough to matter only where the readings leave a
+ * choice. There it shares by time, and its width becomes the error.
  */
 final class PowerPrior {
   // Standard deviations, as parts of the scale.
   private static final double ALL_WORK_SPREAD = 2;
   private static final double LOAD_SPREAD = 0.5;
-  private static final double ACCOUNT_SPREAD = 0.2;
+  private static final double KEY_SPREAD = 0.2;
   private static final double OTHERS_SPREAD = 0.25;
 
   /** A power that an earlier epoch found. */
@@ -31,11 +31,9 @@ final class PowerPrior {
   /** The covariance without the doubt about all work together, which any reading removes. */
   final DMatrixRMaj differences;
 
-  PowerPrior(Epoch epoch, Map<Integer, Known> knownByTerm) {
+  PowerPrior(Epoch epoch, Map<Integer, KeyEnergy> keysByTerm) {
     DoubleSummaryStatistics watts =
-        Arrays.stream(epoch.fitted)
-            .mapToDouble(i -> epoch.ticks.steady().get(i).watts())
-            .summaryStatistics();
+        Arrays.stream(epoch.fitted).mapToDouble(epoch::watts).summaryStatistics();
     scale = Math.max(Math.max(watts.getMax(), 2 * watts.getMin()), busyWatts(epoch, watts));
     List<Column> columns = epoch.curves.columns;
     mean = new DMatrixRMaj(epoch.terms, 1);
@@ -47,7 +45,7 @@ final class PowerPrior {
       for (int j = 0; j < columns.size(); j++) {
         boolean sameLoad = i == j || (load != null && load.equals(columns.get(j).load()));
         differences.set(
-            i, j, (sameLoad ? variance(LOAD_SPREAD) : 0) + (i == j ? variance(ACCOUNT_SPREAD) : 0));
+            i, j, (sameLoad ? variance(LOAD_SPREAD) : 0) + (i == j ? variance(KEY_SPREAD) : 0));
         precision.set(i, j, variance(ALL_WORK_SPREAD));
       }
     }
@@ -56,23 +54,26 @@ final class PowerPrior {
     differences.set(epoch.idle, epoch.idle, variance(Math.max(0.1, watts.getMin() / scale / 2)));
     differences.set(epoch.others, epoch.others, variance(OTHERS_SPREAD));
     CommonOps_DDRM.addEquals(precision, differences);
-    Solved.require(CommonOps_DDRM.invertSPD(precision, precision), precision);
-    recall(knownByTerm);
+    NonNegativeSolver.require(CommonOps_DDRM.invertSPD(precision, precision), precision);
+    recall(keysByTerm);
   }
 
-  /** How far one account's power may lie from that of the column that it shares with others. */
+  /** How far one key's power may lie from that of the column that it shares with others. */
   double spreadWithin(Column column) {
-    return scale * (column.load() == null ? LOAD_SPREAD : ACCOUNT_SPREAD);
+    return scale * (column.load() == null ? LOAD_SPREAD : KEY_SPREAD);
   }
 
-  private void recall(Map<Integer, Known> knownByTerm) {
+  private void recall(Map<Integer, KeyEnergy> keysByTerm) {
     DMatrixRMaj pull = CommonOps_DDRM.mult(precision, mean, null);
-    knownByTerm.forEach(
-        (term, known) -> {
-          precision.add(term, term, 1 / known.variance);
-          pull.add(term, 0, known.watts / known.variance);
+    keysByTerm.forEach(
+        (term, key) -> {
+          Known known = key.known;
+          if (known != null) {
+            precision.add(term, term, 1 / known.variance);
+            pull.add(term, 0, known.watts / known.variance);
+          }
         });
-    Solved.require(CommonOps_DDRM.solveSPD(precision.copy(), pull, mean), mean);
+    NonNegativeSolver.require(CommonOps_DDRM.solveSPD(precision.copy(), pull, mean), mean);
   }
 
   private double variance(double spread) {

@@ -48,6 +48,7 @@ final class ShareErrors {
 
   private final double weight;
   private final double[][] heldSeconds;
+  private final double[] partsBesideOthers;
 
   /** The other fits' shares by term, and how likely each fit is. */
   private final List<double[]> rivalTotals = new ArrayList<>();
@@ -69,10 +70,11 @@ final class ShareErrors {
     blurSeen = Math.max(LEAST_BLUR, Math.min(1, fit.variance() * design.numRows / blurSquares));
     trust = blur.trust(gram);
     covariance = add(prior.precision, weight, mult(trust, gram, null), null);
-    Solved.require(invertSPD(covariance, covariance), covariance);
+    NonNegativeSolver.require(invertSPD(covariance, covariance), covariance);
     heldSeconds =
         Arrays.stream(epoch.fitted).mapToObj(sharing::heldSeconds).toArray(double[][]::new);
 
+    partsBesideOthers = epoch.curves.partsBesideOthers();
     double likelihoods = rivals.stream().mapToDouble(HypothesisSearch.Rival::likelihood).sum();
     rivals.stream()
         .skip(1)
@@ -125,7 +127,7 @@ final class ShareErrors {
     }
     double beside =
         Arrays.stream(columns)
-            .mapToDouble(column -> epoch.curves.partBesideOthers(column) * sharing.totals[column])
+            .mapToDouble(column -> partsBesideOthers[column] * sharing.totals[column])
             .sum();
     double variance =
         dot(response, mult(prior.precision, response, null))

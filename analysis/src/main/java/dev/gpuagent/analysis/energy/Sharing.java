@@ -1,5 +1,6 @@
 package dev.gpuagent.analysis.energy;
 
+import dev.gpuagent.model.EnergyStep;
 import java.util.Arrays;
 import org.ejml.data.DMatrixRMaj;
 
@@ -37,12 +38,10 @@ final class Sharing {
 
   /** For how long each term had the device during a tick. */
   double[] heldSeconds(int tick) {
-    long startNs = epoch.startNs(hypothesis, tick);
-    long endNs = epoch.endNs(hypothesis, tick);
-    double[] held = new double[epoch.terms];
-    for (int column = 0; column < epoch.idle; column++) {
-      held[column] = epoch.curves.held(column, startNs, endNs);
-    }
+    double[] held =
+        Arrays.copyOf(
+            epoch.curves.held(epoch.startNs(hypothesis, tick), epoch.endNs(hypothesis, tick)),
+            epoch.terms);
     held[epoch.idle] = Math.max(0, seconds(tick) - Arrays.stream(held).sum());
     held[epoch.others] = epoch.contended(tick) ? seconds(tick) : 0;
     return held;
@@ -62,14 +61,16 @@ final class Sharing {
   }
 
   private double[] expectedJoules(int tick) {
-    long startNs = epoch.startNs(hypothesis, tick);
-    long endNs = epoch.endNs(hypothesis, tick);
+    double[] drawing =
+        epoch.curves.drawing(
+            epoch.startNs(hypothesis, tick),
+            epoch.endNs(hypothesis, tick),
+            hypothesis.additivity());
     double[] held = heldSeconds(tick);
     double[] expected = new double[epoch.terms];
     Arrays.setAll(expected, term -> held[term] * watts.get(term));
     for (int column = 0; column < epoch.idle; column++) {
-      double beside =
-          epoch.curves.drawing(column, startNs, endNs, hypothesis.additivity()) - held[column];
+      double beside = drawing[column] - held[column];
       double aboveIdle = watts.get(column) - watts.get(epoch.idle);
       expected[column] = Math.max(0, expected[column] + beside * aboveIdle);
     }
@@ -78,9 +79,9 @@ final class Sharing {
 
   /** Where the reading's window is not the tick, the fit tells how the two compare. */
   private double measuredJoules(int index, double expectedJoules) {
-    Tick tick = epoch.ticks(hypothesis).get(index);
+    EnergyStep tick = epoch.tick(hypothesis, index);
     if (epoch.exact(hypothesis, tick)) {
-      return tick.watts() * tick.seconds();
+      return tick.joules();
     }
     double[] parts = epoch.parts(hypothesis, index);
     double expectedWatts = 0;

@@ -1,21 +1,59 @@
 package dev.gpuagent.analysis.energy;
 
+import dev.gpuagent.model.EnergyStep;
+import dev.gpuagent.model.PowerIntegrator;
 import dev.gpuagent.model.Quantity;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
-/**
- * An epoch's ticks from one source. The lists differ in their times only: see {@link
- * Hypothesis.Beat}.
- *
- * @param windowsNs over how long a reading may average, likeliest first; 0 for the whole tick
- */
-record Ticks(
-    Quantity source,
-    List<Tick> stamped,
-    List<Tick> steady,
-    List<Tick> rigid,
-    long periodNs,
-    List<Long> windowsNs) {
+/** One source's steps for an epoch, on the sensor's lagging clock. */
+final class Ticks {
+  final Quantity source;
+
+  /** At the times that the readings carry. */
+  final List<EnergyStep> stamped = new ArrayList<>();
+
+  final boolean jumped;
+
+  /** The ticks in which another process was on the device. */
+  final BitSet contended = new BitSet();
+
+  final long[] readNs;
+  final long periodNs;
+  private final Map<Beat, List<EnergyStep>> byBeat = new EnumMap<>(Map.of(Beat.STAMPED, stamped));
+
+  /** Of the readings from one index to before another, which are two at least. */
+  Ticks(Quantity source, Series readings, int from, int to, Series otherProcesses) {
+    this.source = source;
+    readNs = readings.timesNs(from, to);
+    periodNs = Beat.periodNs(readNs);
+    PowerIntegrator integrator = new PowerIntegrator();
+    for (int i = from; i < to; i++) {
+      EnergyStep tick = integrator.add(source, readings.timeNs(i), readings.value(i));
+      if (tick != null) {
+        int others = otherProcesses.countUntil(tick.endNs()) - 1;
+        contended.set(stamped.size(), others >= 0 && otherProcesses.value(others) > 0);
+        stamped.add(tick);
+      }
+    }
+    jumped = integrator.jumped();
+  }
+
+  /** The same ticks with their times moved onto a beat. */
+  List<EnergyStep> on(Beat beat) {
+    return byBeat.computeIfAbsent(
+        beat,
+        unused -> {
+          long[] evenNs = beat.even(readNs);
+          return stamped.stream().map(tick -> moved(tick, evenNs)).toList();
+        });
+  }
+
   int size() {
     return stamped.size();
   }
@@ -28,12 +66,39 @@ record Ticks(
     return stamped.get(size() - 1).endNs();
   }
 
-  long longestWindowNs() {
-    return windowsNs.stream().reduce(0L, Math::max);
+  long measuredNs() {
+    return stamped.stream().mapToLong(EnergyStep::lengthNs).sum();
   }
 
   double meanWatts() {
-    return stamped.stream().mapToDouble(tick -> tick.watts() * tick.seconds()).sum()
-        / stamped.stream().mapToDouble(Tick::seconds).sum();
+    return stamped.stream().mapToDouble(EnergyStep::joules).sum() * 1e9 / (double) measuredNs();
+  }
+
+  /**
+   * Over how long a reading may average, likeliest first; 0 for the whole tick. A stated window
+   * comes from a table of boards, so the readings may overrule it.
+   */
+  List<Long> windowsNs(long statedInstantNs, long statedAverageNs) {
+    long instantNs = statedInstantNs > 0 ? statedInstantNs : periodNs / 4;
+    Stream<Long> windows =
+        switch (source) {
+          // A counter may do no more than add up the instant readings.
+          case ENERGY -> Stream.of(0L, instantNs < periodNs * 0.8 ? instantNs : periodNs / 4);
+          case INSTANT_POWER -> Stream.of(statedInstantNs, 0L, instantNs);
+          default -> Stream.of(statedAverageNs, 0L, instantNs, 1_000_000_000L);
+        };
+    return windows.distinct().toList();
+  }
+
+  /** A counter's tick keeps its joules, and any other its watts. */
+  private EnergyStep moved(EnergyStep tick, long[] evenNs) {
+    long startNs = evenNs[Arrays.binarySearch(readNs, tick.startNs())];
+    long endNs = evenNs[Arrays.binarySearch(readNs, tick.endNs())];
+    return new EnergyStep(
+        startNs,
+        endNs,
+        source == Quantity.ENERGY
+            ? tick.joules()
+            : tick.watts() * (double) (endNs - startNs) / 1e9);
   }
 }

@@ -9,16 +9,20 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Finds the columns of an epoch that keep in step, and keeps one tie for each set of accounts. */
+/** Finds the columns of an epoch that keep in step, and keeps one tie for each set of keys. */
 final class Ties {
   /** The cosine between two columns' parts of the ticks. */
   private static final double IN_STEP = 0.95;
 
-  private static final int MAX_TIES = 256;
-  private static final int MAX_MEMBERS = 100_000;
+  /** A key's place in a tie, and the tie's in the key's share. */
+  private static final int MEMBER_BYTES = 200;
 
-  private final Map<Set<Account>, EnergyShare.Tie> ties = new HashMap<>();
-  private int members;
+  private final Map<Set<KeyEnergy>, EnergyShare.Tie> ties = new HashMap<>();
+  private long membersLeft;
+
+  Ties(long maxBytes) {
+    membersLeft = maxBytes / MEMBER_BYTES;
+  }
 
   /** Gives the tie of each column that has one. The tie has been told the error of their sum. */
   Map<Integer, EnergyShare.Tie> find(Epoch epoch, ShareErrors errors, double[] columnErrors) {
@@ -44,17 +48,17 @@ final class Ties {
       Map<Integer, EnergyShare.Tie> found) {
     double seconds =
         columns.stream().mapToDouble(column -> epoch.curves.columns.get(column).seconds()).sum();
-    if (columns.cardinality() < 2 || seconds * 1e9 < (double) epoch.ticks.periodNs()) {
+    if (columns.cardinality() < 2 || seconds * 1e9 < (double) epoch.ticks.periodNs) {
       return;
     }
     double jointError = errors.errorJoules(columns);
-    Set<Account> accounts = new HashSet<>();
-    columns.stream().forEach(column -> accounts.addAll(epoch.curves.columns.get(column).members()));
-    boolean room = ties.size() < MAX_TIES && members < MAX_MEMBERS;
+    Set<KeyEnergy> keys = new HashSet<>();
+    columns.stream().forEach(column -> keys.addAll(epoch.curves.columns.get(column).members()));
+    int newMembers = ties.containsKey(keys) ? 0 : keys.size();
     if (jointError < columns.stream().mapToDouble(column -> columnErrors[column]).sum() / 2
-        && (room || ties.containsKey(accounts))) {
-      members += ties.containsKey(accounts) ? 0 : accounts.size();
-      EnergyShare.Tie tie = ties.computeIfAbsent(accounts, unused -> new EnergyShare.Tie());
+        && newMembers <= membersLeft) {
+      membersLeft -= newMembers;
+      EnergyShare.Tie tie = ties.computeIfAbsent(keys, unused -> new EnergyShare.Tie());
       tie.jointErrorJoules += jointError;
       columns.stream().forEach(column -> found.put(column, tie));
     }

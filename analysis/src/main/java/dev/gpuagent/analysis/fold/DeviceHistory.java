@@ -45,11 +45,11 @@ final class DeviceHistory {
     this.time = time;
     busy = time.create();
     drawn = time.create();
-    attribution = new EnergyAttribution<>(tick -> time.add(drawn, tick));
+    attribution = new EnergyAttribution<>(16 << 20, key -> key.load, tick -> time.add(drawn, tick));
   }
 
   void work(OperationSums key, Stretch work) {
-    attribution.work(key, key.load, work.between(fitFromNs, Long.MAX_VALUE));
+    attribution.work(key, work.between(fitFromNs, Long.MAX_VALUE));
   }
 
   void busy(Stretch stretch) {

@@ -71,7 +71,7 @@ final class RecentPower {
     }
     long fromNs = usable.get(0).timeNs();
     long toNs = usable.get(usable.size() - 1).timeNs();
-    EnergyAttribution<SeriesTotals> fit = new EnergyAttribution<>();
+    EnergyAttribution<SeriesTotals> fit = new EnergyAttribution<>(16 << 20, series -> series.load);
     fit.sensor(info);
     for (Batch batch : batches) {
       for (Stretch whole : batch.busy) {
@@ -82,7 +82,7 @@ final class RecentPower {
         if (batch.series == null) {
           fit.busy(inside);
         } else {
-          fit.work(batch.series, batch.series.load, inside);
+          fit.work(batch.series, inside);
         }
       }
     }

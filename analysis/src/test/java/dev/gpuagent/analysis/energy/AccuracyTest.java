@@ -15,13 +15,13 @@ class AccuracyTest {
 
   @ParameterizedTest
   @EnumSource
-  void theStatedErrorCoversTheTruthAndTheBooksBalance(Scenario scenario) {
+  void theStatedErrorCoversTheTruthAndTheSharesAddUp(Scenario scenario) {
     int sites = 0;
     int covered = 0;
     for (int seed = 0; seed < RUNS; seed++) {
       Recording recording = scenario.record(seed);
       DeviceEnergy<String> energy = recording.attribute();
-      RecordSink.assertBalanced(energy);
+      EnergyChecks.assertBalanced(energy);
       sites += recording.truth.size();
       covered += recording.truth.keySet().stream().filter(s -> recording.covers(energy, s)).count();
     }
@@ -67,7 +67,7 @@ class AccuracyTest {
     Recording recording = trace.read();
     DeviceEnergy<String> energy = recording.attribute();
 
-    RecordSink.assertBalanced(energy);
+    EnergyChecks.assertBalanced(energy);
     assertThat(energy.shares().get(RealTrace.SITE).joules())
         .isCloseTo(recording.truth.get(RealTrace.SITE), withinPercentage(7));
     assertThat(recording.worstError(recording.shareByTime())).isGreaterThan(0.25);

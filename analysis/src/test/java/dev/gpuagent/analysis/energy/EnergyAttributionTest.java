@@ -28,7 +28,7 @@ class EnergyAttributionTest {
 
     SensorSample first = recording.samples.get(0);
     SensorSample last = recording.samples.get(recording.samples.size() - 1);
-    RecordSink.assertBalanced(energy);
+    EnergyChecks.assertBalanced(energy);
     assertThat(energy.source()).isEqualTo("energy counter");
     assertThat(energy.totalJoules())
         .isCloseTo(last.value() - first.value(), withinPercentage(1e-6));
@@ -41,7 +41,7 @@ class EnergyAttributionTest {
   @Test
   void missingOperationsWidenTheErrorAndAreNoted() {
     Recording recording = Scenario.LAG.record(2);
-    EnergyAttribution<String> attribution = new EnergyAttribution<>();
+    EnergyAttribution<String> attribution = recording.attribution(Recording.AMPLE_BYTES);
     recording.samples.forEach(attribution::sample);
     Consumer<Recording.Op> report = Recording.reporter(attribution);
     Map<String, Double> known = new TreeMap<>();
@@ -83,7 +83,7 @@ class EnergyAttributionTest {
     Recording recording = Scenario.LAG.record(2);
     Collections.shuffle(recording.ops, random);
     Collections.shuffle(recording.samples, random);
-    EnergyAttribution<String> attribution = new EnergyAttribution<>();
+    EnergyAttribution<String> attribution = recording.attribution(Recording.AMPLE_BYTES);
     recording.samples.forEach(attribution::sample);
     recording.ops.forEach(Recording.reporter(attribution));
 
@@ -96,7 +96,7 @@ class EnergyAttributionTest {
     Recording recording = record();
     DeviceEnergy<String> energy = recording.attribute();
 
-    RecordSink.assertBalanced(energy);
+    EnergyChecks.assertBalanced(energy);
     assertThat(recording.worstError(energy)).isLessThan(0.01);
     assertThat(energy.warnings()).anyMatch(note -> note.contains("too late"));
   }
@@ -106,7 +106,7 @@ class EnergyAttributionTest {
     Recording recording = Scenario.IDEAL_COUNTER.record(1, 100);
     DeviceEnergy<String> energy = recording.attribute(200_000 * MS);
 
-    RecordSink.assertBalanced(energy);
+    EnergyChecks.assertBalanced(energy);
     assertThat(recording.majorSites()).allMatch(site -> recording.covers(energy, site));
     assertThat(energy.warnings()).anyMatch(note -> note.contains("too late"));
   }
@@ -177,22 +177,22 @@ class EnergyAttributionTest {
     Recording recording = record();
     DeviceEnergy<String> energy = recording.attribute();
 
-    RecordSink.assertBalanced(energy);
+    EnergyChecks.assertBalanced(energy);
     assertThat(energy.shares().keySet()).isEqualTo(recording.truth.keySet());
     assertThat(recording.worstError(energy)).isLessThan(0.05);
   }
 
   @Test
-  void accountsBeyondTheLimitCountAsOther() {
+  void everyKeyOfVeryManyGetsItsShare() {
     for (int i = 0; i < 125_000; i++) {
       gpu.run("site" + i, "kernel", 300 * MS + i * 100_000L, 100_000, 300);
     }
     DeviceEnergy<String> energy = record().attribute();
 
-    RecordSink.assertBalanced(energy);
-    assertThat(energy.shares()).hasSize(100_000);
-    assertThat(energy.otherJoules()).isCloseTo(2.5 * 300, withinPercentage(5));
-    assertThat(energy.warnings()).anyMatch(note -> note.contains("counts as other"));
+    EnergyChecks.assertBalanced(energy);
+    assertThat(energy.shares()).hasSize(125_000);
+    assertThat(energy.shares().values().stream().mapToDouble(EnergyShare::joules).sum())
+        .isCloseTo(12.5 * 300, withinPercentage(2));
   }
 
   @Test
@@ -220,14 +220,14 @@ class EnergyAttributionTest {
 
   @Test
   void aFitThatCannotBeSolvedGivesNoEnergy() {
-    EnergyAttribution<String> attribution = new EnergyAttribution<>();
+    EnergyAttribution<String> attribution = new Recording().attribution(Recording.AMPLE_BYTES);
     for (int tick = 0; tick < 50; tick++) {
       Stretch work =
           Stretch.solid(tick * 100_000_000L, tick * 100_000_000L + 1_000_000L * (1 + tick));
       // As in a damaged trace: two loads that are busy alike, and beyond all measure.
       Stretch absurd = new Stretch(work.startNs(), work.endNs(), 1L << 55);
-      attribution.work("a", "a", absurd);
-      attribution.work("b", "b", absurd);
+      attribution.work("a", absurd);
+      attribution.work("b", absurd);
       attribution.busy(work);
       attribution.sample(
           new SensorSample(

@@ -25,12 +25,77 @@ class SensorFaultsTest {
   private final Recording recording = Scenario.IDEAL_COUNTER.record(1);
 
   @Test
-  void energyIsAbsentWithTheReasonWhenTheSensorFails() {
-    EnergyAttribution<String> attribution = new EnergyAttribution<>();
-    recording.samples.forEach(attribution::sample);
-    attribution.sensor(new SensorInfo(DEVICE, 0, 0, 0, "GPU is lost"));
+  void energyIsAbsentWithTheReasonWhenTheSensorNeverReads() {
+    recording.samples.clear();
+    recording.info = new SensorInfo(DEVICE, 0, 0, 0, "GPU is lost");
 
-    assertThat(attribution.finish().absentBecause()).isEqualTo("GPU is lost");
+    assertThat(recording.attribute().absentBecause()).isEqualTo("GPU is lost");
+  }
+
+  @Test
+  void aSensorThatIsLostKeepsWhatItMeasuredAndStatesTheRest() {
+    recording.samples.subList(101, recording.samples.size()).clear();
+    SensorSample last = recording.samples.get(100);
+    EnergyAttribution<String> attribution = recording.attribution(Recording.AMPLE_BYTES);
+    recording.samples.forEach(attribution::sample);
+    attribution.sensor(new SensorInfo(DEVICE, last.timeNs() + 500 * MS, 0, 0, "GPU is lost"));
+    recording.ops.forEach(Recording.reporter(attribution));
+    DeviceEnergy<String> energy = attribution.finish();
+
+    EnergyChecks.assertBalanced(energy);
+    assertThat(energy.totalJoules())
+        .isCloseTo(last.value() - recording.samples.get(0).value(), withinPercentage(1e-6));
+    assertThat(energy.warnings())
+        .contains(
+            SensorDoubts.gapNote(
+                recording.ops.get(recording.ops.size() - 1).endNs() - last.timeNs()),
+            "for a time there were no readings: GPU is lost");
+    assertThat(recording.majorSites())
+        .filteredOn(energy.shares()::containsKey)
+        .isNotEmpty()
+        .allMatch(site -> recording.covers(energy, site));
+  }
+
+  @Test
+  void aSensorThatWakesLateCostsOnlyTheTimeBefore() {
+    recording.samples.subList(0, 30).clear();
+    long firstNs = recording.samples.get(0).timeNs();
+    EnergyAttribution<String> attribution = recording.attribution(Recording.AMPLE_BYTES);
+    attribution.sensor(new SensorInfo(DEVICE, firstNs - 3000 * MS, 0, 0, "asleep"));
+    DeviceEnergy<String> energy = recording.attribute(attribution, 0, op -> {});
+
+    assertThat(energy.warnings())
+        .contains(
+            "the sensor left gaps, whose energy is not measured: 3.00 s in all",
+            "for a time there were no readings: asleep");
+    assertThat(recording.majorSites()).allMatch(site -> recording.covers(energy, site));
+  }
+
+  @Test
+  void oneOddReadingOfACounterCostsNothing() {
+    double total = recording.attribute().totalJoules();
+    SensorSample odd = recording.samples.get(70);
+    change(sample -> sample == odd ? 0 : sample.value());
+    DeviceEnergy<String> energy = recording.attribute();
+
+    assertThat(energy.totalJoules()).isCloseTo(total, withinPercentage(1e-6));
+    assertThat(energy.warnings()).containsExactly("the energy counter was reset or jumped");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 3})
+  void theFitAndTheLiveTotalAgreeWhateverTheCounterDoes(int seed) {
+    Random random = new Random(seed);
+    Recording idle = new Recording();
+    double counter = 1e6;
+    for (long ns = 0; ns < 200_000 * MS; ns += random.nextInt(500) == 0 ? 12_000 * MS : 100 * MS) {
+      counter = random.nextInt(20) == 0 ? random.nextDouble(1e6) : counter + 7;
+      idle.sample(ns, ENERGY, random.nextInt(20) == 0 ? 0 : counter);
+    }
+    DevicePower power = new DevicePower(0);
+    idle.samples.forEach(power::add);
+
+    assertThat(idle.attribute().totalJoules()).isCloseTo(power.joules(), withinPercentage(1e-6));
   }
 
   @Test
@@ -38,7 +103,8 @@ class SensorFaultsTest {
     recording.samples.subList(1, recording.samples.size()).clear();
 
     assertThat(recording.attribute().absentBecause()).contains("second reading");
-    assertThat(new EnergyAttribution<>().finish().absentBecause()).contains("not measured");
+    assertThat(recording.attribution(Recording.AMPLE_BYTES).finish().absentBecause())
+        .contains("not measured");
   }
 
   @Test
@@ -46,7 +112,7 @@ class SensorFaultsTest {
     recording.samples.retainAll(List.of(recording.samples.get(50), recording.samples.get(51)));
     DeviceEnergy<String> energy = recording.attribute();
 
-    RecordSink.assertBalanced(energy);
+    EnergyChecks.assertBalanced(energy);
     assertThat(energy.shares().values()).isNotEmpty().allMatch(s -> s.errorJoules() > s.joules());
   }
 
@@ -65,8 +131,11 @@ class SensorFaultsTest {
     change(sample -> sample.value() - (sample.timeNs() > 9000 * MS ? 123_456 : 0));
     DeviceEnergy<String> energy = recording.attribute();
 
-    RecordSink.assertBalanced(energy);
-    assertThat(energy.warnings()).anyMatch(note -> note.contains("reset"));
+    EnergyChecks.assertBalanced(energy);
+    assertThat(energy.warnings())
+        .containsExactly(
+            "the sensor left gaps, whose energy is not measured: 0.10 s in all",
+            "the energy counter was reset or jumped");
     assertThat(recording.worstError(energy)).isLessThan(0.05);
     assertThat(recording.majorSites()).allMatch(site -> recording.covers(energy, site));
   }
@@ -87,7 +156,7 @@ class SensorFaultsTest {
     change(sample -> sample.timeNs() / (5000 * MS) == 1 ? 0 : sample.value());
     DeviceEnergy<String> energy = recording.attribute();
 
-    RecordSink.assertBalanced(energy);
+    EnergyChecks.assertBalanced(energy);
     assertThat(energy.warnings()).anyMatch(note -> note.contains("has no readings"));
     assertThat(recording.worstError(energy)).isGreaterThan(0.1);
     assertThat(recording.majorSites()).allMatch(site -> recording.covers(energy, site));
@@ -166,7 +235,7 @@ class SensorFaultsTest {
     recording.sample(arrivalNs + 50 * MS, OTHER_PROCESSES, 1);
     DeviceEnergy<String> energy = recording.attribute();
 
-    RecordSink.assertBalanced(energy);
+    EnergyChecks.assertBalanced(energy);
     assertThat(energy.warnings()).singleElement().asString().contains("other processes");
     assertThat(energy.otherJoules())
         .isCloseTo(150 * (endNs - arrivalNs) / 1e9, withinPercentage(3));
@@ -181,7 +250,7 @@ class SensorFaultsTest {
     recording.sample(20_320 * MS, OTHER_PROCESSES, 0);
     DeviceEnergy<String> energy = recording.attribute();
 
-    RecordSink.assertBalanced(energy);
+    EnergyChecks.assertBalanced(energy);
     assertThat(recording.majorSites()).allMatch(site -> recording.covers(energy, site));
   }
 

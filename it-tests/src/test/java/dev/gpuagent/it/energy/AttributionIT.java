@@ -32,14 +32,14 @@ class AttributionIT {
         .onStandIn(ShiftingMix.scenario(SEED), sensor.replace("; ", "\n"))
         .run()
         .succeeded();
-    Report report = RecordSink.read(folder);
+    Report report = EnergyChecks.read(folder);
 
-    RecordSink.assertBalanced(report);
+    EnergyChecks.assertBalanced(report);
     Map<String, Double> truth = trueJoules();
     double all = truth.values().stream().mapToDouble(Double::doubleValue).sum();
     assertThat(report.sites().stream().filter(site -> truth.get(site.name()) >= all / 10))
         .hasSizeGreaterThan(1)
-        .allSatisfy(site -> RecordSink.assertJoules(site, truth.get(site.name())));
+        .allSatisfy(site -> EnergyChecks.assertJoules(site, truth.get(site.name())));
   }
 
   @Test
@@ -74,7 +74,7 @@ class AttributionIT {
       assertThat(whole.getAsJsonObject().get("energy_j").getAsDouble())
           .isCloseTo(truth, within(Math.min(error, 0.05 * truth)));
     }
-    assertThat(RecordSink.read(folder).sites())
+    assertThat(EnergyChecks.read(folder).sites())
         .allMatch(site -> site.energyErrorJ() > 0.15 * site.energyJ());
     assertThat(summary).containsPattern("J \\+-\\d% for hot \\+ cool together");
   }
@@ -87,8 +87,8 @@ class AttributionIT {
         .run()
         .succeeded();
 
-    Report report = RecordSink.read(folder);
-    RecordSink.assertBalanced(report);
+    Report report = EnergyChecks.read(folder);
+    EnergyChecks.assertBalanced(report);
     assertThat(report.sites())
         .hasSize(2)
         .allSatisfy(

@@ -27,12 +27,12 @@ class MatchingIT {
         .environment("CUDA_VISIBLE_DEVICES", first + "," + second)
         .run()
         .succeeded();
-    Report report = RecordSink.read(folder);
+    Report report = EnergyChecks.read(folder);
 
     assertThat(report.devices())
         .extracting(Report.Device::name)
         .containsExactly("Stand-in GPU " + first, "Stand-in GPU " + second);
-    RecordSink.assertTruePowers(report);
+    EnergyChecks.assertTruePowers(report);
   }
 
   @ParameterizedTest
@@ -40,11 +40,11 @@ class MatchingIT {
       strings = {"cl_khr_device_uuid", "cl_khr_pci_bus_info", "cl_nv_device_attribute_query"})
   void anOpenClDeviceIsFoundByItsUuidOrItsPciAddress(String extension) {
     Result result = meteredNBodyAsBoardOne(extension, "devices 2");
-    Report report = RecordSink.read(folder);
+    Report report = EnergyChecks.read(folder);
 
     // The board knows nothing of PoCL's work, and stays idle.
-    RecordSink.assertBalanced(report);
-    RecordSink.assertPower(report, "accelerate", Board.IDLE_WATTS);
+    EnergyChecks.assertBalanced(report);
+    EnergyChecks.assertPower(report, "accelerate", Board.IDLE_WATTS);
     assertThat(result.out())
         .containsPattern("epoch 3: GPU time [\\d.]+ ms, energy [\\d.]+ J, mean power \\d+ W");
     assertThat(report.groups().get("range"))

@@ -30,7 +30,7 @@ class RangesIT {
 
   @Test
   void aRangeAddsUpWhatItsThreadLaunchedInItAndInThoseWithin() {
-    List<Report.Group> ranges = RecordSink.read(folder).groups().get("range");
+    List<Report.Group> ranges = EnergyChecks.read(folder).groups().get("range");
 
     assertThat(ranges)
         .extracting(Report.Group::name, Report.Group::count)

@@ -26,18 +26,18 @@ class SensorsIT {
   })
   void theBestReadingThatTheSensorOffersIsUsed(String sensor, String source) {
     run(6, sensor.replace("; ", "\n"));
-    Report report = RecordSink.read(folder);
+    Report report = EnergyChecks.read(folder);
 
     assertThat(report.devices().get(0).energySource()).isEqualTo(source);
-    RecordSink.assertTruePowers(report);
+    EnergyChecks.assertTruePowers(report);
   }
 
   @Test
   void anotherProcessIsFlaggedAndTheErrorAllowsForIt() {
     run(5, "other-process 100");
-    Report report = RecordSink.read(folder);
+    Report report = EnergyChecks.read(folder);
 
-    RecordSink.assertBalanced(report);
+    EnergyChecks.assertBalanced(report);
     assertThat(report.devices().get(0).energyNotes()).anyMatch(n -> n.startsWith("other process"));
     assertThat(text()).contains("note: other processes used the device");
     assertCovered(report, "hot", Board.HOT_WATTS);
@@ -47,13 +47,13 @@ class SensorsIT {
   @Test
   void aCounterThatDisagreesWithPowerIsFlaggedAndTheErrorAllowsForIt() {
     run(5, "nvml counter-scale 0.6");
-    Report report = RecordSink.read(folder);
+    Report report = EnergyChecks.read(folder);
 
-    RecordSink.assertBalanced(report);
+    EnergyChecks.assertBalanced(report);
     assertThat(report.devices().get(0).energyNotes())
         .anyMatch(note -> note.contains("disagrees with the power readings"));
     assertThat(text()).contains("note: the energy counter");
-    RecordSink.assertPower(report, "hot", 0.6 * Board.HOT_WATTS);
+    EnergyChecks.assertPower(report, "hot", 0.6 * Board.HOT_WATTS);
     Report.Site hot = report.named("hot").get(0);
     assertThat(hot.energyErrorJ()).isGreaterThan(hot.energyJ() / 2);
   }

@@ -113,7 +113,7 @@ class TraceIT {
     Command.gpuagent(cut, "merge", "-o", "merged.pftrace", Launch.TRACE).run().succeeded();
 
     assertThat(killed.complete()).isFalse();
-    RecordSink.assertTruePowers(killed);
+    EnergyChecks.assertTruePowers(killed);
     assertQueryEquals(killed, cut.resolve("merged.pftrace"));
   }
 

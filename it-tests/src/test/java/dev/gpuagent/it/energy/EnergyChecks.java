@@ -8,8 +8,8 @@ import dev.gpuagent.it.harness.Report;
 import java.nio.file.Path;
 
 /** What must hold of a report's energy. */
-final class RecordSink {
-  private RecordSink() {}
+final class EnergyChecks {
+  private EnergyChecks() {}
 
   static Report read(Path folder) {
     return Report.in(folder).exact();

@@ -3,8 +3,8 @@ package dev.gpuagent.analysis.energy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-final class RecordSink {
-  private RecordSink() {}
+final class EnergyChecks {
+  private EnergyChecks() {}
 
   static void assertBalanced(DeviceEnergy<?> energy) {
     assertThat(energy.absentBecause()).isNull();

@@ -3,11 +3,16 @@ package dev.gpuagent.analysis.energy;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** Takes the jitter out of the times at which an evenly ticking sensor was read. */
-final class TickTimes {
-  private static final int NEIGHBOURS = 20;
+/** When a sensor ticked: ways to take the jitter out of the times at which it was read. */
+enum Beat {
+  /** At the times that the readings carry. */
+  STAMPED,
+  /** Evenly, but for a slow wander. */
+  STEADY,
+  /** With one period throughout. */
+  RIGID;
 
-  private TickTimes() {}
+  private static final int NEIGHBOURS = 20;
 
   /** The usual time between readings, of which there must be two. */
   static long periodNs(long[] timesNs) {
@@ -19,20 +24,12 @@ final class TickTimes {
   }
 
   /** Moves each time onto the beat of its neighbours. Times that keep no beat come back as is. */
-  static long[] steady(long[] timesNs) {
-    return even(timesNs, NEIGHBOURS);
-  }
-
-  /** Moves all times onto one beat. */
-  static long[] rigid(long[] timesNs) {
-    return even(timesNs, timesNs.length);
-  }
-
-  private static long[] even(long[] timesNs, int neighbours) {
+  long[] even(long[] timesNs) {
     int count = timesNs.length;
-    if (count < NEIGHBOURS / 2) {
+    if (this == STAMPED || count < NEIGHBOURS / 2) {
       return timesNs;
     }
+    int neighbours = this == RIGID ? count : NEIGHBOURS;
     double roughNs = (double) periodNs(timesNs);
     double[] beats = new double[count];
     for (int i = 1; i < count; i++) {
@@ -62,7 +59,7 @@ final class TickTimes {
   }
 
   /** The mean of the middle half, which a stalled reading does not move. Sorts the values. */
-  static double central(double[] values) {
+  private static double central(double[] values) {
     Arrays.sort(values);
     int quarter = values.length / 4;
     return Arrays.stream(values, quarter, values.length - quarter).average().orElse(0);

@@ -12,7 +12,7 @@ import java.util.Map;
  * The energy that was shared out when parts were folded. Processes that share a device each stored
  * all of its joules, so a time counts only if no reading or other process has covered it.
  */
-final class EarlierFits<K> {
+final class StoredFits {
   private static final double NOTABLE_PART = 0.01;
 
   private static final double ROUNDING = 1e-6;
@@ -21,7 +21,6 @@ final class EarlierFits<K> {
   private static final int NOTE_STEM = 30;
 
   private final List<StoredEnergy> stored = new ArrayList<>();
-  private final Map<K, EnergyShare> shares = new LinkedHashMap<>();
   private long newNs;
   private final BusyTime covered = new BusyTime((startNs, endNs, gainNs) -> newNs += gainNs);
 
@@ -31,8 +30,21 @@ final class EarlierFits<K> {
     }
   }
 
-  void add(K key, EnergyShare share) {
-    shares.merge(key, share, EnergyShare::plus);
+  /**
+   * The length of the gaps that the stored notes state. Other time that a part does not count as
+   * measured is none.
+   */
+  long gapNs() {
+    String gap = stem(SensorDoubts.gapNote(0));
+    return stored.stream()
+        .filter(energy -> energy.notes().stream().anyMatch(note -> stem(note).equals(gap)))
+        .mapToLong(
+            energy ->
+                energy.drawn().get(energy.drawn().size() - 1).endNs()
+                    - energy.drawn().get(0).startNs()
+                    - energy.measuredNs())
+        .max()
+        .orElse(0);
   }
 
   boolean isEmpty() {
@@ -51,7 +63,7 @@ final class EarlierFits<K> {
    *
    * @param doubt the part of each stored share that is added to its error
    */
-  DeviceEnergy<K> addTo(DeviceEnergy<K> fit, double doubt) {
+  <K> DeviceEnergy<K> addTo(DeviceEnergy<K> fit, Map<K, KeyEnergy> keys, double doubt) {
     double total = fit.totalJoules();
     double idle = fit.idleJoules();
     double other = fit.otherJoules();
@@ -79,15 +91,15 @@ final class EarlierFits<K> {
     EnergyShare.Tie tie = new EnergyShare.Tie();
     tie.stored = true;
     tie.jointErrorJoules = stored.stream().mapToDouble(StoredEnergy::errorJoules).sum();
-    shares.forEach(
-        (key, share) -> {
-          double error = share.errorJoules();
-          double loose = doubt * share.joules();
-          tie.addedErrorJoules += error;
-          all.merge(
-              key,
-              new EnergyShare(share.joules(), error + loose, loose, Map.of(tie, error)),
-              EnergyShare::plus);
+    keys.forEach(
+        (key, energy) -> {
+          EnergyShare share = energy.stored;
+          if (share != null) {
+            all.merge(
+                key,
+                tie.join(share.joules(), share.errorJoules()).wider(doubt * share.joules()),
+                EnergyShare::plus);
+          }
         });
     double charged = all.values().stream().mapToDouble(EnergyShare::joules).sum();
     // Two processes may have claimed the same joules.

@@ -1,6 +1,5 @@
 package dev.gpuagent.reports;
 
-import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.gpuagent.analysis.Group;
@@ -16,19 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The table of call sites for spreadsheets, with the JSON report's keys as its columns. */
 public final class CsvReport {
-  private static final List<String> TOTALS =
-      List.of(
-          "site",
-          "kind",
-          "name",
-          "count",
-          "gpu_ns",
-          "bytes",
-          "energy_j",
-          "energy_error_j",
-          "mean_w");
-  private static final List<String> SPREAD =
-      List.of("median_ns", "p99_ns", "delay_median_ns", "delay_p99_ns", "timing", "missing");
+  private static final String TOTALS =
+      "site,kind,name,count,gpu_ns,bytes,energy_j,energy_error_j,mean_w";
+  private static final String SPREAD =
+      "median_ns,p99_ns,delay_median_ns,delay_p99_ns,timing,missing";
 
   /** A spreadsheet runs a cell that starts like this as a formula. */
   private static final Pattern FORMULA = Pattern.compile("^\\s*[=+\\-@]");
@@ -38,45 +28,26 @@ public final class CsvReport {
   /** With a grouping, there is a row for each group and call site. */
   public static void write(Profile profile, @Nullable Grouping by, PrintWriter out)
       throws IOException {
-    if (by == Grouping.CALL) {
-      print(
-          List.of("site", "call", "count", "host_ns", "failed"),
-          JsonReport.array(profile.calls(), JsonReport::call),
-          out);
-      return;
+    if (by == null) {
+      print(TOTALS + "," + SPREAD, profile.sites().stream().map(JsonReport::site), out);
+    } else if (by == Grouping.CALL) {
+      print("site,call,count,host_ns,failed", profile.calls().stream().map(JsonReport::call), out);
+    } else {
+      Stream<Json> rows = profile.groups(by).stream().flatMap(group -> shares(by, group));
+      print(by.label() + "," + TOTALS, rows, out);
     }
-    JsonArray rows =
-        by == null ? JsonReport.array(profile.sites(), JsonReport::site) : grouped(profile, by);
-    List<String> columns =
-        by == null
-            ? Stream.concat(TOTALS.stream(), SPREAD.stream()).toList()
-            : Stream.concat(Stream.of(by.label()), TOTALS.stream()).toList();
-    print(columns, rows, out);
   }
 
-  static void print(List<String> columns, JsonArray rows, PrintWriter out) throws IOException {
-    CsvWriter printer = CsvWriter.builder().build(out);
-    printer.writeRecord(columns);
-    for (JsonElement row : rows) {
-      printer.writeRecord(
-          columns.stream().map(column -> cell(row.getAsJsonObject().get(column))).toList());
-    }
-    printer.flush();
+  private static Stream<Json> shares(Grouping by, Group group) {
+    return group.sites().stream().map(row -> JsonReport.share(row).with(by.label(), group.name()));
   }
 
-  private static JsonArray grouped(Profile profile, Grouping by) {
-    JsonArray rows = new JsonArray();
-    for (Group group : profile.groups(by)) {
-      rows.addAll(
-          JsonReport.array(
-              group.sites(),
-              (share, json) -> {
-                json.addProperty(by.label(), group.name());
-                JsonReport.label(share.label(), json);
-                JsonReport.totals(share.totals(), json);
-              }));
-    }
-    return rows;
+  static void print(String heading, Stream<Json> rows, PrintWriter out) throws IOException {
+    List<String> columns = List.of(heading.split(",", -1));
+    CsvWriter csv = CsvWriter.builder().build(out).writeRecord(columns);
+    rows.forEach(
+        row -> csv.writeRecord(columns.stream().map(key -> cell(row.object.get(key))).toList()));
+    csv.flush();
   }
 
   private static String cell(JsonElement value) {

@@ -1,90 +1,60 @@
 package dev.gpuagent.reports;
 
-import com.google.gson.JsonArray;
-import com.google.gson.JsonObject;
+import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.diff.Change;
+import dev.gpuagent.analysis.diff.Cost;
 import dev.gpuagent.analysis.diff.Diff;
 import dev.gpuagent.analysis.diff.Gate;
 import dev.gpuagent.analysis.diff.Measure;
 import dev.gpuagent.analysis.diff.MeasureChange;
+import dev.gpuagent.model.Loss;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The comparison of two runs for programs and spreadsheets. */
 public final class DiffData {
-  private static final List<String> COLUMNS =
-      List.of(
-          "site",
-          "kind",
-          "name",
-          "site_before",
-          "count_before",
-          "count_after",
-          "gpu_ns_before",
-          "gpu_ns_after",
-          "energy_j_before",
-          "energy_j_after",
-          "change_percent",
-          "regressed",
-          "energy_error_j_before",
-          "energy_error_j_after");
+  private static final String COLUMNS =
+      "site,kind,name,site_before,count_before,count_after,gpu_ns_before,gpu_ns_after,"
+          + "energy_j_before,energy_j_after,change_percent,regressed,energy_error_j_before,energy_error_j_after";
 
   private DiffData() {}
 
   public static void json(Diff diff, PrintWriter out) {
     Gate gate = diff.gate();
-    JsonObject root = new JsonObject();
-    root.addProperty("schema", 1);
-    root.addProperty("complete", diff.before().complete() && diff.after().complete());
-    JsonArray faults = new JsonArray();
-    Stream.of(diff.before(), diff.after())
-        .flatMap(run -> run.faults().stream())
-        .forEach(faults::add);
-    root.add("faults", faults);
-    root.addProperty("fail_over", gate == null ? null : gate.percent());
-    root.addProperty("failed", diff.failed());
-    JsonObject total = new JsonObject();
-    change(diff.total(), total);
-    total.addProperty("regressed", diff.totalRegressed());
-    root.add("total", total);
-    root.add("measures", JsonReport.array(diff.measures(), DiffData::measure));
-    root.add(
-        "findings",
-        JsonReport.array(
-            diff.findings(),
-            (change, json) -> {
-              json.addProperty("change", change.came() ? "came" : "went");
-              JsonReport.finding(change.finding(), json);
-            }));
-    root.add("sites", sites(diff));
-    root.add(
-        "groups",
-        JsonReport.array(
-            diff.groups(),
-            (group, json) -> {
-              json.addProperty("name", group.name());
-              change(group.change(), json);
-              json.addProperty("straggler", group.straggler());
-            }));
-    JsonReport.print(root, out);
+    Json.of("schema", 1)
+        .with("complete", diff.before().complete() && diff.after().complete())
+        .with("faults", Stream.of(diff.before(), diff.after()).flatMap(DiffData::faults).toList())
+        .with("fail_over", gate == null ? null : gate.percent())
+        .with("failed", diff.failed())
+        .with("total", change(diff.total()).with("regressed", diff.totalRegressed()))
+        .with("measures", diff.measures(), DiffData::measure)
+        .with("findings", diff.findings(), DiffData::finding)
+        .with("sites", diff.sites(), DiffData::site)
+        .with("groups", diff.groups(), DiffData::group)
+        .print(out);
   }
 
   public static void csv(Diff diff, PrintWriter out) throws IOException {
-    CsvReport.print(COLUMNS, sites(diff), out);
+    CsvReport.print(COLUMNS, diff.sites().stream().map(DiffData::site), out);
   }
 
-  private static void measure(MeasureChange change, JsonObject json) {
-    json.addProperty("name", change.measure().label());
-    json.addProperty("before", exact(change, change.before()));
-    json.addProperty("after", exact(change, change.after()));
-    json.addProperty("error_before", change.errorBefore());
-    json.addProperty("error_after", change.errorAfter());
-    json.addProperty("change_percent", change.growthPercent());
-    json.addProperty("gated", change.gated());
-    json.addProperty("regressed", change.regressed());
+  private static Stream<String> faults(Profile run) {
+    return run.missing().stream()
+        .filter(missing -> missing.kind() != Loss.Kind.UNRECORDED)
+        .map(Profile.Missing::reason);
+  }
+
+  private static Json measure(MeasureChange change) {
+    return Json.of("name", change.measure().label())
+        .with("before", exact(change, change.before()))
+        .with("after", exact(change, change.after()))
+        .with("error_before", change.errorBefore())
+        .with("error_after", change.errorAfter())
+        .with("change_percent", change.growthPercent())
+        .with("gated", change.gated())
+        .with("regressed", change.regressed());
   }
 
   /** Nanoseconds and bytes are whole numbers. */
@@ -95,26 +65,32 @@ public final class DiffData {
     return value.longValue();
   }
 
-  private static JsonArray sites(Diff diff) {
-    return JsonReport.array(
-        diff.sites(),
-        (site, json) -> {
-          JsonReport.label(site.label(), json);
-          json.addProperty("site_before", site.siteBefore());
-          change(site.change(), json);
-          json.addProperty("regressed", site.regressed());
-        });
+  private static Json finding(Diff.FindingChange row) {
+    return Json.of("change", row.came() ? "came" : "went").and(JsonReport.finding(row.finding()));
   }
 
-  private static void change(Change change, JsonObject json) {
-    json.addProperty("count_before", change.before().count());
-    json.addProperty("count_after", change.after().count());
-    json.addProperty("gpu_ns_before", change.before().gpuNs());
-    json.addProperty("gpu_ns_after", change.after().gpuNs());
-    json.addProperty("energy_j_before", change.before().joules());
-    json.addProperty("energy_j_after", change.after().joules());
-    json.addProperty("energy_error_j_before", change.before().errorJoules());
-    json.addProperty("energy_error_j_after", change.after().errorJoules());
-    json.addProperty("change_percent", change.growthPercent());
+  private static Json site(Diff.SiteChange row) {
+    return JsonReport.label(row.label())
+        .with("site_before", row.siteBefore())
+        .and(change(row.change()))
+        .with("regressed", row.regressed());
+  }
+
+  private static Json group(Diff.GroupChange row) {
+    return Json.of("name", row.name()).and(change(row.change())).with("straggler", row.straggler());
+  }
+
+  private static Json change(Change change) {
+    Cost before = change.before();
+    Cost after = change.after();
+    return Json.of("count_before", before.count())
+        .with("count_after", after.count())
+        .with("gpu_ns_before", before.isUnknown() ? null : before.gpuNs())
+        .with("gpu_ns_after", after.isUnknown() ? null : after.gpuNs())
+        .with("energy_j_before", before.joules())
+        .with("energy_j_after", after.joules())
+        .with("energy_error_j_before", before.errorJoules())
+        .with("energy_error_j_after", after.errorJoules())
+        .with("change_percent", change.growthPercent());
   }
 }

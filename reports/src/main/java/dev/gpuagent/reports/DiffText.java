@@ -4,12 +4,15 @@ import static dev.gpuagent.model.Units.time;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuagent.analysis.Grouping;
+import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.diff.Change;
 import dev.gpuagent.analysis.diff.Cost;
 import dev.gpuagent.analysis.diff.Diff;
+import dev.gpuagent.analysis.diff.Diff.SiteChange;
 import dev.gpuagent.analysis.diff.Gate;
 import dev.gpuagent.analysis.diff.Measure;
 import dev.gpuagent.analysis.diff.MeasureChange;
+import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.model.Units;
 import java.io.PrintWriter;
@@ -17,68 +20,145 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The comparison of two runs for a terminal. */
 public final class DiffText {
-  private DiffText() {}
+  private final Diff diff;
+  private final Page page;
+
+  /** Every text begins by naming the runs that are not complete. */
+  private DiffText(Diff diff, PrintWriter out) {
+    this.diff = diff;
+    page = new Page(out);
+    Caveats.incomplete("The earlier run's figures", diff.before()).ifPresent(page::line);
+    Caveats.incomplete("The later run's figures", diff.after()).ifPresent(page::line);
+  }
 
   public static void write(Diff diff, PrintWriter out) {
-    measures(diff, out);
-    findings(diff, out);
-    boolean energy = diff.before().hasEnergy() || diff.after().hasEnergy();
-    Table sites = table(energy, "kernel", "call site");
-    for (Diff.SiteChange site : diff.sites()) {
-      String name = Prose.shortName(site.label().name(), energy ? 14 : 30);
-      sites.add(cells(site.change(), energy, name, Prose.site(site.label().site())));
-    }
-    sites.add(cells(diff.total(), energy, "total", ""));
-    sites.print(out);
-    Grouping grouping = diff.grouping();
-    if (grouping != null) {
-      energy &= grouping != Grouping.CALL;
-      Table groups = table(energy, grouping == Grouping.CALL ? "host time in" : grouping.label());
-      for (Diff.GroupChange group : diff.groups()) {
-        String remark = group.straggler() ? " (straggler)" : "";
-        groups.add(cells(group.change(), energy, group.name() + remark));
-      }
-      out.println();
-      groups.print(out);
-    }
-
-    Prose.caveats(diff.before()).forEach(caveat -> Prose.wrap(out, "", "Before: " + caveat));
-    Prose.caveats(diff.after()).forEach(caveat -> Prose.wrap(out, "", "After: " + caveat));
+    DiffText text = new DiffText(diff, out);
+    text.wholeRun();
+    text.sitesAndGroups();
+    Caveats.of(diff.before(), false).forEach(caveat -> text.page.line("Before: " + caveat));
+    Caveats.of(diff.after(), false).forEach(caveat -> text.page.line("After: " + caveat));
     if (diff.gate() != null) {
-      out.println();
+      text.page.blank();
     }
-    verdict(diff, out);
+    text.verdict();
   }
 
-  private static void measures(Diff diff, PrintWriter out) {
-    Table table = new Table(3, List.of("before", "after", "change", "the whole run"));
-    for (MeasureChange change : diff.measures()) {
-      if (change.before() != null || change.after() != null) {
-        table.add(
-            List.of(
-                value(change.measure(), change.before(), change.errorBefore()),
-                value(change.measure(), change.after(), change.errorAfter()),
-                growth(change),
-                change.measure().title));
-      }
-    }
-    table.print(out);
-    out.println();
+  /** What the gate decided, if there is one, to go beside another format. */
+  public static void verdict(Diff diff, PrintWriter out) {
+    new DiffText(diff, out).verdict();
   }
 
-  private static void findings(Diff diff, PrintWriter out) {
-    if (diff.findings().isEmpty()) {
+  private void verdict() {
+    Gate gate = diff.gate();
+    if (gate == null) {
+      return;
+    } else if (diff.unjudgeable() != null) {
+      page.unbroken(
+          "Failed: " + Text.printable(diff.unjudgeable()) + ", so the runs cannot be compared.");
       return;
     }
-    out.println("Findings that came or went:");
-    for (Diff.FindingChange change : diff.findings()) {
-      Prose.hang(out, change.came() ? "  came  " : "  went  ", Prose.headline(change.finding()));
+    String limit = BigDecimal.valueOf(gate.percent()).stripTrailingZeros().toPlainString() + "%";
+    List<SiteChange> regressed = diff.sites().stream().filter(SiteChange::regressed).toList();
+    if (!diff.failed()) {
+      String gated = gate.on().stream().sorted().map(on -> on.title).collect(joining(", "));
+      page.line("Passed: no growth over " + limit + " in " + gated + " stands out from the noise.");
+    } else if (diff.totalRegressed() || !regressed.isEmpty()) {
+      page.line("Regression: GPU time grew by more than " + limit + ":");
+      if (diff.totalRegressed()) {
+        page.hang("  ", growth(diff.total()) + " in all");
+      }
+      for (SiteChange site : regressed) {
+        String where =
+            Prose.shortName(site.label().name()) + " at " + Prose.site(site.label().site());
+        page.hang("  ", growth(site.change()) + " in " + where);
+      }
     }
-    out.println();
+    diff.measures().forEach(change -> remark(change, limit));
+  }
+
+  private void remark(MeasureChange change, String limit) {
+    Measure measure = change.measure();
+    String growth = signed(change.growthPercent());
+    if (change.regressed() && measure != Measure.GPU) {
+      page.line("Regression: " + measure.title + " grew by more than " + limit + ": " + growth);
+    } else if (change.gated() && change.before() == null) {
+      page.line("Not judged: the earlier run has no figure for " + measure.title + ".");
+    } else if (change.overLimit() && !diff.failed() && measure != Measure.IDLE) {
+      String why =
+          change.gated()
+              ? "and these two runs cannot tell whether that is noise or a regression."
+              : "which only --on " + measure.label() + " gates.";
+      page.line("But " + measure.title + " changed by " + growth + ", " + why);
+    }
+  }
+
+  private void wholeRun() {
+    List<MeasureChange> known =
+        diff.measures().stream()
+            .filter(row -> row.before() != null || row.after() != null)
+            .toList();
+    new Table<MeasureChange>()
+        .number("before", row -> value(row.measure(), row.before(), row.errorBefore()))
+        .number("after", row -> value(row.measure(), row.after(), row.errorAfter()))
+        .number("change", row -> signed(row.growthPercent()))
+        .text("the whole run", row -> row.measure().title)
+        .print(known, page);
+    if (!diff.findings().isEmpty()) {
+      page.heading("Findings that came or went:");
+    }
+    for (Diff.FindingChange change : diff.findings()) {
+      page.hang(change.came() ? "  came  " : "  went  ", Prose.headline(change.finding()));
+    }
+    page.blank();
+  }
+
+  private void sitesAndGroups() {
+    boolean energy = diff.before().hasEnergy() || diff.after().hasEnergy();
+    List<SiteChange> sites = new ArrayList<>(diff.sites());
+    sites.add(
+        new SiteChange(
+            new SiteRow.Label("", OperationKind.OTHER, "total"), null, diff.total(), false));
+    changes(SiteChange::change, energy)
+        .text(
+            "kernel", site -> Prose.shortName(site.label().name(), energy ? 14 : Prose.NAME_WIDTH))
+        .site(site -> site.label().site())
+        .print(sites, page);
+    Grouping by = diff.grouping();
+    if (by != null) {
+      page.blank();
+      changes(Diff.GroupChange::change, energy && by != Grouping.CALL)
+          .text(
+              by == Grouping.CALL ? "host time in" : by.label(),
+              group -> group.name() + (group.straggler() ? " (straggler)" : ""))
+          .print(diff.groups(), page);
+    }
+  }
+
+  private static <T> Table<T> changes(Function<T, Change> of, boolean energy) {
+    Table<T> table =
+        new Table<T>()
+            .number("before", row -> time(of.apply(row).before()))
+            .number("after", row -> time(of.apply(row).after()))
+            .number("change", of.andThen(DiffText::growth))
+            .number("count", of.andThen(fromTo(cost -> Prose.count(cost.count(), cost.missing()))));
+    Function<Cost, String> joules =
+        cost -> Prose.joulesWithError(cost.joules(), cost.errorJoules());
+    return energy ? table.number("energy", of.andThen(fromTo(joules))) : table;
+  }
+
+  private static Function<Change, String> fromTo(Function<Cost, String> cell) {
+    return change ->
+        Stream.of(change.before(), change.after()).map(cell).distinct().collect(joining(" -> "));
+  }
+
+  private static String time(Cost cost) {
+    return cost.count() == 0 ? "-" : Units.time(cost.gpuNs());
   }
 
   private static String value(Measure measure, @Nullable Double value, @Nullable Double error) {
@@ -89,111 +169,14 @@ public final class DiffText {
     };
   }
 
-  /** What the gate decided, if there is one. */
-  public static void verdict(Diff diff, PrintWriter out) {
-    Gate gate = diff.gate();
-    if (gate == null) {
-      return;
-    }
-    String limit = BigDecimal.valueOf(gate.percent()).stripTrailingZeros().toPlainString() + "%";
-    if (diff.unjudgeable() != null) {
-      out.println(
-          "Failed: " + Text.printable(diff.unjudgeable()) + ", so the runs cannot be compared.");
-    } else if (!diff.failed()) {
-      Prose.wrap(
-          out,
-          "",
-          "Passed: no growth over "
-              + limit
-              + " in "
-              + gate.on().stream().sorted().map(measure -> measure.title).collect(joining(", "))
-              + " stands out from the noise.");
-    } else if (diff.totalRegressed()
-        || diff.sites().stream().anyMatch(Diff.SiteChange::regressed)) {
-      out.println("Regression: GPU time grew by more than " + limit + ":");
-      if (diff.totalRegressed()) {
-        Prose.wrap(out, "  ", growth(diff.total()) + " in all");
-      }
-      for (Diff.SiteChange site : diff.sites()) {
-        if (site.regressed()) {
-          String name = Prose.shortName(site.label().name(), 30);
-          Prose.wrap(
-              out,
-              "  ",
-              growth(site.change()) + " in " + name + " at " + Prose.site(site.label().site()));
-        }
-      }
-    }
-    if (diff.unjudgeable() == null) {
-      diff.measures().forEach(change -> remark(diff, change, limit, out));
-    }
-  }
-
-  private static void remark(Diff diff, MeasureChange change, String limit, PrintWriter out) {
-    Measure measure = change.measure();
-    if (change.regressed() && measure != Measure.GPU) {
-      Prose.wrap(
-          out,
-          "",
-          "Regression: " + measure.title + " grew by more than " + limit + ": " + growth(change));
-    } else if (change.gated() && change.before() == null) {
-      Prose.wrap(out, "", "Not judged: the earlier run has no figure for " + measure.title + ".");
-    } else if (change.overLimit() && !diff.failed() && measure != Measure.IDLE) {
-      Prose.wrap(
-          out,
-          "",
-          "But "
-              + measure.title
-              + " changed by "
-              + growth(change)
-              + (change.gated()
-                  ? ", and these two runs cannot tell whether that is noise or a regression."
-                  : ", which only --on " + measure.label() + " gates."));
-    }
-  }
-
-  private static String growth(MeasureChange change) {
-    return Prose.optional(
-        change.growthPercent(), percent -> String.format(Locale.ROOT, "%+.1f%%", percent));
-  }
-
-  private static Table table(boolean energy, String... labels) {
-    List<String> heading = new ArrayList<>(List.of("before", "after", "change", "count"));
-    if (energy) {
-      heading.add("energy");
-    }
-    int numeric = heading.size();
-    heading.addAll(List.of(labels));
-    return new Table(numeric, heading);
-  }
-
-  private static List<String> cells(Change change, boolean energy, String... labels) {
-    Cost before = change.before();
-    Cost after = change.after();
-    List<String> cells = new ArrayList<>();
-    cells.add(before.count() == 0 ? "-" : time(before.gpuNs()));
-    cells.add(after.count() == 0 ? "-" : time(after.gpuNs()));
-    cells.add(growth(change));
-    cells.add(fromTo(Long.toString(before.count()), Long.toString(after.count())));
-    if (energy) {
-      cells.add(
-          fromTo(
-              Prose.joulesWithError(before.joules(), before.errorJoules()),
-              Prose.joulesWithError(after.joules(), after.errorJoules())));
-    }
-    cells.addAll(List.of(labels));
-    return cells;
-  }
-
-  private static String fromTo(String before, String after) {
-    return before.equals(after) ? after : before + " -> " + after;
-  }
-
   private static String growth(Change change) {
-    Double percent = change.growthPercent();
-    if (percent == null) {
-      return change.before().count() == 0 && change.after().count() > 0 ? "new" : "-";
+    if (change.before().isAbsent() == change.after().isAbsent()) {
+      return signed(change.growthPercent());
     }
-    return change.after().count() == 0 ? "gone" : String.format(Locale.ROOT, "%+.1f%%", percent);
+    return change.before().isAbsent() ? "new" : "gone";
+  }
+
+  private static String signed(@Nullable Double percent) {
+    return Prose.optional(percent, value -> String.format(Locale.ROOT, "%+.1f%%", value));
   }
 }

@@ -1,6 +1,6 @@
 package dev.gpuagent.reports;
 
-import static dev.gpuagent.reports.JsonReport.ascii;
+import static dev.gpuagent.reports.Json.ascii;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpuagent.analysis.Profile;

@@ -1,27 +1,27 @@
 package dev.gpuagent.reports;
 
 import com.google.gson.JsonArray;
-import com.google.gson.JsonObject;
+import com.google.gson.JsonElement;
 import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.Totals;
 import dev.gpuagent.analysis.findings.IdleTime;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Frame;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stacks of the rows and of idle time as one tree of frames. What is over budget keeps its
  * weight but no frames.
  */
 final class HtmlStacks {
-
   private static final int ROOT = -1;
 
   /** Each is [name, origin]. */
@@ -38,104 +38,84 @@ final class HtmlStacks {
 
   private final Map<Frame, Integer> frameIds = new HashMap<>();
   private final Map<List<Integer>, Integer> nodeIds = new HashMap<>();
-  private final Map<Integer, List<Totals>> leftOut = new TreeMap<>();
-  private int bytes;
+  private int bytesLeft;
 
   private record Stack(int row, CallPath path, Totals totals) {}
 
-  HtmlStacks(List<SiteRow> rows, int budgetBytes) {
+  HtmlStacks(Json root) {
+    root.object
+        .asMap()
+        .putAll(
+            Map.of("frames", frames, "nodes", nodes, "stacks", stacks, "idle_stacks", idleStacks));
+  }
+
+  /** Tells whether all their stacks fit. */
+  boolean addRows(List<SiteRow> rows, int budgetBytes) {
+    bytesLeft = budgetBytes;
     List<Stack> all = new ArrayList<>();
     for (int i = 0; i < rows.size(); i++) {
       int row = i;
       rows.get(row).stacks().forEach((path, totals) -> all.add(new Stack(row, path, totals)));
     }
     all.sort(Comparator.comparingLong(stack -> -stack.totals.gpuNs()));
+    Map<Integer, List<Totals>> rest = new TreeMap<>();
     for (Stack stack : all) {
-      List<Frame> path = stack.path.frames();
-      int node = ROOT;
-      for (int i = path.size() - 1; i >= 0 && bytes < budgetBytes; i--) {
-        node = node(node, path.get(i));
-      }
-      if (bytes < budgetBytes) {
+      int node = node(stack.path);
+      if (bytesLeft > 0) {
         add(stack.row, node, stack.totals);
       } else {
-        leftOut.computeIfAbsent(stack.row, row -> new ArrayList<>()).add(stack.totals);
+        rest.computeIfAbsent(stack.row, row -> new ArrayList<>()).add(stack.totals);
       }
     }
-
-    leftOut.forEach((row, totals) -> add(row, node(ROOT, Frame.OTHER_STACKS), Totals.sum(totals)));
+    rest.forEach((row, totals) -> add(row, node(ROOT, Frame.OTHER_STACKS), Totals.sum(totals)));
+    return rest.isEmpty();
   }
 
-  /** Has a budget of its own. The causes are named, as the page lists only the chief reasons. */
+  /** The causes are named, as the page lists only the chief reasons. */
   void addIdle(List<IdleTime> times, int budgetBytes) {
-    int limit = bytes + budgetBytes;
-    Map<IdleTime.Cause, Long> rest = new EnumMap<>(IdleTime.Cause.class);
+    bytesLeft = budgetBytes;
+    Map<String, Long> rest = new TreeMap<>();
     for (IdleTime idle : times) {
-      for (Map.Entry<CallPath, Long> stack :
-          idle.stacks().entrySet().stream()
-              .sorted(Map.Entry.<CallPath, Long>comparingByValue().reversed())
-              .toList()) {
-        List<Frame> path = stack.getKey().frames();
-        int node = ROOT;
-        for (int i = path.size() - 1; i >= 0 && bytes < limit; i--) {
-          node = node(node, path.get(i));
-        }
-        if (bytes < limit) {
-          addIdle(idle.reason().cause(), node, stack.getValue());
+      List<Map.Entry<CallPath, Long>> its = new ArrayList<>(idle.stacks().entrySet());
+      its.sort(Collections.reverseOrder(Map.Entry.comparingByValue()));
+      for (Map.Entry<CallPath, Long> stack : its) {
+        int node = node(stack.getKey());
+        if (bytesLeft > 0) {
+          append(idleStacks, idle.reason().cause().label(), node, stack.getValue());
         } else {
-          rest.merge(idle.reason().cause(), stack.getValue(), Long::sum);
+          rest.merge(idle.reason().cause().label(), stack.getValue(), Long::sum);
         }
       }
     }
-    rest.forEach((cause, ns) -> addIdle(cause, node(ROOT, Frame.OTHER_STACKS), ns));
+    rest.forEach((cause, ns) -> append(idleStacks, cause, node(ROOT, Frame.OTHER_STACKS), ns));
   }
 
-  private void addIdle(IdleTime.Cause cause, int node, long nanoseconds) {
-    JsonArray entry = new JsonArray();
-    entry.add(cause.label());
-    entry.addAll(HtmlData.tuple(node, nanoseconds));
-    append(idleStacks, entry);
-  }
-
-  boolean isCut() {
-    return !leftOut.isEmpty();
-  }
-
-  void addTo(JsonObject root) {
-    root.add("frames", frames);
-    root.add("nodes", nodes);
-    root.add("stacks", stacks);
-    root.add("idle_stacks", idleStacks);
-  }
-
-  private void add(int row, int node, Totals totals) {
+  private void add(int row, int node, Totals sum) {
     append(
-        stacks,
-        HtmlData.tuple(
-            row,
-            node,
-            totals.count(),
-            totals.gpuNs(),
-            totals.bytes(),
-            totals.joules(),
-            totals.errorJoules()));
+        stacks, row, node, sum.count(), sum.gpuNs(), sum.bytes(), sum.joules(), sum.errorJoules());
+  }
+
+  private int node(CallPath path) {
+    int node = ROOT;
+    for (int i = path.frames().size() - 1; i >= 0 && bytesLeft > 0; i--) {
+      node = node(node, path.frames().get(i));
+    }
+    return node;
   }
 
   private int node(int parent, Frame frame) {
-    int frameId = frameIds.computeIfAbsent(frame, this::define);
-    return nodeIds.computeIfAbsent(
-        List.of(parent, frameId), key -> append(nodes, HtmlData.tuple(parent, frameId)));
+    int id = frameIds.computeIfAbsent(frame, this::define);
+    return nodeIds.computeIfAbsent(List.of(parent, id), key -> append(nodes, parent, id));
   }
 
   private int define(Frame frame) {
-    JsonArray entry = new JsonArray();
-    entry.add(HtmlData.shown(frame.toString()));
-    entry.add(frame.origin().name().toLowerCase(Locale.ROOT));
-    return append(frames, entry);
+    return append(
+        frames, HtmlData.shown(frame.toString()), frame.origin().name().toLowerCase(Locale.ROOT));
   }
 
-  private int append(JsonArray table, JsonArray entry) {
-    bytes += HtmlData.size(entry);
+  private int append(JsonArray table, @Nullable Object... values) {
+    JsonElement entry = Json.tuple(values);
+    bytesLeft -= HtmlData.size(entry);
     table.add(entry);
     return table.size() - 1;
   }

@@ -1,234 +1,194 @@
 package dev.gpuagent.reports;
 
-import com.google.gson.Gson;
-import com.google.gson.GsonBuilder;
-import com.google.gson.JsonArray;
-import com.google.gson.JsonNull;
-import com.google.gson.JsonObject;
 import dev.gpuagent.analysis.CallRow;
 import dev.gpuagent.analysis.DeviceSummary;
 import dev.gpuagent.analysis.EnergyGroup;
 import dev.gpuagent.analysis.Group;
 import dev.gpuagent.analysis.Grouping;
 import dev.gpuagent.analysis.Helper;
+import dev.gpuagent.analysis.InstanceRow;
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.Totals;
+import dev.gpuagent.analysis.Window;
 import dev.gpuagent.analysis.findings.Finding;
 import dev.gpuagent.analysis.findings.Holder;
 import dev.gpuagent.analysis.findings.IdleTime;
 import dev.gpuagent.model.Loss;
+import dev.gpuagent.model.RangeInstance;
 import java.io.PrintWriter;
-import java.util.Collection;
-import java.util.List;
-import java.util.Objects;
-import java.util.function.BiConsumer;
-import org.apache.commons.text.translate.JavaUnicodeEscaper;
 
-/** The report for programs. Keys are only ever added. */
+/** The report for programs, whose parts the other formats share. Keys are only ever added. */
 public final class JsonReport {
-  private static final int SCHEMA = 1;
-
   private JsonReport() {}
 
   public static void write(Profile profile, PrintWriter out) {
-    print(tree(profile), out);
-  }
-
-  static void print(JsonObject tree, PrintWriter out) {
-    Gson gson =
-        new GsonBuilder().serializeNulls().setPrettyPrinting().disableHtmlEscaping().create();
-    out.println(ascii(gson.toJson(tree)));
-  }
-
-  /** Escapes JSON or JavaScript, so that it survives any encoding and no terminal obeys it. */
-  static String ascii(String text) {
-    return JavaUnicodeEscaper.above('~').translate(text);
-  }
-
-  static JsonObject tree(Profile profile) {
-    JsonObject root = new JsonObject();
-    root.addProperty("schema", SCHEMA);
-    root.addProperty("complete", profile.complete());
-    root.addProperty("untimed", profile.count(Loss.Kind.UNTIMED));
-    root.addProperty("dropped", profile.count(Loss.Kind.DROPPED));
-    root.addProperty("omitted", profile.omitted());
-    root.add(
-        "no_timeline",
-        array(
-            profile.withoutTimeline(),
-            (span, json) -> {
-              json.addProperty("from_ns", span.fromNs());
-              json.addProperty("to_ns", span.toNs());
-            }));
-    root.addProperty("estimated", profile.isEstimated());
-    root.addProperty("processes", profile.processes());
-    root.add("programs", strings(profile.programs()));
-    root.addProperty("wall_ns", profile.wallNs());
-    root.add("devices", array(profile.devices(), JsonReport::device));
-    root.add("sites", array(profile.sites(), JsonReport::site));
-    root.add("energy_groups", array(profile.energyGroups(), JsonReport::energyGroup));
-    root.add("calls", array(profile.calls(), JsonReport::call));
-    root.add("peak_memory", array(profile.holders(), JsonReport::holder));
     Helper helper = profile.helper();
-    root.add("helper", helper == null ? JsonNull.INSTANCE : helper(helper));
-    root.add("findings", array(profile.findings(), JsonReport::finding));
-    root.add("idle", array(profile.idle(), JsonReport::idle));
-    root.add(
-        "missing",
-        array(
-            profile.missing(),
-            (missing, json) -> {
-              json.addProperty("kind", missing.kind().label());
-              json.addProperty("reason", missing.reason());
-              json.addProperty("count", missing.count());
-            }));
-    root.add("failed_calls", array(profile.failures(), JsonReport::failure));
-    JsonObject groups = new JsonObject();
-    for (Grouping grouping : Grouping.ofDeviceWork()) {
-      groups.add(grouping.label(), array(profile.groups(grouping), JsonReport::group));
+    Json groups = new Json();
+    for (Grouping by : Grouping.ofDeviceWork()) {
+      groups.with(by.label(), profile.groups(by), group -> group(group, Integer.MAX_VALUE));
     }
-    root.add("groups", groups);
-    root.add("instances", array(profile.instances(), InstanceReport::json));
-    return root;
+    Json.of("schema", 1)
+        .with("complete", profile.complete())
+        .with("untimed", profile.count(Loss.Kind.UNTIMED))
+        .with("dropped", profile.count(Loss.Kind.DROPPED))
+        .with("omitted", profile.omitted())
+        .with("no_timeline", profile.withoutTimeline(), JsonReport::span)
+        .with("estimated", profile.isEstimated())
+        .with("processes", profile.processes())
+        .with("programs", profile.programs())
+        .with("wall_ns", profile.wallNs())
+        .with("devices", profile.devices(), JsonReport::device)
+        .with("sites", profile.sites(), JsonReport::site)
+        .with("energy_groups", profile.energyGroups(), JsonReport::energyGroup)
+        .with("calls", profile.calls(), JsonReport::call)
+        .with("peak_memory", profile.holders(), JsonReport::holder)
+        .with("helper", helper == null ? null : helper(helper))
+        .with("findings", profile.findings(), JsonReport::finding)
+        .with("idle", profile.idle(), JsonReport::idle)
+        .with("missing", profile.missing(), JsonReport::missing)
+        .with("failed_calls", profile.failures(), JsonReport::failure)
+        .with("groups", groups)
+        .with("instances", profile.instances(), JsonReport::instances)
+        .print(out);
   }
 
-  static <T> JsonArray array(Collection<T> items, BiConsumer<T, JsonObject> fill) {
-    JsonArray array = new JsonArray();
-    for (T item : items) {
-      JsonObject json = new JsonObject();
-      fill.accept(item, json);
-      array.add(json);
-    }
-    return array;
+  private static Json span(Window span) {
+    return Json.of("from_ns", span.fromNs()).with("to_ns", span.toNs());
   }
 
-  static JsonArray strings(List<String> texts) {
-    JsonArray array = new JsonArray();
-    texts.forEach(array::add);
-    return array;
+  private static Json missing(Profile.Missing missing) {
+    return Json.of("kind", missing.kind().label())
+        .with("reason", missing.reason())
+        .with("count", missing.count());
   }
 
-  static void energyGroup(EnergyGroup group, JsonObject json) {
-    json.add("sites", array(group.sites(), (row, site) -> label(row.label(), site)));
-    totals(group.totals(), json);
+  static Json energyGroup(EnergyGroup group) {
+    return new Json()
+        .with("sites", group.sites(), row -> label(row.label()))
+        .and(totals(group.totals()));
   }
 
-  static void call(CallRow row, JsonObject json) {
-    json.addProperty("site", row.label().site());
-    json.addProperty("call", row.label().call());
-    json.addProperty("count", row.count());
-    json.addProperty("host_ns", row.hostNs());
-    json.addProperty("failed", row.failed());
+  static Json call(CallRow row) {
+    return Json.of("site", row.label().site())
+        .with("call", row.label().call())
+        .with("count", row.count())
+        .with("host_ns", row.hostNs())
+        .with("failed", row.failed());
   }
 
-  static void holder(Holder holder, JsonObject json) {
-    json.addProperty("site", holder.site());
-    json.addProperty("bytes", holder.bytes());
-    json.addProperty("count", holder.count());
+  static Json holder(Holder held) {
+    return Json.of("site", held.site()).with("bytes", held.bytes()).with("count", held.count());
   }
 
-  private static JsonObject helper(Helper helper) {
-    JsonObject json = new JsonObject();
-    json.addProperty("name", helper.name());
-    json.addProperty("skip", helper.skip());
-    json.add("callers", array(helper.callers(), JsonReport::caller));
-    return json;
+  private static Json helper(Helper helper) {
+    return Json.of("name", helper.name())
+        .with("skip", helper.skip())
+        .with("callers", helper.callers(), JsonReport::caller);
   }
 
-  static void caller(Helper.Caller caller, JsonObject json) {
-    json.addProperty("site", caller.site());
-    json.addProperty("gpu_ns", caller.gpuNs());
+  static Json caller(Helper.Caller caller) {
+    return Json.of("site", caller.site()).with("gpu_ns", caller.gpuNs());
   }
 
-  static void device(DeviceSummary summary, JsonObject json) {
+  static Json device(DeviceSummary summary) {
     DeviceSummary.Energy energy = summary.energy();
-    json.addProperty("name", summary.name());
-    json.addProperty("vendor", summary.device().vendor());
-    json.addProperty("host", summary.host());
-    json.addProperty("uuid", Objects.toString(summary.device().uuid(), null));
-    json.addProperty("busy_ns", summary.busyNs());
-    json.addProperty("span_ns", summary.spanNs());
-    json.addProperty("peak_bytes", summary.peakBytes());
-    json.addProperty("energy_j", energy == null ? null : energy.joules());
-    json.addProperty("idle_j", energy == null ? null : energy.idleJoules());
-    json.addProperty("other_j", energy == null ? null : energy.otherJoules());
-    json.addProperty("idle_error_j", energy == null ? null : energy.splitErrorJoules());
-    json.addProperty("mean_w", energy == null ? null : energy.meanWatts());
-    json.addProperty("energy_source", energy == null ? null : energy.source());
-    json.add("energy_notes", strings(summary.energyNotes()));
+    return Json.of("name", summary.name())
+        .with("vendor", summary.device().vendor())
+        .with("host", summary.host())
+        .with("uuid", summary.device().uuid())
+        .with("busy_ns", summary.busyNs())
+        .with("span_ns", summary.spanNs())
+        .with("peak_bytes", summary.peakBytes())
+        .with("energy_j", energy == null ? null : energy.joules())
+        .with("idle_j", energy == null ? null : energy.idleJoules())
+        .with("other_j", energy == null ? null : energy.otherJoules())
+        .with("idle_error_j", energy == null ? null : energy.splitErrorJoules())
+        .with("mean_w", energy == null ? null : energy.meanWatts())
+        .with("energy_source", energy == null ? null : energy.source())
+        .with("energy_notes", summary.energyNotes());
   }
 
-  static void site(SiteRow row, JsonObject json) {
-    label(row.label(), json);
-    totals(row.totals(), json);
-    json.addProperty("median_ns", row.durations().percentile(50));
-    json.addProperty("p99_ns", row.durations().percentile(99));
-    json.addProperty("delay_median_ns", row.delays().percentile(50));
-    json.addProperty("delay_p99_ns", row.delays().percentile(99));
-    json.addProperty("timing", row.timing().label());
-    json.addProperty("missing", row.missing());
+  static Json site(SiteRow row) {
+    return label(row.label())
+        .and(totals(row.totals()))
+        .with("median_ns", row.durations().percentile(50))
+        .with("p99_ns", row.durations().percentile(99))
+        .with("delay_median_ns", row.delays().percentile(50))
+        .with("delay_p99_ns", row.delays().percentile(99))
+        .with("timing", row.timing().label())
+        .with("missing", row.missing());
   }
 
-  static void label(SiteRow.Label label, JsonObject json) {
-    json.addProperty("site", label.site());
-    json.addProperty("kind", label.kind().label());
-    json.addProperty("name", label.name());
+  static Json label(SiteRow.Label row) {
+    return Json.of("site", row.site()).with("kind", row.kind().label()).with("name", row.name());
   }
 
-  static void totals(Totals totals, JsonObject json) {
-    json.addProperty("count", totals.count());
-    json.addProperty("gpu_ns", totals.gpuNs());
-    json.addProperty("bytes", totals.bytes());
-    json.addProperty("energy_j", totals.joules());
-    json.addProperty("energy_error_j", totals.errorJoules());
-    json.addProperty("mean_w", totals.meanWatts());
+  static Json totals(Totals totals) {
+    boolean timed = totals.count() > 0;
+    return Json.of("count", totals.count())
+        .with("gpu_ns", timed ? totals.gpuNs() : null)
+        .with("bytes", timed ? totals.bytes() : null)
+        .with("energy_j", totals.joules())
+        .with("energy_error_j", totals.errorJoules())
+        .with("mean_w", totals.meanWatts());
   }
 
-  static void finding(Finding finding, JsonObject json) {
-    json.addProperty("rule", finding.rule());
-    json.addProperty("site", finding.site());
-    json.addProperty("cost_ns", finding.costNs());
-    json.addProperty("evidence", finding.evidence());
-    json.addProperty("advice", finding.advice());
-    json.add("frames", strings(finding.lines().stream().map(Finding.Line::frame).toList()));
-    json.addProperty("minor", finding.minor());
+  static Json finding(Finding finding) {
+    return Json.of("rule", finding.rule())
+        .with("site", finding.site())
+        .with("cost_ns", finding.costNs())
+        .with("evidence", finding.evidence())
+        .with("advice", finding.advice())
+        .with("frames", finding.lines().stream().map(Finding.Line::frame).toList())
+        .with("minor", finding.minor());
   }
 
-  static void idle(IdleTime idle, JsonObject json) {
-    json.addProperty("cause", idle.reason().cause().label());
-    json.addProperty("site", idle.reason().site());
-    json.addProperty("call", idle.reason().call());
-    json.addProperty("next_site", idle.reason().nextSite());
-    json.addProperty("idle_ns", idle.nanoseconds());
-    json.addProperty("count", idle.count());
-    json.addProperty("start_up", idle.reason().startUp());
-    json.add("frames", strings(idle.lines().stream().map(Finding.Line::frame).toList()));
+  static Json idle(IdleTime idle) {
+    return Json.of("cause", idle.reason().cause().label())
+        .with("site", idle.reason().site())
+        .with("call", idle.reason().call())
+        .with("next_site", idle.reason().nextSite())
+        .with("idle_ns", idle.nanoseconds())
+        .with("count", idle.count())
+        .with("start_up", idle.reason().startUp())
+        .with("frames", idle.lines().stream().map(Finding.Line::frame).toList());
   }
 
-  static void failure(Profile.Failure failure, JsonObject json) {
-    json.addProperty("site", failure.site());
-    json.addProperty("call", failure.call());
-    json.addProperty("error", failure.error());
-    json.addProperty("count", failure.count());
+  static Json failure(Profile.Failure failure) {
+    return Json.of("site", failure.site())
+        .with("call", failure.call())
+        .with("error", failure.error())
+        .with("count", failure.count());
   }
 
-  static void groupTotals(Group group, JsonObject json) {
-    json.addProperty("name", group.name());
-    totals(group.totals(), json);
-    json.addProperty("span_ns", group.totals().spanNs());
-    json.addProperty("straggler", group.straggler());
-    json.addProperty("slowest_process", group.slowestProcess());
-    json.addProperty("program", group.program());
+  static Json group(Group group, int sites) {
+    return Json.of("name", group.name())
+        .and(totals(group.totals()))
+        .with("span_ns", group.totals().spanNs())
+        .with("straggler", group.straggler())
+        .with("slowest_process", group.slowestProcess())
+        .with("program", group.program())
+        .with("sites", Prose.first(sites, group.sites()), JsonReport::share);
   }
 
-  private static void group(Group group, JsonObject json) {
-    groupTotals(group, json);
-    json.add("sites", array(group.sites(), JsonReport::share));
+  static Json share(Group.SiteShare share) {
+    return label(share.label()).and(totals(share.totals()));
   }
 
-  static void share(Group.SiteShare share, JsonObject json) {
-    label(share.label(), json);
-    totals(share.totals(), json);
+  private static Json instances(InstanceRow row) {
+    return Json.of("range", row.range())
+        .with("count", row.count())
+        .with("gpu_ns", row.gpuNs())
+        .with("median_ns", row.times().percentile(50))
+        .with("p99_ns", row.times().percentile(99))
+        .with("slowest", row.slowest(), JsonReport::instance);
+  }
+
+  private static Json instance(RangeInstance one) {
+    return Json.of("id", one.id())
+        .with("gpu_ns", one.gpuNs())
+        .with("from", Prose.from(one))
+        .with("to", Prose.to(one));
   }
 }

@@ -1,11 +1,9 @@
 package dev.gpuagent.reports;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.gpuagent.analysis.Profile;
-import dev.gpuagent.analysis.SiteRow;
-import dev.gpuagent.analysis.findings.IdleTime;
-import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.reports.proto.Pprof;
@@ -23,7 +21,7 @@ public final class PprofReport {
 
   private final Pprof.Profile.Builder pprof = Pprof.Profile.newBuilder().addStringTable("");
   private final Map<String, Long> strings = new HashMap<>(Map.of("", 0L));
-  private final Map<List<String>, Long> functions = new HashMap<>();
+  private final Map<List<Long>, Long> functions = new HashMap<>();
   private final Map<Frame, Long> locations = new HashMap<>();
 
   private PprofReport() {}
@@ -43,8 +41,7 @@ public final class PprofReport {
             .filter(weight -> weight != Weight.ENERGY || profile.hasEnergy())
             .toList();
     for (Weight weight : weights) {
-      pprof.addSampleType(
-          Pprof.ValueType.newBuilder().setType(string(weight.title)).setUnit(string(weight.unit)));
+      pprof.addSampleTypeBuilder().setType(string(weight.title)).setUnit(string(weight.unit));
     }
     pprof.setDefaultSampleType(string(shownFirst.title));
     // Without these, pprof looks for a binary.
@@ -54,36 +51,18 @@ public final class PprofReport {
             .setHasFunctions(true)
             .setHasFilenames(true)
             .setHasLineNumbers(true));
-    boolean idleOnly = shownFirst == Weight.IDLE;
-    for (IdleTime idle : idleOnly ? profile.idle() : List.<IdleTime>of()) {
-      idle.stacks()
-          .forEach(
-              (path, ns) ->
-                  pprof.addSample(
-                      sample(idle.reason().cause().label(), Prose.stackless(idle), path)
-                          .addValue(ns)));
+    for (WeighedStack stack : WeighedStack.of(profile, shownFirst)) {
+      Pprof.Sample.Builder sample =
+          pprof.addSampleBuilder().addLocationId(location(label(stack.leaf())));
+      stack.path().frames().forEach(frame -> sample.addLocationId(location(frame)));
+      if (stack.path().frames().isEmpty()) {
+        sample.addLocationId(location(label(stack.stackless())));
+      }
+      weights.forEach(weight -> sample.addValue(stack.weights().applyAsLong(weight)));
     }
-    for (SiteRow row : idleOnly ? List.<SiteRow>of() : profile.sites()) {
-      row.stacks()
-          .forEach(
-              (path, totals) -> {
-                Pprof.Sample.Builder sample =
-                    sample(row.label().name(), Prose.site(row.label().site()), path);
-                weights.forEach(weight -> sample.addValue(weight.of(totals)));
-                pprof.addSample(sample);
-              });
-    }
-    Prose.caveats(profile).forEach(caveat -> pprof.addComment(string(caveat)));
+    Caveats.incomplete("The figures", profile).ifPresent(why -> pprof.addComment(string(why)));
+    Caveats.of(profile, false).forEach(caveat -> pprof.addComment(string(caveat)));
     return pprof.build();
-  }
-
-  private Pprof.Sample.Builder sample(String leaf, String stackless, CallPath path) {
-    Pprof.Sample.Builder sample = Pprof.Sample.newBuilder().addLocationId(location(label(leaf)));
-    path.frames().forEach(frame -> sample.addLocationId(location(frame)));
-    if (path.frames().isEmpty()) {
-      sample.addLocationId(location(label(stackless)));
-    }
-    return sample;
   }
 
   private static Frame label(String name) {
@@ -91,36 +70,29 @@ public final class PprofReport {
   }
 
   private long location(Frame frame) {
-    return locations.computeIfAbsent(
-        frame,
-        unused -> {
-          long id = pprof.getLocationCount() + 1L;
-          pprof.addLocation(
-              Pprof.Location.newBuilder()
-                  .setId(id)
-                  .setMappingId(MAPPING_ID)
-                  .addLine(
-                      Pprof.Line.newBuilder()
-                          .setFunctionId(function(frame))
-                          .setLine(frame.line())));
-          return id;
-        });
+    if (locations.putIfAbsent(frame, locations.size() + 1L) == null) {
+      Pprof.Location.Builder location = pprof.addLocationBuilder().setId(locations.size());
+      location
+          .setMappingId(MAPPING_ID)
+          .addLineBuilder()
+          .setFunctionId(function(frame))
+          .setLine(frame.line());
+    }
+    return requireNonNull(locations.get(frame));
   }
 
   /** Given a system name too, pprof would cut the template arguments off a kernel's name. */
   private long function(Frame frame) {
-    String file = requireNonNullElse(frame.file(), "");
-    return functions.computeIfAbsent(
-        List.of(frame.function(), file),
-        unused -> {
-          long id = pprof.getFunctionCount() + 1L;
-          pprof.addFunction(
-              Pprof.Function.newBuilder()
-                  .setId(id)
-                  .setName(string(frame.function()))
-                  .setFilename(string(file)));
-          return id;
-        });
+    List<Long> names =
+        List.of(string(frame.function()), string(requireNonNullElse(frame.file(), "")));
+    if (functions.putIfAbsent(names, functions.size() + 1L) == null) {
+      pprof
+          .addFunctionBuilder()
+          .setId(functions.size())
+          .setName(names.get(0))
+          .setFilename(names.get(1));
+    }
+    return requireNonNull(functions.get(names));
   }
 
   private long string(String text) {

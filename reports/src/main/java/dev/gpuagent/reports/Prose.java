@@ -2,58 +2,34 @@ package dev.gpuagent.reports;
 
 import dev.gpuagent.analysis.Group;
 import dev.gpuagent.analysis.Helper;
-import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.Totals;
-import dev.gpuagent.analysis.Window;
 import dev.gpuagent.analysis.findings.Finding;
-import dev.gpuagent.analysis.findings.IdleTime;
-import dev.gpuagent.model.Loss;
+import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.Text;
-import dev.gpuagent.model.Timing;
 import dev.gpuagent.model.Units;
-import java.io.PrintWriter;
-import java.util.ArrayList;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.List;
 import java.util.function.DoubleFunction;
-import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.text.WordUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Sentences and names that several reports share. */
 final class Prose {
-  static final String NO_TIMELINE =
-      "There are no findings or causes of idle time without the timeline.";
+  static final int NAME_WIDTH = 30;
 
   private Prose() {}
 
-  /** Breaks lines at spaces only, which leaves call sites whole. */
-  static void wrap(PrintWriter out, String indent, String text) {
-    wrap(out, indent, indent.isEmpty() ? "  " : indent, text);
-  }
-
-  /** Wraps the text in a column to the right of {@code lead}. */
-  static void hang(PrintWriter out, String lead, String text) {
-    wrap(out, lead, " ".repeat(lead.length()), text);
-  }
-
-  private static void wrap(PrintWriter out, String first, String continued, String text) {
-    String margin = first;
-    String lines =
-        WordUtils.wrap(Text.printable(text), Table.WIDTH - continued.length(), "\n", false);
-    for (String line : lines.lines().toList()) {
-      int room = Math.max(0, Table.WIDTH - line.length());
-      if (margin.length() > room && !margin.isBlank()) {
-        out.println(margin.stripTrailing());
-        margin = continued;
-      }
-      out.println(StringUtils.left(margin, room) + line);
-      margin = continued;
-    }
+  static <T> List<T> first(int count, List<T> items) {
+    return items.subList(0, Math.min(count, items.size()));
   }
 
   static String site(@Nullable String site) {
     return site == null ? "(unattributed)" : site;
+  }
+
+  static String shortName(String name) {
+    return shortName(name, NAME_WIDTH);
   }
 
   /** Shortens a kernel's name, which in C++ can fill a screen. Other formats keep it whole. */
@@ -84,11 +60,26 @@ final class Prose {
             : Units.joules(error));
   }
 
-  /** Stands for the stack of idle time that has none. */
-  static String stackless(IdleTime idle) {
-    String site =
-        idle.reason().nextSite() != null ? idle.reason().nextSite() : idle.reason().site();
-    return site == null ? "(no stack)" : "(no stack) before " + site;
+  static String bytes(long bytes) {
+    return bytes == 0 ? "-" : Units.bytes(bytes);
+  }
+
+  static String count(long timed, long notMeasured) {
+    return timed + (notMeasured == 0 ? "" : " (+" + notMeasured + ")");
+  }
+
+  /** The value for --from that takes in the instance. */
+  static String from(RangeInstance instance) {
+    return seconds(Math.max(0, instance.startNs()), RoundingMode.FLOOR);
+  }
+
+  /** A window ends before this time. */
+  static String to(RangeInstance instance) {
+    return seconds(instance.endNs() + 1, RoundingMode.CEILING);
+  }
+
+  private static String seconds(long nanoseconds, RoundingMode outwards) {
+    return BigDecimal.valueOf(nanoseconds, 9).setScale(6, outwards).toPlainString() + "s";
   }
 
   static String headline(Finding finding) {
@@ -111,63 +102,5 @@ final class Prose {
         + (group.straggler()
             ? " (straggler)"
             : group.slowestProcess() != null ? " (straggler: " + group.slowestProcess() + ")" : "");
-  }
-
-  /** What a reader must know before trusting the figures. */
-  static List<String> caveats(Profile profile) {
-    List<String> caveats = new ArrayList<>();
-    if (!profile.window().isAll()) {
-      caveats.add("These figures cover the run " + profile.window().describe() + ".");
-    }
-    if (!profile.complete() && profile.faults().isEmpty()) {
-      caveats.add("The trace is cut: it has no end marker. These figures cover it up to the cut.");
-    }
-    for (Profile.Missing missing : profile.missing()) {
-      caveats.add(
-          missing.kind() == Loss.Kind.FAULT
-              ? "The recording is not complete: " + missing.reason()
-              : missing.count() + " " + missing.kind().label() + ": " + missing.reason());
-    }
-    if (profile.sites().stream().anyMatch(row -> row.missing() > 0)) {
-      caveats.add("[partial]: the line launched more than its row holds, for the reasons above.");
-    }
-    if (profile.sites().stream().anyMatch(row -> Text.OTHERS.equals(row.label().site()))) {
-      caveats.add(
-          "(others): work past a limit. It may hold part of other rows' work, which a larger memory= avoids.");
-    }
-    if (!profile.withoutTimeline().isEmpty()) {
-      caveats.add(
-          "No timeline "
-              + profile.withoutTimeline().stream()
-                  .map(Window::describe)
-                  .collect(Collectors.joining(" and "))
-              + ": only the totals were kept, to stay within disk=.");
-    }
-    if (profile.isEstimated()) {
-      caveats.add(
-          "These figures are estimates, as --from or --to falls into that time. Its counts and bytes are shared out by GPU time.");
-    }
-    if (profile.omitted() > 0) {
-      caveats.add(Text.omitted(profile.omitted()));
-    }
-    if (profile.diagnosed() < profile.operations()) {
-      caveats.add(
-          profile.diagnosed() == 0
-              ? NO_TIMELINE
-              : "Findings and causes of idle time rest on %s of the %s operations."
-                  .formatted(profile.diagnosed(), profile.operations()));
-    }
-    for (String prefix : profile.unmatchedApp()) {
-      caveats.add("No call site is under the app prefix " + prefix + ".");
-    }
-    if (profile.sites().stream().anyMatch(row -> row.timing() == Timing.CUDA_EVENTS)) {
-      caveats.add(
-          "[events]: timed with CUDA events, not CUPTI, so each time includes some of the launch.");
-    }
-    if (profile.sites().stream().anyMatch(row -> row.timing() == Timing.SPAN)) {
-      caveats.add(
-          "[span]: the time from before a library call's first kernel until after its last.");
-    }
-    return caveats;
   }
 }

@@ -1,54 +1,68 @@
 package dev.gpuagent.reports;
 
 import dev.gpuagent.model.Text;
-import java.io.PrintWriter;
+import dev.gpuagent.model.Units;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Columns of text for a terminal. The last column may be long, and is never cut. */
-final class Table {
-  static final int WIDTH = 100;
+final class Table<T> {
+  private record Column<T>(String heading, boolean toTheRight, Function<T, String> cell) {}
 
-  private final List<String[]> rows = new ArrayList<>();
-  private final int numericColumns;
+  private final List<Column<T>> columns = new ArrayList<>();
 
-  /** The first {@code numericColumns} are aligned to the right. */
-  Table(int numericColumns, List<String> heading) {
-    this.numericColumns = numericColumns;
-    add(heading);
+  Table<T> number(String heading, Function<T, String> cell) {
+    columns.add(new Column<>(heading, true, cell));
+    return this;
   }
 
-  void add(List<String> cells) {
-    rows.add(cells.stream().map(Text::printable).toArray(String[]::new));
+  Table<T> time(String heading, Function<T, @Nullable Number> nanoseconds) {
+    return number(heading, row -> Prose.optional(nanoseconds.apply(row), Units::time));
+  }
+
+  Table<T> text(String heading, Function<T, String> cell) {
+    columns.add(new Column<>(heading, false, cell));
+    return this;
+  }
+
+  Table<T> site(Function<T, @Nullable String> site) {
+    return text("call site", row -> Prose.site(site.apply(row)));
   }
 
   /** Puts the last cell on a line of its own where it does not fit: a cut call site is no link. */
-  void print(PrintWriter out) {
-    int last = rows.get(0).length - 1;
-    int[] widths = new int[last];
-    for (String[] row : rows) {
-      for (int column = 0; column < last; column++) {
-        widths[column] = Math.max(widths[column], row[column].length());
+  void print(List<T> rows, Page page) {
+    List<String> lines = new ArrayList<>(Collections.nCopies(1 + rows.size(), ""));
+    for (Column<T> column : columns.subList(0, columns.size() - 1)) {
+      List<String> cells = cells(column, rows);
+      int width = cells.stream().mapToInt(String::length).max().orElse(0);
+      for (int i = 0; i < cells.size(); i++) {
+        String cell = cells.get(i);
+        String padding = " ".repeat(width - cell.length());
+        lines.set(i, lines.get(i) + (column.toTheRight ? padding + cell : cell + padding) + "  ");
       }
     }
-    int start = Arrays.stream(widths).sum() + 2 * last;
-    boolean fits = rows.stream().allMatch(row -> start + row[last].length() <= WIDTH);
-    for (String[] row : rows) {
-      StringBuilder line = new StringBuilder();
-      for (int column = 0; column < last; column++) {
-        String padding = " ".repeat(widths[column] - row[column].length());
-        line.append(column < numericColumns ? padding + row[column] : row[column] + padding)
-            .append("  ");
-      }
+    List<String> last = cells(columns.get(columns.size() - 1), rows);
+    boolean fits =
+        last.stream().allMatch(cell -> lines.get(0).length() + cell.length() <= Page.WIDTH);
+    for (int i = 0; i < lines.size(); i++) {
       if (fits) {
-        out.println((line + row[last]).stripTrailing());
-      } else if (row == rows.get(0)) {
-        out.println(line.toString().stripTrailing() + ", " + row[last]);
+        page.unbroken(lines.get(i) + last.get(i));
+      } else if (i == 0) {
+        page.unbroken(lines.get(i).stripTrailing() + ", " + last.get(i));
       } else {
-        out.println(line.toString().stripTrailing());
-        Prose.wrap(out, " ".repeat(6), row[last]);
+        page.unbroken(lines.get(i));
+        page.hang(" ".repeat(6), last.get(i));
       }
     }
+  }
+
+  private List<String> cells(Column<T> column, List<T> rows) {
+    return Stream.concat(Stream.of(column.heading), rows.stream().map(column.cell))
+        .map(Text::printable)
+        .toList();
   }
 }

@@ -2,6 +2,7 @@ package dev.gpuagent.reports;
 
 import dev.gpuagent.analysis.live.Snapshot;
 import dev.gpuagent.analysis.live.Snapshot.Row;
+import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.Units;
 import java.io.PrintWriter;
 import java.util.Comparator;
@@ -9,12 +10,13 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.DoubleFunction;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The table of {@code top}: what was done between two snapshots. */
 public final class TopReport {
   private static final int ROWS = 15;
-  private static final int NAME_WIDTH = 30;
 
   private TopReport() {}
 
@@ -34,26 +36,32 @@ public final class TopReport {
   }
 
   public static void print(Snapshot before, Snapshot now, PrintWriter out) {
+    Page page = new Page(out);
     long spanNs = Math.max(1, now.timeNs() - before.timeNs());
-    out.println("The last " + Units.time(spanNs) + ":");
+    ToLongFunction<Loss.Kind> lost =
+        kind -> now.losses().getOrDefault(kind, 0L) - before.losses().getOrDefault(kind, 0L);
+    long operations = lost.applyAsLong(Loss.Kind.UNTIMED) + lost.applyAsLong(Loss.Kind.DROPPED);
+    String last = "The last " + Units.time(spanNs);
+    if (operations > 0 || lost.applyAsLong(Loss.Kind.FAULT) > 0) {
+      String why = operations > 0 ? Caveats.notMeasured(operations) : "the agent met a fault";
+      page.line(last + " are not complete: " + why);
+    } else {
+      page.line(last + ":");
+    }
     for (Snapshot.Board board : now.boards()) {
       long earlierNs =
           before.boards().stream()
               .filter(old -> old.device().equals(board.device()))
               .mapToLong(Snapshot.Board::busyNs)
               .sum();
-      Prose.wrap(out, "", describe(board, board.busyNs() - earlierNs, spanNs));
+      page.line(describe(board, board.busyNs() - earlierNs, spanNs));
     }
-    out.println();
-    sites(lines(before, now), spanNs, out);
-    now.losses()
-        .forEach(
-            (kind, count) -> {
-              long more = count - before.losses().getOrDefault(kind, 0L);
-              if (more > 0) {
-                out.println(more + " " + kind.label());
-              }
-            });
+    page.blank();
+    sites(lines(before, now), spanNs, page);
+    long others = lost.applyAsLong(Loss.Kind.UNRECORDED);
+    if (others > 0) {
+      page.line(others + " not measured: calls, readings or ranges. The summary says why.");
+    }
   }
 
   /** Work counts when it is reported, so a long kernel can seem to outlast the time. */
@@ -95,32 +103,27 @@ public final class TopReport {
     return lines.values().stream().sorted(Comparator.comparingLong(line -> -line.gpuNs)).toList();
   }
 
-  private static void sites(List<Line> lines, long spanNs, PrintWriter out) {
+  private static void sites(List<Line> lines, long spanNs, Page page) {
     if (lines.isEmpty()) {
-      out.println("No GPU work was timed.");
+      page.line("No GPU work was timed.");
       return;
     }
-    Table table =
-        new Table(
-            6,
-            List.of(
-                "GPU time", "busy", "count", "bytes", "energy", "power", "kernel", "call site"));
-    for (Line line : lines.subList(0, Math.min(ROWS, lines.size()))) {
-      Double joules = line.gpuNs == 0 ? null : line.joules;
-      table.add(
-          List.of(
-              Units.time(line.gpuNs),
-              Units.percent(line.gpuNs, spanNs),
-              Long.toString(line.count),
-              line.bytes == 0 ? "-" : Units.bytes(line.bytes),
-              joules == null ? "-" : "~" + Units.joules(joules),
-              joules == null ? "-" : "~" + Units.watts(joules * 1e9 / (double) line.gpuNs),
-              Prose.shortName(line.name, NAME_WIDTH),
-              Prose.site(line.site.isEmpty() ? null : line.site)));
-    }
-    table.print(out);
+    new Table<Line>()
+        .time("GPU time", line -> line.gpuNs)
+        .number("busy", line -> Units.percent(line.gpuNs, spanNs))
+        .number("count", line -> Long.toString(line.count))
+        .number("bytes", line -> Prose.bytes(line.bytes))
+        .number("energy", line -> guess(line, Units::joules))
+        .number("power", line -> guess(line, joules -> Units.watts(joules * 1e9 / line.gpuNs)))
+        .text("kernel", line -> Prose.shortName(line.name))
+        .site(line -> line.site.isEmpty() ? null : line.site)
+        .print(Prose.first(ROWS, lines), page);
     if (lines.size() > ROWS) {
-      out.println("... and " + (lines.size() - ROWS) + " more rows.");
+      page.line("... and " + (lines.size() - ROWS) + " more rows.");
     }
+  }
+
+  private static String guess(Line line, DoubleFunction<String> ofJoules) {
+    return line.joules == null || line.gpuNs == 0 ? "-" : "~" + ofJoules.apply(line.joules);
   }
 }

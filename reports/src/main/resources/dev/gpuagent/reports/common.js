@@ -33,7 +33,7 @@ const numberColumn = (title, key, format) => ({
   title, type: "number", value: (row) => row[key], text: (row) => format(row[key]),
 });
 const shareColumn = (key, whole) => {
-  const share = (row) => percent(row[key], whole);
+  const share = (row) => (row[key] == null ? "-" : percent(row[key], whole));
   return { title: "Share", type: "number share", value: (row) => row[key], text: share, share };
 };
 const energyColumns = data.has_energy

@@ -6,11 +6,12 @@ function drawOverview() {
   const devices = data.devices.length === 1 ? data.devices[0].name : `${data.devices.length} devices`;
   const hosts = data.by_host.length === 1 ? data.by_host[0].name : `${data.by_host.length} hosts`;
   const processes = data.processes > 1 ? `, ${count(data.processes)} processes` : "";
+  section("#incomplete", data.incomplete).text(data.incomplete);
   document.title = `${data.program || "gpuagent"}: GPU time by Java line`;
   d3.select("h1").text(document.title);
   d3.select("#subject").text(data.devices.length ? `${devices} on ${hosts}${processes}` : "");
   const tiles = d3.select("#tiles").selectAll().data([
-    ["GPU time", time(totalNs)],
+    ["GPU time", totalNs ? time(totalNs) : "not measured"],
     ["Device busy", data.devices.length ? percent(data.busy_ns, data.span_ns) : "-"],
     ["Operations", count(data.attributed.count + data.unattributed.count)],
     ["Energy", data.has_energy ? joules(data.energy_j) : "not measured"],
@@ -83,10 +84,10 @@ function drawGroups() {
   }
 }
 
-function drawBooks() {
-  const parent = d3.select("#books");
+function drawTotals() {
+  const parent = d3.select("#totals");
   plainTable(parent, [
-    { title: "Account", text: (entry) => entry.title },
+    { title: "Part", text: (entry) => entry.title },
     numberColumn("Operations", "count", count),
     numberColumn("Time", "gpu_ns", time),
     ...(data.has_energy ? [energyColumns[0]] : []),
@@ -95,8 +96,7 @@ function drawBooks() {
     { title: "Unattributed", ...data.unattributed },
     { title: "Idle", gpu_ns: data.span_ns - data.busy_ns, energy_j: data.idle_j, energy_error_j: data.idle_error_j },
     ...(data.has_energy ? [{ title: "Other energy", energy_j: data.other_j, energy_error_j: data.idle_error_j }] : []),
-    { title: "Untimed", count: data.untimed },
-    { title: "Dropped", count: data.dropped },
+    { title: "Not measured", count: data.not_measured },
   ]);
   const remarks = [
     ...data.devices.flatMap((device) => [
@@ -130,4 +130,4 @@ drawDevices();
 drawIdle();
 drawHost();
 drawGroups();
-drawBooks();
+drawTotals();

@@ -12,7 +12,7 @@ const siteColumns = [
   { title: "Kernel", type: "code", value: (row) => row.name, text: kernelLabel },
   numberColumn("Total", "gpu_ns", time),
   shareColumn("gpu_ns", totalNs),
-  numberColumn("Count", "count", count),
+  { ...numberColumn("Count", "count"), text: (row) => count(row.count) + (row.missing ? ` (+${count(row.missing)})` : "") },
   numberColumn("Median", "median_ns", time),
   numberColumn("p99", "p99_ns", time),
   numberColumn("Bytes", "bytes", bytes),
@@ -79,7 +79,7 @@ function fillDetails(cell, row) {
   const panes = cell.append("div").attr("class", "panes");
   const histogram = panes.append("div").attr("class", "histogram");
   histogram.append("h3").text(`${row.kind}: ${row.name}${row.whole ? ", from all callers" : ""}`);
-  drawHistogram(histogram, row.histogram);
+  if (row.count) drawHistogram(histogram, row.histogram);
   histogram.append("p").attr("class", "faint").text(row.count ? `Mean duration: ${time(row.gpu_ns / row.count)}` : "None of its operations was timed.");
   histogram.append("p").attr("class", "faint").text(
     `Launch to start: median ${time(row.delay_median_ns)}, p99 ${time(row.delay_p99_ns)}`);

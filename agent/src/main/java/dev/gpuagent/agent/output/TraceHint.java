@@ -1,6 +1,7 @@
 package dev.gpuagent.agent.output;
 
 import dev.gpuagent.model.Text;
+import dev.gpuagent.reports.Caveats;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -13,7 +14,7 @@ final class TraceHint {
   static String of(TraceOutput.State state, long omitted, boolean ended) {
     List<Path> files = state.written();
     if (files.isEmpty()) {
-      return omitted > 0 && state.failure() == null ? Text.omitted(omitted) : "";
+      return omitted > 0 && state.failure() == null ? Caveats.notOnTimeline(omitted) : "";
     }
     StringWriter text = new StringWriter();
     PrintWriter out = new PrintWriter(text);
@@ -29,7 +30,7 @@ final class TraceHint {
       out.println("To stay within disk=, its oldest timeline is gone. All totals were kept.");
     }
     if (omitted > 0) {
-      out.println(Text.omitted(omitted));
+      out.println(Caveats.notOnTimeline(omitted));
     }
     out.println(
         "Open it at https://ui.perfetto.dev, or run: java -jar gpuagent.jar report TRACE -o report.html");

@@ -8,9 +8,9 @@ import dev.gpuagent.analysis.Group;
 import dev.gpuagent.analysis.Grouping;
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.SiteRow;
+import dev.gpuagent.analysis.diff.Pairing.Pair;
 import dev.gpuagent.analysis.findings.Finding;
 import dev.gpuagent.analysis.findings.IdleTime;
-import dev.gpuagent.model.Loss;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -29,7 +29,7 @@ public record Diff(
     @Nullable Grouping grouping,
     List<GroupChange> groups,
     @Nullable Gate gate) {
-  private static final double MAX_MISSING_SHARE = 0.01;
+  private static final double TOLERATED_SHARE = 0.01;
 
   /**
    * A row of the report in both runs.
@@ -56,7 +56,7 @@ public record Diff(
             .toList();
     List<SiteChange> sites =
         Matching.sites(before.sites(), after.sites()).stream()
-            .map(pair -> site(pair.before(), pair.after(), total, gate))
+            .map(pair -> site(pair, total, gate))
             .sorted(
                 Comparator.<SiteChange>comparingLong(site -> -Math.abs(site.change.growthNs()))
                     .thenComparing(site -> site.label.toString()))
@@ -77,28 +77,33 @@ public record Diff(
   }
 
   /**
-   * Why the gate cannot judge the later run, or null: one that lacks work must not pass for a fast
-   * one.
+   * Why the gate cannot judge the runs, or null. One that lacks work must not pass for a fast one.
    */
   public @Nullable String unjudgeable() {
-    long missing = after.count(Loss.Kind.UNTIMED) + after.count(Loss.Kind.DROPPED);
     if (gate == null) {
       return null;
     } else if (total.before().count() > 0 && total.after().count() == 0) {
       return "the later run timed no GPU work";
-    } else if (!after.complete()) {
-      return after.faults().isEmpty()
-          ? "the later trace is cut"
-          : "the later recording is not complete (" + after.faults().get(0) + ")";
     }
-    for (MeasureChange change : measures) {
-      if (change.gated() && change.before() != null && change.after() == null) {
-        return "the later run lacks its " + change.measure().title;
-      }
+    Stream<String> lacking =
+        measures.stream()
+            .filter(change -> change.gated() && change.before() != null && change.after() == null)
+            .map(change -> "the later run lacks its " + change.measure().title);
+    return Stream.of(
+            lack("later", after, total.after()), lack("earlier", before, total.before()), lacking)
+        .flatMap(reasons -> reasons)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** A few operations that were counted but not measured leave a run fit to be judged. */
+  private static Stream<String> lack(String which, Profile run, Cost all) {
+    if (!run.faults().isEmpty() || (!run.complete() && all.missing() == 0)) {
+      return Stream.of("the " + which + " recording is not complete");
     }
-    return missing > MAX_MISSING_SHARE * total.after().count()
-        ? "the later run lacks the times of " + missing + " operations"
-        : null;
+    return all.missing() > TOLERATED_SHARE * all.count()
+        ? Stream.of("the " + which + " run lacks the times of " + all.missing() + " operations")
+        : Stream.empty();
   }
 
   public boolean failed() {
@@ -109,9 +114,9 @@ public record Diff(
 
   private static List<FindingChange> findings(Profile before, Profile after) {
     List<FindingChange> changes = new ArrayList<>();
-    for (Pairing.Pair<Finding> pair : Matching.findings(before.findings(), after.findings())) {
+    for (Pair<Finding> pair : Matching.findings(before.findings(), after.findings())) {
       if (standsAlone(pair.after(), pair.before(), before)) {
-        changes.add(new FindingChange(requireNonNull(pair.after()), true));
+        changes.add(new FindingChange(pair.latest(), true));
       } else if (standsAlone(pair.before(), pair.after(), after)) {
         changes.add(new FindingChange(requireNonNull(pair.before()), false));
       }
@@ -140,45 +145,31 @@ public record Diff(
         .sum();
   }
 
-  private static Stream<GroupChange> groups(Grouping grouping, Profile before, Profile after) {
-    return grouping == Grouping.CALL
-        ? Matching.calls(before.calls(), after.calls()).stream()
-            .map(pair -> calls(pair.before(), pair.after()))
-        : Matching.groups(grouping, before.groups(grouping), after.groups(grouping)).stream()
-            .map(pair -> group(pair.before(), pair.after()));
+  private static Stream<GroupChange> groups(Grouping by, Profile before, Profile after) {
+    return by == Grouping.CALL
+        ? Matching.calls(before.calls(), after.calls()).stream().map(Diff::calls)
+        : Matching.groups(by, before.groups(by), after.groups(by)).stream().map(Diff::group);
   }
 
-  private static GroupChange calls(@Nullable CallRow before, @Nullable CallRow after) {
-    CallRow.Label label = requireNonNull(after == null ? before : after).label();
-    return new GroupChange(
-        label.call() + (label.site() == null ? "" : " at " + label.site()),
-        new Change(
-            before == null ? Cost.NONE : Cost.of(before),
-            after == null ? Cost.NONE : Cost.of(after)),
-        false);
+  private static GroupChange calls(Pair<CallRow> pair) {
+    CallRow.Label label = pair.latest().label();
+    String name = label.call() + (label.site() == null ? "" : " at " + label.site());
+    return new GroupChange(name, pair.change(Cost::of), false);
   }
 
-  private static SiteChange site(
-      @Nullable SiteRow before, @Nullable SiteRow after, Change total, @Nullable Gate gate) {
-    Change change =
-        new Change(
-            before == null ? Cost.NONE : Cost.of(before),
-            after == null ? Cost.NONE : Cost.of(after));
+  private static SiteChange site(Pair<SiteRow> pair, Change total, @Nullable Gate gate) {
+    Change change = pair.change(Cost::of);
+    String siteBefore = pair.before() == null ? null : pair.before().label().site();
     return new SiteChange(
-        requireNonNull(after == null ? before : after).label(),
-        before == null ? null : before.label().site(),
-        change,
-        gate != null && gate.failsAtSite(change, total));
+        pair.latest().label(), siteBefore, change, gate != null && gate.failsAtSite(change, total));
   }
 
-  private static GroupChange group(@Nullable Group before, @Nullable Group after) {
-    Group named = requireNonNull(after == null ? before : after);
-    String earlierName = requireNonNullElse(before, named).name();
+  private static GroupChange group(Pair<Group> pair) {
+    Group group = pair.latest();
+    String earlierName = requireNonNullElse(pair.before(), group).name();
     return new GroupChange(
-        named.name() + (earlierName.equals(named.name()) ? "" : " (was " + earlierName + ")"),
-        new Change(
-            before == null ? Cost.NONE : Cost.of(before.totals()),
-            after == null ? Cost.NONE : Cost.of(after.totals())),
-        after != null && (after.straggler() || after.slowestProcess() != null));
+        group.name() + (earlierName.equals(group.name()) ? "" : " (was " + earlierName + ")"),
+        pair.change(Cost::of),
+        pair.after() != null && (group.straggler() || group.slowestProcess() != null));
   }
 }

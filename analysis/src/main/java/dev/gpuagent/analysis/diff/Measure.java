@@ -2,11 +2,10 @@ package dev.gpuagent.analysis.diff;
 
 import dev.gpuagent.analysis.DeviceSummary;
 import dev.gpuagent.analysis.Profile;
-import dev.gpuagent.analysis.SiteRow;
-import dev.gpuagent.analysis.Totals;
 import dev.gpuagent.analysis.findings.IdleTime;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a whole run is compared by. */
@@ -31,11 +30,11 @@ public enum Measure {
   }
 
   /** In nanoseconds, bytes or joules. Null if it was not measured. */
-  @Nullable Double of(Profile run) {
+  @Nullable Double of(Profile run, Cost all) {
     return switch (this) {
-      case GPU -> Double.valueOf((double) run.gpuNs());
+      case GPU -> all.isUnknown() ? null : Double.valueOf((double) all.gpuNs());
       case WALL -> Double.valueOf((double) run.wallNs());
-      case IDLE -> Double.valueOf((double) run.allIdleNs());
+      case IDLE -> all.isUnknown() ? null : Double.valueOf((double) run.allIdleNs());
       case HOST -> Double.valueOf((double) (run.callsNs() + javaNs(run)));
       case MEMORY ->
           run.devices().stream()
@@ -44,20 +43,14 @@ public enum Measure {
               .map(Long::doubleValue)
               .reduce(Double::sum)
               .orElse(null);
-      case ENERGY -> all(run).joules();
+      case ENERGY -> all.joules();
     };
   }
 
-  static Totals all(Profile run) {
-    return Totals.sum(run.sites().stream().map(SiteRow::totals).toList());
-  }
-
   private static long javaNs(Profile run) {
+    Set<IdleTime.Cause> causes = Set.of(IdleTime.Cause.JAVA_CODE, IdleTime.Cause.GC_PAUSE);
     return run.idle().stream()
-        .filter(
-            idle ->
-                idle.reason().cause() == IdleTime.Cause.JAVA_CODE
-                    || idle.reason().cause() == IdleTime.Cause.GC_PAUSE)
+        .filter(idle -> causes.contains(idle.reason().cause()))
         .mapToLong(IdleTime::nanoseconds)
         .sum();
   }

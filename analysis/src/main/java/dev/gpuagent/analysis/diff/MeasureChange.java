@@ -23,10 +23,10 @@ public record MeasureChange(
 
   static MeasureChange of(
       Measure measure, Profile earlier, Profile later, Change gpu, @Nullable Gate gate) {
-    Double before = measure.of(earlier);
-    Double after = measure.of(later);
-    Double errorBefore = measure == Measure.ENERGY ? Measure.all(earlier).errorJoules() : null;
-    Double errorAfter = measure == Measure.ENERGY ? Measure.all(later).errorJoules() : null;
+    Double before = measure.of(earlier, gpu.before());
+    Double after = measure.of(later, gpu.after());
+    Double errorBefore = measure == Measure.ENERGY ? gpu.before().errorJoules() : null;
+    Double errorAfter = measure == Measure.ENERGY ? gpu.after().errorJoules() : null;
     boolean gated = gate != null && gate.on().contains(measure);
     if (gate == null || before == null || after == null || after <= gate.factor() * before) {
       return new MeasureChange(

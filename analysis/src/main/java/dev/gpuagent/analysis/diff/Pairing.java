@@ -1,5 +1,6 @@
 package dev.gpuagent.analysis.diff;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import java.util.ArrayList;
@@ -13,7 +14,17 @@ import org.jspecify.annotations.Nullable;
 /** Pairs the items of two runs off, by one rule after another. */
 final class Pairing<T> {
   /** One side is null for an item that has no partner. */
-  record Pair<T>(@Nullable T before, @Nullable T after) {}
+  record Pair<T>(@Nullable T before, @Nullable T after) {
+    T latest() {
+      return requireNonNull(after == null ? before : after);
+    }
+
+    Change change(Function<T, Cost> cost) {
+      return new Change(
+          before == null ? Cost.NONE : cost.apply(before),
+          after == null ? Cost.NONE : cost.apply(after));
+    }
+  }
 
   private final Set<T> before;
   private final Set<T> after;

@@ -4,6 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.FieldNamingPolicy;
 import com.google.gson.GsonBuilder;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonParser;
+import com.google.gson.TypeAdapter;
+import com.google.gson.stream.JsonReader;
+import com.google.gson.stream.JsonWriter;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -83,6 +89,19 @@ public record Report(
 
   public record Group(String name, long count, long gpuNs, Double energyJ, boolean straggler) {}
 
+  private static final class NullAsZero extends TypeAdapter<Long> {
+    @Override
+    public Long read(JsonReader in) throws IOException {
+      JsonElement value = JsonParser.parseReader(in);
+      return value.isJsonNull() ? 0 : value.getAsLong();
+    }
+
+    @Override
+    public void write(JsonWriter out, Long value) throws IOException {
+      out.value(value);
+    }
+  }
+
   /** Of the folder's {@link Launch#TRACE}, or with these arguments. */
   public static Report in(Path folder, Object... arguments) {
     Stream<Object> given =
@@ -93,6 +112,8 @@ public record Report(
             .run()
             .succeeded();
     return new GsonBuilder()
+        // Time and bytes are null where nothing was timed, which adds nothing to a sum.
+        .registerTypeAdapter(long.class, new NullAsZero())
         .setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES)
         .create()
         .fromJson(result.out(), Report.class);

@@ -36,7 +36,7 @@ class RusticlIT {
     Report report = Report.in(folder);
     assertThat(report.missing()).containsExactly(new Report.Missing("untimed", REASON, 26));
     assertThat(report.sites()).isEmpty();
-    String[] told = {"No GPU work was timed.", "26 untimed: " + REASON};
+    String[] told = {"No GPU work was timed.", "26 not measured: " + REASON};
     assertThat(run.err()).contains(told);
     assertThat(Command.gpuagent(folder, "report", Launch.TRACE).run().succeeded().out())
         .contains(told)

@@ -48,7 +48,7 @@ class DiffIT {
     Files.write(folder.resolve(Launch.TRACE), Arrays.copyOf(whole, whole.length - 1));
     Result cut = diff("--fail-over", "10");
     assertThat(cut.status()).isEqualTo(1);
-    assertThat(cut.out()).contains("Failed: the later trace is cut");
+    assertThat(cut.out()).contains("Failed: the later recording is not complete");
   }
 
   @Test

@@ -66,14 +66,14 @@ class HtmlIT {
   }
 
   @Test
-  void itDrawsChartsFindingsAndBooksInBothThemes() {
+  void itDrawsChartsFindingsAndTotalsInBothThemes() {
     List<String> said =
         browse(
             Fixtures.OPENCL,
             """
             say(all("path.busy, path.power").map((path) => path.getBBox().width > 100));
             say(texts("#findings .rule"));
-            say(texts("#books td"));
+            say(texts("#totals td"));
             say(one("#weights button", "Energy").disabled);
             say(getComputedStyle(document.body).backgroundColor);
             one("#theme").click();
@@ -82,7 +82,7 @@ class HtmlIT {
 
     assertThat(said.get(0)).as("busy share, and no power").isEqualTo("true");
     assertThat(said.get(1)).contains("tiny-kernels");
-    assertThat(said.get(2)).contains("Java line|245|", "Untimed|0|", "Dropped|0|");
+    assertThat(said.get(2)).contains("Java line|245|", "Not measured|0|");
     assertThat(said.get(3)).isEqualTo("true");
     assertThat(said.get(4)).isNotEqualTo(said.get(5));
     assertThat(browse(Fixtures.CUDA, "say(one('path.power').getBBox().height > 20)"))

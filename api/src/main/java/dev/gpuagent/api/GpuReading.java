@@ -26,7 +26,8 @@ public final class GpuReading {
 
   /**
    * What the whole devices drew, idle time included, until that work had finished. Absent for under
-   * half a second.
+   * half a second. A gap in the sensor's readings is left out, and one of over a tenth of the time
+   * makes it absent.
    */
   public OptionalDouble joules() {
     return optional(joules);

@@ -68,18 +68,16 @@ public final class Meter {
     long deadlineNs = System.nanoTime() + SENSOR_WAIT_NS;
 
     double joules = known && settled && endNs - startNs >= SHORTEST_NS ? 0 : Double.NaN;
+    double watts = joules;
     for (Device device : devices) {
       EnergyMark start = marks.get(device);
       EnergyMark end = ends.get(device);
-      joules +=
-          start == null || end == null
-              ? Double.NaN
-              : end.joulesSince(start, deadlineNs).orElse(Double.NaN);
+      EnergyMark.Drawn drawn = start == null || end == null ? null : end.since(start, deadlineNs);
+      joules += drawn == null ? Double.NaN : drawn.joules();
+      watts += drawn == null ? Double.NaN : drawn.watts();
     }
     return new double[] {
-      settled && known && gpuNs.isPresent() ? (double) gpuNs.getAsLong() : Double.NaN,
-      joules,
-      joules * 1e9 / (double) (endNs - startNs)
+      settled && known && gpuNs.isPresent() ? (double) gpuNs.getAsLong() : Double.NaN, joules, watts
     };
   }
 

@@ -1,5 +1,6 @@
 package dev.gpuagent.backends.sensors;
 
+import dev.gpuagent.backends.sensors.SensorException.Kind;
 import dev.gpuagent.instrumentation.host.SystemFiles;
 import dev.gpuagent.model.Text;
 import java.io.IOException;
@@ -10,8 +11,6 @@ import java.util.stream.Stream;
 
 /** Reads the files of sysfs, each of which holds one line. */
 final class Attributes {
-  static final String FORBIDDEN = " may not be read by this user";
-
   private Attributes() {}
 
   static String text(Path file) throws SensorException {
@@ -26,7 +25,7 @@ final class Attributes {
     try {
       return Long.parseLong(text(file));
     } catch (NumberFormatException e) {
-      throw new SensorException(file + " holds no number");
+      throw new SensorException(Kind.PASSING, file + " holds no number");
     }
   }
 
@@ -43,10 +42,10 @@ final class Attributes {
   }
 
   private static SensorException unreadable(Path file, IOException cause) {
-    return new SensorException(
-        file
-            + (Files.exists(file) && !Files.isReadable(file)
-                ? FORBIDDEN
-                : " cannot be read: " + Text.reason(cause)));
+    boolean exists = Files.exists(file);
+    return exists && !Files.isReadable(file)
+        ? new SensorException(Kind.FORBIDDEN, file + " may not be read by this user")
+        : new SensorException(
+            exists ? Kind.PASSING : Kind.LASTING, file + " cannot be read: " + Text.reason(cause));
   }
 }

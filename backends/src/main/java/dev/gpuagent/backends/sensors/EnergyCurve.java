@@ -1,104 +1,95 @@
 package dev.gpuagent.backends.sensors;
 
-import dev.gpuagent.backends.sensors.Watch.Reading;
+import dev.gpuagent.backends.sensors.SensorPoller.Reading;
+import dev.gpuagent.model.EnergyStep;
+import dev.gpuagent.model.PowerIntegrator;
 import dev.gpuagent.model.Quantity;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
+import java.util.Collections;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
-/** A device's joules over time. It keeps no history: each mark holds the points around itself. */
+/**
+ * A device's joules so far. It keeps no history: each mark is told the totals at its own instant.
+ */
 final class EnergyCurve {
-  private record Point(long timeNs, double joules) {}
-
-  /** The points around the marks taken between two readings. */
-  static final class Piece {
-    private final List<Point> points = new ArrayList<>(3);
-    private long latestMarkNs;
+  enum State {
+    OPENING,
+    READING,
+    SILENT
   }
 
+  private final PowerIntegrator integrator = new PowerIntegrator();
+
+  /** Weak, as no reading may ever come to empty it. */
+  private final Set<EnergyMark> waiting = Collections.newSetFromMap(new WeakHashMap<>());
+
   private final LongSupplier clock;
-  private final List<Piece> unfinished = new ArrayList<>();
-  private @Nullable Piece current;
-  private @Nullable Point last;
-  private boolean started;
-  private boolean ended;
+  private State state = State.OPENING;
+  private double joules;
+  private long measuredNs;
+  private long readNs = Long.MIN_VALUE;
 
   EnergyCurve(LongSupplier clock) {
     this.clock = clock;
   }
 
   synchronized EnergyMark mark(long deadlineNanos) {
-    await(() -> started, deadlineNanos);
-    if (current == null) {
-      current = new Piece();
-      if (last != null) {
-        current.points.add(last);
-      }
-      unfinished.add(current);
-    }
-    current.latestMarkNs = clock.getAsLong();
-    return new EnergyMark(this, current, current.latestMarkNs);
+    await(() -> state != State.OPENING, deadlineNanos);
+    EnergyMark mark = new EnergyMark(this, clock.getAsLong());
+    waiting.add(mark);
+    return mark;
   }
 
-  /** From now on, every instant will lie between two readings. */
-  synchronized void start() {
-    if (!started) {
-      started = true;
+  /** Nobody waits for a sensor that is silent. */
+  synchronized void become(State next) {
+    if (state != next) {
+      state = next;
       notifyAll();
     }
   }
 
-  synchronized void add(Reading reading) throws SensorException {
-    Map<Quantity, Double> values = reading.values();
-    Double joules = values.get(Quantity.ENERGY);
-    if (joules == null) {
-      double watts =
-          values.getOrDefault(
-              Quantity.INSTANT_POWER, values.getOrDefault(Quantity.AVERAGE_POWER, 0.0));
-      joules =
-          last == null ? 0 : last.joules + watts * (double) (reading.timeNs() - last.timeNs) / 1e9;
-    } else if (last != null && joules < last.joules) {
-      throw new SensorException("the energy counter was reset");
-    }
-    last = new Point(reading.timeNs(), joules);
-    for (Piece piece : unfinished) {
-      piece.points.add(last);
-    }
-    unfinished.removeIf(piece -> piece.latestMarkNs <= reading.timeNs());
-    current = null;
-    notifyAll();
-  }
-
-  synchronized boolean endedOrCovers(long timeNs) {
-    return ended || (last != null && last.timeNs >= timeNs);
-  }
-
-  synchronized void end() {
-    ended = true;
-    notifyAll();
-  }
-
-  /** NaN if no readings enclose the instant. */
-  synchronized double joulesAt(Piece piece, long timeNs, long deadlineNanos) {
-    await(() -> endedOrCovers(timeNs), deadlineNanos);
-    for (int i = 1; i < piece.points.size(); i++) {
-      Point from = piece.points.get(i - 1);
-      Point to = piece.points.get(i);
-      if (from.timeNs <= timeNs && timeNs <= to.timeNs) {
-        double part = (double) (timeNs - from.timeNs) / (double) (to.timeNs - from.timeNs);
-        return from.joules + part * (to.joules - from.joules);
+  synchronized void add(Reading reading) {
+    for (Quantity source : PowerIntegrator.SOURCES) {
+      EnergyStep step =
+          integrator.add(
+              source, reading.timeNs(), reading.values().getOrDefault(source, Double.NaN));
+      if (step != null) {
+        add(step);
       }
     }
-    return Double.NaN;
+    readNs = reading.timeNs();
+    notifyAll();
+  }
+
+  private void add(EnergyStep step) {
+    for (EnergyMark mark : waiting) {
+      long beforeNs = Math.max(0, mark.timeNs - step.startNs());
+      mark.joules = joules + step.watts() * (double) beforeNs / 1e9;
+      mark.measuredNs = measuredNs + beforeNs;
+    }
+    waiting.removeIf(mark -> mark.timeNs <= step.endNs());
+    joules += step.joules();
+    measuredNs += step.lengthNs();
+  }
+
+  synchronized boolean isSilentOrPast(long timeNs) {
+    return state == State.SILENT || readNs >= timeNs;
+  }
+
+  /** Whether the mark has been told its totals. */
+  synchronized boolean awaitPassing(EnergyMark mark, long deadlineNanos) {
+    await(() -> !waiting.contains(mark), deadlineNanos);
+    return !waiting.contains(mark);
   }
 
   private synchronized void await(BooleanSupplier condition, long deadlineNanos) {
     try {
-      while (!ended && !condition.getAsBoolean() && deadlineNanos - clock.getAsLong() > 0) {
+      while (state != State.SILENT
+          && !condition.getAsBoolean()
+          && deadlineNanos - clock.getAsLong() > 0) {
         TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - clock.getAsLong());
       }
     } catch (InterruptedException e) {

@@ -2,6 +2,7 @@ package dev.gpuagent.backends.sensors;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gpuagent.model.PowerIntegrator;
 import dev.gpuagent.model.Quantity;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,22 +46,14 @@ final class HwmonSensor implements Sensor {
           sources.put(source.quantity, source);
         }
       } catch (SensorException e) {
-        failure = failure == null ? e : failure;
+        failure = e.or(failure);
       }
     }
-    if (Collections.disjoint(
-        sources.keySet(),
-        Set.of(Quantity.ENERGY, Quantity.INSTANT_POWER, Quantity.AVERAGE_POWER))) {
+    if (Collections.disjoint(sources.keySet(), PowerIntegrator.SOURCES)) {
       throw failure != null
           ? failure
           : new SensorException(folder + " has neither energy nor power");
     }
-  }
-
-  /** The kernel does not tell over what time power is averaged, so the fit searches for that. */
-  @Override
-  public Cadence cadence() {
-    return new Cadence(0, 0, 0);
   }
 
   @Override

@@ -1,10 +1,7 @@
 package dev.gpuagent.backends.sensors;
 
 import dev.gpuagent.model.Device;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Starts and stops NVML, and finds a device in it. */
@@ -20,7 +17,7 @@ public final class NvmlDriver implements SensorDriver {
   // A method reference would load JNA's classes on the spot.
   @SuppressWarnings("UnnecessaryLambda")
   public NvmlDriver() {
-    this(() -> NativeNvml.load());
+    this(() -> Nvml.Library.load());
   }
 
   NvmlDriver(Nvml.Loader loader) {
@@ -41,9 +38,7 @@ public final class NvmlDriver implements SensorDriver {
       throw new SensorException(VGPU);
     }
     Nvml nvml = start();
-    long handle = find(nvml, device);
-    requireWholeBoard(nvml, handle);
-    return new NvmlSensor(nvml, handle);
+    return wholeBoard(nvml, find(nvml, device));
   }
 
   @Override
@@ -55,43 +50,7 @@ public final class NvmlDriver implements SensorDriver {
     }
   }
 
-  NvmlSurvey survey() {
-    try {
-      Nvml nvml = start();
-      int[] count = new int[1];
-      nvml.require("nvmlDeviceGetCount_v2", (Object) count);
-      List<NvmlSurvey.Gpu> gpus = new ArrayList<>();
-      for (int index = 0; index < count[0]; index++) {
-        gpus.add(survey(nvml, index));
-      }
-      return new NvmlSurvey(
-          null,
-          nvml.text("nvmlSystemGetNVMLVersion"),
-          nvml.text("nvmlSystemGetDriverVersion"),
-          List.copyOf(gpus));
-    } catch (SensorException e) {
-      return new NvmlSurvey(e.reason(), "", "", List.of());
-    } finally {
-      close();
-    }
-  }
-
-  private static NvmlSurvey.Gpu survey(Nvml nvml, int index) {
-    String name = "GPU " + index;
-    String uuid = "unknown";
-    try {
-      long[] handle = new long[1];
-      nvml.require("nvmlDeviceGetHandleByIndex_v2", index, handle);
-      name = nvml.text("nvmlDeviceGetName", handle[0]);
-      uuid = nvml.text("nvmlDeviceGetUUID", handle[0]);
-      requireWholeBoard(nvml, handle[0]);
-      return new NvmlSurvey.Gpu(name, uuid, new NvmlSensor(nvml, handle[0]).quantities(), null);
-    } catch (SensorException e) {
-      return new NvmlSurvey.Gpu(name, uuid, Set.of(), e.reason());
-    }
-  }
-
-  private Nvml start() throws SensorException {
+  Nvml start() throws SensorException {
     if (started == null) {
       Nvml nvml = loader.load();
       nvml.require("nvmlInit_v2");
@@ -115,7 +74,7 @@ public final class NvmlDriver implements SensorDriver {
     throw new SensorException("NVML knows no GPU with this device's UUID or PCI address");
   }
 
-  private static void requireWholeBoard(Nvml nvml, long handle) throws SensorException {
+  static Sensor wholeBoard(Nvml nvml, long handle) throws SensorException {
     int[] mode = new int[1];
     if (nvml.call("nvmlDeviceGetMigMode", handle, mode, new int[1]) == Nvml.SUCCESS
         && mode[0] == MIG_ENABLED) {
@@ -125,5 +84,6 @@ public final class NvmlDriver implements SensorDriver {
         && mode[0] == VIRTUALIZATION_VGPU) {
       throw new SensorException(VGPU);
     }
+    return new NvmlSensor(nvml, handle);
   }
 }

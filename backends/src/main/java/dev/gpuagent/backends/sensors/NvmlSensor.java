@@ -1,5 +1,6 @@
 package dev.gpuagent.backends.sensors;
 
+import dev.gpuagent.model.PowerIntegrator;
 import dev.gpuagent.model.Quantity;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -64,20 +65,20 @@ final class NvmlSensor implements Sensor {
   }
 
   private void probe() throws SensorException {
-    String firstFailure = "";
+    SensorException failure = null;
     for (Quantity quantity : Quantity.values()) {
       for (int i = 0; i < PROBES && !quantities.contains(quantity); i++) {
         try {
           read(quantity);
           quantities.add(quantity);
         } catch (SensorException e) {
-          firstFailure = firstFailure.isEmpty() ? e.reason() : firstFailure;
+          failure = PowerIntegrator.SOURCES.contains(quantity) ? e.or(failure) : failure;
         }
       }
     }
-    if (Collections.disjoint(
-        quantities, Set.of(Quantity.ENERGY, Quantity.INSTANT_POWER, Quantity.AVERAGE_POWER))) {
-      throw new SensorException("the GPU reports neither energy nor power (" + firstFailure + ")");
+    if (failure != null && Collections.disjoint(quantities, PowerIntegrator.SOURCES)) {
+      throw new SensorException(
+          failure.kind, "the GPU reports neither energy nor power (" + failure.reason + ")");
     }
   }
 
@@ -152,7 +153,7 @@ final class NvmlSensor implements Sensor {
   private static double watts(int milliwatts) throws SensorException {
     // Some drivers answer rapid polling with zeros.
     if (milliwatts <= 0) {
-      throw new SensorException("NVML reports no power at all");
+      throw new SensorException(SensorException.Kind.PASSING, "NVML reports no power at all");
     }
     return milliwatts / 1e3;
   }

@@ -1,6 +1,9 @@
 package dev.gpuagent.backends.sensors;
 
-import dev.gpuagent.backends.sensors.Watch.Reading;
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuagent.backends.sensors.EnergyCurve.State;
+import dev.gpuagent.backends.sensors.SensorPoller.Reading;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.SensorInfo;
@@ -11,7 +14,6 @@ import dev.gpuagent.recorder.OwnThreads;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -29,8 +31,7 @@ public final class Sampler {
   private final Consumer<Event> out;
   private final Log log;
   private final List<SensorDriver> drivers;
-  private final Map<Device, EnergyCurve> curves = new ConcurrentHashMap<>();
-  private final List<Subject> subjects = new CopyOnWriteArrayList<>();
+  private final Map<Device, Subject> subjects = new ConcurrentHashMap<>();
   private @Nullable Thread thread;
   private volatile @Nullable Closing closing;
   private volatile boolean closed;
@@ -44,18 +45,18 @@ public final class Sampler {
 
   /** Starts reading the device's sensor, or says why not. Returns at once; may be repeated. */
   public void watch(Device device) {
-    if (!curves.containsKey(device)) {
+    if (!subjects.containsKey(device)) {
       admit(device);
     }
   }
 
   /**
-   * Marks this instant, for {@link EnergyMark#joulesSince}. If the device's sensor is still being
-   * opened, waits for that first, until the {@link System#nanoTime} deadline at most.
+   * Marks this instant, for {@link EnergyMark#since}. If the device's sensor is still being opened,
+   * waits for that first, until the {@link System#nanoTime} deadline at most.
    */
   public EnergyMark mark(Device device, long deadlineNanos) {
     watch(device);
-    return curves.computeIfAbsent(device, unwatched -> endedCurve()).mark(deadlineNanos);
+    return requireNonNull(subjects.get(device)).curve.mark(deadlineNanos);
   }
 
   /**
@@ -79,26 +80,29 @@ public final class Sampler {
       Thread.currentThread().interrupt();
     }
     closed = true;
-    curves.values().forEach(EnergyCurve::end);
+    silence();
   }
 
   private synchronized void admit(Device device) {
-    if (closing != null || curves.containsKey(device)) {
+    if (subjects.containsKey(device)) {
       return;
     }
-    SensorDriver driver = drivers.stream().filter(d -> d.serves(device)).findFirst().orElse(null);
-    if (driver == null) {
-      curves.put(device, endedCurve());
-      absent(
-          device,
+    SensorDriver driver =
+        closing != null
+            ? null
+            : drivers.stream().filter(d -> d.serves(device)).findFirst().orElse(null);
+    Subject subject = new Subject(device, driver);
+    subjects.put(device, subject);
+    if (closing != null) {
+      subject.curve.become(State.SILENT);
+      return;
+    } else if (driver == null) {
+      subject.giveUp(
           device.isCpu()
               ? "the device is a CPU without a RAPL counter"
               : "the device has no power sensor in NVML or Linux's hwmon");
       return;
     }
-    Subject subject = new Subject(device, driver);
-    curves.put(device, subject.curve);
-    subjects.add(subject);
     try {
       if (thread == null) {
         Thread fresh = OwnThreads.create("gpuagent-sampler", this::run);
@@ -115,10 +119,10 @@ public final class Sampler {
     try {
       Faults faults = new Faults(log);
       if (!faults.persist("energy is no longer measured", false, this::attend)) {
-        subjects.forEach(subject -> absent(subject.device, String.valueOf(faults.reason())));
+        subjects.values().forEach(subject -> subject.giveUp(String.valueOf(faults.reason())));
       }
     } finally {
-      curves.values().forEach(EnergyCurve::end);
+      silence();
       drivers.forEach(SensorDriver::close);
     }
   }
@@ -126,13 +130,14 @@ public final class Sampler {
   /** Reads what is due, and sleeps. False once all is read. */
   private boolean attend() {
     long sleepNs = LONGEST_SLEEP_NS;
-    for (Subject subject : subjects) {
+    for (Subject subject : subjects.values()) {
       sleepNs = Math.min(sleepNs, subject.attend());
     }
     Closing end = closing;
     if (end != null) {
       long leftNs = end.deadlineNs - System.nanoTime() - SHUTDOWN_NS;
-      if (leftNs <= 0 || subjects.stream().allMatch(s -> s.curve.endedOrCovers(end.requestedNs))) {
+      if (leftNs <= 0
+          || subjects.values().stream().allMatch(s -> s.curve.isSilentOrPast(end.requestedNs))) {
         return false;
       }
       sleepNs = Math.min(sleepNs, leftNs);
@@ -141,9 +146,8 @@ public final class Sampler {
     return !closed;
   }
 
-  private void absent(Device device, String reason) {
-    log.detail("no energy for " + device.name() + ": " + reason);
-    emit(new SensorInfo(device, System.nanoTime(), 0, 0, reason));
+  private void silence() {
+    subjects.values().forEach(subject -> subject.curve.become(State.SILENT));
   }
 
   private void emit(Event event) {
@@ -152,76 +156,97 @@ public final class Sampler {
     }
   }
 
-  private static EnergyCurve endedCurve() {
-    EnergyCurve curve = new EnergyCurve(System::nanoTime);
-    curve.end();
-    return curve;
-  }
-
   /** A device that may have a sensor. */
   private final class Subject {
     final EnergyCurve curve = new EnergyCurve(System::nanoTime);
     private final Device device;
-    private final SensorDriver driver;
-    private @Nullable Watch watch;
 
-    Subject(Device device, SensorDriver driver) {
+    /** Null if there is no use in trying. */
+    private volatile @Nullable SensorDriver driver;
+
+    private @Nullable SensorPoller poller;
+    private Sensor.Cadence cadence = new Sensor.Cadence(0, 0, 0);
+    private long dueNs = System.nanoTime();
+    private boolean failing;
+
+    Subject(Device device, @Nullable SensorDriver driver) {
       this.device = device;
       this.driver = driver;
     }
 
     /** Does what is due, and returns how long it is until more will be. */
     long attend() {
-      try {
-        if (watch == null) {
-          watch = open();
-        }
-        if (watch.dueNs() - System.nanoTime() <= 0) {
-          for (Reading reading : watch.poll()) {
-            record(reading);
-          }
-          if (watch.started()) {
-            curve.start();
-          }
-        }
-        return watch.dueNs() - System.nanoTime();
-      } catch (SensorException e) {
-        giveUp(e.reason());
-      } catch (RuntimeException | LinkageError e) {
-        giveUp("the sensor could not be read: " + e);
+      SensorDriver source = driver;
+      long waitNs = dueNs - System.nanoTime();
+      if (source == null || waitNs > 0) {
+        return source == null ? LONGEST_SLEEP_NS : waitNs;
       }
-      return LONGEST_SLEEP_NS;
-    }
-
-    private Watch open() throws SensorException {
-      Sensor sensor = driver.open(device);
-      Sensor.Cadence cadence = sensor.cadence();
-      Watch opened =
-          cadence.tickNs() == 0
-              ? new SteadyWatch(sensor, System::nanoTime)
-              : new TickWatch(sensor, System::nanoTime);
-      log.detail("the sensor of " + device.name() + " reads " + sensor.quantities());
-      emit(
-          new SensorInfo(
-              device,
-              System.nanoTime(),
-              cadence.instantWindowNs(),
-              cadence.averageWindowNs(),
-              null));
-      return opened;
-    }
-
-    private void record(Reading reading) throws SensorException {
-      curve.add(reading);
-      reading
-          .values()
-          .forEach((what, value) -> emit(new SensorSample(device, reading.timeNs(), what, value)));
+      try {
+        poller = poller == null ? open(source) : poller;
+        poll(poller);
+        dueNs = poller.dueNs;
+      } catch (SensorException e) {
+        driver = e.kind == SensorException.Kind.PASSING ? source : null;
+        retry(e.reason);
+      } catch (RuntimeException | LinkageError e) {
+        driver = poller == null ? null : source;
+        retry("the sensor could not be read: " + e);
+      }
+      return dueNs - System.nanoTime();
     }
 
     void giveUp(String reason) {
-      subjects.remove(this);
-      absent(device, reason);
-      curve.end();
+      driver = null;
+      fail(reason);
+    }
+
+    private void retry(String reason) {
+      dueNs = System.nanoTime() + (failing ? SensorPoller.SLOW_RETRY_NS : SensorPoller.RETRY_NS);
+      fail(reason);
+    }
+
+    private SensorPoller open(SensorDriver source) throws SensorException {
+      Sensor sensor = source.open(device);
+      cadence = sensor.cadence();
+      log.detail("the sensor of " + device.name() + " reads " + sensor.quantities());
+      return cadence.tickNs() == 0
+          ? new SteadyPoller(sensor, System::nanoTime)
+          : new TickPoller(sensor, System::nanoTime);
+    }
+
+    private void poll(SensorPoller open) {
+      boolean first = !open.started;
+      List<Reading> readings = open.poll();
+      if (open.failure != null) {
+        fail(open.failure);
+      } else if (open.started && (first || failing)) {
+        failing = false;
+        emit(
+            new SensorInfo(
+                device,
+                System.nanoTime(),
+                cadence.instantWindowNs(),
+                cadence.averageWindowNs(),
+                null));
+        curve.become(State.READING);
+      }
+      for (Reading reading : readings) {
+        curve.add(reading);
+        reading
+            .values()
+            .forEach(
+                (what, value) -> emit(new SensorSample(device, reading.timeNs(), what, value)));
+      }
+    }
+
+    /** Tells of it once, however long it lasts. */
+    private void fail(String reason) {
+      if (!failing) {
+        failing = true;
+        log.detail("no energy for " + device.name() + ": " + reason);
+        emit(new SensorInfo(device, System.nanoTime(), 0, 0, reason));
+        curve.become(State.SILENT);
+      }
     }
   }
 }

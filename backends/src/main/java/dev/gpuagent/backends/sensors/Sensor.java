@@ -14,7 +14,10 @@ public interface Sensor {
    */
   record Cadence(long tickNs, long instantWindowNs, long averageWindowNs) {}
 
-  Cadence cadence();
+  /** Where a window is unknown, the fit searches for it. */
+  default Cadence cadence() {
+    return new Cadence(0, 0, 0);
+  }
 
   Set<Quantity> quantities();
 

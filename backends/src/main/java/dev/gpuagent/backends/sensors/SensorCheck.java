@@ -7,12 +7,13 @@ import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Quantity;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** What {@code doctor} says of the power sensors. */
 public record SensorCheck(Checkup checkup) {
   public void run(List<Device> devices) {
     devices.stream().filter(device -> !new NvmlDriver().serves(device)).forEach(this::energy);
-    nvml();
+    nvml(new NvmlDriver());
   }
 
   private void energy(Device device) {
@@ -34,8 +35,8 @@ public record SensorCheck(Checkup checkup) {
     } catch (SensorException e) {
       checkup.missing(
           "Energy",
-          device.name() + ": " + e.reason(),
-          e.reason().endsWith(SysfsDriver.FORBIDDEN)
+          device.name() + ": " + e.reason,
+          e.kind == SensorException.Kind.FORBIDDEN
               ? "as root, chmod a+r that file and its like for other packages (Linux hides RAPL, as power can reveal what others compute)"
               : "try a newer kernel; times are recorded without");
     }
@@ -45,25 +46,33 @@ public record SensorCheck(Checkup checkup) {
     return quantities.stream().map(Quantity::label).collect(joining(", "));
   }
 
-  private void nvml() {
-    NvmlSurvey survey = NvmlSurvey.take();
-    if (survey.absentBecause() != null) {
+  /** Starts NVML, asks it about each GPU, and shuts it down again. */
+  void nvml(NvmlDriver driver) {
+    try {
+      Nvml nvml = driver.start();
+      int[] count = new int[1];
+      nvml.require("nvmlDeviceGetCount_v2", (Object) count);
+      IntStream.range(0, count[0]).forEach(index -> gpu(nvml, index));
+    } catch (SensorException e) {
       checkup.missing(
-          "NVML",
-          survey.absentBecause(),
-          "an NVIDIA GPU's energy needs its driver; times are recorded without");
+          "NVML", e.reason, "an NVIDIA GPU's energy needs its driver; times are recorded without");
+    } finally {
+      driver.close();
     }
-    for (NvmlSurvey.Gpu gpu : survey.gpus()) {
-      if (gpu.absentBecause() == null) {
-        checkup.found(
-            "NVML",
-            gpu.name() + ", driver " + survey.driverVersion() + ": " + labels(gpu.readings()));
-      } else {
-        checkup.missing(
-            "NVML",
-            gpu.name() + ": " + gpu.absentBecause(),
-            "energy needs a whole GPU; times are recorded without");
-      }
+  }
+
+  private void gpu(Nvml nvml, int index) {
+    String name = "GPU " + index;
+    try {
+      long[] handle = new long[1];
+      nvml.require("nvmlDeviceGetHandleByIndex_v2", index, handle);
+      name = nvml.text("nvmlDeviceGetName", handle[0]);
+      String readings = labels(NvmlDriver.wholeBoard(nvml, handle[0]).quantities());
+      checkup.found(
+          "NVML", name + ", driver " + nvml.text("nvmlSystemGetDriverVersion") + ": " + readings);
+    } catch (SensorException e) {
+      checkup.missing(
+          "NVML", name + ": " + e.reason, "energy needs a whole GPU; times are recorded without");
     }
   }
 }

@@ -10,5 +10,5 @@ public interface SensorDriver {
   Sensor open(Device device) throws SensorException;
 
   /** Releases whatever {@link #open} took. The sensors are of no use afterwards. */
-  void close();
+  default void close() {}
 }

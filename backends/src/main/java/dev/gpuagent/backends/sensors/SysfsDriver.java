@@ -8,9 +8,6 @@ import java.util.Set;
 
 /** Finds a device's sensor among Linux's files. */
 public final class SysfsDriver implements SensorDriver {
-  /** Ends the reason for a file that only another user may read. */
-  public static final String FORBIDDEN = Attributes.FORBIDDEN;
-
   /** A card's tiles have folders too, named as "i915_gt0". */
   private static final Set<String> WHOLE_GPUS = Set.of("amdgpu", "i915", "xe");
 
@@ -18,12 +15,8 @@ public final class SysfsDriver implements SensorDriver {
 
   /** A container may have the host's /sys in another place. */
   public SysfsDriver() {
-    this(Path.of(root()));
-  }
-
-  private static String root() {
     String named = System.getenv().getOrDefault("GPUAGENT_SYSFS", "");
-    return named.isEmpty() ? "/sys" : named;
+    root = Path.of(named.isEmpty() ? "/sys" : named);
   }
 
   SysfsDriver(Path root) {
@@ -51,9 +44,6 @@ public final class SysfsDriver implements SensorDriver {
     }
     throw new SensorException(hwmon(device) + " has no sensor of amdgpu, i915 or xe");
   }
-
-  @Override
-  public void close() {}
 
   private Path powercap() {
     return root.resolve("class/powercap");

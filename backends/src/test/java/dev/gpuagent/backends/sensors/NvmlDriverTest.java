@@ -5,12 +5,14 @@ import static dev.gpuagent.backends.sensors.FakeNvml.PCI_ADDRESS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gpuagent.backends.Checkup;
 import dev.gpuagent.model.Device;
-import dev.gpuagent.model.Quantity;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,27 +66,29 @@ class NvmlDriverTest {
   void aLibraryThatDidNotStartIsNotStopped() {
     nvml.returns("nvmlInit_v2", 9);
 
-    assertThat(driver.survey().absentBecause())
-        .isEqualTo("nvmlInit_v2 failed: the NVIDIA driver is not loaded");
+    assertThat(check())
+        .containsExactly("NVML missing nvmlInit_v2 failed: the NVIDIA driver is not loaded");
     assertThat(nvml.calls).containsExactly("nvmlInit_v2");
   }
 
   @Test
-  void aSurveyGoesOnPastALostGpu() {
+  void theCheckGoesOnPastALostGpu() {
     nvml.gives("nvmlDeviceGetCount_v2", 2);
     nvml.functions.put("nvmlDeviceGetHandleByIndex_v2", a -> a[0].equals(0) ? 15 : Nvml.SUCCESS);
     nvml.givesText("nvmlDeviceGetName", "H100");
-    nvml.givesText("nvmlDeviceGetUUID", "GPU-1");
+    nvml.givesText("nvmlSystemGetDriverVersion", "570");
 
-    assertThat(driver.survey().gpus())
+    assertThat(check())
         .containsExactly(
-            new NvmlSurvey.Gpu(
-                "GPU 0",
-                "unknown",
-                Set.of(),
-                "nvmlDeviceGetHandleByIndex_v2 failed: the GPU is lost"),
-            new NvmlSurvey.Gpu("H100", "GPU-1", Set.of(Quantity.AVERAGE_POWER), null));
+            "NVML missing GPU 0: nvmlDeviceGetHandleByIndex_v2 failed: the GPU is lost",
+            "NVML found H100, driver 570: average power");
     assertThat(nvml.calls).endsWith("nvmlShutdown");
+  }
+
+  private Stream<String> check() {
+    StringWriter text = new StringWriter();
+    new SensorCheck(new Checkup(new PrintWriter(text))).nvml(driver);
+    return text.toString().replaceAll(" +", " ").lines().filter(line -> line.startsWith("NVML"));
   }
 
   private static Device gpu(@Nullable UUID uuid, @Nullable String pciAddress) {

@@ -11,14 +11,19 @@ import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.recorder.Log;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SamplerTest {
   private static final long TICK_NS = 20_000_000;
+  private static final long START_NS = System.nanoTime();
   private static final Device SOUND = device(0, "sound", "Acme", "GPU");
 
   private final List<Event> events = new CopyOnWriteArrayList<>();
@@ -43,19 +48,19 @@ class SamplerTest {
 
   @Test
   void aSensorThatFailsLeavesTheOthersAlone() {
-    for (String fault : List.of("missing", "crashing", "resetting")) {
+    for (String fault : List.of("missing", "crashing")) {
       sampler.watch(device(fault.length(), fault, "Acme", "GPU"));
     }
     EnergyMark start = sampler.mark(SOUND, deadline());
+    OptionalDouble joules = joules(start, start, deadline());
     sampler.close(deadline());
 
     assertThat(all(SensorInfo.class).filter(info -> info.absentBecause() != null))
         .extracting(info -> info.device().name(), SensorInfo::absentBecause)
         .containsExactlyInAnyOrder(
             tuple("missing", "it is not there"),
-            tuple("crashing", "the sensor could not be read: java.lang.UnsatisfiedLinkError"),
-            tuple("resetting", "the energy counter was reset"));
-    assertThat(start.joulesSince(start, deadline())).hasValue(0);
+            tuple("crashing", "the sensor could not be read: java.lang.UnsatisfiedLinkError"));
+    assertThat(joules).hasValue(0);
     assertThat(warnings).isEmpty();
   }
 
@@ -71,8 +76,31 @@ class SamplerTest {
         .containsExactly(
             "the device is a CPU without a RAPL counter",
             "the device has no power sensor in NVML or Linux's hwmon");
-    assertThat(mark.joulesSince(mark, deadline())).isEmpty();
+    assertThat(joules(mark, mark, deadline())).isEmpty();
     assertThat(driverCalls).isEmpty();
+  }
+
+  @ParameterizedTest
+  @Timeout(60)
+  @CsvSource({
+    "sleeping, it sleeps",
+    "resting, it rests",
+    "throwing, the sensor could not be read: java.lang.IllegalStateException"
+  })
+  void aFailureIsToldOnceAndTheReadingsGoOn(String name, String reason)
+      throws InterruptedException {
+    sampler.watch(device(0, name, "Acme", "GPU"));
+    while (events.stream()
+        .dropWhile(event -> !(event instanceof SensorInfo info && info.absentBecause() != null))
+        .noneMatch(SensorSample.class::isInstance)) {
+      Thread.sleep(10);
+    }
+    sampler.close(deadline());
+
+    assertThat(all(SensorInfo.class).map(SensorInfo::absentBecause))
+        .containsOnlyOnce(reason)
+        .last()
+        .isNull();
   }
 
   @Test
@@ -80,7 +108,7 @@ class SamplerTest {
     sampler.close(deadline());
     EnergyMark mark = sampler.mark(SOUND, deadline());
 
-    assertThat(mark.joulesSince(mark, deadline())).isEmpty();
+    assertThat(joules(mark, mark, deadline())).isEmpty();
     assertThat(events).isEmpty();
     assertThat(driverCalls).isEmpty();
   }
@@ -98,7 +126,18 @@ class SamplerTest {
     return new Device(id, name, vendor, null, null, null, Map.of(Device.TYPE, type));
   }
 
-  private record Counter(int joulesPerTick) implements Sensor {
+  private interface Fault {
+    void atRead(int number) throws SensorException;
+  }
+
+  private static final class Counter implements Sensor {
+    private final Fault fault;
+    private int reads;
+
+    Counter(Fault fault) {
+      this.fault = fault;
+    }
+
     @Override
     public Cadence cadence() {
       return new Cadence(TICK_NS, 5, 7);
@@ -110,8 +149,9 @@ class SamplerTest {
     }
 
     @Override
-    public double read(Quantity quantity) {
-      return joulesPerTick * (System.nanoTime() / TICK_NS);
+    public double read(Quantity quantity) throws SensorException {
+      fault.atRead(++reads);
+      return Math.floorDiv(System.nanoTime() - START_NS, TICK_NS);
     }
   }
 
@@ -127,8 +167,27 @@ class SamplerTest {
       return switch (device.name()) {
         case "missing" -> throw new SensorException("it is not there");
         case "crashing" -> throw new UnsatisfiedLinkError();
-        case "resetting" -> new Counter(-1);
-        default -> new Counter(1);
+        case "sleeping" -> {
+          if (driverCalls.size() < 3) {
+            throw new SensorException(SensorException.Kind.PASSING, "it sleeps");
+          }
+          yield new Counter(read -> {});
+        }
+        case "resting" ->
+            new Counter(
+                read -> {
+                  if (read > 5 && read <= 5 + SensorPoller.NOTABLE_FAILURES) {
+                    throw new SensorException("it rests");
+                  }
+                });
+        case "throwing" ->
+            new Counter(
+                read -> {
+                  if (read == 5) {
+                    throw new IllegalStateException();
+                  }
+                });
+        default -> new Counter(read -> {});
       };
     }
 
@@ -146,5 +205,11 @@ class SamplerTest {
 
     @Override
     public void detail(String message) {}
+  }
+
+  private static OptionalDouble joules(EnergyMark end, EnergyMark start, long deadlineNanos) {
+    return Stream.ofNullable(end.since(start, deadlineNanos))
+        .mapToDouble(EnergyMark.Drawn::joules)
+        .findAny();
   }
 }

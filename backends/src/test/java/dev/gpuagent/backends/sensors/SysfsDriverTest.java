@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,6 +60,29 @@ class SysfsDriverTest {
     assertThat(sensor.read(Quantity.ENERGY)).isEqualTo(3.25);
     write(RAPL + ":0", "energy_uj=1000000");
     assertThat(sensor.read(Quantity.ENERGY)).isEqualTo(12.25);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"5000000, 2", "7000000, 4"})
+  void diesThatShowOneCounterCountOnce(long secondDie, double joules) throws Exception {
+    List<String> names =
+        List.of("package-0-die-0", "package-0-die-1", "package-1-die-0", "package-1-die-1");
+    LongConsumer count =
+        more -> {
+          for (int zone = 0; zone < names.size(); zone++) {
+            long microjoules = (zone % 2 == 0 ? 5_000_000 : secondDie) + more;
+            write(
+                RAPL + ":" + zone,
+                "name=" + names.get(zone),
+                "energy_uj=" + microjoules,
+                "max_energy_range_uj=10000000");
+          }
+        };
+    count.accept(0);
+    Sensor sensor = open(CPU);
+    count.accept(1_000_000);
+
+    assertThat(sensor.read(Quantity.ENERGY)).isEqualTo(joules);
   }
 
   @Test

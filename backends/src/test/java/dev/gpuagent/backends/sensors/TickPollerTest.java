@@ -8,10 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.gpuagent.backends.sensors.Watch.Reading;
+import dev.gpuagent.backends.sensors.SensorPoller.Reading;
 import dev.gpuagent.model.Quantity;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.LongSupplier;
 import org.junit.jupiter.api.Test;
@@ -19,10 +21,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class TickWatchTest {
+class TickPollerTest {
   private static final int TICKS = 300;
 
   private SimulatedSensor sensor = new SimulatedSensor(ENERGY, INSTANT_POWER, TEMPERATURE);
+  private final Map<String, Long> failures = new HashMap<>();
   private LongSupplier oversleepNs = () -> MS / 10;
 
   @ParameterizedTest
@@ -30,7 +33,7 @@ class TickWatchTest {
   void eachTickIsReadOnceAndDatedWhateverTheTruePeriod(long periodMs) throws SensorException {
     sensor.periodNs = periodMs * MS;
 
-    List<Reading> readings = watch();
+    List<Reading> readings = poll();
 
     assertThat(readings).hasSizeBetween(TICKS - 3, TICKS + 1);
     assertDated(afterStart(readings), 3 * MS);
@@ -38,7 +41,7 @@ class TickWatchTest {
 
   @Test
   void theFirstReadingIsDatedAtItsTickAndNotWhenItWasTaken() throws SensorException {
-    assertDated(watch().subList(0, 2), 2 * MS);
+    assertDated(poll().subList(0, 2), 2 * MS);
   }
 
   @Test
@@ -46,7 +49,7 @@ class TickWatchTest {
     // As on an H200.
     sensor.counterCostNs = 7 * MS / 2;
     sensor.powerLagNs = 31 * MS;
-    List<Reading> readings = watch();
+    List<Reading> readings = poll();
 
     assertThat(readings).hasSizeGreaterThan(TICKS - 5);
     assertDated(readings, 6 * MS);
@@ -57,14 +60,14 @@ class TickWatchTest {
   void aTickThatIsLeftOutDoesNotChangeTheBeat() throws SensorException {
     sensor.counterSkipsTick = 50;
 
-    assertThat(watch()).hasSizeGreaterThan(TICKS - 5);
+    assertThat(poll()).hasSizeGreaterThan(TICKS - 5);
   }
 
   @Test
   void whilePowerStandsStillTheCounterTellsOfTheTicks() throws SensorException {
     sensor.wattsAtTick = tick -> 60 + tick / 40;
 
-    List<Reading> readings = watch();
+    List<Reading> readings = poll();
 
     assertThat(readings).hasSizeBetween(TICKS - 1, TICKS + 1);
     assertDated(readings, 4 * MS);
@@ -76,7 +79,7 @@ class TickWatchTest {
   void aFasterSensorIsReadNoMoreOftenThanExpected(long periodMs) throws SensorException {
     sensor.periodNs = periodMs * MS;
 
-    List<Reading> readings = watch();
+    List<Reading> readings = poll();
 
     assertThat(readings).hasSizeBetween(TICKS * (int) periodMs / 130, TICKS * (int) periodMs / 85);
     assertDated(afterStart(readings), 4 * MS);
@@ -89,7 +92,7 @@ class TickWatchTest {
     oversleepNs =
         () -> random.nextInt(15) == 0 ? random.nextLong(150 * MS) : random.nextLong(4 * MS);
 
-    List<Reading> readings = watch();
+    List<Reading> readings = poll();
 
     assertThat(readings).hasSizeGreaterThan(TICKS / 2);
     assertDated(afterStart(readings), 15 * MS);
@@ -102,7 +105,7 @@ class TickWatchTest {
     // At first it rests, and so gives no beat to go by.
     sensor.wattsAtTick = tick -> tick < 30 || tick / 20 % 2 == 0 ? 60 : 100 + tick;
 
-    List<Reading> readings = watch();
+    List<Reading> readings = poll();
 
     assertThat(readings).hasSizeBetween(TICKS - 5, TICKS + 1);
     assertThat(readings.subList(30, readings.size()))
@@ -121,7 +124,7 @@ class TickWatchTest {
     sensor.counterCostNs = costMs * MS;
     sensor.wattsAtTick = tick -> 60;
 
-    assertThat(watch()).hasSizeGreaterThan(TICKS / 12);
+    assertThat(poll()).hasSizeGreaterThan(TICKS / 12);
   }
 
   @ParameterizedTest
@@ -129,7 +132,7 @@ class TickWatchTest {
   void theCounterIsReadThoughAnotherQuantityFailsForGood(Quantity lost) throws SensorException {
     sensor.fails = quantity -> quantity == lost && sensor.nowNs > 3000 * MS;
 
-    List<Reading> readings = watch();
+    List<Reading> readings = poll();
 
     assertThat(readings).hasSizeGreaterThan(TICKS - 3);
     assertThat(readings.get(TICKS / 2).values()).containsKey(ENERGY).doesNotContainKey(lost);
@@ -142,7 +145,7 @@ class TickWatchTest {
     int[] reads = {0};
     sensor.fails = quantity -> ++reads[0] % every == 0;
 
-    List<Reading> readings = watch();
+    List<Reading> readings = poll();
 
     assertThat(readings).hasSizeGreaterThan(TICKS * 2 / 3);
     assertDated(readings, 6 * MS);
@@ -152,25 +155,28 @@ class TickWatchTest {
   void anOutageOfThreeTicksIsOutlasted() throws SensorException {
     sensor.fails = quantity -> sensor.nowNs > 3000 * MS && sensor.nowNs < 3300 * MS;
 
-    List<Reading> readings = watch();
+    List<Reading> readings = poll();
 
     assertThat(readings).hasSizeGreaterThan(TICKS - 6);
     assertDated(readings, 4 * MS);
   }
 
   @Test
-  void aSensorThatKeepsFailingIsGivenUpWithinASecond() {
-    sensor.fails = quantity -> sensor.nowNs > 3000 * MS;
+  void aSensorThatKeepsFailingIsToldOfWithinASecondAndReadWhenItIsBack() throws SensorException {
+    sensor.fails = quantity -> sensor.nowNs > 3000 * MS && sensor.nowNs < 8000 * MS;
+    List<Reading> readings = poll();
 
-    assertThatThrownBy(this::watch).isInstanceOf(SensorException.class).hasMessage("no energy");
-    assertThat(sensor.nowNs).isLessThan(4000 * MS);
+    assertThat(failures).containsOnlyKeys("no energy");
+    assertThat(failures.get("no energy")).isLessThan(4000 * MS);
+    assertThat(readings).hasSizeBetween(TICKS - 58, TICKS - 48);
+    assertDated(readings, 4 * MS);
   }
 
   @Test
   void powerStandsInForACounterThatNeverMoves() throws SensorException {
     sensor.counterStopsAtTick = 0;
 
-    assertThat(watch())
+    assertThat(poll())
         .hasSizeGreaterThan(TICKS - 20)
         .allSatisfy(
             reading -> assertThat(reading.values()).containsOnlyKeys(INSTANT_POWER, TEMPERATURE));
@@ -180,28 +186,32 @@ class TickWatchTest {
   void aCounterThatGetsStuckIsNotHammered() throws SensorException {
     sensor.counterStopsAtTick = 20;
 
-    watch(60_000 * MS);
+    poll(60_000 * MS);
 
     assertThat(sensor.reads.get(ENERGY)).isLessThan(400);
+    assertThat(failures).containsOnlyKeys("the energy counter stands still");
   }
 
   @Test
   void aSensorWithNeitherEnergyNorPowerIsRefused() {
     sensor = new SimulatedSensor(TEMPERATURE);
 
-    assertThatThrownBy(this::watch).hasMessage("the device reports neither energy nor power");
+    assertThatThrownBy(this::poll).hasMessage("the device reports neither energy nor power");
   }
 
-  private List<Reading> watch() throws SensorException {
-    return watch(TICKS * sensor.periodNs);
+  private List<Reading> poll() throws SensorException {
+    return poll(TICKS * sensor.periodNs);
   }
 
-  private List<Reading> watch(long lengthNs) throws SensorException {
-    TickWatch watch = new TickWatch(sensor, () -> sensor.nowNs);
+  private List<Reading> poll(long lengthNs) throws SensorException {
+    TickPoller poller = new TickPoller(sensor, () -> sensor.nowNs);
     List<Reading> readings = new ArrayList<>();
     for (long endNs = sensor.nowNs + lengthNs; sensor.nowNs < endNs; ) {
-      readings.addAll(watch.poll());
-      sensor.nowNs = Math.max(sensor.nowNs, watch.dueNs()) + oversleepNs.getAsLong();
+      readings.addAll(poller.poll());
+      if (poller.failure != null) {
+        failures.putIfAbsent(poller.failure, sensor.nowNs);
+      }
+      sensor.nowNs = Math.max(sensor.nowNs, poller.dueNs) + oversleepNs.getAsLong();
     }
     assertThat(readings.stream().map(Reading::timeNs)).isSorted().doesNotHaveDuplicates();
     return readings;

@@ -1,45 +1,31 @@
 package dev.gpuagent.analysis.live;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.gpuagent.analysis.energy.DevicePower;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.MemoryLevel;
+import dev.gpuagent.model.PowerIntegrator;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.Stretch;
-import java.util.EnumMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The counters and the latest readings of one device. */
 final class BoardTotals {
-  /** More than any board draws: a counter that says so has jumped. */
-  private static final double IMPOSSIBLE_WATTS = 20_000;
-
-  private static final long WATTS_OVER_NS = 500_000_000;
-
   final Device device;
   final RecentPower recent = new RecentPower();
 
   /** When the readings of power began. */
   long sensedFromNs = Long.MAX_VALUE;
 
-  private final Map<Quantity, SensorSample> latest = new EnumMap<>(Quantity.class);
-
-  /** What the readings add up to, the best source first. */
-  private final Map<Quantity, Sum> sums = new EnumMap<>(Quantity.class);
-
+  private final DevicePower power = new DevicePower(0);
   private long busyNs;
   private @Nullable MemoryLevel level;
   private boolean sensorless;
   private double shownJoules;
-
-  private static final class Sum {
-    double joules;
-    double recentJoules;
-    long recentNs;
-    @Nullable Double watts;
-  }
 
   BoardTotals(Device device) {
     this.device = device;
@@ -54,28 +40,15 @@ final class BoardTotals {
   }
 
   void add(SensorInfo info) {
-    sensorless |= info.absentBecause() != null;
+    sensorless = info.absentBecause() != null;
+    power.add(info);
     recent.info = info;
   }
 
   void add(SensorSample sample) {
-    Quantity quantity = sample.quantity();
-    SensorSample before = latest.put(quantity, sample);
-    if (quantity.compareTo(Quantity.AVERAGE_POWER) > 0) {
-      return;
-    }
-    sensedFromNs = Math.min(sensedFromNs, sample.timeNs());
-    long spanNs = before == null ? 0 : sample.timeNs() - before.timeNs();
-    if (before != null && spanNs > 0) {
-      double seconds = (double) spanNs / 1e9;
-      double joules =
-          quantity == Quantity.ENERGY ? sample.value() - before.value() : sample.value() * seconds;
-      if (joules > 0 && joules < IMPOSSIBLE_WATTS * seconds) {
-        Sum sum = sums.computeIfAbsent(quantity, unused -> new Sum());
-        sum.joules += joules;
-        sum.recentJoules += joules;
-        sum.recentNs += spanNs;
-      }
+    power.add(sample);
+    if (PowerIntegrator.SOURCES.contains(sample.quantity())) {
+      sensedFromNs = Math.min(sensedFromNs, sample.timeNs());
     }
   }
 
@@ -89,28 +62,20 @@ final class BoardTotals {
   }
 
   boolean isSensed() {
-    return !sensorless && !sums.isEmpty();
+    return power.joules() != null;
   }
 
   Snapshot.Board board() {
-    Sum sum = isSensed() ? sums.values().iterator().next() : null;
-    if (sum != null) {
-      settle(sum.joules);
-      if (sum.recentNs >= WATTS_OVER_NS) {
-        sum.watts = sum.recentJoules * 1e9 / (double) sum.recentNs;
-        sum.recentJoules = 0;
-        sum.recentNs = 0;
-      }
-    }
-    SensorSample used = sensorless ? null : latest.get(Quantity.MEMORY_USED);
-    SensorSample utilization = sensorless ? null : latest.get(Quantity.UTILIZATION);
+    settle(requireNonNullElse(power.joules(), 0.0));
+    Double used = power.latest(Quantity.MEMORY_USED);
+    Double utilization = power.latest(Quantity.UTILIZATION);
     return new Snapshot.Board(
         device,
         busyNs,
-        sum == null ? null : shownJoules,
-        sum == null ? null : sum.watts,
+        isSensed() ? shownJoules : null,
+        power.watts(),
         level == null ? null : level.bytes(),
-        used == null ? null : (long) used.value(),
-        utilization == null ? null : utilization.value() / 100);
+        used == null ? null : used.longValue(),
+        utilization == null ? null : utilization / 100);
   }
 }

@@ -97,7 +97,7 @@ class LiveTotalsTest {
   }
 
   @Test
-  void aCounterThatJumpsAddsNothingAndASensorThatFailsLeavesNoFigures() {
+  void aCounterThatJumpsAddsNothingAndASensorThatFailsKeepsItsJoules() {
     double[] readings = {100, 110, 5, 15, 1e9, 1e9 + 10};
     for (int i = 0; i < readings.length; i++) {
       add(new SensorSample(DEVICE, 200 * MS * i, Quantity.ENERGY, readings[i]));
@@ -109,7 +109,7 @@ class LiveTotalsTest {
     add(new SensorInfo(DEVICE, 0, 0, 0, "it broke"));
     assertThat(live.snapshot(0).boards().get(0))
         .extracting(Snapshot.Board::joules, Snapshot.Board::watts)
-        .containsOnlyNulls();
+        .containsExactly(30.0, null);
   }
 
   @Test

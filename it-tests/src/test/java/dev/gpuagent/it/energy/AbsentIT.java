@@ -14,9 +14,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Where energy cannot be measured it is absent with the reason, and timing goes on. */
 class AbsentIT {
-  /** They outlast the five seconds after which the sensor fails. */
-  private static final int ROUNDS = 8;
-
   @TempDir Path folder;
 
   @ParameterizedTest
@@ -33,13 +30,14 @@ class AbsentIT {
         "''                    | energy=off | it was turned off with energy=off"
       })
   void aGpuWithoutASensor(String scenario, String option, String reason) {
-    assertAbsent(run(1, scenario, option), 1, reason);
-  }
+    Result result =
+        new Launch(folder, Rounds.class, 1)
+            .agent(option)
+            .onStandIn(Board.SCENARIO, scenario)
+            .run()
+            .succeeded();
 
-  @ParameterizedTest
-  @CsvSource({"nvml counter-reset 5, the energy counter was reset", "nvml fail 5, the GPU is lost"})
-  void aSensorThatFailsOnTheWay(String scenario, String reason) {
-    assertAbsent(run(ROUNDS, scenario, ""), ROUNDS, reason);
+    assertThat(assertAbsent(result, reason).count("hot")).isEqualTo(Rounds.HOT_LAUNCHES);
   }
 
   @Test
@@ -49,18 +47,6 @@ class AbsentIT {
     assertAbsent(result, "the device is a CPU");
     assertThat(result.out())
         .containsPattern("epoch 3: GPU time [\\d.]+ ms, energy not measured, mean power not");
-  }
-
-  private Result run(int rounds, String scenario, String option) {
-    return new Launch(folder, Rounds.class, rounds)
-        .agent(option)
-        .onStandIn(Board.SCENARIO, scenario)
-        .run()
-        .succeeded();
-  }
-
-  private void assertAbsent(Result result, int rounds, String reason) {
-    assertThat(assertAbsent(result, reason).count("hot")).isEqualTo(rounds * Rounds.HOT_LAUNCHES);
   }
 
   private Report assertAbsent(Result result, String reason) {

@@ -8,14 +8,14 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
 /** A file that, like one of sysfs, works out its number when it is read. */
 final class LiveFile implements AutoCloseable {
   private final Path file;
   private volatile boolean closed;
 
-  LiveFile(Path file, LongSupplier number) throws IOException {
+  LiveFile(Path file, Supplier<Object> number) throws IOException {
     this.file = file;
     new Command(Files.createDirectories(file.getParent()), "mkfifo", file).run().succeeded();
     Thread writer = new Thread(() -> serve(number));
@@ -23,10 +23,10 @@ final class LiveFile implements AutoCloseable {
     writer.start();
   }
 
-  private void serve(LongSupplier number) {
+  private void serve(Supplier<Object> number) {
     while (!closed) {
       try (OutputStream out = new FileOutputStream(file.toFile())) {
-        out.write((number.getAsLong() + "\n").getBytes(UTF_8));
+        out.write((number.get() + "\n").getBytes(UTF_8));
       } catch (IOException readerHasLeft) {
         // It takes one line.
       }

@@ -11,7 +11,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
-import java.util.function.LongSupplier;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,7 +37,7 @@ class SysfsIT {
       throws IOException {
     boolean cpu = device.equals("cpu");
     Path sensor = sensor(cpu ? RAPL : HWMON, name);
-    LongSupplier microjoules = () -> System.nanoTime() / 25 % (cpu ? RANGE_UJ : Long.MAX_VALUE);
+    Supplier<Object> microjoules = () -> System.nanoTime() / 25 % (cpu ? RANGE_UJ : Long.MAX_VALUE);
     try (LiveFile live =
         new LiveFile(
             sensor.resolve(file), file.startsWith("power") ? () -> 40_000_000 : microjoules)) {
@@ -55,6 +56,46 @@ class SysfsIT {
     assertThat(site.energyJ()).isCloseTo(40 * site.gpuNs() / 1e9, withinPercentage(15));
     assertThat(report.devices().get(0).energyNotes().toString().contains("its whole packages"))
         .isEqualTo(cpu);
+  }
+
+  @Test
+  void aCardThatSleepsAtFirstAndAgainLaterLosesOnlyThatTime() throws IOException {
+    AtomicInteger reads = new AtomicInteger();
+    Supplier<Object> microwatts =
+        () ->
+            reads.getAndIncrement() == 0 || (reads.get() > 10 && reads.get() < 24)
+                ? ""
+                : 40_000_000;
+    try (LiveFile live =
+        new LiveFile(sensor(HWMON, "amdgpu").resolve("power1_average"), microwatts)) {
+      on("amd-gpu", Launch.example(folder, "MeteredNBody")).agent().run().succeeded();
+    }
+
+    Report report = Report.in(folder).whole();
+    Report.Device card = report.devices().get(0);
+    Report.Site site = report.named("accelerate").get(0);
+    double joules = 40 * site.gpuNs() / 1e9;
+    assertThat(card.energyNotes())
+        .anyMatch(note -> note.endsWith("power1_average holds no number"));
+    assertThat(site.energyJ())
+        .isBetween(0.85 * joules - 40 * SensorGapsIT.gapSeconds(card), 1.15 * joules)
+        .isGreaterThan(joules / 4);
+  }
+
+  @Test
+  void diesThatShowOneCounterCountOnce() throws IOException {
+    Supplier<Object> microjoules = () -> System.nanoTime() / 25 % RANGE_UJ;
+    try (LiveFile first =
+            new LiveFile(sensor(RAPL, "package-0-die-0").resolve("energy_uj"), microjoules);
+        LiveFile second =
+            new LiveFile(
+                sensor(RAPL.replace(":0", ":1"), "package-0-die-1").resolve("energy_uj"),
+                microjoules)) {
+      on("cpu", Launch.example(folder, "MeteredNBody")).agent().run().succeeded();
+    }
+
+    Report.Site site = Report.in(folder).whole().named("accelerate").get(0);
+    assertThat(site.energyJ()).isCloseTo(40 * site.gpuNs() / 1e9, withinPercentage(15));
   }
 
   @Test

@@ -25,11 +25,5 @@
       <artifactId>byte-buddy</artifactId>
       <version>1.18.17</version>
     </dependency>
-    <!-- For SerialVersionUIDAdder, which ByteBuddy's copy of ASM leaves out. -->
-    <dependency>
-      <groupId>org.ow2.asm</groupId>
-      <artifactId>asm-commons</artifactId>
-      <version>9.9.1</version>
-    </dependency>
   </dependencies>
 </project>

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.backends.KnownClasses;
 import dev.gpuagent.instrumentation.Hooks;
-import dev.gpuagent.instrumentation.Interception;
 import dev.gpuagent.instrumentation.bytecode.NativeWrapper;
 import dev.gpuagent.recorder.Log;
 import java.lang.instrument.ClassFileTransformer;
@@ -48,7 +47,11 @@ final class HookedNatives implements ClassFileTransformer {
               && ClassListener.isProgramsOwn(loader)
               && hooks.concern(name)
               && known.bindingOf(name) == null;
-      return wanted ? Interception.wrapNatives(hooks, requireNonNull(name), original) : null;
+      return wanted
+          ? NativeWrapper.rewrite(
+              original,
+              method -> hooks.match(requireNonNull(name).replace('/', '.') + "." + method))
+          : null;
     } catch (RuntimeException fault) {
       log.warn("native methods of " + name + " cannot be hooked: " + fault);
       return null;

@@ -329,7 +329,8 @@ final class Recording implements Supplier<@Nullable Session> {
     // Samples are of use only beside the calls on the timeline.
     IdleSampler sampler =
         paths != null && options.timeline
-            ? new IdleSampler(recorder, paths::describe, () -> outputs.process().name(), log)
+            ? new IdleSampler(
+                recorder, budget, paths::describe, () -> outputs.process().name(), log)
             : null;
 
     parts = new Parts(made, outputs, budget, memory);

@@ -93,7 +93,7 @@ public final class KnownClasses {
   /** Rewrites a class that has a {@link #bindingOf binding}. */
   public byte[] rewrite(Interception interception, String className, byte[] original) {
     int api = requireNonNull(apiOf.get(className));
-    return interception.advise(
+    return interception.rewrite(
         className,
         requireNonNull(bindings.get(className)).convention(),
         api,
@@ -109,9 +109,9 @@ public final class KnownClasses {
     for (int api = 0; api < apis.size(); api++) {
       GpuApi taker = apis.get(api);
       if (taker.hookHandler(false) != null) {
-        return interception.advise(
-            hooks,
+        return interception.rewrite(
             className,
+            hooks,
             api,
             wrapsNative -> requireNonNull(taker.hookHandler(wrapsNative)),
             original);

@@ -1,12 +1,7 @@
 package dev.gpuagent.instrumentation;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.gpuagent.instrumentation.bytecode.Bridge;
-import dev.gpuagent.instrumentation.bytecode.HookRewriter;
-import dev.gpuagent.instrumentation.bytecode.NativeWrapper;
-import dev.gpuagent.instrumentation.bytecode.ReceiverRewriter;
-import dev.gpuagent.instrumentation.bytecode.WrapperRewriter;
+import dev.gpuagent.instrumentation.bytecode.Rewriter;
 import dev.gpuagent.instrumentation.calls.Convention;
 import dev.gpuagent.instrumentation.calls.Dispatcher;
 import dev.gpuagent.instrumentation.calls.Handler;
@@ -24,6 +19,7 @@ import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Rewrites classes and routes their calls. There is one in a JVM, made when first needed. */
@@ -70,76 +66,58 @@ public final class Interception {
    *
    * @param api the place of its API among a session's back ends
    */
-  public byte[] advise(
+  public byte[] rewrite(
       String className,
       Convention convention,
       int api,
       Function<String, @Nullable Handler> handlers,
       byte[] original) {
-    if (convention == Convention.RECEIVER) {
-      Intercepted execute =
-          new Intercepted("execute", requireNonNull(handlers.apply("execute")), convention, api);
-      return ReceiverRewriter.rewrite(
-          original, execute.name(), dispatcher.register(className, execute));
-    }
-    return WrapperRewriter.rewrite(
-        original,
-        new WrapperRewriter.Wrappers() {
-          @Override
-          public int idOf(String method) {
-            String function = convention.functionOf(method);
-            Handler handler = handlers.apply(function);
-            return handler == null
-                ? -1
-                : dispatcher.register(
-                    className + " " + function,
-                    new Intercepted(function, handler, convention, api));
-          }
-
-          @Override
-          public boolean isNativeCall(String owner, String method) {
-            return convention.isNativeCall(owner, method);
-          }
-        });
+    boolean showsReceiver = convention == Convention.RECEIVER;
+    ToIntFunction<Rewriter.Method> ids =
+        method -> {
+          String function = convention.functionOf(method.name());
+          boolean isWrapper =
+              method.isStatic() != showsReceiver
+                  && !method.isNative()
+                  && !function.endsWith("Native");
+          Handler handler = isWrapper ? handlers.apply(function) : null;
+          return handler == null
+              ? -1
+              : dispatcher.register(
+                  className + " " + function, new Intercepted(function, handler, convention, api));
+        };
+    return showsReceiver
+        ? Rewriter.aroundBodies(original, ids, true)
+        : Rewriter.aroundCalls(original, ids, convention::isNativeCall);
   }
 
-  /** Takes a class name with slashes, as the next does. */
-  public byte[] advise(
-      Hooks hooks,
+  /**
+   * Rewrites a class of the option {@code hook}. A handler depends on whether its method is native.
+   */
+  public byte[] rewrite(
       String className,
+      Hooks hooks,
       int api,
       Function<Boolean, Handler> handlers,
       byte[] original) {
-    String owner = className.replace('/', '.') + ".";
-    String simpleOwner = className.substring(className.lastIndexOf('/') + 1) + ".";
-    return HookRewriter.rewrite(
-        original,
-        new HookRewriter.Hooked() {
-          @Override
-          public int idOf(String method, boolean wrapsNative) {
-            Intercepted hooked =
-                new Intercepted(
-                    simpleOwner + method, handlers.apply(wrapsNative), Convention.OBJECTS, api);
-            return hooks.match(owner + method)
-                ? dispatcher.register(owner + method + " " + wrapsNative, hooked)
-                : -1;
+    String owner = className.replace('/', '.');
+    ToIntFunction<Rewriter.Method> ids =
+        method -> {
+          String function = owner + "." + method.name();
+          if (!hooks.match(function)) {
+            return -1;
+          } else if (method.isNative()) {
+            log.warn(
+                "native methods of "
+                    + owner
+                    + " cannot be hooked, as the class was loaded first: hook their Java callers, or use -javaagent");
+            return -1;
           }
-
-          @Override
-          public void cannotHook(String method) {
-            if (hooks.match(owner + method)) {
-              log.warn(
-                  "native methods of "
-                      + className.replace('/', '.')
-                      + " cannot be hooked, as the class was loaded first: hook their Java callers, or use -javaagent");
-            }
-          }
-        });
-  }
-
-  /** Gives the hooked native methods of a class that is loading a body; null if it has none. */
-  public static byte @Nullable [] wrapNatives(Hooks hooks, String className, byte[] original) {
-    return NativeWrapper.rewrite(
-        original, method -> hooks.match(className.replace('/', '.') + "." + method));
+          String name = function.substring(owner.lastIndexOf('.') + 1);
+          return dispatcher.register(
+              function + " " + method.wrapsNative(),
+              new Intercepted(name, handlers.apply(method.wrapsNative()), Convention.OBJECTS, api));
+        };
+    return Rewriter.aroundBodies(original, ids, false);
   }
 }

@@ -1,4 +1,4 @@
-/** Finds the bindings' classes, and connects their calls to a recording. */
+/** Rewrites the bindings' classes, and connects their calls to a recording. */
 @NullMarked
 package dev.gpuagent.instrumentation;
 

@@ -20,7 +20,7 @@ final class Endpoints {
   private Endpoints() {}
 
   static @Nullable InetSocketAddress address(String typed) throws BadOption {
-    if (isOneOf(typed, "off", "false", "no")) {
+    if (isOff(typed)) {
       return null;
     }
     Matcher parts = ADDRESS.matcher(typed);
@@ -34,7 +34,7 @@ final class Endpoints {
 
   /** A URL without a path is a collector's, as in OTEL_EXPORTER_OTLP_ENDPOINT. */
   static @Nullable String url(String typed) throws BadOption {
-    if (isOneOf(typed, "off", "false", "no")) {
+    if (isOff(typed)) {
       return null;
     } else if (isOneOf(typed, "", "on", "true", "yes")) {
       return "";
@@ -57,6 +57,10 @@ final class Endpoints {
     } catch (URISyntaxException e) {
       throw bad;
     }
+  }
+
+  static boolean isOff(String typed) {
+    return isOneOf(typed, "off", "false", "no");
   }
 
   private static int port(int number) throws BadOption {

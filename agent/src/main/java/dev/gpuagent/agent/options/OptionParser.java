@@ -12,30 +12,6 @@ import java.util.Locale;
 public final class OptionParser {
   private static final long MIN_FILE_BYTES = 16 << 10;
   private static final long MIN_DISK_BYTES = 1 << 20;
-  private static final List<String> NAMES =
-      List.of(
-          "file",
-          "app",
-          "skip",
-          "stacks",
-          "delay",
-          "duration",
-          "paused",
-          "disk",
-          "maxsize",
-          "keep",
-          "timeline",
-          "memory",
-          "native",
-          "hook",
-          "cupti",
-          "energy",
-          "prometheus",
-          "otlp",
-          "tmpdir",
-          "quiet",
-          "verbose",
-          "help");
 
   private final Options options = new Options();
 
@@ -47,41 +23,36 @@ public final class OptionParser {
   public OptionParser read(String list, String folder) throws BadOption {
     for (String item : split(unquote(list))) {
       int equals = item.indexOf('=');
-      String name =
-          (equals < 0 ? item : item.substring(0, equals)).strip().toLowerCase(Locale.ROOT);
-      String after =
-          item.substring(item.lastIndexOf(';') + 1)
-              .split("=", 2)[0]
-              .strip()
-              .toLowerCase(Locale.ROOT);
-      if (item.contains(";") && !item.contains("\"") && NAMES.contains(after)) {
+      String last = nameIn(item.substring(item.lastIndexOf(';') + 1));
+      if (item.contains(";") && !item.contains("\"") && Options.names().contains(last)) {
         throw new BadOption("bad option '" + item + "': commas separate options, not semicolons");
       }
       if (!item.isBlank()) {
-        set(name, equals < 0 ? "" : unquote(item.substring(equals + 1)), folder);
+        set(nameIn(item), equals < 0 ? "" : unquote(item.substring(equals + 1)), folder);
       }
     }
     return this;
   }
 
   public OptionParser set(String name, String value, String folder) throws BadOption {
-    if (!NAMES.contains(name)) {
-      throw BadOption.unknown(name, NAMES);
-    }
     try {
-      apply(name, value, folder);
-    } catch (BadOption | InvalidPathException e) {
-      throw new BadOption(
-          "bad option "
-              + name
-              + ": "
-              + e.getMessage()
-              + (e instanceof InvalidPathException ? BadOption.localeHint() : ""));
+      if (apply(name, value, folder)) {
+        return this;
+      }
+    } catch (BadOption e) {
+      throw new BadOption("bad option " + name + ": " + e.getMessage());
+    } catch (InvalidPathException e) {
+      throw new BadOption("bad option " + name + ": " + e.getMessage() + BadOption.localeHint());
     }
-    return this;
+    throw BadOption.unknown(name, Options.names());
   }
 
-  private void apply(String name, String value, String folder) throws BadOption {
+  private static String nameIn(String item) {
+    return item.split("=", 2)[0].strip().toLowerCase(Locale.ROOT);
+  }
+
+  /** False if there is no such option. */
+  private boolean apply(String name, String value, String folder) throws BadOption {
     switch (name) {
       case "paused" -> options.paused = flag(value);
       case "quiet" -> options.quiet = flag(value);
@@ -91,12 +62,7 @@ public final class OptionParser {
       case "memory" -> options.memoryBytes = budget(Amounts.bytes(required(value)));
       case "energy" -> options.energy = flag(value);
       case "stacks" ->
-          options.stacks =
-              !List.of("off", "false", "no")
-                  .contains(
-                      choose(
-                          required(value),
-                          List.of("full", "off", "on", "true", "false", "yes", "no")));
+          options.stacks = isOn(required(value), "full", "off", "on", "true", "false", "yes", "no");
       case "file" -> {
         options.file = filePattern(required(value), folder);
         options.hasFile = true;
@@ -104,7 +70,7 @@ public final class OptionParser {
       case "native" ->
           options.nativeMode =
               Options.NativeMode.valueOf(
-                  choose(required(value), List.of("auto", "on", "off")).toUpperCase(Locale.ROOT));
+                  choose(required(value), "auto", "on", "off").toUpperCase(Locale.ROOT));
       case "app" -> options.app.add(required(value));
       case "skip" -> options.skip.add(required(value));
       case "hook" -> options.hooks.add(hook(required(value)));
@@ -121,8 +87,11 @@ public final class OptionParser {
       case "cupti" ->
           options.forApis.put(
               name, required(value).equalsIgnoreCase("off") ? "" : path(value, folder).getPath());
-      default -> throw new IllegalArgumentException(name);
+      default -> {
+        return false;
+      }
     }
+    return true;
   }
 
   private static String filePattern(String value, String folder) throws BadOption {
@@ -155,14 +124,16 @@ public final class OptionParser {
   }
 
   private static boolean flag(String value) throws BadOption {
-    return value.isEmpty()
-        || List.of("on", "true", "yes")
-            .contains(choose(value, List.of("on", "off", "true", "false", "yes", "no")));
+    return value.isEmpty() || isOn(value, "on", "off", "true", "false", "yes", "no");
   }
 
-  private static String choose(String value, List<String> valid) throws BadOption {
+  private static boolean isOn(String value, String... valid) throws BadOption {
+    return !Endpoints.isOff(choose(value, valid));
+  }
+
+  private static String choose(String value, String... valid) throws BadOption {
     String chosen = value.toLowerCase(Locale.ROOT);
-    if (!valid.contains(chosen)) {
+    if (!List.of(valid).contains(chosen)) {
       throw new BadOption("'" + value + "' is not one of " + String.join(", ", valid));
     }
     return chosen;

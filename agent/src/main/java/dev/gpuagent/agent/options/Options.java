@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What the user asked of a recording. Only {@link OptionParser} changes it. */
@@ -91,6 +92,15 @@ public final class Options {
   public boolean help;
 
   Options() {}
+
+  /** For messages: each line of the help that is about an option begins with its name. */
+  static List<String> names() {
+    return Pattern.compile("(?m)^ {2}(\\w+)")
+        .matcher(HELP)
+        .results()
+        .map(line -> line.group(1))
+        .toList();
+  }
 
   public SiteRules siteRules() {
     return new SiteRules(prefixes(app), prefixes(skip));

@@ -24,7 +24,7 @@ public record Reply(boolean done, String trace, String text) {
     return token + ".end";
   }
 
-  /** Names the latest table of the watch that was started under this token. */
+  /** Names the latest table of the top that was started under this token. */
   public static String tableOf(String token) {
     return token + ".table";
   }

@@ -12,11 +12,6 @@ record BridgeCalls(MethodVisitor code, int function) {
   private static final String SLOTS = "[Ljava/lang/Object;";
   private static final String OBJECT = "Ljava/lang/Object;";
 
-  void enterWithoutArguments() {
-    open(new Type[0]);
-    call("enter", "(" + SLOTS + ")V");
-  }
-
   /**
    * Shows the arguments on the stack to the bridge, and leaves those that it gives back.
    *
@@ -24,8 +19,9 @@ record BridgeCalls(MethodVisitor code, int function) {
    * @return the first that this does not use either
    */
   int enter(Type[] arguments, int slots) {
-    if (arguments.length > Bridge.MAX_ARGUMENTS) {
-      enterWithoutArguments();
+    if (arguments.length == 0 || arguments.length > Bridge.MAX_ARGUMENTS) {
+      open(new Type[0]);
+      call("enter", "(" + SLOTS + ")V");
       return slots;
     }
     int[] locals = new int[arguments.length + 1];
@@ -78,12 +74,12 @@ record BridgeCalls(MethodVisitor code, int function) {
   }
 
   private void open(Type[] arguments) {
-    long shape = 1L << arguments.length;
+    long signature = 1L << arguments.length;
     for (int i = 0; i < arguments.length; i++) {
-      shape |= arguments[i].getSort() < Type.ARRAY ? 1L << i : 0;
+      signature |= arguments[i].getSort() < Type.ARRAY ? 1L << i : 0;
     }
     code.visitLdcInsn(function);
-    code.visitLdcInsn(shape);
+    code.visitLdcInsn(signature);
     call("open", "(IJ)" + SLOTS);
   }
 

@@ -16,24 +16,15 @@ import org.jspecify.annotations.Nullable;
  * <p>{@link #open} has by far the largest frame of the public methods. So a thread that is short of
  * stack overflows there, before its call is made, or not at all.
  */
+@SuppressWarnings("NullAway.Init") // It is connected before any class calls it.
 public final class BridgeTemplate {
   /** A passing fault is over by the next. */
   private static final int ATTEMPTS = 3;
 
-  @SuppressWarnings(
-      "NullAway.Init") // Set before any class is changed to call it, as the next four.
   private static IntFunction<@Nullable Object[]> onOpen;
-
-  @SuppressWarnings("NullAway.Init")
   private static Consumer<Object> onEnter;
-
-  @SuppressWarnings("NullAway.Init")
   private static IntFunction<@Nullable UnaryOperator<@Nullable Object>> onExit;
-
-  @SuppressWarnings("NullAway.Init")
   private static long[] missed;
-
-  @SuppressWarnings("NullAway.Init")
   private static Throwable[] missedBecause;
 
   private BridgeTemplate() {}
@@ -41,15 +32,15 @@ public final class BridgeTemplate {
   /**
    * The slots for a call, or null if it is not recorded.
    *
-   * @param shape a bit for each argument that is a number, and one above the last argument
+   * @param signature a bit for each argument that is a number, and one above the last argument
    */
-  public static Object @Nullable [] open(int function, long shape) {
+  public static Object @Nullable [] open(int function, long signature) {
     for (int attempt = 1; ; attempt++) {
       try {
         Object[] slots = tellOpen(function);
         if (slots != null) {
           long[] numbers = (long[]) slots[0];
-          numbers[0] = shape;
+          numbers[0] = signature;
           numbers[Bridge.FUNCTION] = function;
           numbers[Bridge.ENTERED] = 0;
         }

@@ -1,7 +1,5 @@
 package dev.gpuagent.instrumentation.bytecode;
 
-import java.util.HashSet;
-import java.util.Set;
 import java.util.function.Predicate;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassVisitor;
@@ -30,29 +28,15 @@ public final class NativeWrapper extends ClassVisitor {
 
   /** Null if the class has no such method. */
   public static byte @Nullable [] rewrite(byte[] original, Predicate<String> wanted) {
-    ClassReader reader = new ClassReader(SerialVersion.pinned(original));
+    ClassReader reader = new ClassReader(original);
     ClassWriter writer = new ClassWriter(reader, 0);
     NativeWrapper wrapper = new NativeWrapper(writer, wanted);
     reader.accept(wrapper, 0);
-    return wrapper.changed ? writer.toByteArray() : null;
-  }
-
-  /** The names and descriptors of the methods that this class added to another. */
-  static Set<String> wrappedIn(ClassReader reader) {
-    Set<String> wrapped = new HashSet<>();
-    reader.accept(
-        new ClassVisitor(Opcodes.ASM9) {
-          @Override
-          public @Nullable MethodVisitor visitMethod(
-              int access, String name, String descriptor, String signature, String[] exceptions) {
-            if (name.startsWith(PREFIX)) {
-              wrapped.add(name.substring(PREFIX.length()) + descriptor);
-            }
-            return null;
-          }
-        },
-        ClassReader.SKIP_CODE);
-    return wrapped;
+    if (!wrapper.changed) {
+      return null;
+    }
+    SerialVersion.pin(reader, writer);
+    return writer.toByteArray();
   }
 
   @Override

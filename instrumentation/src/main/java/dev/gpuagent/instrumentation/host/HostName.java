@@ -1,7 +1,6 @@
 package dev.gpuagent.instrumentation.host;
 
 import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 
 /**
@@ -9,29 +8,20 @@ import com.sun.jna.Platform;
  * network's system properties before the program sets them.
  */
 public final class HostName {
-  private static final int MAX_LENGTH = 256;
+  private static final int LENGTH = 256;
   private static final int DNS_HOST_NAME = 1;
 
   private HostName() {}
 
   public static String get() {
-    String name = Platform.isWindows() ? onWindows() : onUnix();
+    char[] wide = new char[LENGTH + 1];
+    byte[] narrow = new byte[LENGTH + 1];
+    if (Platform.isWindows()) {
+      NativeLibraries.system("GetComputerNameExW", DNS_HOST_NAME, wide, new int[] {LENGTH});
+    } else {
+      NativeLibraries.system("gethostname", narrow, (long) LENGTH);
+    }
+    String name = Platform.isWindows() ? Native.toString(wide) : Native.toString(narrow, "UTF-8");
     return name.isEmpty() ? "localhost" : name;
-  }
-
-  private static String onUnix() {
-    byte[] name = new byte[MAX_LENGTH + 1];
-    NativeLibrary.getProcess()
-        .getFunction("gethostname")
-        .invokeInt(new Object[] {name, (long) MAX_LENGTH});
-    return Native.toString(name, "UTF-8");
-  }
-
-  private static String onWindows() {
-    char[] name = new char[MAX_LENGTH + 1];
-    NativeLibraries.open("kernel32")
-        .getFunction("GetComputerNameExW")
-        .invokeInt(new Object[] {DNS_HOST_NAME, name, new int[] {MAX_LENGTH}});
-    return Native.toString(name);
   }
 }

@@ -103,6 +103,15 @@ public final class NativeLibraries {
     return open(Platform.isWindows() ? "msvcrt" : Platform.C_LIBRARY_NAME);
   }
 
+  /** Calls one of the system's functions, as the program would find it, that gives an int. */
+  static int system(String function, @Nullable Object... arguments) {
+    return systemLibrary().getFunction(function).invokeInt(arguments);
+  }
+
+  static NativeLibrary systemLibrary() {
+    return Platform.isWindows() ? open("kernel32") : NativeLibrary.getProcess();
+  }
+
   public static long address(NativeLibrary library, String function) {
     return Pointer.nativeValue(library.getFunction(function));
   }

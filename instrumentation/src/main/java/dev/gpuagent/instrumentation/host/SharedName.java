@@ -24,8 +24,7 @@ public final class SharedName {
     long[] map = new long[1];
     if (handle == null
         || !OwnLibrary.exists()
-        || process.getFunction("dlinfo").invokeInt(new Object[] {handle, RTLD_DI_LINKMAP, map})
-            != 0) {
+        || NativeLibraries.system("dlinfo", handle, RTLD_DI_LINKMAP, map) != 0) {
       return;
     }
     for (long entry = NativeMemory.getLong(map[0] + DYNAMIC_IN_LINK_MAP);

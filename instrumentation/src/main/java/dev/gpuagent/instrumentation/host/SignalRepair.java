@@ -1,6 +1,5 @@
 package dev.gpuagent.instrumentation.host;
 
-import com.sun.jna.NativeLibrary;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,10 +46,7 @@ public final class SignalRepair {
 
   private static boolean isHotSpots(long[] action) {
     long[] place = new long[4];
-    return NativeLibrary.getProcess()
-                .getFunction("dladdr")
-                .invokeInt(new Object[] {action[0], place})
-            != 0
+    return NativeLibraries.system("dladdr", action[0], place) != 0
         && NativeLibraries.text(place[0]).endsWith("/libjvm.so");
   }
 

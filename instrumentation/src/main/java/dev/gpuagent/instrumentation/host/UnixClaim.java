@@ -1,7 +1,8 @@
 package dev.gpuagent.instrumentation.host;
 
+import static dev.gpuagent.instrumentation.host.NativeLibraries.system;
+
 import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import java.io.File;
 import java.io.IOException;
@@ -33,14 +34,14 @@ final class UnixClaim implements FileClaim {
   static @Nullable FileClaim of(Path file) {
     byte[] name =
         (file + "\0").getBytes(Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8")));
-    int descriptor = call("open", name, O_RDWR | O_NONBLOCK | O_CLOEXEC | O_NOFOLLOW);
+    int descriptor = system("open", name, O_RDWR | O_NONBLOCK | O_CLOEXEC | O_NOFOLLOW);
     if (descriptor < 0) {
       return null;
     }
     UnixClaim claim = new UnixClaim(descriptor, file);
     // Any other error means that the file system has no locks.
     if (Files.isRegularFile(claim.path)
-        && (call("flock", descriptor, LOCK_EX_AND_NB) == 0
+        && (system("flock", descriptor, LOCK_EX_AND_NB) == 0
             || Native.getLastError() != EWOULDBLOCK)) {
       return claim;
     }
@@ -60,7 +61,7 @@ final class UnixClaim implements FileClaim {
 
   @Override
   public boolean isOwn() throws IOException {
-    return Files.getAttribute(path, "unix:uid").equals(call("geteuid"));
+    return Files.getAttribute(path, "unix:uid").equals(system("geteuid"));
   }
 
   @Override
@@ -69,11 +70,7 @@ final class UnixClaim implements FileClaim {
     int open = descriptor;
     descriptor = -1;
     if (open >= 0) {
-      call("close", open);
+      system("close", open);
     }
-  }
-
-  private static int call(String function, Object... arguments) {
-    return NativeLibrary.getProcess().getFunction(function).invokeInt(arguments);
   }
 }

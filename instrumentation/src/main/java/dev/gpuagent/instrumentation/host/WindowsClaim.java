@@ -1,6 +1,7 @@
 package dev.gpuagent.instrumentation.host;
 
-import com.sun.jna.Function;
+import static dev.gpuagent.instrumentation.host.NativeLibraries.system;
+
 import com.sun.jna.Native;
 import com.sun.jna.WString;
 import java.io.File;
@@ -35,25 +36,23 @@ final class WindowsClaim implements FileClaim {
     // The prefix lifts the limit of 260 characters.
     WString longName =
         new WString(name.startsWith("\\\\") ? "\\\\?\\UNC" + name.substring(1) : "\\\\?\\" + name);
-    long handle =
-        function("CreateFileW")
-            .invokeLong(
-                new Object[] {
-                  longName,
-                  GENERIC_READ_AND_WRITE,
-                  SHARE_READ_AND_WRITE,
-                  0L,
-                  OPEN_EXISTING,
-                  OPEN_REPARSE_POINT,
-                  0L
-                });
+    Object[] arguments = {
+      longName,
+      GENERIC_READ_AND_WRITE,
+      SHARE_READ_AND_WRITE,
+      0L,
+      OPEN_EXISTING,
+      OPEN_REPARSE_POINT,
+      0L
+    };
+    long handle = NativeLibraries.systemLibrary().getFunction("CreateFileW").invokeLong(arguments);
     if (handle == INVALID_HANDLE) {
       return null;
     }
     WindowsClaim claim = new WindowsClaim(handle, file);
     // A byte far past the end, because a lock also keeps readers out.
     if (Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
-        && (call("LockFile", handle, -2, Integer.MAX_VALUE, 1, 0)
+        && (system("LockFile", handle, -2, Integer.MAX_VALUE, 1, 0) != 0
             || Native.getLastError() != ERROR_LOCK_VIOLATION)) {
       return claim;
     }
@@ -69,7 +68,7 @@ final class WindowsClaim implements FileClaim {
   @Override
   public boolean hasOneName() {
     int[] information = new int[INFORMATION_INTS];
-    return !call("GetFileInformationByHandle", handle, information)
+    return system("GetFileInformationByHandle", handle, information) == 0
         || information[NUMBER_OF_LINKS] <= 1;
   }
 
@@ -84,15 +83,7 @@ final class WindowsClaim implements FileClaim {
     long open = handle;
     handle = INVALID_HANDLE;
     if (open != INVALID_HANDLE) {
-      call("CloseHandle", open);
+      system("CloseHandle", open);
     }
-  }
-
-  private static boolean call(String function, Object... arguments) {
-    return function(function).invokeInt(arguments) != 0;
-  }
-
-  private static Function function(String name) {
-    return NativeLibraries.open("kernel32").getFunction(name);
   }
 }

@@ -1,5 +1,5 @@
 /**
- * What the agent needs in order to live in another program's process: threads, native code, a log.
+ * What the agent needs in order to live in another program's process: native code, memory, files.
  */
 @NullMarked
 package dev.gpuagent.instrumentation.host;

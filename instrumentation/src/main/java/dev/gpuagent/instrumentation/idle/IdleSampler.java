@@ -3,6 +3,7 @@ package dev.gpuagent.instrumentation.idle;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.StackSample;
+import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.Feeders;
 import dev.gpuagent.recorder.Log;
@@ -22,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * fell into idle time.
  */
 public final class IdleSampler {
-  private static final int MAX_THREADS = 8;
-  private static final int MAX_OTHERS = 2;
+  private static final int FOLLOWED_THREADS = 8;
+  private static final int SAMPLED_OTHERS = 2;
   private static final long SHORTEST_PERIOD_NS = 15_000_000;
   private static final long LONGEST_PERIOD_NS = 1_000_000_000;
   private static final long LONGEST_PAUSE_NS = 50_000_000;
@@ -34,17 +35,17 @@ public final class IdleSampler {
   /** A long gap needs no more samples than a short one. */
   private static final int SILENCE_OVER_PERIOD = 100;
 
+  /** The named stacks take about a hundredth of the budget. */
+  private static final int BUDGET_BYTES_PER_FRAME = 2048;
+
   private final Recorder recorder;
   private final Log log;
-  private final JvmtiStacks jvmti;
-  private final Supplier<String> programClass;
+  private final Stacks stacks;
   private final Map<Long, Feeder> feeders = new LinkedHashMap<>(16, 0.75f, true);
   private final Newcomers newcomers = new Newcomers();
 
-  /** Stands for all the threads that are not watched. */
+  /** Stands for all the threads that are not followed. */
   private final Feeder others = new Feeder();
-
-  private @Nullable NamedStacks named;
 
   private static final class Feeder {
     WeakReference<@Nullable Thread> thread = new WeakReference<>(null);
@@ -76,13 +77,13 @@ public final class IdleSampler {
   /** The describer tells whose code each frame is. */
   public IdleSampler(
       Recorder recorder,
+      Budget budget,
       Function<List<StackWalker.StackFrame>, CallPath> describer,
       Supplier<String> programClass,
       Log log) {
     this.recorder = recorder;
-    this.programClass = programClass;
     this.log = log;
-    jvmti = new JvmtiStacks(describer);
+    stacks = new Stacks(describer, programClass, budget.bytes() / BUDGET_BYTES_PER_FRAME);
   }
 
   /** Its thread ends with the recording. */
@@ -129,7 +130,7 @@ public final class IdleSampler {
     long elapsedNs = nowNs - others.sampledNs;
     if (elapsedNs >= periodNs / 2) {
       List<Thread> running = newcomers.runningBeside(feeders.keySet());
-      int taken = Math.min(MAX_OTHERS, running.size());
+      int taken = Math.min(SAMPLED_OTHERS, running.size());
       for (Thread thread : running.subList(0, taken)) {
         sample(others, thread, Math.min(elapsedNs, 2 * periodNs) * running.size() / taken);
       }
@@ -144,7 +145,7 @@ public final class IdleSampler {
       feeder.thread = new WeakReference<>(thread == null ? find(id) : thread);
       feeders.put(id, feeder);
       newcomers.came();
-      if (feeders.size() > MAX_THREADS) {
+      if (feeders.size() > FOLLOWED_THREADS) {
         feeders.remove(feeders.keySet().iterator().next());
       }
     } else if (thread != null && feeder.thread.get() == null) {
@@ -154,41 +155,18 @@ public final class IdleSampler {
   }
 
   private void sample(Feeder feeder, Thread thread, long weightNs) {
-    boolean byJvmti = !isVirtual(thread) && JvmtiStacks.isUsable();
-    feeder.stopsAll = !byJvmti;
+    feeder.stopsAll = !Stacks.takesAlone(thread);
     Thread.State state = thread.getState();
     long timeNs = System.nanoTime();
-    int depth = byJvmti ? jvmti.take(thread) : 0;
-    StackTraceElement[] elements = byJvmti ? new StackTraceElement[0] : thread.getStackTrace();
+    Supplier<Stack> taken = stacks.take(thread);
     feeder.costsNs[feeder.samples++ & 3] = System.nanoTime() - timeNs;
-    if (depth + elements.length == 0) {
-      return;
+    if (taken != null) {
+      Stack stack = taken.get();
+      String name = thread.getName().isEmpty() ? "virtual thread" : thread.getName();
+      JavaThread who = new JavaThread(Feeders.idOf(thread), name);
+      recorder.offer(
+          new StackSample(who, timeNs, weightNs, stack.stateOf(thread, state), stack.path()));
     }
-    Stack stack = byJvmti ? jvmti.name(depth) : named().describe(elements);
-    recorder.offer(
-        new StackSample(
-            new JavaThread(
-                Feeders.idOf(thread),
-                thread.getName().isEmpty() ? "virtual thread" : thread.getName()),
-            timeNs,
-            weightNs,
-            stack.inAgent()
-                ? StackSample.State.AGENT
-                : Waiting.isWaiting(thread, state, stack)
-                    ? StackSample.State.WAITING
-                    : StackSample.State.RUNNING,
-            stack.path()));
-  }
-
-  private NamedStacks named() {
-    if (named == null) {
-      named = new NamedStacks(programClass.get());
-    }
-    return named;
-  }
-
-  private static boolean isVirtual(Thread thread) {
-    return thread.getClass().getName().endsWith("VirtualThread");
   }
 
   private static @Nullable Thread find(long id) {

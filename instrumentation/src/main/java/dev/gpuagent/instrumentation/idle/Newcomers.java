@@ -21,20 +21,20 @@ final class Newcomers {
   private int seen;
   private long latestNs;
 
-  /** A thread that was not watched has called a device. */
+  /** A thread that was not followed has called a device. */
   void came() {
     seen = Math.min(USUAL_THREADS + 1, seen + 1);
     latestNs = System.nanoTime();
   }
 
   /** In random order. None unless new threads keep coming. */
-  List<Thread> runningBeside(Set<Long> watched) {
+  List<Thread> runningBeside(Set<Long> followed) {
     List<Thread> running = new ArrayList<>();
     if (seen > USUAL_THREADS && System.nanoTime() - latestNs < MEMORY_NS) {
       for (Thread thread : allThreads()) {
         if (thread.getState() == Thread.State.RUNNABLE
             && !root().equals(thread.getThreadGroup())
-            && !watched.contains(Feeders.idOf(thread))) {
+            && !followed.contains(Feeders.idOf(thread))) {
           running.add(thread);
         }
       }

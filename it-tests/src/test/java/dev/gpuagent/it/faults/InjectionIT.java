@@ -80,7 +80,7 @@ class InjectionIT {
     Result run =
         run(
             new Launch(folder, SelfChecking.class, "opencl"),
-            "instrumentation/idle/JvmtiStacks",
+            "instrumentation/idle/Stacks",
             "alwaysThrow",
             "");
 

@@ -1,0 +1,183 @@
+package dev.gpuagent.instrumentation.bytecode;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiPredicate;
+import java.util.function.ToIntFunction;
+import net.bytebuddy.jar.asm.ClassReader;
+import net.bytebuddy.jar.asm.ClassVisitor;
+import net.bytebuddy.jar.asm.ClassWriter;
+import net.bytebuddy.jar.asm.Label;
+import net.bytebuddy.jar.asm.MethodVisitor;
+import net.bytebuddy.jar.asm.Opcodes;
+import net.bytebuddy.jar.asm.Type;
+import org.jspecify.annotations.Nullable;
+
+/** Makes methods report to the bridge. It changes only their bodies, as attaching requires. */
+public final class Rewriter extends ClassVisitor {
+  /**
+   * A method that may be rewritten.
+   *
+   * @param isNative if so, it was loaded too early to be given a body, and cannot be
+   * @param wrapsNative whether its body is no more than a call of its native self
+   */
+  public record Method(String name, boolean isStatic, boolean isNative, boolean wrapsNative) {}
+
+  /** How many local variables each method uses, which a visitor learns only at the method's end. */
+  private final Map<String, Integer> locals = new HashMap<>();
+
+  private final ToIntFunction<Method> ids;
+  private final @Nullable BiPredicate<String, String> isNativeCall;
+  private final boolean showsReceiver;
+  private boolean hasFrames;
+
+  private Rewriter(
+      ToIntFunction<Method> ids,
+      @Nullable BiPredicate<String, String> isNativeCall,
+      boolean showsReceiver) {
+    super(Opcodes.ASM9);
+    this.ids = ids;
+    this.isNativeCall = isNativeCall;
+    this.showsReceiver = showsReceiver;
+  }
+
+  /**
+   * Surrounds the native call inside each of a binding's Java wrappers. There the arguments have
+   * been checked and are in C's order, overloads have met, and the status is not yet an exception.
+   *
+   * @param ids gives the id that a method reports under, or -1 to leave it alone
+   * @param isNativeCall takes the owner and the name of a static method
+   */
+  public static byte[] aroundCalls(
+      byte[] original, ToIntFunction<Method> ids, BiPredicate<String, String> isNativeCall) {
+    return new Rewriter(ids, isNativeCall, false).rewrite(original);
+  }
+
+  /** Surrounds whole methods, whose only argument for the bridge is their receiver, if any. */
+  public static byte[] aroundBodies(
+      byte[] original, ToIntFunction<Method> ids, boolean showsReceiver) {
+    return new Rewriter(ids, null, showsReceiver).rewrite(original);
+  }
+
+  private byte[] rewrite(byte[] original) {
+    ClassReader reader = new ClassReader(original);
+    reader.accept(new LocalsCounter(), ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+    ClassWriter writer = new ClassWriter(reader, 0);
+    cv = writer;
+    hasFrames = reader.readUnsignedShort(6) >= Opcodes.V1_6;
+    reader.accept(this, 0);
+    return writer.toByteArray();
+  }
+
+  @Override
+  public MethodVisitor visitMethod(
+      int access, String name, String descriptor, String signature, String[] exceptions) {
+    MethodVisitor next = super.visitMethod(access, name, descriptor, signature, exceptions);
+    if (name.startsWith("<") || (access & (Opcodes.ACC_ABSTRACT | Opcodes.ACC_SYNTHETIC)) != 0) {
+      return next;
+    }
+    boolean wrapsNative = locals.containsKey(NativeWrapper.PREFIX + name + descriptor);
+    Method method =
+        new Method(
+            name,
+            (access & Opcodes.ACC_STATIC) != 0,
+            (access & Opcodes.ACC_NATIVE) != 0,
+            wrapsNative);
+    int function = ids.applyAsInt(method);
+    return function < 0 || method.isNative
+        ? next
+        : new Body(next, function, locals.getOrDefault(name + descriptor, 0));
+  }
+
+  private final class LocalsCounter extends ClassVisitor {
+    LocalsCounter() {
+      super(Opcodes.ASM9);
+    }
+
+    @Override
+    public MethodVisitor visitMethod(
+        int access, String name, String descriptor, String signature, String[] exceptions) {
+      locals.put(name + descriptor, 0);
+      return new MethodVisitor(Opcodes.ASM9) {
+        @Override
+        public void visitMaxs(int maxStack, int maxLocals) {
+          locals.put(name + descriptor, maxLocals);
+        }
+      };
+    }
+  }
+
+  private final class Body extends MethodVisitor {
+    private final Label start = new Label();
+    private final BridgeCalls bridge;
+    private final int ownLocals;
+    private int allLocals;
+    private boolean changed;
+
+    Body(MethodVisitor next, int function, int ownLocals) {
+      super(Opcodes.ASM9, next);
+      this.ownLocals = ownLocals;
+      allLocals = ownLocals;
+      bridge = new BridgeCalls(next, function);
+    }
+
+    @Override
+    public void visitCode() {
+      mv.visitCode();
+      mv.visitLabel(start);
+      if (showsReceiver) {
+        mv.visitVarInsn(Opcodes.ALOAD, 0);
+        enter(Type.getType(Object.class));
+        mv.visitInsn(Opcodes.POP);
+      } else if (isNativeCall == null) {
+        enter();
+      }
+    }
+
+    @Override
+    public void visitInsn(int opcode) {
+      if (isNativeCall == null && opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
+        bridge.exit(Type.VOID_TYPE);
+      }
+      mv.visitInsn(opcode);
+    }
+
+    @Override
+    public void visitMethodInsn(
+        int opcode, String owner, String name, String descriptor, boolean isInterface) {
+      boolean surrounds =
+          opcode == Opcodes.INVOKESTATIC && isNativeCall != null && isNativeCall.test(owner, name);
+      if (surrounds) {
+        enter(Type.getArgumentTypes(descriptor));
+      }
+      mv.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
+      if (surrounds) {
+        bridge.exit(Type.getReturnType(descriptor));
+      }
+    }
+
+    /**
+     * Tells the bridge when an exception leaves, so that no call stays open. The handler comes
+     * last, after the method's own, and uses no local variable.
+     */
+    @Override
+    public void visitMaxs(int maxStack, int maxLocals) {
+      if (changed) {
+        Label handler = new Label();
+        mv.visitTryCatchBlock(start, handler, handler, null);
+        mv.visitLabel(handler);
+        if (hasFrames) {
+          mv.visitFrame(Opcodes.F_FULL, 0, new Object[0], 1, new Object[] {"java/lang/Throwable"});
+        }
+        bridge.exitThrowing();
+        mv.visitInsn(Opcodes.ATHROW);
+      }
+      mv.visitMaxs(maxStack + BridgeCalls.EXTRA_STACK, allLocals);
+    }
+
+    private void enter(Type... arguments) {
+      changed = true;
+      allLocals = Math.max(allLocals, bridge.enter(arguments, ownLocals));
+    }
+  }
+}

@@ -6,7 +6,6 @@ import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.agent.output.ThisProcess;
 import dev.gpuagent.agent.remote.Reply;
 import dev.gpuagent.agent.remote.Request;
-import dev.gpuagent.backends.GpuApis;
 import java.lang.instrument.Instrumentation;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +59,7 @@ public final class Arrivals {
     try {
       return switch (request.verb()) {
         case START, START_AND_WAIT -> start(profiler, request);
-        case WATCH -> profiler.showTop(optionsForTop(), request);
+        case TOP -> profiler.showTop(optionsForTop(), request);
         case STATUS ->
             profiler.status(
                 pausedOptions.isEmpty() ? "not recording" : "paused: attach starts a recording");

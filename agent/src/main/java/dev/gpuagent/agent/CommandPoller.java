@@ -28,7 +28,7 @@ final class CommandPoller {
   CommandPoller(Profiler profiler, Request request, Recording recording) {
     this.profiler = profiler;
     this.request = request;
-    top = request.verb() == Request.Verb.WATCH ? new TopTable(recording) : null;
+    top = request.verb() == Request.Verb.TOP ? new TopTable(recording) : null;
   }
 
   /** The command removes its lock's file once it has its reply, so this must come before. */

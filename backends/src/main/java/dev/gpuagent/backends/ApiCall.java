@@ -8,56 +8,39 @@ import dev.gpuagent.instrumentation.calls.RangeCalls;
 import dev.gpuagent.instrumentation.calls.Session;
 import org.jspecify.annotations.Nullable;
 
-/** The calls of the {@code api} module, whose class Agent is shaped like a binding. */
-enum ApiCall implements Handler.Silent {
-  OPEN_RANGE,
-  OPEN_INSTANCE,
-  CLOSE_RANGE,
-  CARRY_RANGES,
-  ENTER_RANGES,
-  LEAVE_RANGES,
-  START_METER,
-  STOP_METER;
-
-  static @Nullable Handler handlerOf(String function) {
-    return switch (function) {
-      case "openRange" -> OPEN_RANGE;
-      case "openInstance" -> OPEN_INSTANCE;
-      case "closeRange" -> CLOSE_RANGE;
-      case "carryRanges" -> CARRY_RANGES;
-      case "enterRanges" -> ENTER_RANGES;
-      case "leaveRanges" -> LEAVE_RANGES;
-      case "startMeter" -> START_METER;
-      case "stopMeter" -> STOP_METER;
-      default -> null;
-    };
-  }
-
+/** A call of the {@code api} module, whose class Agent looks like a binding. */
+record ApiCall(String function) implements Handler.Silent, Handler.Exit {
   @Override
   public Exit enter(Invocation call) {
+    return this;
+  }
+
+  /** A function of a later module than this agent knows keeps its own result. */
+  @Override
+  public @Nullable Object exit(Invocation call, @Nullable Object result) {
     Session session = call.session();
-    return (same, result) ->
-        switch (this) {
-          case OPEN_RANGE -> RangeCalls.open(call, (String) argument(call, 0), null);
-          case OPEN_INSTANCE ->
-              RangeCalls.open(call, (String) argument(call, 0), (String) argument(call, 1));
-          case CLOSE_RANGE -> {
-            RangeCalls.close(call, argument(call, 0));
-            yield null;
-          }
-          case CARRY_RANGES -> RangeCalls.carry(call);
-          case ENTER_RANGES -> RangeCalls.enter(call, argument(call, 0));
-          case LEAVE_RANGES -> {
-            RangeCalls.leave(call, argument(call, 0));
-            yield null;
-          }
-          case START_METER -> {
-            session.catchUp();
-            yield new Meter(
-                session.recorder, session.part(Devices.class), (int[]) argument(call, 0));
-          }
-          case STOP_METER -> ((Meter) argument(call, 0)).stop(session::catchUp);
-        };
+    return switch (function) {
+      case "openRange" -> RangeCalls.open(call, (String) argument(call, 0), null);
+      case "openInstance" ->
+          RangeCalls.open(call, (String) argument(call, 0), (String) argument(call, 1));
+      case "closeRange" -> {
+        RangeCalls.close(call, argument(call, 0));
+        yield null;
+      }
+      case "carryRanges" -> RangeCalls.carry(call);
+      case "enterRanges" -> RangeCalls.enter(call, argument(call, 0));
+      case "leaveRanges" -> {
+        RangeCalls.leave(call, argument(call, 0));
+        yield null;
+      }
+      case "startMeter" -> {
+        session.catchUp();
+        yield new Meter(session.recorder, session.part(Devices.class), (int[]) argument(call, 0));
+      }
+      case "stopMeter" -> ((Meter) argument(call, 0)).stop(session::catchUp);
+
+      default -> result;
+    };
   }
 
   private static Object argument(Invocation call, int index) {

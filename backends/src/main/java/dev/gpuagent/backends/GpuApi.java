@@ -1,5 +1,6 @@
 package dev.gpuagent.backends;
 
+import dev.gpuagent.backends.doctor.Checkup;
 import dev.gpuagent.instrumentation.Binding;
 import dev.gpuagent.instrumentation.calls.Backend;
 import dev.gpuagent.instrumentation.calls.Handler;
@@ -12,7 +13,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A GPU API. All that is particular to one lies in its package, and {@link GpuApis} lists it.
+ * A GPU API. All that is particular to one lies in its package, and the agent's {@code GpuApis}
+ * lists it.
  *
  * <p>Every JVM with the agent asks for the names, so they must load no other class of the API's.
  */

@@ -98,7 +98,7 @@ public final class KnownClasses {
         requireNonNull(bindings.get(className)).convention(),
         api,
         className.equals(API_MODULE)
-            ? ApiCall::handlerOf
+            ? ApiCall::new
             : function -> apis.get(api).handlerOf(className, function),
         original);
   }

@@ -1,4 +1,4 @@
-/** What a GPU API must give, which ones there are, and what they share. */
+/** What a GPU API must give, and what the APIs share. */
 @NullMarked
 package dev.gpuagent.backends;
 

@@ -2,6 +2,7 @@ package dev.gpuagent.backends;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuagent.backends.cuda.CudaApi;
 import dev.gpuagent.backends.opencl.OpenClApi;
 import dev.gpuagent.instrumentation.Binding;
 import java.util.List;
@@ -10,7 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class KnownClassesTest {
-  private final KnownClasses known = new KnownClasses(GpuApis.all());
+  private final KnownClasses known = new KnownClasses(List.of(new OpenClApi(), new CudaApi()));
 
   @ParameterizedTest
   @CsvSource({

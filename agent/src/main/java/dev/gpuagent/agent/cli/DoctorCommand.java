@@ -2,12 +2,12 @@ package dev.gpuagent.agent.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.gpuagent.agent.GpuApis;
 import dev.gpuagent.agent.options.BadOption;
 import dev.gpuagent.agent.options.OptionParser;
 import dev.gpuagent.agent.options.Options;
-import dev.gpuagent.backends.Checkup;
 import dev.gpuagent.backends.GpuApi;
-import dev.gpuagent.backends.GpuApis;
+import dev.gpuagent.backends.doctor.Checkup;
 import dev.gpuagent.backends.sensors.SensorCheck;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.instrumentation.host.OwnLibrary;

@@ -31,7 +31,7 @@ final class TopCommand extends BaseCommand {
   public Integer call() throws IOException, InterruptedException {
     AttachChecks.requireJdk();
     try (Jvm jvm = Jvm.attach(pid, err())) {
-      Request watch = Jvm.request(Request.Verb.WATCH, "", "", "");
+      Request watch = Jvm.request(Request.Verb.TOP, "", "", "");
       Runtime.getRuntime().addShutdownHook(new Thread(() -> leave(jvm, watch.token())));
       try {
         Reply started = jvm.sendForLifeOfCommand(watch, err());

@@ -36,7 +36,7 @@ public record Request(
     /** As START, by a caller that waits for the summary. */
     START_AND_WAIT,
     /** Publishes the table of top each second, until a stop with this request's token. */
-    WATCH,
+    TOP,
     STATUS,
     STOP
   }

@@ -1,7 +1,7 @@
 package dev.gpuagent.backends.cuda;
 
-import dev.gpuagent.backends.Checkup;
 import dev.gpuagent.backends.GpuApi;
+import dev.gpuagent.backends.doctor.Checkup;
 import dev.gpuagent.instrumentation.Binding;
 import dev.gpuagent.instrumentation.calls.Backend;
 import dev.gpuagent.instrumentation.calls.Convention;

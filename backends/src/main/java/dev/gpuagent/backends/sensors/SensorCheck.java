@@ -2,7 +2,7 @@ package dev.gpuagent.backends.sensors;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.gpuagent.backends.Checkup;
+import dev.gpuagent.backends.doctor.Checkup;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Quantity;
 import java.util.Collection;

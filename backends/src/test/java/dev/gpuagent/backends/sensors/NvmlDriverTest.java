@@ -5,7 +5,7 @@ import static dev.gpuagent.backends.sensors.FakeNvml.PCI_ADDRESS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.gpuagent.backends.Checkup;
+import dev.gpuagent.backends.doctor.Checkup;
 import dev.gpuagent.model.Device;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -1,5 +1,6 @@
-package dev.gpuagent.backends;
+package dev.gpuagent.agent;
 
+import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.backends.cuda.CudaApi;
 import dev.gpuagent.backends.opencl.OpenClApi;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.gpuagent.backends;
+package dev.gpuagent.backends.doctor;
 
 import static java.util.stream.Collectors.joining;
 

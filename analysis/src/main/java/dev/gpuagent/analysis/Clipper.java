@@ -6,13 +6,19 @@ import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
+import dev.gpuagent.model.EventVisitor;
+import dev.gpuagent.model.GcPause;
 import dev.gpuagent.model.InstanceTotals;
+import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.RangeInstance;
+import dev.gpuagent.model.RangeSpan;
+import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
+import dev.gpuagent.model.StackSample;
 import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.TimelineGap;
@@ -24,18 +30,20 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts one recording's events down to a {@link Window}. An operation or a call is in it if it
- * starts there. Totals across an edge count by the part of their busy time that is inside.
+ * Cuts one recording's events down to a {@link Window}. Whatever has one start is in it if that is.
+ * Totals across an edge count by the part of their time that is inside.
  */
-final class Clipper {
+final class Clipper implements EventVisitor {
   private final Window window;
   private final long fromNs;
   private final long toNs;
-
-  /** The latest time in which calls went into totals, which have no time of their own. */
-  private TimelineGap omitted = new TimelineGap(0, 0, 0);
-
   private final Map<Device, Long> storedUntilNs = new HashMap<>();
+
+  /** The part inside of the latest time in which calls went into totals, which have no time. */
+  private double gapPart;
+
+  private @Nullable Event inside;
+  private boolean estimated;
 
   /** The window starts at {@code originNs} on the recording's clock. */
   Clipper(Window window, long originNs) {
@@ -46,74 +54,38 @@ final class Clipper {
 
   /** What findings must take for unseen. */
   List<TimelineGap> outside() {
-    List<TimelineGap> holes = new ArrayList<>();
+    List<TimelineGap> gaps = new ArrayList<>();
     if (window.fromNs() != Window.ALL.fromNs()) {
-      holes.add(new TimelineGap(Long.MIN_VALUE, fromNs, 0));
+      gaps.add(new TimelineGap(Long.MIN_VALUE, fromNs, 0));
     }
     if (window.toNs() != Window.ALL.toNs()) {
-      holes.add(new TimelineGap(toNs, Long.MAX_VALUE, 0));
+      gaps.add(new TimelineGap(toNs, Long.MAX_VALUE, 0));
     }
-    return holes;
+    return gaps;
   }
 
   boolean isBefore(long timeNs) {
     return timeNs < fromNs;
   }
 
-  /** Null if nothing of it is inside. */
-  @Nullable Event clip(Event event) {
-    if (event instanceof Call call) {
-      return clip(call);
-    } else if (event instanceof OperationTotals totals) {
-      return clip(totals);
-    } else if (event instanceof DeviceBusy busy) {
-      return new DeviceBusy(busy.device(), clip(busy.stretches()));
-    } else if (event instanceof StoredEnergy stored) {
-      return clip(stored);
-    } else if (event instanceof TimelineGap omission) {
-      omitted = omission;
-      double part = partOf(omission.startNs(), omission.endNs());
-      return part == 0
-          ? null
-          : new TimelineGap(
-              Math.max(fromNs, omission.startNs()),
-              Math.min(toNs, omission.endNs()),
-              Math.round(part * omission.operations()));
-    } else if (event instanceof CallTotals calls) {
-      double part = partOf(omitted.startNs(), omitted.endNs());
-      long count = Math.round(part * calls.count());
-      return count == 0
-          ? null
-          : new CallTotals(
-              calls.path(), calls.name(), calls.error(), count, Math.round(part * calls.hostNs()));
-    } else if (event instanceof RangeInstance instance) {
-      return holds(instance.startNs()) ? event : null;
-    } else if (event instanceof InstanceTotals all) {
-      double part = partOf(all.firstNs(), all.lastNs());
-      return new InstanceTotals(
-          all.range(),
-          all.firstNs(),
-          all.lastNs(),
-          Math.round(part * all.gpuNs()),
-          thinned(all.times(), part));
-    } else if (event instanceof UnattributedWork work) {
-      return holds(work.operation().startNs()) ? event : null;
-    } else if (event instanceof SensorSample sample) {
-      return holds(sample.timeNs()) || sample.quantity() == Quantity.POWER_LIMIT ? event : null;
-    } else if (event instanceof MemoryLevel level) {
-      // One from before tells what was held at the start.
-      return level.timeNs() < toNs ? event : null;
-    }
-    return event;
+  /** Whether an edge has cut through totals of instances, whose single times are not known. */
+  boolean isEstimated() {
+    return estimated;
   }
 
-  private @Nullable Call clip(Call call) {
-    List<Operation> inside =
-        call.operations().stream().filter(operation -> holds(operation.startNs())).toList();
+  /** Null if nothing of it is inside. */
+  @Nullable Event clip(Event event) {
+    inside = event;
+    event.visit(this);
+    return inside;
+  }
+
+  @Override
+  public void on(Call call) {
+    List<Operation> its = call.operations().stream().filter(one -> holds(one.startNs())).toList();
     boolean sequel = call.sequel() || !holds(call.startNs());
-    return sequel && inside.isEmpty()
-        ? null
-        : new Call(
+    inside =
+        new Call(
             call.caller(),
             call.name(),
             call.kind(),
@@ -121,77 +93,153 @@ final class Clipper {
             call.endNs(),
             call.error(),
             call.attributes(),
-            inside,
+            its,
             sequel);
+    keepIf(!sequel || !its.isEmpty());
   }
 
-  private @Nullable OperationTotals clip(OperationTotals totals) {
-    List<Stretch> busy = clip(totals.busy());
-    double part =
-        (double) busy.stream().mapToLong(Stretch::busyNs).sum() / Math.max(1, totals.durationNs());
+  @Override
+  public void on(UnattributedWork work) {
+    keepIf(holds(work.operation().startNs()));
+  }
+
+  /** What a fault cost is not known, nor when, so it counts in every window. */
+  @Override
+  public void on(Loss loss) {
+    keepIf(loss.kind() == Loss.Kind.FAULT || holds(loss.timeNs()));
+  }
+
+  @Override
+  public void on(RangeInstance instance) {
+    keepIf(holds(instance.startNs()));
+  }
+
+  @Override
+  public void on(RangeSpan range) {
+    keepIf(holds(range.startNs()));
+  }
+
+  @Override
+  public void on(StackSample sample) {
+    keepIf(holds(sample.timeNs()));
+  }
+
+  @Override
+  public void on(GcPause pause) {
+    keepIf(pause.endNs() > fromNs && pause.startNs() < toNs);
+  }
+
+  /** One from before tells what held at the start, as for the next two. */
+  @Override
+  public void on(MemoryLevel level) {
+    keepIf(level.timeNs() < toNs);
+  }
+
+  @Override
+  public void on(SensorInfo info) {
+    keepIf(info.timeNs() < toNs);
+  }
+
+  @Override
+  public void on(SensorSample sample) {
+    boolean lasts = sample.quantity() == Quantity.POWER_LIMIT;
+    keepIf(lasts ? sample.timeNs() < toNs : holds(sample.timeNs()));
+  }
+
+  @Override
+  public void on(TimelineGap gap) {
+    gapPart = partOf(gap.startNs(), gap.endNs());
+    long operations = Math.round(gapPart * gap.operations());
+    inside =
+        new TimelineGap(Math.max(fromNs, gap.startNs()), Math.min(toNs, gap.endNs()), operations);
+    keepIf(gapPart > 0);
+  }
+
+  @Override
+  public void on(CallTotals calls) {
+    long count = Math.round(gapPart * calls.count());
+    long hostNs = Math.round(gapPart * calls.hostNs());
+    inside = new CallTotals(calls.path(), calls.name(), calls.error(), count, hostNs);
+    keepIf(count > 0);
+  }
+
+  @Override
+  public void on(InstanceTotals all) {
+    double part = partOf(all.firstNs(), all.lastNs());
+    estimated |= part > 0 && part < 1;
+    Distribution times = thinned(all.times(), part);
+    long gpuNs =
+        Math.round((double) all.gpuNs() * times.count() / Math.max(1, all.times().count()));
+    inside =
+        part == 1
+            ? all
+            : new InstanceTotals(all.range(), all.firstNs(), all.lastNs(), gpuNs, times);
+    keepIf(times.count() > 0);
+  }
+
+  @Override
+  public void on(DeviceBusy busy) {
+    inside = new DeviceBusy(busy.device(), cut(busy.stretches()));
+  }
+
+  @Override
+  public void on(OperationTotals totals) {
+    List<Stretch> busy = cut(totals.busy());
+    double part = (double) busyNsUntil(Long.MAX_VALUE, busy) / Math.max(1, totals.durationNs());
     Distribution durations = thinned(totals.durations(), part);
-    return durations.count() == 0
-        ? null
-        : new OperationTotals(
+    long untilNs = storedUntilNs.getOrDefault(totals.key().device(), Long.MAX_VALUE);
+    double storedNs = (double) busyNsUntil(untilNs, busy);
+    double allStoredNs = Math.max(storedNs, (double) busyNsUntil(untilNs, totals.busy()));
+    OperationTotals.Energy energy = totals.energy();
+    inside =
+        new OperationTotals(
             totals.key(),
             totals.thread(),
             Math.round(part * totals.bytes()),
             durations,
             thinned(totals.delays(), part),
             busy,
-            storedShare(totals, busy));
+            energy == null || storedNs == 0 ? null : energy.times(storedNs / allStoredNs));
+    keepIf(durations.count() > 0);
   }
 
-  private OperationTotals.@Nullable Energy storedShare(
-      OperationTotals totals, List<Stretch> inside) {
-    OperationTotals.Energy all = totals.energy();
-    long untilNs = storedUntilNs.getOrDefault(totals.key().device(), Long.MAX_VALUE);
-    long insideNs = busyNsUntil(untilNs, inside);
-    return all == null || insideNs == 0
-        ? null
-        : all.times(
-            (double) insideNs / (double) Math.max(insideNs, busyNsUntil(untilNs, totals.busy())));
+  @Override
+  public void on(StoredEnergy stored) {
+    storedUntilNs.put(stored.device(), stored.untilNs());
+    List<Stretch> drawn = cut(stored.drawn());
+    double part = (double) lengthNs(drawn) / (double) Math.max(1, lengthNs(stored.drawn()));
+    inside =
+        new StoredEnergy(
+            stored.device(),
+            stored.untilNs(),
+            stored.source(),
+            drawn,
+            part * stored.idleJoules(),
+            part * stored.otherJoules(),
+            part * stored.errorJoules(),
+            Math.round(part * stored.measuredNs()),
+            stored.notes());
   }
 
-  private static long busyNsUntil(long untilNs, List<Stretch> stretches) {
-    return stretches.stream()
+  private void keepIf(boolean kept) {
+    inside = kept ? inside : null;
+  }
+
+  private static long busyNsUntil(long untilNs, List<Stretch> all) {
+    return all.stream()
         .mapToLong(stretch -> stretch.between(Long.MIN_VALUE, untilNs).busyNs())
         .sum();
-  }
-
-  private StoredEnergy clip(StoredEnergy stored) {
-    storedUntilNs.put(stored.device(), stored.untilNs());
-    List<Stretch> drawn = clip(stored.drawn());
-    double part = (double) lengthNs(drawn) / (double) Math.max(1, lengthNs(stored.drawn()));
-    return new StoredEnergy(
-        stored.device(),
-        stored.untilNs(),
-        stored.source(),
-        drawn,
-        part * stored.idleJoules(),
-        part * stored.otherJoules(),
-        part * stored.errorJoules(),
-        Math.round(part * stored.measuredNs()),
-        stored.notes());
   }
 
   private static long lengthNs(List<Stretch> stretches) {
     return stretches.stream().mapToLong(stretch -> stretch.endNs() - stretch.startNs()).sum();
   }
 
-  private List<Stretch> clip(List<Stretch> stretches) {
-    List<Stretch> inside = new ArrayList<>();
-    for (Stretch stretch : stretches) {
-      double part = partOf(stretch.startNs(), stretch.endNs());
-      if (part > 0) {
-        inside.add(
-            new Stretch(
-                Math.max(fromNs, stretch.startNs()),
-                Math.min(toNs, stretch.endNs()),
-                Math.round(part * stretch.busyNs())));
-      }
-    }
-    return inside;
+  private List<Stretch> cut(List<Stretch> stretches) {
+    return stretches.stream()
+        .filter(stretch -> partOf(stretch.startNs(), stretch.endNs()) > 0)
+        .map(stretch -> stretch.between(fromNs, toNs))
+        .toList();
   }
 
   private static Distribution thinned(Distribution times, double part) {

@@ -6,11 +6,14 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.gpuagent.model.CallTotals;
 import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.Distribution;
+import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Key;
+import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.PartSink;
 import dev.gpuagent.model.Quantity;
+import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.Stretch;
@@ -65,6 +68,32 @@ class WindowTest {
         .singleElement()
         .satisfies(row -> assertThat(row.totals().meanWatts()).isCloseTo(200, withinPercentage(5)));
     assertThat(profile.devices().get(0).energy().joules()).isCloseTo(600, withinPercentage(5));
+  }
+
+  @Test
+  void lossesAndInstancesCountWhereTheyBegan() {
+    Script script = new Script();
+    for (int second = 1; second <= 3; second++) {
+      long timeNs = Script.START_NS + second * 1000 * MS;
+      long gpuNs = second * MS;
+      Distribution times =
+          new Distribution(gpuNs, gpuNs, List.of(new Distribution.Bucket(gpuNs, 1)));
+      script.add(new Loss(timeNs, Loss.Kind.UNTIMED, "no times", second));
+      script.add(new Loss(timeNs, Loss.Kind.DROPPED, "no room", 10L * second));
+      script.add(new Loss(timeNs, Loss.Kind.UNRECORDED, "readings", 100L * second));
+      script.add(new InstanceTotals("request", timeNs, timeNs, gpuNs, times));
+      script.add(new RangeInstance("request", "id" + second, timeNs, timeNs + gpuNs, gpuNs));
+    }
+    script.add(new Loss(Script.START_NS, Loss.Kind.FAULT, "out of memory", 1));
+
+    Profile profile = cut(script, 1500 * MS, 2500 * MS);
+
+    assertThat(profile.missing())
+        .extracting(Profile.Missing::count)
+        .containsExactlyInAnyOrder(2L, 20L, 200L, 1L);
+    InstanceRow requests = profile.instances().get(0);
+    assertThat(List.of(requests.count(), requests.gpuNs())).containsExactly(1L, 2 * MS);
+    assertThat(requests.slowest()).extracting(RangeInstance::id).containsExactly("id2");
   }
 
   private static Profile cut(Script script, long fromNs, long toNs) {

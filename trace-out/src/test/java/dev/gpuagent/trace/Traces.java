@@ -32,7 +32,7 @@ public final class Traces {
       List<EnergyCharge> charges = new ArrayList<>();
       Analysis analysis = new Analysis(SiteRules.DEFAULT, charges::add);
       Merger merger = new Merger(chunks, analysis::begin);
-      new TraceSet(List.of(inputs)).read(merger::begin, share -> {});
+      new TraceSet(List.of(inputs)).read(merger, share -> {});
       analysis.finish();
       merger.appendEnergy(charges);
     }

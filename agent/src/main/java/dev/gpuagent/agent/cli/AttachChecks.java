@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An attach begins with SIGQUIT, which kills whatever does not expect it. */
 final class AttachChecks {
-  private static final long SIGQUIT_BIT = 1 << 2;
+  private static final int SIGQUIT = 3;
 
   private AttachChecks() {}
 
@@ -60,9 +60,7 @@ final class AttachChecks {
     } else if (flags.contains("-Xrs") || flags.contains("-XX:+ReduceSignalUsage")) {
       return "runs with -Xrs and has no attach socket, so an attach would kill it: start it without, or with -javaagent";
     }
-    boolean handlesSignal =
-        new BigInteger(process.status("SigCgt"), 16).and(BigInteger.valueOf(SIGQUIT_BIT)).signum()
-            != 0;
+    boolean handlesSignal = new BigInteger(process.status("SigCgt"), 16).testBit(SIGQUIT - 1);
     return handlesSignal
         ? null
         : "does not handle SIGQUIT, so an attach would kill it: wait until it has started, or use -javaagent";

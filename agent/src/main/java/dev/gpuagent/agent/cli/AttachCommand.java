@@ -2,7 +2,6 @@ package dev.gpuagent.agent.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuagent.agent.cli.traces.Streams;
 import dev.gpuagent.agent.options.BadOption;
 import dev.gpuagent.agent.options.OptionParser;
 import dev.gpuagent.agent.options.Options;
@@ -26,15 +25,11 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** Starts a recording in a running JVM. The JVM keeps the time. */
 @Command(name = "attach", description = "Record a JVM that is already running.")
-final class AttachCommand extends BaseCommand {
+final class AttachCommand extends JvmCommand {
   private static final long POLL_PERIOD_MS = 200;
-
-  @Parameters(paramLabel = "PID", description = "The JVM's process id.")
-  private long pid;
 
   @Option(
       names = {"-d", "--duration"},
@@ -72,12 +67,11 @@ final class AttachCommand extends BaseCommand {
       out().print(Options.HELP);
       return 0;
     }
-    AttachChecks.requireJdk();
     boolean waits = options.durationNs > 0;
-    Request request =
-        Jvm.request(waits ? Request.Verb.START_AND_WAIT : Request.Verb.START, list, file, "");
     quiet = options.quiet;
-    try (Jvm jvm = Jvm.attach(pid, err())) {
+    try (Jvm jvm = attach()) {
+      Request.Verb verb = waits ? Request.Verb.START_AND_WAIT : Request.Verb.START;
+      Request request = Jvm.request(verb, list, file, "");
       String wanted = file.isEmpty() ? options.file : file;
       if (jvm.isInContainer() && !jvm.sharesFolderOf(Path.of(wanted).toAbsolutePath())) {
         request = staged(request, wanted, waits);
@@ -86,16 +80,10 @@ final class AttachCommand extends BaseCommand {
         return record(jvm, request, options.delayNs + options.durationNs);
       }
       Reply started = jvm.send(request);
-      return tell(
-          started.done()
-              ? new Reply(
-                  true,
-                  "",
-                  "Recording to "
-                      + Text.printable(started.trace())
-                      + "\nEnd it with: java -jar gpuagent.jar stop "
-                      + pid)
-              : started);
+      String hint =
+          "Recording to %s\nEnd it with: java -jar gpuagent.jar stop %s"
+              .formatted(Text.printable(started.trace()), pid);
+      return tell(started.done() ? new Reply(true, "", hint) : started);
     }
   }
 
@@ -108,14 +96,19 @@ final class AttachCommand extends BaseCommand {
             ? "gpuagent-" + pid
             : String.valueOf(path.getFileName()).replaceFirst("\\.pftrace$", "");
     destination = isFolder ? path : requireNonNull(path.getParent());
-    if (!waits && !quiet) {
-      err()
-          .println(
-              "Process "
-                  + pid
-                  + " has files of its own: stop will fetch the trace into the folder that it is run in.");
+    if (!waits) {
+      note(
+          "Process "
+              + pid
+              + " has files of its own: stop will fetch the trace into the folder that it is run in.");
     }
     return request.withFile(Container.folderFor(request.token()), name + ".pftrace");
+  }
+
+  private void note(String line) {
+    if (!quiet) {
+      err().println(Text.printable(line));
+    }
   }
 
   /** With the option quiet, only warnings and failures. */
@@ -138,19 +131,9 @@ final class AttachCommand extends BaseCommand {
         return show(started);
       }
       Path trace = Path.of(started.trace());
-      if (!quiet) {
-        err()
-            .println(
-                "Recording to "
-                    + Text.printable(
-                        (Container.isStaged(started.trace())
-                                ? destination.resolve(trace.getFileName())
-                                : trace)
-                            .toString())
-                    + " for "
-                    + Units.time(totalNs)
-                    + " (Ctrl-C stops early)");
-      }
+      Path shown =
+          Container.isStaged(started.trace()) ? destination.resolve(trace.getFileName()) : trace;
+      note("Recording to " + shown + " for " + Units.time(totalNs) + " (Ctrl-C stops early)");
       Reply ended = awaitEnd(jvm, request.token(), trace, totalNs);
       return tell(
           ended != null
@@ -170,12 +153,10 @@ final class AttachCommand extends BaseCommand {
       Reply ended;
       while ((ended = jvm.reply(Reply.endOf(token))) == null) {
         if (terminal) {
+          long seconds = Math.min(totalNs, System.nanoTime() - startNs) / 1_000_000_000;
+          String written = Units.bytes(trace.toFile().length());
           err()
-              .printf(
-                  "\r%d of %d s, %s written   ",
-                  Math.min(totalNs, System.nanoTime() - startNs) / 1_000_000_000,
-                  totalNs / 1_000_000_000,
-                  Units.bytes(trace.toFile().length()))
+              .printf("\r%d of %d s, %s written   ", seconds, totalNs / 1_000_000_000, written)
               .flush();
         }
         Thread.sleep(POLL_PERIOD_MS);
@@ -194,26 +175,19 @@ final class AttachCommand extends BaseCommand {
     new TraceSet(List.of(trace)).read(analysis::begin, progress -> {});
     StringWriter text = new StringWriter();
     TextReport.summary(analysis.result(), new PrintWriter(text));
-    return new Reply(
-        true,
-        "",
-        "Process "
-            + pid
-            + " ended first.\n"
-            + text
-            + "\nTrace: "
-            + Text.printable(trace.toString()));
+    text.append("\nTrace: ").append(Text.printable(trace.toString()));
+    return new Reply(true, "", "Process " + pid + " ended first.\n" + text);
   }
 
   /** On Ctrl-C. The main thread then finds the recording ended, and prints the summary. */
   private void stopEarly(Jvm jvm, String token, CountDownLatch finished) {
     try {
       if (finished.getCount() > 0) {
-        jvm.send(Jvm.request(Request.Verb.STOP, "", "", token));
+        jvm.stop(token);
         finished.await(10, TimeUnit.SECONDS);
       }
     } catch (IOException | InterruptedException e) {
-      err().println("gpuagent: the recording goes on until its time is up: " + Text.reason(e));
+      warn("the recording goes on until its time is up: " + Text.reason(e));
     }
   }
 }

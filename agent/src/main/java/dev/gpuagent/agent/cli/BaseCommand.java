@@ -1,6 +1,7 @@
 package dev.gpuagent.agent.cli;
 
 import dev.gpuagent.agent.remote.Reply;
+import dev.gpuagent.model.Text;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -23,6 +24,11 @@ abstract class BaseCommand implements Callable<Integer> {
 
   CommandLine.ParameterException wrongUsage(String message) {
     return new CommandLine.ParameterException(spec.commandLine(), message);
+  }
+
+  void warn(String message) {
+    err().println("gpuagent: " + Text.printable(message));
+    err().flush();
   }
 
   /** Prints a reply, and gives the exit status. */

@@ -1,21 +1,22 @@
 package dev.gpuagent.agent.cli;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.model.Text;
 import dev.gpuagent.trace.perfetto.TraceSet;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
+import java.nio.channels.ByteChannel;
 import java.nio.channels.Channels;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.SecureDirectoryStream;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
@@ -47,21 +48,17 @@ final class Container implements Closeable {
     Path root = process.pathAsSeenBy(Path.of("/"));
     try (DirectoryStream<Path> all = Files.newDirectoryStream(root)) {
       return new Container(
-          ((SecureDirectoryStream<Path>) all)
-              .newDirectoryStream(Path.of("tmp"), LinkOption.NOFOLLOW_LINKS));
+          ((SecureDirectoryStream<Path>) all).newDirectoryStream(Path.of("tmp"), NOFOLLOW_LINKS));
     } catch (IOException e) {
       throw cannotSee(pid, e);
     }
   }
 
   static IOException cannotSee(long pid, IOException cause) {
+    String problem =
+        "process " + pid + " cannot see this jar and folder, and its /tmp cannot be written";
     return new IOException(
-        "process "
-            + pid
-            + " cannot see this jar and folder, and its /tmp cannot be written ("
-            + Text.reason(cause)
-            + "): run this command in its container",
-        cause);
+        problem + " (" + Text.reason(cause) + "): run this command in its container", cause);
   }
 
   /** The folder in which the JVM is to write a recording. */
@@ -76,13 +73,10 @@ final class Container implements Closeable {
   /** Copies the jar in, and gives its path there. */
   Path lend(Path jar, String token) throws IOException {
     Path name = Path.of("gpuagent-" + token + ".jar");
-    try (OutputStream out =
-        Channels.newOutputStream(
-            tmp.newByteChannel(
-                name, Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)))) {
-      Files.copy(jar, out);
+    try (ByteChannel out = tmp.newByteChannel(name, Set.of(CREATE_NEW, WRITE))) {
+      Files.copy(jar, Channels.newOutputStream(out));
     }
-    tmp.getFileAttributeView(name, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS)
+    tmp.getFileAttributeView(name, PosixFileAttributeView.class, NOFOLLOW_LINKS)
         .setPermissions(PosixFilePermissions.fromString("r--r--r--"));
     return Path.of("/tmp").resolve(name);
   }
@@ -96,8 +90,7 @@ final class Container implements Closeable {
     Path staged = requireNonNull(Path.of(trace).getParent()).getFileName();
 
     Files.createDirectories(folder);
-    try (SecureDirectoryStream<Path> files =
-        tmp.newDirectoryStream(staged, LinkOption.NOFOLLOW_LINKS)) {
+    try (SecureDirectoryStream<Path> files = tmp.newDirectoryStream(staged, NOFOLLOW_LINKS)) {
       for (Path file : files) {
         Path name = file.getFileName();
         if (name.toString().endsWith(".tmp")) {
@@ -106,26 +99,16 @@ final class Container implements Closeable {
           continue;
         }
         Path target = folder.resolve(name);
-        boolean plain =
-            files
-                .getFileAttributeView(name, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS)
-                .readAttributes()
-                .isRegularFile();
-        if (!plain
+        PosixFileAttributeView view =
+            files.getFileAttributeView(name, PosixFileAttributeView.class, NOFOLLOW_LINKS);
+        if (!view.readAttributes().isRegularFile()
             || !name.toString().endsWith(".pftrace")
             || (Files.exists(target) && TraceSet.headerOf(target) == null)) {
-          throw new IOException(
-              "the trace stays in the container's "
-                  + file.getParent()
-                  + ", as "
-                  + target
-                  + " is not a trace");
+          String place = "the trace stays in the container's " + file.getParent();
+          throw new IOException(place + ", as " + target + " is not a trace");
         }
-        try (InputStream in =
-            Channels.newInputStream(
-                files.newByteChannel(
-                    name, Set.of(StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS)))) {
-          Files.copy(in, target, StandardCopyOption.REPLACE_EXISTING);
+        try (ByteChannel in = files.newByteChannel(name, Set.of(READ, NOFOLLOW_LINKS))) {
+          Files.copy(Channels.newInputStream(in), target, StandardCopyOption.REPLACE_EXISTING);
         }
         files.deleteFile(name);
       }

@@ -2,6 +2,7 @@ package dev.gpuagent.agent.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.delayedExecutor;
 
 import com.sun.tools.attach.AgentInitializationException;
 import com.sun.tools.attach.AgentLoadException;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Another JVM, reached through the attach API. */
 final class Jvm implements Closeable {
   /** What the attach protocol takes for one argument, before Java 24. */
-  private static final int MAX_ARGUMENT_BYTES = 1024;
+  private static final int ARGUMENT_BYTES = 1024;
 
   private final long pid;
   private final VirtualMachine machine;
@@ -45,43 +46,26 @@ final class Jvm implements Closeable {
   static Jvm attach(long pid, PrintWriter err) throws IOException {
     AttachChecks.require(pid);
     Container container = Container.of(pid, ownJar());
-    CompletableFuture<Void> attached = new CompletableFuture<>();
-    CompletableFuture.delayedExecutor(2, TimeUnit.SECONDS)
-        .execute(
-            () -> {
-              if (!attached.isDone()) {
-                err.println(
-                    "Waiting for process "
-                        + pid
-                        + " to answer (a first attach under PoCL takes about 7 s)");
-              }
-            });
+    String slow =
+        "Waiting for process " + pid + " to answer (a first attach under PoCL takes about 7 s)";
+    CompletableFuture<Void> notice =
+        CompletableFuture.runAsync(() -> err.println(slow), delayedExecutor(2, TimeUnit.SECONDS));
     try {
       return new Jvm(pid, container, VirtualMachine.attach(Long.toString(pid)));
     } catch (AttachNotSupportedException | IOException e) {
+      String problem = "process " + pid + " does not accept an attach (" + Text.reason(e) + "): ";
       throw new IOException(
-          "process "
-              + pid
-              + " does not accept an attach ("
-              + Text.reason(e)
-              + "): start it with -XX:+StartAttachListener, or with -javaagent",
-          e);
+          problem + "start it with -XX:+StartAttachListener, or with -javaagent", e);
     } finally {
-      attached.complete(null);
+      notice.cancel(false);
     }
   }
 
   static Request request(Request.Verb verb, String options, String file, String recording) {
     String token = Long.toString(new Random().nextLong() >>> 1, Character.MAX_RADIX);
+    String folder = Path.of("").toAbsolutePath().toString();
     return new Request(
-        ThisProcess.agentVersion(),
-        token,
-        verb,
-        Path.of("").toAbsolutePath().toString(),
-        options,
-        file,
-        recording,
-        "");
+        ThisProcess.agentVersion(), token, verb, folder, options, file, recording, "");
   }
 
   /** False only if it is sure that there is none. A loaded agent cannot be unloaded. */
@@ -93,26 +77,18 @@ final class Jvm implements Closeable {
   Reply send(Request request) throws IOException {
     String version = machine.getSystemProperties().getProperty("java.specification.version", "");
     if (version.startsWith("1.") || Integer.parseInt(version) < 17) {
+      throw problem("runs Java " + version + ", and gpuagent needs 17 or newer", null);
+    } else if ((ownJar() + "=" + request.encode()).getBytes(UTF_8).length > ARGUMENT_BYTES) {
       throw new IOException(
-          "process " + pid + " runs Java " + version + ", and gpuagent needs 17 or newer");
-    } else if ((ownJar() + "=" + request.encode()).getBytes(UTF_8).length > MAX_ARGUMENT_BYTES) {
-      throw new IOException(
-          "the paths and options are longer than the "
-              + MAX_ARGUMENT_BYTES
-              + " bytes that an attach can carry: shorten them");
+          "the paths and options are longer than the %s bytes that an attach can carry: shorten them"
+              .formatted(ARGUMENT_BYTES));
     }
     Path jar = lend(request.token());
     try {
       machine.loadAgent(jar.toString(), request.encode());
     } catch (AgentLoadException | AgentInitializationException e) {
-      throw new IOException(
-          "process "
-              + pid
-              + " did not load the agent ("
-              + Text.reason(e)
-              + "): "
-              + remedy(Text.reason(e)),
-          e);
+      throw problem(
+          "did not load the agent (" + Text.reason(e) + "): " + remedy(Text.reason(e)), e);
     } finally {
       if (container != null) {
         container.takeBack(jar);
@@ -126,14 +102,17 @@ final class Jvm implements Closeable {
     return reply;
   }
 
+  /** Ends the recording that the request of this token began, or with "" any. */
+  Reply stop(String token) throws IOException {
+    return send(request(Request.Verb.STOP, "", "", token));
+  }
+
   /** What the request starts ends when this command does, however that comes about. */
   Reply sendForLifeOfCommand(Request request, PrintWriter err) throws IOException {
     // The folder of the attach socket, which both sides can reach.
     boolean linux = LinuxProcess.isLinux();
-    Path inJvm =
-        Path.of(
-            linux ? "/tmp" : System.getProperty("java.io.tmpdir"),
-            "gpuagent-" + request.token() + ".lock");
+    String folder = linux ? "/tmp" : System.getProperty("java.io.tmpdir");
+    Path inJvm = Path.of(folder, "gpuagent-" + request.token() + ".lock");
     Path file = linux ? new LinuxProcess(pid).pathAsSeenBy(inJvm) : inJvm;
     try {
       lock = CommandLock.hold(file);
@@ -145,6 +124,10 @@ final class Jvm implements Closeable {
     } finally {
       file.toFile().delete();
     }
+  }
+
+  private IOException problem(String problem, @Nullable Exception cause) {
+    return new IOException("process " + pid + " " + problem, cause);
   }
 
   /** Throws once the JVM has ended. */

@@ -69,16 +69,10 @@ record LinuxProcess(long pid) {
   List<String> jvmFlags() throws IOException {
     List<String> texts = new ArrayList<>();
     for (String argument : read("cmdline").split("\0", -1)) {
-      File file =
-          argument.startsWith("@")
-              ? new File(
-                  argument.startsWith("@/") ? file("root").toFile() : file("cwd").toFile(),
-                  argument.substring(1))
-              : null;
-      texts.add(
-          file != null && file.isFile()
-              ? Files.readString(file.toPath(), StandardCharsets.ISO_8859_1)
-              : argument);
+      Path named = file(argument.startsWith("@/") ? "root" : "cwd");
+      File file = new File(named.toFile(), argument.replaceFirst("^@", ""));
+      boolean inFile = argument.startsWith("@") && file.isFile();
+      texts.add(inFile ? Files.readString(file.toPath(), StandardCharsets.ISO_8859_1) : argument);
     }
     Arrays.stream(read("environ").split("\0", -1))
         .map(OPTIONS_VARIABLE::matcher)

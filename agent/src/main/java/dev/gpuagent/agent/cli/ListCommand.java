@@ -5,6 +5,7 @@ import com.sun.tools.attach.VirtualMachineDescriptor;
 import dev.gpuagent.model.Text;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -15,7 +16,6 @@ import picocli.CommandLine.Command;
     name = "list",
     description = "Show the JVMs of this user, and the GPU interfaces they have loaded.")
 final class ListCommand extends BaseCommand {
-  private static final int MAX_COMMAND_CHARS = 76;
 
   /** The options of java whose value is the next word. */
   private static final Set<String> WITH_VALUE =
@@ -53,15 +53,10 @@ final class ListCommand extends BaseCommand {
   public Integer call() throws IOException {
     AttachChecks.requireJdk();
     out().printf("%-8s %-12s %s%n", "PID", "GPU", "COMMAND");
-    jvms()
-        .forEach(
-            (pid, command) ->
-                out()
-                    .printf(
-                        "%-8s %-12s %." + MAX_COMMAND_CHARS + "s%n",
-                        pid,
-                        interfacesOf(pid),
-                        Text.printable(command)));
+    for (Map.Entry<Long, String> jvm : jvms().entrySet()) {
+      String command = Text.printable(jvm.getValue());
+      out().printf("%-8s %-12s %.76s%n", jvm.getKey(), interfacesOf(jvm.getKey()), command);
+    }
     return 0;
   }
 

@@ -1,8 +1,5 @@
 package dev.gpuagent.agent.cli;
 
-import dev.gpuagent.agent.cli.traces.DiffCommand;
-import dev.gpuagent.agent.cli.traces.MergeCommand;
-import dev.gpuagent.agent.cli.traces.ReportCommand;
 import dev.gpuagent.agent.options.BadOption;
 import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.agent.output.ThisProcess;
@@ -24,8 +21,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DoctorCommand.class,
       ListCommand.class,
       AttachCommand.class,
-      StatusCommand.class,
-      StopCommand.class,
+      JvmCommand.Status.class,
+      JvmCommand.Stop.class,
       TopCommand.class,
       ReportCommand.class,
       DiffCommand.class,
@@ -48,12 +45,11 @@ public final class Main {
             .setUsageHelpWidth(100)
             .setParameterExceptionHandler((problem, given) -> wrongUsage(problem))
             .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure, command));
+    Choice.registerIn(commands);
     commands.getCommandSpec().usageMessage().footer("", Options.HELP.replace("%", "%%"));
-    commands.getCommandSpec().version("gpuagent " + ThisProcess.agentVersion());
-    commands
-        .getSubcommands()
-        .values()
-        .forEach(command -> command.getCommandSpec().version(commands.getCommandSpec().version()));
+    String version = "gpuagent " + ThisProcess.agentVersion();
+    commands.getCommandSpec().version(version);
+    commands.getSubcommands().values().forEach(each -> each.getCommandSpec().version(version));
     if (arguments.length == 0) {
       commands.usage(commands.getErr());
       System.exit(WRONG_USAGE);

@@ -1,26 +1,21 @@
 package dev.gpuagent.agent.cli;
 
-import dev.gpuagent.agent.cli.traces.Streams;
 import dev.gpuagent.agent.remote.Reply;
 import dev.gpuagent.agent.remote.Request;
 import dev.gpuagent.model.Text;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** Shows what a JVM's lines do on the GPU now. */
 @Command(name = "top", description = "Show a running JVM's call sites by GPU time and power, live.")
-final class TopCommand extends BaseCommand {
+final class TopCommand extends JvmCommand {
   private static final long POLL_PERIOD_MS = 250;
 
   /** A single table is of this long, which the guess at the power needs. */
   private static final long ONCE_MS = 4000;
 
   private static final String CLEAR = "\033[H\033[J";
-
-  @Parameters(paramLabel = "PID", description = "The JVM's process id.")
-  private long pid;
 
   @Option(names = "--once", description = "Print one plain table, as into a pipe.")
   private boolean once;
@@ -29,15 +24,14 @@ final class TopCommand extends BaseCommand {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    AttachChecks.requireJdk();
-    try (Jvm jvm = Jvm.attach(pid, err())) {
-      Request watch = Jvm.request(Request.Verb.TOP, "", "", "");
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> leave(jvm, watch.token())));
+    try (Jvm jvm = attach()) {
+      Request top = Jvm.request(Request.Verb.TOP, "", "", "");
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> leave(jvm, top.token())));
       try {
-        Reply started = jvm.sendForLifeOfCommand(watch, err());
-        return started.done() ? follow(jvm, Reply.tableOf(watch.token())) : show(started);
+        Reply started = jvm.sendForLifeOfCommand(top, err());
+        return started.done() ? follow(jvm, Reply.tableOf(top.token())) : show(started);
       } finally {
-        leave(jvm, watch.token());
+        leave(jvm, top.token());
       }
     }
   }
@@ -66,15 +60,15 @@ final class TopCommand extends BaseCommand {
     return 0;
   }
 
-  /** Ends the watch, and the recording if the watch began it. */
+  /** Ends the table, and the recording if this command began it. */
   private synchronized void leave(Jvm jvm, String token) {
     if (!leaving) {
       leaving = true;
       try {
-        jvm.send(Jvm.request(Request.Verb.STOP, "", "", token));
+        jvm.stop(token);
       } catch (IOException e) {
         if (ProcessHandle.of(pid).isPresent()) {
-          err().println("gpuagent: the recording may go on: " + Text.reason(e));
+          warn("the recording may go on: " + Text.reason(e));
         }
       }
     }

@@ -5,7 +5,7 @@ import java.io.File;
 
 /** The end of the disk, which the timeline leaves to others: 5% of it, and at most a GiB. */
 final class DiskReserve {
-  private static final long MAX_BYTES = 1 << 30;
+  private static final long GIB = 1 << 30;
 
   /** What the timeline may write between two looks. */
   private static final long MARGIN_BYTES = 128 << 10;
@@ -25,7 +25,7 @@ final class DiskReserve {
   void check(File file) {
     long totalBytes = file.isFile() ? file.getTotalSpace() : 0;
     // Twice the margin to go on again, so that the timeline does not flicker.
-    long neededBytes = Math.min(MAX_BYTES, totalBytes / 20) + (reached ? 2 : 1) * MARGIN_BYTES;
+    long neededBytes = Math.min(GIB, totalBytes / 20) + (reached ? 2 : 1) * MARGIN_BYTES;
     reached = totalBytes > 0 && file.getUsableSpace() < neededBytes;
     if (reached) {
       log.warn(

@@ -10,10 +10,10 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a recording's files within the options {@code keep} and {@code disk}. */
@@ -33,7 +33,7 @@ final class KeptFiles {
   /** For all but that copy. */
   private final long maxBytes;
 
-  private final Deque<Part> parts = new ArrayDeque<>();
+  private final Deque<Part> parts = new ConcurrentLinkedDeque<>();
   private long bytes;
   private @Nullable Fold fold;
   private List<Part> folding = List.of();
@@ -42,7 +42,9 @@ final class KeptFiles {
   private boolean inStep;
 
   private long retryNs = System.nanoTime();
-  private boolean anyFolded;
+
+  /** Whether the first file holds totals in place of timeline. For any thread. */
+  volatile boolean anyFolded;
 
   /** One file. */
   static final class Part {
@@ -54,6 +56,7 @@ final class KeptFiles {
 
     long bytes;
     boolean closed;
+    volatile boolean written;
 
     Part(int number, Path path, Path target) {
       this.number = number;
@@ -77,6 +80,7 @@ final class KeptFiles {
       int taken = onDisk ? length : 0;
       makeRoom(taken);
       out.write(chunk, offset, length);
+      part.written = true;
       part.bytes += taken;
       bytes += taken;
     }
@@ -107,17 +111,9 @@ final class KeptFiles {
     return counting;
   }
 
-  /** Oldest first. */
+  /** Those that hold anything, oldest first. For any thread. */
   List<Path> paths() {
-    return parts.stream().map(part -> part.path).toList();
-  }
-
-  int count() {
-    return parts.size();
-  }
-
-  boolean anyFolded() {
-    return anyFolded;
+    return parts.stream().filter(part -> part.written).map(part -> part.path).toList();
   }
 
   /** Deletes the files that are too many. They must be closed. */
@@ -224,12 +220,8 @@ final class KeptFiles {
       Files.deleteIfExists(part.target);
       forget(part);
     }
-    log.detail(
-        "folded the files up to number "
-            + folding.get(folding.size() - 1).number
-            + " into "
-            + totals.length
-            + " bytes");
+    int last = folding.get(folding.size() - 1).number;
+    log.detail("folded the files up to number " + last + " into " + totals.length + " bytes");
   }
 
   private void forget(Part part) {

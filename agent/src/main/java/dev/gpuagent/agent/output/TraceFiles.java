@@ -24,14 +24,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Names and opens the files of one recording. It overwrites nothing but an old trace. */
 final class TraceFiles {
-  private static final int MAX_REMEMBERED = 10_000;
-  private static final int MAX_NAMES_TRIED = 10_000;
+
+  /** So many are tried for one file, and remembered of earlier recordings. */
+  private static final int NAMES = 10_000;
 
   /** The first files of this JVM's recordings. A later attach must not destroy one. */
   private static final Set<Path> USED = ConcurrentHashMap.newKeySet();
@@ -43,7 +45,7 @@ final class TraceFiles {
   private final @Nullable Path given;
 
   private Path first;
-  private Path current;
+  private volatile Path current;
 
   /** Opens a file at a name, or gives null if that is taken. */
   private interface Opener<T> {
@@ -87,7 +89,7 @@ final class TraceFiles {
             });
     if (part == 0) {
       first = current;
-      if (USED.size() < MAX_REMEMBERED) {
+      if (USED.size() < NAMES) {
         USED.add(first);
       }
     }
@@ -121,7 +123,7 @@ final class TraceFiles {
   }
 
   private <T> T atFreeName(Path wanted, Opener<T> opener) throws IOException {
-    for (int tried = 0; tried < MAX_NAMES_TRIED; tried++) {
+    for (int tried = 0; tried < NAMES; tried++) {
       T opened =
           opener.open(
               tried == 0
@@ -147,15 +149,13 @@ final class TraceFiles {
     for (String sibling :
         requireNonNullElse(requireNonNull(file.getParent()).toFile().list(), new String[0])) {
       Matcher number = name.matcher(sibling);
-      ProcessInfo header =
-          number.matches()
-                  && Files.isRegularFile(file.resolveSibling(sibling), LinkOption.NOFOLLOW_LINKS)
-              ? TraceSet.headerOf(file.resolveSibling(sibling))
-              : null;
-      if (header != null
-          && header.mergeShiftNs() == null
-          && header.part() == Integer.parseInt(number.group(1))) {
-        parts.add(file.resolveSibling(sibling));
+      Path part = file.resolveSibling(sibling);
+      if (number.matches() && Files.isRegularFile(part, LinkOption.NOFOLLOW_LINKS)) {
+        ProcessInfo header = TraceSet.headerOf(part);
+        int wanted = Integer.parseInt(number.group(1));
+        if (header != null && header.mergeShiftNs() == null && header.part() == wanted) {
+          parts.add(part);
+        }
       }
     }
     return parts;
@@ -206,21 +206,19 @@ final class TraceFiles {
   }
 
   private static String expand(String pattern, ProcessInfo process) {
-    return Pattern.compile("%[pht%]")
-        .matcher(pattern)
-        .replaceAll(
-            match ->
-                Matcher.quoteReplacement(
-                    switch (match.group()) {
-                      case "%p" -> Integer.toString(process.pid());
-                      case "%h" -> process.host();
-                      // The time zone is left alone: asking for it would fix it before the program
-                      // sets it.
-                      case "%t" ->
-                          DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT)
-                              .withZone(ZoneOffset.UTC)
-                              .format(Instant.ofEpochSecond(0, process.wallClockStartNs()));
-                      default -> "%";
-                    }));
+    Function<String, String> value =
+        code ->
+            switch (code) {
+              case "%p" -> Integer.toString(process.pid());
+              case "%h" -> process.host();
+              // The time zone is left alone: asking for it would fix it before the program sets it.
+              case "%t" ->
+                  DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT)
+                      .withZone(ZoneOffset.UTC)
+                      .format(Instant.ofEpochSecond(0, process.wallClockStartNs()));
+              default -> "%";
+            };
+    Matcher codes = Pattern.compile("%[pht%]").matcher(pattern);
+    return codes.replaceAll(code -> Matcher.quoteReplacement(value.apply(code.group())));
   }
 }

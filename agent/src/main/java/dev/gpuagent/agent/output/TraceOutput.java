@@ -7,7 +7,7 @@ import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceFound;
 import dev.gpuagent.model.EnergyCharge;
 import dev.gpuagent.model.Event;
-import dev.gpuagent.model.EventSink;
+import dev.gpuagent.model.EventVisitor;
 import dev.gpuagent.model.Events;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.ProcessInfo;
@@ -15,13 +15,14 @@ import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.recorder.Log;
+import dev.gpuagent.reports.Caveats;
 import dev.gpuagent.trace.perfetto.ChunkWriter;
+import dev.gpuagent.trace.perfetto.Relocation;
 import dev.gpuagent.trace.perfetto.TraceWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -34,10 +35,11 @@ import org.jspecify.annotations.Nullable;
  * Writes events into the trace's files, one after another. If the disk fails, it says so once.
  * After any other fault, the same call can be made again.
  */
-final class TraceOutput implements EventSink {
+final class TraceOutput implements EventVisitor {
+  final TraceFiles files;
+  final KeptFiles kept;
   private final long maxBytes;
-  private final TraceFiles files;
-  private final KeptFiles kept;
+  private final long heapBytes;
   private final DiskReserve reserve;
   private final Log log;
 
@@ -52,9 +54,12 @@ final class TraceOutput implements EventSink {
   /** The full file, until it is closed. */
   private @Nullable OpenFile previous;
 
-  private volatile State state;
-  private volatile long omitted;
-  private long accounted;
+  /** Why the trace is not being written. For any thread. */
+  volatile @Nullable String failure;
+
+  private volatile long notOnTimeline;
+  private long inLatestGap;
+  private long operations;
 
   /** How long the open file was when the disk was last looked at. */
   private long checkedBytes = -1;
@@ -65,31 +70,21 @@ final class TraceOutput implements EventSink {
     final TraceWriter writer;
     boolean ended;
 
-    OpenFile(OutputStream stream, ProcessInfo process) {
+    OpenFile(OutputStream stream, ProcessInfo process, long heapBytes) {
       this.stream = stream;
-      chunks = new ChunkWriter(stream);
+      chunks = new ChunkWriter(stream, heapBytes);
       writer = new TraceWriter(chunks, process, 0);
     }
 
-    void end(boolean complete) throws IOException {
+    void end(boolean complete, boolean continued) throws IOException {
       if (!ended) {
-        writer.end(complete);
+        writer.end(complete, continued);
         ended = true;
       }
       chunks.flush();
     }
   }
 
-  /**
-   * How it stands, for other threads.
-   *
-   * @param written the files that are kept, oldest first
-   * @param folded whether the first of them holds totals in place of timeline
-   * @param failure why the trace is not being written, or null
-   */
-  record State(Path current, List<Path> written, boolean folded, @Nullable String failure) {}
-
-  /** Something that writes to the open file. */
   private interface Writing {
     void to(OpenFile open) throws IOException;
   }
@@ -99,23 +94,15 @@ final class TraceOutput implements EventSink {
     this.process = process;
     // The oldest file makes room as a whole, and must leave some timeline.
     maxBytes = Math.min(options.maxBytes, options.diskBytes / 4);
+    heapBytes = options.memoryBytes / 40;
     files = new TraceFiles(options, process);
     kept = new KeptFiles(files, options, process, log);
     reserve = new DiskReserve(log);
-    state = new State(files.current(), List.of(), false, null);
-  }
-
-  State state() {
-    return state;
-  }
-
-  long omitted() {
-    return omitted;
   }
 
   /** The operations that it was told of, timed or not. */
-  long accounted() {
-    return accounted;
+  long operations() {
+    return operations;
   }
 
   /** False while the disk, or the option {@code disk}, has room only for totals. */
@@ -129,11 +116,7 @@ final class TraceOutput implements EventSink {
 
   /** Takes a short step in making room. True if there is more to do. */
   boolean foldSome() {
-    boolean more = file != null && kept.foldSome();
-    if (file != null) {
-      noteFiles();
-    }
-    return more;
+    return file != null && kept.foldSome();
   }
 
   void open() {
@@ -145,9 +128,10 @@ final class TraceOutput implements EventSink {
     }
   }
 
+  /** It makes no garbage. */
   @Override
   public void accept(Call like, CallTimes times) {
-    int operations = like.operations().size();
+    int more = like.operations().size();
     rotateIfFull();
     try {
       if (file != null) {
@@ -156,23 +140,34 @@ final class TraceOutput implements EventSink {
     } catch (IOException e) {
       fail(e);
     }
-    accounted += operations;
+    operations += more;
   }
 
   @Override
   @SuppressWarnings("NonAtomicVolatileUpdate") // One thread writes it.
   public void accept(Event event) {
-    long operations = Events.operationsIn(event);
-    long hole = event instanceof TimelineGap omission ? omission.operations() : 0;
+    long more = Events.operationsIn(event);
     rotateIfFull();
-    if (event instanceof DeviceFound found) {
-      devices.add(found);
-    } else if (event instanceof SensorInfo info) {
-      sensors.put(info.device(), info);
-    }
+    inLatestGap = 0;
+    event.visit(this);
     attempt(open -> open.writer.write(event));
-    accounted += operations;
-    omitted += hole;
+    operations += more;
+    notOnTimeline += inLatestGap;
+  }
+
+  @Override
+  public void on(DeviceFound found) {
+    devices.add(found);
+  }
+
+  @Override
+  public void on(SensorInfo info) {
+    sensors.put(info.device(), info);
+  }
+
+  @Override
+  public void on(TimelineGap gap) {
+    inLatestGap = gap.operations();
   }
 
   /** Makes all events so far survive a crash. */
@@ -182,20 +177,39 @@ final class TraceOutput implements EventSink {
   }
 
   void end(boolean complete) {
-    attempt(open -> open.end(complete));
+    attempt(open -> open.end(complete, false));
   }
 
   /** Follows the end. */
   void close(List<EnergyCharge> charges) {
     attempt(
         open -> {
-          TraceWriter.appendEnergy(
-              open.chunks, process.nextPart(open.writer.latestNs()), 0, charges);
+          ProcessInfo after = process.nextPart(open.writer.latestNs());
+          TraceWriter.appendEnergy(open.chunks, after, Relocation.AS_RECORDED, charges);
           open.chunks.close();
           kept.abandonFold();
-          noteFiles();
         });
     file = null;
+  }
+
+  /** The summary's last lines: where the trace is, and how to open it. For any thread. */
+  String hint(boolean ended) {
+    List<Path> paths = kept.paths();
+    String gaps = notOnTimeline == 0 ? "" : Caveats.notOnTimeline(notOnTimeline) + "\n";
+    if (paths.isEmpty()) {
+      return failure == null ? gaps : "";
+    }
+    String others = " to " + paths.get(paths.size() - 1) + ", " + paths.size() + " files";
+    String text =
+        "\nTrace: "
+            + Text.printable(paths.get(0) + (paths.size() > 1 ? others : ""))
+            + (failure != null || !ended ? " (cut short)\n" : "\n")
+            + (kept.anyFolded
+                ? "To stay within disk=, its oldest timeline is gone. All totals were kept.\n"
+                : "")
+            + gaps
+            + "Open it at https://ui.perfetto.dev, or run: java -jar gpuagent.jar report TRACE -o report.html\n";
+    return text.replace("\n", System.lineSeparator());
   }
 
   private void rotateIfFull() {
@@ -214,19 +228,15 @@ final class TraceOutput implements EventSink {
       try {
         file = begin(next);
       } catch (IOException e) {
-        full.writer.write(
-            new Loss(
-                next.startNs(),
-                Loss.Kind.FAULT,
-                "its next file could not be written: " + Text.reason(e),
-                1));
-        full.end(false);
+        String reason = "its next file could not be written: " + Text.reason(e);
+        full.writer.write(new Loss(next.startNs(), Loss.Kind.FAULT, reason, 1));
+        full.end(false, false);
         throw e;
       }
       previous = full;
       process = next;
     }
-    previous.end(true);
+    previous.end(true, true);
     previous.chunks.close();
     opened();
     previous = null;
@@ -234,7 +244,7 @@ final class TraceOutput implements EventSink {
 
   private OpenFile begin(ProcessInfo part) throws IOException {
     opening = opening == null ? kept.open(part.part()) : opening;
-    OpenFile open = new OpenFile(opening, part);
+    OpenFile open = new OpenFile(opening, part, heapBytes);
     for (Event event : Stream.concat(devices.stream(), sensors.values().stream()).toList()) {
       open.writer.write(event);
     }
@@ -245,14 +255,7 @@ final class TraceOutput implements EventSink {
 
   private void opened() throws IOException {
     kept.prune();
-    state = new State(files.current(), kept.paths(), kept.anyFolded(), null);
     log.detail("writing " + files.current());
-  }
-
-  private void noteFiles() {
-    if (kept.count() != state.written.size() || kept.anyFolded() != state.folded) {
-      state = new State(files.current(), kept.paths(), kept.anyFolded(), null);
-    }
   }
 
   private void attempt(Writing writing) {
@@ -267,22 +270,22 @@ final class TraceOutput implements EventSink {
 
   private void fail(IOException cause) {
     String message = "cannot write the trace " + files.current() + ": " + Text.reason(cause);
-    state = new State(files.current(), state.written, state.folded, message);
+    failure = message;
     log.warn(message);
-    for (Closeable stream :
-        Arrays.<@Nullable Closeable>asList(
-            kept::abandonFold,
-            opening,
-            file == null ? null : file.stream,
-            previous == null ? null : previous.stream)) {
-      try {
-        if (stream != null) {
-          stream.close();
-        }
-      } catch (IOException e) {
-        log.detail("closing it failed too: " + e);
-      }
-    }
+    closeAfterFailure(kept::abandonFold);
+    closeAfterFailure(opening);
+    closeAfterFailure(file == null ? null : file.stream);
+    closeAfterFailure(previous == null ? null : previous.stream);
     file = previous = null;
+  }
+
+  private void closeAfterFailure(@Nullable Closeable stream) {
+    try {
+      if (stream != null) {
+        stream.close();
+      }
+    } catch (IOException e) {
+      log.detail("closing it failed too: " + e);
+    }
   }
 }

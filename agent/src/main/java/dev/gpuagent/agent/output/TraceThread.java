@@ -65,7 +65,7 @@ public final class TraceThread {
   /** Null until it is {@link #opened}. */
   public @Nullable Path path() {
     TraceOutput open = output;
-    return open == null ? null : open.state().current();
+    return open == null ? null : open.files.current();
   }
 
   /** Why the trace is not being written, or null. */
@@ -74,15 +74,13 @@ public final class TraceThread {
     String fault = faults.reason();
     return fault != null
         ? fault
-        : open == null || !opened.isOpen()
-            ? "the trace could not be opened in time"
-            : open.state().failure();
+        : open == null || !opened.isOpen() ? "the trace could not be opened in time" : open.failure;
   }
 
   /** The summary's last lines: where the trace is, and how to open it. */
   public String hint() {
     TraceOutput open = output;
-    return open == null ? "" : TraceHint.of(open.state(), open.omitted(), whole);
+    return open == null ? "" : open.hint(whole);
   }
 
   /** Lets it write the energy, and close the trace. */
@@ -165,7 +163,7 @@ public final class TraceThread {
     TraceOutput open = requireNonNull(output);
     if (!whole) {
       recorder.timeline.takeRest(open);
-      List<Loss> losses = recorder.faultLosses(recorder.faults.reason(), open.accounted());
+      List<Loss> losses = recorder.faultLosses(recorder.faults.reason(), open.operations());
       losses.forEach(open::accept);
       open.end(losses.isEmpty());
       whole = true;

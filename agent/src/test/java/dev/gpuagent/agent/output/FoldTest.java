@@ -123,10 +123,10 @@ class FoldTest {
   @Test
   void filesThatAKillLeftAfterTheirFoldCountOnce(@TempDir Path spare) throws Exception {
     SimulatedRun run = new SimulatedRun(folder, 1, "disk=1m,maxsize=64k");
-    while (!run.output.state().folded()) {
+    while (!run.output.kept.anyFolded) {
       work(run, 100, MS);
       run.output.flush();
-      for (Path file : run.output.state().written()) {
+      for (Path file : run.output.kept.paths()) {
         Files.copy(file, spare.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
       }
       run.catchUp();
@@ -136,8 +136,7 @@ class FoldTest {
 
     TraceSet traces = new TraceSet(List.of(folder));
     assertThat(figures(report(Window.ALL, folder))).isEqualTo(figures(truth));
-    traces.read(new Analysis(SiteRules.DEFAULT)::begin, done -> {});
-    assertThat(traces.orphans()).isEmpty();
+    assertThat(traces.read(new Analysis(SiteRules.DEFAULT)::begin, done -> {})).isEmpty();
   }
 
   @Test
@@ -148,9 +147,10 @@ class FoldTest {
     workAndFold(run, 50);
     Analysis analysis = new Analysis(SiteRules.DEFAULT);
     int[] batches = {300};
-    traces.read(analysis::begin, done -> workAndFold(run, batches[0]-- == 300 ? 200 : 0));
+    List<String> warnings =
+        traces.read(analysis::begin, done -> workAndFold(run, batches[0]-- == 300 ? 200 : 0));
 
-    assertThat(traces.orphans()).isEmpty();
+    assertThat(warnings).noneMatch(warning -> warning.contains("what came before"));
     assertThat(analysis.result().operations()).isGreaterThanOrEqualTo(20_000);
   }
 
@@ -158,7 +158,7 @@ class FoldTest {
   @ValueSource(booleans = {true, false})
   void aFileThatIsDeletedOrDamagedIsSaidToBeMissing(boolean deleted) throws Exception {
     SimulatedRun run = new SimulatedRun(folder, 1, "disk=1m");
-    while (run.output.state().written().size() < 3) {
+    while (run.output.kept.paths().size() < 3) {
       workAndFold(run, 1);
     }
     Files.delete(folder.resolve("run.1.pftrace"));
@@ -229,7 +229,10 @@ class FoldTest {
     workAndFold(run, 400);
     run.end();
     assertThat(folder.toFile().list()).hasSizeBetween(2, 3);
-    assertThat(report(Window.ALL, folder).complete()).isTrue();
+    assertThat(report(Window.ALL, folder).faults())
+        .singleElement()
+        .asString()
+        .contains("keep= deletes the oldest");
   }
 
   private void workAndFold(SimulatedRun run, int batches) {

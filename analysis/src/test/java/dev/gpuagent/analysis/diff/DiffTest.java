@@ -10,6 +10,7 @@ import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.Script;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Device;
+import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorInfo;
@@ -145,6 +146,16 @@ class DiffTest {
   @Test
   void aRunThatTimedNothingFails() {
     assertThat(gated(run(10, i -> MS), new Script()).failed()).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"UNTIMED, 1, false", "DROPPED, 2, true", "FAULT, 1, true", "UNRECORDED, 50, false"})
+  void eitherRunMayLackAHundredthOfItsTimesAndNothingElse(
+      Loss.Kind kind, int count, boolean fails) {
+    Script lacking = run(100, i -> MS).add(new Loss(Script.START_NS, kind, "why", count));
+
+    assertThat(gated(lacking, run(100, i -> MS)).failed()).isEqualTo(fails);
+    assertThat(gated(run(100, i -> MS), lacking).failed()).isEqualTo(fails);
   }
 
   @Test

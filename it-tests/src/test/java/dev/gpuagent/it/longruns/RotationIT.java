@@ -42,7 +42,10 @@ class RotationIT {
     long launches = 0;
     for (Path file : files) {
       assertThat(file.toFile().length()).isLessThan((200 + 128) * 1024);
-      Report alone = Report.in(folder, file).exact();
+      Report alone = Report.in(folder, file);
+      assertThat(alone.complete()).isFalse();
+      assertThat(alone.missing())
+          .allMatch(missing -> missing.reason().startsWith("a recording lacks its file"));
       long count = alone.countAt(Awkward.class, "launch");
       assertThat(Perfetto.rows(file, KERNELS_AND_ARROWS))
           .containsExactly((count - alone.omitted()) + "\t" + (count - alone.omitted()));
@@ -66,7 +69,12 @@ class RotationIT {
     assertThat(files).hasSize(2).doesNotContain(folder.resolve(Launch.TRACE));
     assertThat(run.err())
         .contains(" 20000 ", ", 2 files", files.get(0).toString(), files.get(1).toString());
-    assertThat(Report.in(folder, ".").exact().count("add")).isBetween(1L, 10_000L);
+    Report newest = Report.in(folder, ".");
+    assertThat(newest.count("add")).isBetween(1L, 10_000L);
+    assertThat(newest.complete()).isFalse();
+    assertThat(newest.missing())
+        .singleElement()
+        .matches(missing -> missing.reason().contains("keep="));
     assertThat(Command.gpuagent(folder, "report", ".").run().messages())
         .singleElement()
         .asString()

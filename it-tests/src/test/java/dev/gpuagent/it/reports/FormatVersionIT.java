@@ -61,10 +61,12 @@ class FormatVersionIT {
   void aFoldedFileOpensWithItsTotalsAndJoulesAloneAndMerged() {
     Command.gpuagent(folder, "merge", "-o", Launch.TRACE, Fixtures.FOLDED).run().succeeded();
     for (Report report : List.of(Report.in(folder), Report.in(folder, Fixtures.FOLDED))) {
-      assertThat(
-              List.of(
-                  report.exact().count("accelerate"), report.gpuNs("accelerate"), report.omitted()))
+      assertThat(List.of(report.count("accelerate"), report.gpuNs("accelerate"), report.omitted()))
           .containsExactly(4500L, 13_500_000_000L, 9019L);
+      // It is the first file of several.
+      assertThat(report.missing())
+          .singleElement()
+          .matches(missing -> missing.reason().startsWith("a recording lacks its files from"));
       assertThat(report.noTimeline()).containsExactly(new Report.Span(0, 17_580_344_130L));
       assertThat(report.sites().stream().mapToDouble(Report.Site::energyJ).sum())
           .isCloseTo(13.5 * 400 + 2.25 * 150, withinPercentage(2));

@@ -1,11 +1,25 @@
 package dev.gpuagent.trace.perfetto;
 
+import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallTimes;
-import dev.gpuagent.model.UnattributedWork;
+import dev.gpuagent.model.Caller;
+import dev.gpuagent.model.Dim3;
+import dev.gpuagent.model.Operation;
+import dev.gpuagent.model.Timing;
+import dev.gpuagent.model.Work;
+import dev.gpuagent.trace.perfetto.InternWriter.Table;
+import dev.gpuagent.trace.perfetto.SequenceWriter.Draft;
+import dev.gpuagent.trace.proto.Perfetto.Argument;
+import dev.gpuagent.trace.proto.Perfetto.Launch;
 import dev.gpuagent.trace.proto.Perfetto.Packet;
+import dev.gpuagent.trace.proto.Perfetto.RenderStage;
+import dev.gpuagent.trace.proto.Perfetto.Size;
 import dev.gpuagent.trace.proto.Perfetto.Trace;
+import dev.gpuagent.trace.proto.Perfetto.TrackEvent;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,23 +27,21 @@ import org.jspecify.annotations.Nullable;
  * times are encoded once, into a {@link Stencil}.
  */
 final class CallWriter {
-  private static final int MAX_SHAPES = 1024;
+  private static final int STENCIL_BYTES = 400;
 
   private final SequenceWriter sequence;
-  private final ChunkWriter chunks;
-  private final IdentityHashMap<Call, Shape> shapes = new IdentityHashMap<>();
+  private final IdentityHashMap<Call, Seen> seen = new IdentityHashMap<>();
 
   /** A call's times, and then its event id. */
   private final long[] numbers = new long[CallTimes.COUNT + 1];
 
   private long eventId;
 
-  /** A shape that was seen only once has no stencil. It holds while the epoch lasts. */
-  private record Shape(@Nullable Stencil stencil, boolean stamped, int epoch) {}
+  /** A call that was seen only once has no stencil. It holds while the epoch lasts. */
+  private record Seen(@Nullable Stencil stencil, boolean stamped, int epoch) {}
 
-  CallWriter(SequenceWriter sequence, ChunkWriter chunks) {
+  CallWriter(SequenceWriter sequence) {
     this.sequence = sequence;
-    this.chunks = chunks;
     // Perfetto links equal event ids even across processes.
     eventId = (long) sequence.id << 32;
   }
@@ -37,23 +49,23 @@ final class CallWriter {
   void write(Call like, CallTimes times) {
     System.arraycopy(times.values, 0, numbers, 0, CallTimes.COUNT);
     numbers[CallTimes.COUNT] = ++eventId;
-    Shape shape = shapes.get(like);
+    Seen before = seen.get(like);
     boolean known =
-        shape != null && shape.epoch == sequence.epoch() && shape.stamped == times.stamped;
-    Stencil stencil = shape != null && known ? shape.stencil : null;
+        before != null && before.epoch == sequence.epoch() && before.stamped == times.stamped;
+    Stencil stencil = before != null && known ? before.stencil : null;
     if (stencil != null && stencil.fill(numbers)) {
-      chunks.add(stencil.bytes);
+      sequence.chunks.add(stencil.bytes);
     } else {
       writeSlowly(like, times, known, stencil);
     }
   }
 
   void write(Call call) {
-    CallPackets.of(call, ++eventId, sequence).forEach(sequence::write);
+    packets(call, ++eventId).forEach(sequence::write);
   }
 
-  void write(UnattributedWork work) {
-    sequence.write(CallPackets.of(work.operation(), ++eventId, sequence.interned));
+  void write(Operation unattributed) {
+    sequence.write(packet(unattributed, ++eventId));
   }
 
   private void writeSlowly(Call like, CallTimes times, boolean known, @Nullable Stencil narrower) {
@@ -62,10 +74,10 @@ final class CallWriter {
         known
             ? new Stencil(numbers, narrower, values -> encode(like, times.stamped, values))
             : null;
-    if (shapes.size() >= MAX_SHAPES) {
-      shapes.clear();
+    if ((long) STENCIL_BYTES * seen.size() >= sequence.chunks.tableBytes / 2) {
+      seen.clear();
     }
-    shapes.put(like, new Shape(stencil, times.stamped, sequence.epoch()));
+    seen.put(like, new Seen(stencil, times.stamped, sequence.epoch()));
   }
 
   private byte[] encode(Call like, boolean stamped, long[] values) {
@@ -73,10 +85,80 @@ final class CallWriter {
     times.stamped = stamped;
     System.arraycopy(values, 0, times.values, 0, CallTimes.COUNT);
     Trace.Builder trace = Trace.newBuilder();
-    for (Packet.Builder packet :
-        CallPackets.of(times.applyTo(like), values[CallTimes.COUNT], sequence)) {
+    for (Packet.Builder packet : packets(times.applyTo(like), values[CallTimes.COUNT])) {
       trace.addPacket(sequence.addressed(packet));
     }
     return trace.build().toByteArray();
+  }
+
+  /** The operations go first, so that a reader has them when it meets their call. */
+  private List<Packet.Builder> packets(Call call, long id) {
+    Caller caller = call.caller();
+    long track = sequence.threadTrack(caller.thread());
+    Draft begin =
+        sequence.event(call.sequel() ? TrackEvent.Type.INSTANT : TrackEvent.Type.BEGIN, track);
+    begin.named(Names.of(call.kind()), call.name()).from(caller.path());
+    begin.with("range", caller.range()).with("error", call.error()).withStage(caller.task());
+    if (caller.task() != null) {
+      begin.with("spark_task", caller.task().id());
+    }
+    for (Attribute attribute : call.attributes()) {
+      if (attribute.text() == null) {
+        begin.with(attribute.name(), attribute.number());
+      } else {
+        begin.with(attribute.name(), attribute.text());
+      }
+    }
+    List<Packet.Builder> packets = new ArrayList<>();
+    call.operations().forEach(operation -> packets.add(packet(operation, id)));
+    if (!packets.isEmpty()) {
+      begin.with("gpu_ns", call.operations().stream().mapToLong(Operation::durationNs).sum());
+      begin.event.getGpuCorrelationBuilder().setSubmittedEventId(id);
+    }
+    packets.add(begin.at(call.startNs()));
+    if (!call.sequel()) {
+      packets.add(sequence.event(TrackEvent.Type.END, track).at(call.endNs()));
+    }
+    return packets;
+  }
+
+  private Packet.Builder packet(Operation operation, long id) {
+    Work work = operation.work();
+    Launch.Builder launch = Launch.newBuilder();
+    if (work.grid() != null) {
+      launch.setGrid(size(work.grid()));
+    }
+    if (work.block() != null) {
+      launch.setBlock(size(work.block()));
+    }
+    if (work.bytes() != 0) {
+      launch.addArguments(argument(Attribute.of(Attribute.BYTES, work.bytes())));
+    }
+    if (operation.timing() != Timing.DEVICE) {
+      launch.addArguments(argument(Attribute.of("timing", operation.timing().label())));
+    }
+    operation.attributes().forEach(attribute -> launch.addArguments(argument(attribute)));
+    int gpu = sequence.gpu(operation.queue().device());
+    RenderStage.Builder stage =
+        RenderStage.newBuilder()
+            .setEventId(id)
+            .setGpuId(gpu)
+            .setDuration(operation.durationNs())
+            .setContextIid(sequence.interned.context(operation.queue().api()))
+            .setQueueIid(sequence.interned.queue(gpu, operation.queue().name()))
+            .setStageIid(sequence.interned.stage(work));
+    return sequence.packet(operation.startNs()).setRenderStage(stage.setLaunch(launch));
+  }
+
+  private static Size size(Dim3 size) {
+    return Size.newBuilder().setX(size.x()).setY(size.y()).setZ(size.z()).build();
+  }
+
+  private Argument.Builder argument(Attribute attribute) {
+    Argument.Builder argument =
+        Argument.newBuilder().setNameIid(sequence.interned.id(Table.ARGUMENT, attribute.name()));
+    return attribute.text() == null
+        ? argument.setIntValue(attribute.number())
+        : argument.setStringIid(sequence.interned.id(Table.VALUE, attribute.text()));
   }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a file's compressed chunks, up to its end or to where it was cut. */
 final class ChunkReader implements Closeable {
-  private static final int MAX_CHUNK_BYTES = 16 * 1024 * 1024;
+  static final int MAX_CHUNK_BYTES = 16 * 1024 * 1024;
   private static final int PACKET_TAG =
       Trace.PACKET_FIELD_NUMBER << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
 

@@ -32,7 +32,16 @@ public final class ChunkWriter implements Closeable {
   /** Starts at random, so that files of different processes can be concatenated. */
   private int lastSequenceId = ThreadLocalRandom.current().nextInt(1, 2_000_000_000);
 
+  /** What the tables of one part may take, before they start afresh. */
+  final long tableBytes;
+
   public ChunkWriter(OutputStream out) {
+    this(out, 1 << 20);
+  }
+
+  /** It and a part's tables take about {@code heapBytes}, within what readers can cope with. */
+  public ChunkWriter(OutputStream out, long heapBytes) {
+    tableBytes = Math.max(CHUNK_BYTES / 2, Math.min(4 << 20, (heapBytes - packets.length) / 3 * 2));
     this.out = out;
   }
 
@@ -84,11 +93,8 @@ public final class ChunkWriter implements Closeable {
         new DeflaterOutputStream(compressed, deflater, CHUNK_BYTES / 16)) {
       deflating.write(packets, 0, size);
     }
-    byte[] chunk =
-        Trace.newBuilder()
-            .addPacket(Packet.newBuilder().setCompressedPackets(compressed.toByteString()))
-            .build()
-            .toByteArray();
+    Packet.Builder packet = Packet.newBuilder().setCompressedPackets(compressed.toByteString());
+    byte[] chunk = Trace.newBuilder().addPacket(packet).build().toByteArray();
     out.write(chunk);
     size = 0;
     bytesWritten += chunk.length;

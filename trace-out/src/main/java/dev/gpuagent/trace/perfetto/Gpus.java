@@ -1,5 +1,7 @@
 package dev.gpuagent.trace.perfetto;
 
+import static dev.gpuagent.trace.perfetto.Names.text;
+
 import com.google.protobuf.ByteString;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.trace.proto.Perfetto.GpuInfo;
@@ -13,23 +15,21 @@ import java.util.UUID;
 
 /** Perfetto's list of GPUs, in which a device's position is its id. */
 final class Gpus {
-  private static final int MAX_DEVICES = 1024;
+
+  private static final int PLAUSIBLE_COUNT = 1024;
 
   private Gpus() {}
 
   static GpuInfo encode(List<Device> devices) {
     GpuInfo.Builder info = GpuInfo.newBuilder();
     for (Device device : devices) {
-      GpuInfo.Gpu.Builder gpu =
-          GpuInfo.Gpu.newBuilder()
-              .setName(Texts.of(device.nameAmong(devices)))
-              .setVendor(Texts.of(device.vendor()))
-              .setModel(Texts.of(device.name()));
+      GpuInfo.Gpu.Builder gpu = info.addGpusBuilder().setName(text(device.nameAmong(devices)));
+      gpu.setVendor(text(device.vendor())).setModel(text(device.name()));
       if (device.architecture() != null) {
-        gpu.setArchitecture(Texts.of(device.architecture()));
+        gpu.setArchitecture(text(device.architecture()));
       }
       if (device.pciAddress() != null) {
-        gpu.setPciBdf(Texts.of(device.pciAddress()));
+        gpu.setPciBdf(text(device.pciAddress()));
       }
       UUID uuid = device.uuid();
       if (uuid != null) {
@@ -37,19 +37,15 @@ final class Gpus {
         bytes.putLong(uuid.getMostSignificantBits()).putLong(uuid.getLeastSignificantBits());
         gpu.setUuid(ByteString.copyFrom(bytes.array()));
       }
-      for (Map.Entry<String, String> detail : new TreeMap<>(device.details()).entrySet()) {
-        gpu.addExtraInfo(
-            GpuInfo.Extra.newBuilder()
-                .setKey(Texts.of(detail.getKey()))
-                .setValue(Texts.of(detail.getValue())));
-      }
-      info.addGpus(gpu);
+      new TreeMap<>(device.details())
+          .forEach(
+              (key, value) -> gpu.addExtraInfoBuilder().setKey(text(key)).setValue(text(value)));
     }
     return info.build();
   }
 
   static List<Device> decode(GpuInfo info) throws IOException {
-    if (info.getGpusCount() > MAX_DEVICES) {
+    if (info.getGpusCount() > PLAUSIBLE_COUNT) {
       throw new IOException("there are too many GPUs");
     }
     List<Device> devices = new ArrayList<>();

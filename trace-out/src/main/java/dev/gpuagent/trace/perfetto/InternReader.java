@@ -3,10 +3,17 @@ package dev.gpuagent.trace.perfetto;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.model.Api;
+import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.OperationKind;
-import dev.gpuagent.trace.proto.Perfetto;
+import dev.gpuagent.trace.proto.Perfetto.Callstack;
+import dev.gpuagent.trace.proto.Perfetto.Context;
+import dev.gpuagent.trace.proto.Perfetto.InternedData;
+import dev.gpuagent.trace.proto.Perfetto.InternedText;
+import dev.gpuagent.trace.proto.Perfetto.Mapping;
+import dev.gpuagent.trace.proto.Perfetto.Specification;
+import dev.gpuagent.trace.proto.Perfetto.StackFrame;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,22 +24,20 @@ import java.util.Map;
 final class InternReader {
   // Well above what the writer of any released format keeps.
   static final int MAX_BYTES = 16 << 20;
-  private static final int MAX_ENTRIES = 200_000;
-
-  private static final Map<String, Frame.Origin> ORIGINS = Names.index(Frame.Origin.class);
+  private static final int ENTRY_BYTES = 80;
 
   private final Map<Long, Object> entries = new HashMap<>();
   private long bytes;
 
   /** A queue's name, or an operation's name and kind. */
-  record Specification(String name, OperationKind kind) {}
+  record Label(String name, OperationKind kind) {}
 
-  void read(Perfetto.InternedData data) throws IOException {
+  void read(InternedData data) throws IOException {
     bytes += data.getSerializedSize();
     if (bytes > MAX_BYTES) {
       throw new IOException("too much is interned");
     }
-    for (List<Perfetto.InternedText> table :
+    for (List<InternedText> table :
         List.of(
             data.getCategoriesList(),
             data.getEventNamesList(),
@@ -42,25 +47,27 @@ final class InternReader {
             data.getFunctionNamesList(),
             data.getSourcePathsList(),
             data.getMappingPathsList())) {
-      for (Perfetto.InternedText entry : table) {
+      for (InternedText entry : table) {
         put(entry.getIid(), entry.getText().toStringUtf8());
       }
     }
     readStacks(data);
-    for (Perfetto.Context entry : data.getContextsList()) {
-      put(entry.getIid(), entry.getApi() == Perfetto.Context.Api.CUDA ? Api.CUDA : Api.OPENCL);
+    for (Context entry : data.getContextsList()) {
+      put(entry.getIid(), entry.getApi() == Context.Api.CUDA ? Api.CUDA : Api.OPENCL);
     }
-    for (Perfetto.Specification entry : data.getSpecificationsList()) {
-      put(
-          entry.getIid(),
-          new Specification(
-              entry.getName().toStringUtf8(),
-              Names.operationKind(entry.getDescription().toStringUtf8())));
+    for (Specification entry : data.getSpecificationsList()) {
+      OperationKind kind = Names.parse(entry.getDescription().toStringUtf8(), OperationKind.OTHER);
+      put(entry.getIid(), new Label(entry.getName().toStringUtf8(), kind));
     }
   }
 
   String text(long id) throws IOException {
     return get(id, String.class);
+  }
+
+  /** No text has the id 0. */
+  Attribute attribute(String name, long textId, long number) throws IOException {
+    return textId == 0 ? Attribute.of(name, number) : Attribute.of(name, text(textId));
   }
 
   <T> T get(long id, Class<T> type) throws IOException {
@@ -73,7 +80,7 @@ final class InternReader {
 
   /** Tracks share the table: their ids are random, or a random number plus a thread's id. */
   void put(long id, Object value) throws IOException {
-    if (entries.size() > MAX_ENTRIES) {
+    if (entries.size() > MAX_BYTES / ENTRY_BYTES) {
       throw new IOException("too much is interned");
     }
     entries.put(id, value);
@@ -84,20 +91,16 @@ final class InternReader {
     bytes = 0;
   }
 
-  private void readStacks(Perfetto.InternedData data) throws IOException {
-    for (Perfetto.Mapping entry : data.getMappingsList()) {
-      put(entry.getIid(), ORIGINS.getOrDefault(text(entry.getPathIid()), Frame.Origin.LIBRARY));
+  private void readStacks(InternedData data) throws IOException {
+    for (Mapping entry : data.getMappingsList()) {
+      put(entry.getIid(), Names.parse(text(entry.getPathIid()), Frame.Origin.LIBRARY));
     }
-    for (Perfetto.StackFrame entry : data.getFramesList()) {
-      put(
-          entry.getIid(),
-          new Frame(
-              text(entry.getFunctionIid()),
-              entry.hasSourceIid() ? text(entry.getSourceIid()) : null,
-              entry.getLine(),
-              get(entry.getMappingIid(), Frame.Origin.class)));
+    for (StackFrame entry : data.getFramesList()) {
+      String file = entry.hasSourceIid() ? text(entry.getSourceIid()) : null;
+      Frame.Origin origin = get(entry.getMappingIid(), Frame.Origin.class);
+      put(entry.getIid(), new Frame(text(entry.getFunctionIid()), file, entry.getLine(), origin));
     }
-    for (Perfetto.Callstack entry : data.getCallstacksList()) {
+    for (Callstack entry : data.getCallstacksList()) {
       List<Frame> frames = new ArrayList<>();
       for (int i = entry.getFrameIidsCount() - 1; i >= 0; i--) {
         frames.add(get(entry.getFrameIids(i), Frame.class));

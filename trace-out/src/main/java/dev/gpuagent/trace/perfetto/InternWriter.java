@@ -1,188 +1,174 @@
 package dev.gpuagent.trace.perfetto;
 
-import static java.util.Objects.requireNonNull;
+import static dev.gpuagent.trace.perfetto.Names.text;
 
 import dev.gpuagent.model.Api;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.ProcessInfo;
+import dev.gpuagent.model.Work;
 import dev.gpuagent.trace.proto.Perfetto.Callstack;
 import dev.gpuagent.trace.proto.Perfetto.Context;
 import dev.gpuagent.trace.proto.Perfetto.InternedData;
 import dev.gpuagent.trace.proto.Perfetto.InternedText;
-import dev.gpuagent.trace.proto.Perfetto.Mapping;
+import dev.gpuagent.trace.proto.Perfetto.Packet;
 import dev.gpuagent.trace.proto.Perfetto.Specification;
 import dev.gpuagent.trace.proto.Perfetto.StackFrame;
-import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gives ids to repeated strings and stacks, and gathers the new ones for the next packet. */
 final class InternWriter {
-  private final ProcessInfo process;
-  private final InternedData.Builder fresh = InternedData.newBuilder();
-  private final List<Map<?, ?>> tables = new ArrayList<>();
-  final Strings categories = new Strings(fresh::addCategories);
-  final Strings eventNames = new Strings(fresh::addEventNames);
-  final Strings annotationNames = new Strings(fresh::addAnnotationNames);
-  final Strings argumentNames = new Strings(fresh::addArgumentNames);
-  final Strings values = new Strings(fresh::addStringValues);
-  private final Strings functions = new Strings(fresh::addFunctionNames);
-  private final Strings sources = new Strings(fresh::addSourcePaths);
-  private final Strings mappingPaths = new Strings(fresh::addMappingPaths);
-  private final Map<Frame.Origin, Long> mappings = table();
-  private final Map<Frame, Long> frames = table();
-  private final Map<CallPath, Stack> stacks = table();
-  private final Map<Api, Long> contexts = table();
-  private final Map<String, Long> queues = table();
-  private final Map<OperationKind, Map<String, Long>> stages = new EnumMap<>(OperationKind.class);
-  private long lastId;
-  private long lastIdTaken;
-  private long lastIdWhenCleared;
-  private long bytes;
+  private static final int ENTRY_BYTES = 100;
+
+  // Perfetto tells queues and contexts apart by their ids, so those must not come from the counter.
+  // Contexts lie below its range, and queues above.
+  private static final long CONTEXT_IDS = 256;
+  private static final long QUEUE_BIT = 1L << 48;
+
+  /** Perfetto's tables of strings. */
+  enum Table {
+    CATEGORY,
+    EVENT,
+    ANNOTATION,
+    ARGUMENT,
+    VALUE,
+    FUNCTION,
+    SOURCE,
+    MAPPING
+  }
 
   /** A call path's id, and its call site. */
   record Stack(long id, @Nullable String site) {}
 
-  /** One of Perfetto's tables of strings. */
-  final class Strings {
-    private final Consumer<InternedText> define;
-    private final Map<String, Long> ids = table();
-
-    private Strings(Consumer<InternedText> define) {
-      this.define = define;
-    }
-
-    long id(String text) {
-      Long id = ids.get(text);
-      return id != null ? id : add(text);
-    }
-
-    private long add(String text) {
-      define.accept(InternedText.newBuilder().setIid(++lastId).setText(Texts.of(text)).build());
-      ids.put(text, lastId);
-      return lastId;
-    }
-  }
+  private final ProcessInfo process;
+  private final InternedData.Builder fresh = InternedData.newBuilder();
+  private final Map<Object, Long> ids = new HashMap<>();
+  private final Map<CallPath, Stack> stacks = new HashMap<>();
+  private long lastId = CONTEXT_IDS;
+  private boolean anyFresh;
+  private long textBytes;
 
   InternWriter(ProcessInfo process) {
     this.process = process;
-    for (OperationKind kind : OperationKind.values()) {
-      stages.put(kind, table());
-    }
+  }
+
+  long id(Table table, String text) {
+    return intern(
+        Map.entry(table, text),
+        id -> define(table, InternedText.newBuilder().setIid(id).setText(text(text))));
   }
 
   Stack stack(CallPath path) {
-    Stack known = stacks.get(path);
-    return known != null ? known : addStack(path);
+    return stacks.computeIfAbsent(path, this::newStack);
   }
 
   long context(Api api) {
-    Long id = contexts.get(api);
-    return id != null ? id : addContext(api);
-  }
-
-  /** Names a queue, or with a kind, a stage: what older Perfetto versions name a slice after. */
-  long specification(String name, @Nullable OperationKind kind) {
-    Map<String, Long> table = kind == null ? queues : requireNonNull(stages.get(kind));
-    Long id = table.get(name);
-    return id != null ? id : addSpecification(table, name, kind);
-  }
-
-  /** Null if nothing is new. */
-  @Nullable InternedData takeFresh() {
-    if (lastId == lastIdTaken) {
-      return null;
+    long id = 1L + api.ordinal();
+    if (isNew(api, id)) {
+      Context.Api known = api == Api.CUDA ? Context.Api.CUDA : Context.Api.OPENCL;
+      fresh.addContextsBuilder().setIid(id).setPid(process.pid()).setApi(known);
     }
-    InternedData data = fresh.build();
-    fresh.clear();
-    lastIdTaken = lastId;
-    bytes += data.getSerializedSize();
-    return data;
+    return id;
   }
 
-  long size() {
-    return lastId - lastIdWhenCleared;
+  long queue(int gpu, String name) {
+    long id = QUEUE_BIT | (Names.id(process.key(), gpu + " " + name) & (QUEUE_BIT - 1));
+    if (isNew(id, id)) {
+      fresh.addSpecificationsBuilder().setIid(id).setName(text(name));
+    }
+    return id;
   }
 
-  long bytes() {
-    return bytes;
+  /** What older Perfetto versions name a slice after. */
+  long stage(Work work) {
+    return intern(
+        Map.entry(work.kind(), work.name()),
+        id -> {
+          Specification.Builder stage = fresh.addSpecificationsBuilder().setIid(id);
+          stage.setName(text(work.name())).setDescription(text(work.kind().label()));
+          if (work.kind() == OperationKind.KERNEL) {
+            stage.setCategory(Specification.Category.COMPUTE);
+          }
+        });
+  }
+
+  void moveFreshInto(Packet.Builder packet) {
+    if (anyFresh) {
+      InternedData data = fresh.build();
+      packet.setInternedData(data);
+      textBytes += data.getSerializedSize();
+      fresh.clear();
+      anyFresh = false;
+    }
+  }
+
+  long heapBytes() {
+    return textBytes + (long) ENTRY_BYTES * ids.size();
   }
 
   void clear() {
-    bytes = 0;
     fresh.clear();
-    lastIdTaken = lastId;
-    tables.forEach(Map::clear);
-    lastIdWhenCleared = lastId;
+    anyFresh = false;
+    ids.clear();
+    stacks.clear();
+    textBytes = 0;
   }
 
-  private Stack addStack(CallPath path) {
-    Callstack.Builder callstack = Callstack.newBuilder();
+  private Stack newStack(CallPath path) {
+    Callstack.Builder stack = Callstack.newBuilder();
     for (int i = path.frames().size() - 1; i >= 0; i--) {
-      callstack.addFrameIids(frames.computeIfAbsent(path.frames().get(i), this::addFrame));
+      Frame frame = path.frames().get(i);
+      stack.addFrameIids(intern(frame, id -> define(id, frame)));
     }
-    fresh.addCallstacks(callstack.setIid(++lastId));
-    Stack stack = new Stack(lastId, Objects.toString(process.rules().callSite(path), null));
-    stacks.put(path, stack);
-    return stack;
+    long id = intern(path, own -> fresh.addCallstacks(stack.setIid(own)));
+    return new Stack(id, Objects.toString(process.rules().callSite(path), null));
   }
 
-  private long addContext(Api api) {
-    fresh.addContexts(
-        Context.newBuilder()
-            .setIid(++lastId)
-            .setPid(process.pid())
-            .setApi(api == Api.CUDA ? Context.Api.CUDA : Context.Api.OPENCL));
-    contexts.put(api, lastId);
-    return lastId;
-  }
-
-  private long addSpecification(
-      Map<String, Long> table, String name, @Nullable OperationKind kind) {
-    Specification.Builder entry =
-        Specification.newBuilder().setIid(++lastId).setName(Texts.of(name));
-    if (kind != null) {
-      entry.setDescription(Texts.of(kind.label()));
-    }
-    if (kind == OperationKind.KERNEL) {
-      entry.setCategory(Specification.Category.COMPUTE);
-    }
-    fresh.addSpecifications(entry);
-    table.put(name, lastId);
-    return lastId;
-  }
-
-  private long addFrame(Frame frame) {
+  private void define(long id, Frame frame) {
+    long origin = id(Table.MAPPING, Names.of(frame.origin()));
+    long mapping =
+        intern(frame.origin(), own -> fresh.addMappingsBuilder().setIid(own).setPathIid(origin));
+    StackFrame.Builder entry = fresh.addFramesBuilder().setIid(id).setMappingIid(mapping);
+    entry.setFunctionIid(id(Table.FUNCTION, frame.function()));
     // Perfetto merges frames of one method, whatever their lines, unless their addresses differ.
-    StackFrame.Builder entry =
-        StackFrame.newBuilder()
-            .setFunctionIid(functions.id(frame.function()))
-            .setMappingIid(mappings.computeIfAbsent(frame.origin(), this::addMapping))
-            .setRelPc(frame.line())
-            .setLine(frame.line());
+    entry.setLine(frame.line()).setRelPc(frame.line());
     if (frame.file() != null) {
-      entry.setSourceIid(sources.id(frame.file()));
+      entry.setSourceIid(id(Table.SOURCE, frame.file()));
     }
-    fresh.addFrames(entry.setIid(++lastId));
-    return lastId;
   }
 
-  private long addMapping(Frame.Origin origin) {
-    fresh.addMappings(
-        Mapping.newBuilder().setPathIid(mappingPaths.id(Names.of(origin))).setIid(++lastId));
-    return lastId;
+  private void define(Table table, InternedText.Builder text) {
+    switch (table) {
+      case CATEGORY -> fresh.addCategories(text);
+      case EVENT -> fresh.addEventNames(text);
+      case ANNOTATION -> fresh.addAnnotationNames(text);
+      case ARGUMENT -> fresh.addArgumentNames(text);
+      case VALUE -> fresh.addStringValues(text);
+      case FUNCTION -> fresh.addFunctionNames(text);
+      case SOURCE -> fresh.addSourcePaths(text);
+      case MAPPING -> fresh.addMappingPaths(text);
+    }
   }
 
-  private <K, V> Map<K, V> table() {
-    Map<K, V> table = new HashMap<>();
-    tables.add(table);
-    return table;
+  private long intern(Object key, LongConsumer define) {
+    Long id = ids.get(key);
+    if (id == null) {
+      id = ++lastId;
+      ids.put(key, id);
+      define.accept(id);
+      anyFresh = true;
+    }
+    return id;
+  }
+
+  private boolean isNew(Object key, long id) {
+    boolean isNew = ids.putIfAbsent(key, id) == null;
+    anyFresh |= isNew;
+    return isNew;
   }
 }

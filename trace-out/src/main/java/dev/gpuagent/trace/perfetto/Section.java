@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 
 /**
  * The chunks of a file from one offset to another, which can be read without the rest.
@@ -37,8 +36,8 @@ record Section(Path file, ProcessInfo first, long from, long to, long size) {
     return new Section(file, headers.get(0), 0, Long.MAX_VALUE, Files.size(file));
   }
 
-  TraceReader open(Function<ProcessInfo, PartSink> sinks) throws TraceException {
-    return new TraceReader(file, from, to, sinks);
+  TraceReader open(PartSinks sinks) throws TraceException {
+    return new TraceReader(file, TraceBytes.open(file, from), from, to, sinks);
   }
 
   /**
@@ -53,25 +52,20 @@ record Section(Path file, ProcessInfo first, long from, long to, long size) {
     List<ProcessInfo> headers = new ArrayList<>();
     long start = from;
     try (TraceReader reader = open(collectingInto(headers))) {
-      while (reader.readChunk()) {
-        if (!reader.hasOpenParts() && !headers.isEmpty()) {
-          pieces.add(piece(headers.get(0), start, reader.offset()));
+      for (boolean more = true; more; ) {
+        more = reader.readChunk();
+        if (!headers.isEmpty() && !(more && reader.hasOpenParts())) {
+          pieces.add(
+              new Section(file, headers.get(0), start, reader.offset(), reader.offset() - start));
           start = reader.offset();
           headers.clear();
         }
-      }
-      if (!headers.isEmpty()) {
-        pieces.add(piece(headers.get(0), start, reader.offset()));
       }
     }
     return pieces;
   }
 
-  private Section piece(ProcessInfo process, long start, long end) {
-    return new Section(file, process, start, end, end - start);
-  }
-
-  private static Function<ProcessInfo, PartSink> collectingInto(List<ProcessInfo> headers) {
+  private static PartSinks collectingInto(List<ProcessInfo> headers) {
     return process -> {
       headers.add(process);
       return NOWHERE;

@@ -1,7 +1,8 @@
 package dev.gpuagent.trace.perfetto;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.gpuagent.model.Api;
-import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.CallPath;
@@ -12,26 +13,32 @@ import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.DeviceFound;
 import dev.gpuagent.model.DeviceQueue;
 import dev.gpuagent.model.Dim3;
+import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.GcPause;
+import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.Operation;
+import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.PartSink;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Quantity;
+import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangeSpan;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.StackSample;
+import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.TimelineGap;
+import dev.gpuagent.model.Timing;
 import dev.gpuagent.model.UnattributedWork;
 import dev.gpuagent.model.Work;
-import dev.gpuagent.trace.perfetto.InternReader.Specification;
+import dev.gpuagent.trace.perfetto.InternReader.Label;
 import dev.gpuagent.trace.proto.Perfetto.Launch;
 import dev.gpuagent.trace.proto.Perfetto.Packet;
 import dev.gpuagent.trace.proto.Perfetto.RenderStage;
@@ -45,39 +52,36 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.regex.Matcher;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the packets of one sequence back into the events that {@link TraceWriter} was given. */
 final class SequenceReader {
-  private static final Map<String, CallKind> CALL_KINDS = Names.index(CallKind.class);
-  private static final Map<String, Loss.Kind> LOSS_KINDS = Names.index(Loss.Kind.class);
-  private static final Map<String, StackSample.State> STATES = Names.index(StackSample.State.class);
+  private static final Pattern COUNTER_TRACK = Pattern.compile("GPU (\\d{1,4}) (.+)");
+  private static final Map<String, CallKind> CALL_KINDS =
+      Arrays.stream(CallKind.values()).collect(toMap(Names::of, kind -> kind));
   private static final Map<String, Quantity> QUANTITIES =
-      Arrays.stream(Quantity.values())
-          .collect(Collectors.toMap(Quantity::label, Function.identity()));
+      Arrays.stream(Quantity.values()).collect(toMap(Quantity::label, quantity -> quantity));
 
   private final Path file;
-  private final Function<ProcessInfo, PartSink> sinks;
+  private final PartSinks sinks;
   private final InternReader interned = new InternReader();
-  private List<Device> devices = List.of();
-  private List<Operation> operations = new ArrayList<>();
+  private final List<Device> devices = new ArrayList<>();
+  private final List<Operation> operations = new ArrayList<>();
   private long operationsEventId;
   private @Nullable LongFunction<Event> openSlice;
-  private @Nullable PartSink sink;
+  private @Nullable Part part;
   private boolean ended;
-  private boolean cut;
   private boolean sawFault;
-  private long wallClockOffsetNs;
   private long latestNs;
+
+  private record Part(ProcessInfo header, PartSink sink) {}
 
   private record CounterTrack(int device, String label) {}
 
-  SequenceReader(Path file, Function<ProcessInfo, PartSink> sinks) {
+  SequenceReader(Path file, PartSinks sinks) {
     this.file = file;
     this.sinks = sinks;
   }
@@ -92,25 +96,22 @@ final class SequenceReader {
     long timeNs = packet.getTimestamp();
     latestNs = Math.max(latestNs, timeNs);
     if (packet.hasTrackEvent()) {
-      trackEvent(packet);
+      trackEvent(timeNs, packet.getTrackEvent(), packet.getTotals());
     } else if (packet.hasRenderStage()) {
       operation(timeNs, packet.getRenderStage());
     } else if (packet.hasTrack()) {
       track(packet.getTrack());
     } else if (packet.hasTotals()) {
-      releaseUnclaimed();
+      releaseUnattributed();
       Totals totals = packet.getTotals();
-      emit(
-          new DeviceBusy(
-              device(totals.getGpuId()), Series.stretches(totals.getStretchesList(), timeNs)));
+      emit(new DeviceBusy(device(totals.getGpuId()), Series.stretches(totals, timeNs)));
     } else if (packet.hasGpuInfo()) {
-      releaseUnclaimed();
-      int known = devices.size();
-      devices =
-          Stream.concat(devices.stream(), Gpus.decode(packet.getGpuInfo()).stream().skip(known))
-              .toList();
-      for (Device device : devices.subList(known, devices.size())) {
-        emit(new DeviceFound(device));
+      releaseUnattributed();
+      for (Device device : Gpus.decode(packet.getGpuInfo())) {
+        if (device.id() == devices.size()) {
+          devices.add(device);
+          emit(new DeviceFound(device));
+        }
       }
     } else if (!packet.hasInternedData()
         && !packet.hasDefaults()
@@ -121,8 +122,8 @@ final class SequenceReader {
     }
   }
 
-  /** Operations that no call has claimed by the end of their chunk have none. */
-  void releaseUnclaimed() throws IOException {
+  /** Operations that no call has taken by the end of their chunk have none. */
+  void releaseUnattributed() throws IOException {
     for (Operation operation : takeOperations()) {
       emit(new UnattributedWork(operation));
     }
@@ -130,264 +131,266 @@ final class SequenceReader {
 
   /** False for the energy that follows a recording's end. */
   boolean hasHeader() {
-    return sink != null;
+    return part != null;
   }
 
   boolean hasEnded() {
     return ended;
   }
 
-  /** Whether it is incomplete with no reason given. */
-  boolean isCut() {
-    return cut;
-  }
-
   long latestWallClockNs() {
-    return latestNs + wallClockOffsetNs;
+    return latestNs + (part == null ? 0 : part.header.wallClockOffsetNs());
   }
 
-  void end(boolean complete) {
-    if (sink != null && !ended) {
+  void end(boolean complete, boolean continued) {
+    if (part != null && !ended) {
       ended = true;
-      cut = !complete && !sawFault;
-      sink.end(complete);
+      // Only closed files are folded, so a folded one was never the last.
+      if (continued || part.header.folded() != null) {
+        sinks.isContinued(part.header);
+      }
+      if (!complete && !sawFault) {
+        sinks.isCut(part.header);
+      }
+      part.sink.end(complete);
     }
   }
 
   private void track(Track track) throws IOException {
-    Matcher counter = Names.COUNTER_TRACK.matcher(track.getName().toStringUtf8());
+    Matcher counter = COUNTER_TRACK.matcher(track.getName().toStringUtf8());
+    long id = track.getUuid();
     if (track.hasThread()) {
-      interned.put(
-          track.getUuid(),
-          new JavaThread(track.getThread().getTid(), track.getThread().getName().toStringUtf8()));
+      Track.OfThread thread = track.getThread();
+      interned.put(id, new JavaThread(thread.getTid(), thread.getName().toStringUtf8()));
     } else if (counter.matches()) {
-      interned.put(
-          track.getUuid(), new CounterTrack(Integer.parseInt(counter.group(1)), counter.group(2)));
+      interned.put(id, new CounterTrack(Integer.parseInt(counter.group(1)), counter.group(2)));
     }
   }
 
   private void operation(long timeNs, RenderStage stage) throws IOException {
     if (stage.getEventId() != operationsEventId) {
-      releaseUnclaimed();
+      releaseUnattributed();
       operationsEventId = stage.getEventId();
     }
     if (!stage.hasLaunch() || stage.getDuration() < 0) {
       throw new IOException("an operation is malformed");
-    }
-    if (operations.size() > 64 * Call.MAX_OPERATIONS) {
+    } else if (operations.size() > 64 * Call.MAX_OPERATIONS) {
       throw new IOException("a call has too many operations");
     }
     Launch launch = stage.getLaunch();
     Attributes arguments = new Attributes(launch, interned);
-    Specification what = interned.get(stage.getStageIid(), Specification.class);
+    Label what = interned.get(stage.getStageIid(), Label.class);
     DeviceQueue queue =
         new DeviceQueue(
             device(stage.getGpuId()),
             interned.get(stage.getContextIid(), Api.class),
-            interned.get(stage.getQueueIid(), Specification.class).name());
-    Work work =
-        new Work(
-            what.kind(),
-            what.name(),
-            arguments.takeNumber(Attribute.BYTES),
-            launch.hasGrid() ? size(launch.getGrid()) : null,
-            launch.hasBlock() ? size(launch.getBlock()) : null);
-    operations.add(
-        new Operation(
-            queue, work, timeNs, stage.getDuration(), arguments.takeTiming(), arguments.rest()));
+            interned.get(stage.getQueueIid(), Label.class).name());
+    Dim3 grid = launch.hasGrid() ? size(launch.getGrid()) : null;
+    Dim3 block = launch.hasBlock() ? size(launch.getBlock()) : null;
+    Work work = new Work(what.kind(), what.name(), arguments.number("bytes"), grid, block);
+    Timing timing = arguments.constant("timing", Timing.DEVICE);
+    operations.add(new Operation(queue, work, timeNs, stage.getDuration(), timing, arguments.rest));
   }
 
   private static Dim3 size(Size size) {
     return new Dim3(size.getX(), size.getY(), size.getZ());
   }
 
-  private void trackEvent(Packet packet) throws IOException {
-    TrackEvent event = packet.getTrackEvent();
+  private void trackEvent(long timeNs, TrackEvent event, Totals totals) throws IOException {
     if (!event.hasGpuCorrelation()
         || event.getGpuCorrelation().getSubmittedEventId() != operationsEventId) {
-      releaseUnclaimed();
+      releaseUnattributed();
     }
     if (event.getType() == TrackEvent.Type.END) {
       if (openSlice != null) {
-        emit(openSlice.apply(packet.getTimestamp()));
+        emit(openSlice.apply(timeNs));
       }
       openSlice = null;
     } else if (event.getType() == TrackEvent.Type.COUNTER) {
-      counter(packet.getTimestamp(), event);
-    } else {
-      named(packet.getTimestamp(), event, packet.getTotals());
-    }
-  }
-
-  private void counter(long timeNs, TrackEvent event) throws IOException {
-    CounterTrack track = interned.get(event.getTrackUuid(), CounterTrack.class);
-    Quantity quantity = QUANTITIES.get(track.label);
-    if (quantity != null) {
-      emit(new SensorSample(device(track.device), timeNs, quantity, event.getCounterValue()));
-    } else if (track.label.equals(Names.ALLOCATED_MEMORY)) {
-      emit(new MemoryLevel(device(track.device), timeNs, (long) event.getCounterValue()));
-    }
-  }
-
-  private void named(long timeNs, TrackEvent event, Totals totals) throws IOException {
-    String category = interned.text(event.getCategoryIid());
-    String name = interned.text(event.getNameIid());
-    CallPath path =
-        event.hasCallstackIid()
-            ? interned.get(event.getCallstackIid(), CallPath.class)
-            : CallPath.NONE;
-    Attributes notes = new Attributes(event, interned);
-    CallKind kind = CALL_KINDS.get(category);
-    if (kind != null) {
-      call(timeNs, event, name, kind, path, notes);
-      return;
-    }
-    switch (category) {
-      case Names.HEADER -> header(timeNs, notes);
-      case Names.END -> end(notes.takeNumber(Names.COMPLETE) != 0);
-      case Names.GC -> openSlice = endNs -> new GcPause(name, timeNs, endNs);
-      case Names.OMITTED ->
-          openSlice = endNs -> new TimelineGap(timeNs, endNs, notes.takeNumber(Names.COUNT));
-      case Names.RANGE -> {
-        JavaThread thread = interned.get(event.getTrackUuid(), JavaThread.class);
-        openSlice = endNs -> new RangeSpan(thread, name, timeNs, endNs);
+      CounterTrack track = interned.get(event.getTrackUuid(), CounterTrack.class);
+      Quantity quantity = QUANTITIES.get(track.label);
+      if (quantity != null) {
+        emit(new SensorSample(device(track.device), timeNs, quantity, event.getCounterValue()));
+      } else if (track.label.equals(Names.ALLOCATED_MEMORY)) {
+        emit(new MemoryLevel(device(track.device), timeNs, (long) event.getCounterValue()));
       }
-      case Names.TOTALS -> emit(totals(timeNs, name, path, notes, totals));
-      case Names.STORED_ENERGY ->
-          emit(EnergyPackets.read(device(notes.takeNumber(Names.GPU)), timeNs, notes, totals));
-      case Names.CALL_TOTALS ->
-          emit(
-              new CallTotals(
-                  path,
-                  name,
-                  notes.takeText(Names.ERROR),
-                  notes.takeNumber(Names.COUNT),
-                  notes.takeNumber(Names.HOST_NS)));
-      case Names.SAMPLE -> emit(sample(timeNs, name, path, notes));
-      case Names.INSTANCE, Names.INSTANCE_TOTALS ->
-          emit(InstancePackets.read(category, timeNs, name, notes, totals));
-      case Names.LOSS -> emit(loss(timeNs, name, path, notes));
-      case Names.SENSOR ->
-          emit(
-              new SensorInfo(
-                  device(notes.takeNumber(Names.GPU)),
-                  timeNs,
-                  notes.takeNumber(Names.INSTANT_WINDOW),
-                  notes.takeNumber(Names.AVERAGE_WINDOW),
-                  notes.takeText(Names.REASON)));
-      default -> {
-        // Energy is worked out again from the readings, which a cut file has too.
+    } else {
+      new Named(timeNs, event, totals).read(interned.text(event.getCategoryIid()));
+    }
+  }
+
+  /** An instant, or the start of a slice. */
+  private final class Named {
+    private final long timeNs;
+    private final TrackEvent event;
+    private final Totals totals;
+    private final String name;
+    private final CallPath path;
+    private final Attributes notes;
+
+    Named(long timeNs, TrackEvent event, Totals totals) throws IOException {
+      this.timeNs = timeNs;
+      this.event = event;
+      this.totals = totals;
+      name = interned.text(event.getNameIid());
+      path =
+          event.hasCallstackIid()
+              ? interned.get(event.getCallstackIid(), CallPath.class)
+              : CallPath.NONE;
+      notes = new Attributes(event, interned);
+    }
+
+    void read(String category) throws IOException {
+      switch (category) {
+        case "recording" -> header();
+        case "end" -> end(notes.number("complete") != 0, notes.number("continued") != 0);
+        case "gc" -> openSlice = endNs -> new GcPause(name, timeNs, endNs);
+        case "omitted" ->
+            openSlice = endNs -> new TimelineGap(timeNs, endNs, notes.number("count"));
+        case "range" -> {
+          JavaThread thread = thread();
+          openSlice = endNs -> new RangeSpan(thread, name, timeNs, endNs);
+        }
+        case "totals" -> emit(operationTotals());
+        case "stored_energy" -> emit(storedEnergy());
+        case "call_totals" ->
+            emit(
+                new CallTotals(
+                    path,
+                    name,
+                    notes.optional("error"),
+                    notes.number("count"),
+                    notes.number("host_ns")));
+        case "sample" -> {
+          JavaThread thread = new JavaThread(notes.number("tid"), notes.text("thread"));
+          StackSample.State state = Names.parse(name, StackSample.State.RUNNING);
+          emit(new StackSample(thread, timeNs, notes.number("weight_ns"), state, path));
+        }
+        case "instance" ->
+            emit(
+                new RangeInstance(name, notes.text("id"), timeNs, endNs(), notes.number("gpu_ns")));
+        case "instance_totals" ->
+            emit(new InstanceTotals(name, timeNs, endNs(), notes.number("gpu_ns"), durations()));
+        case "loss" -> emit(loss());
+        case "sensor" -> {
+          long instantNs = notes.number("instant_window_ns");
+          long averageNs = notes.number("average_window_ns");
+          emit(new SensorInfo(gpu(), timeNs, instantNs, averageNs, notes.optional("reason")));
+        }
+        // Energy is passed over: it is worked out again from the readings, which a cut file has
+        // too.
+        default -> call(CALL_KINDS.get(category));
       }
     }
-  }
 
-  private OperationTotals totals(
-      long timeNs, String name, CallPath path, Attributes notes, Totals totals) throws IOException {
-    Key key =
-        new Key(
-            path,
-            Names.operationKind(notes.takeTextOrEmpty(Names.KIND)),
-            name,
-            device(notes.takeNumber(Names.GPU)),
-            notes.takeText(Names.RANGE),
-            notes.takeTask(),
-            notes.takeTiming());
-    return new OperationTotals(
-        key,
-        notes.takeText(Names.THREAD),
-        notes.takeNumber(Attribute.BYTES),
-        Series.distribution(totals.getDurationsList()),
-        Series.distribution(totals.getDelaysList()),
-        Series.stretches(totals.getStretchesList(), timeNs),
-        EnergyPackets.share(notes));
-  }
-
-  private static StackSample sample(long timeNs, String name, CallPath path, Attributes notes) {
-    return new StackSample(
-        new JavaThread(notes.takeNumber(Names.THREAD_ID), notes.takeTextOrEmpty(Names.THREAD)),
-        timeNs,
-        notes.takeNumber(Names.WEIGHT_NS),
-        STATES.getOrDefault(name, StackSample.State.RUNNING),
-        path);
-  }
-
-  private static Loss loss(long timeNs, String name, CallPath path, Attributes notes) {
-    String operation = notes.takeText(Names.OPERATION);
-    return new Loss(
-        timeNs,
-        LOSS_KINDS.getOrDefault(name, Loss.Kind.DROPPED),
-        notes.takeTextOrEmpty(Names.REASON),
-        notes.takeNumber(Names.COUNT),
-        operation == null
-            ? null
-            : new Loss.Place(
-                path, Names.operationKind(notes.takeTextOrEmpty(Names.KIND)), operation));
-  }
-
-  private void call(
-      long startNs, TrackEvent event, String name, CallKind kind, CallPath path, Attributes notes)
-      throws IOException {
-    notes.takeText(Names.CALL_SITE);
-    notes.takeNumber(Names.GPU_NS);
-    Caller caller =
-        new Caller(
-            interned.get(event.getTrackUuid(), JavaThread.class),
-            path,
-            notes.takeText(Names.RANGE),
-            notes.takeTask());
-    String error = notes.takeText(Names.ERROR);
-    List<Operation> caused = takeOperations();
-    if (event.getType() == TrackEvent.Type.INSTANT) {
-      emit(new Call(caller, name, kind, startNs, startNs, error, notes.rest(), caused, true));
-    } else {
-      openSlice =
-          endNs -> new Call(caller, name, kind, startNs, endNs, error, notes.rest(), caused, false);
+    private void call(@Nullable CallKind kind) throws IOException {
+      if (kind == null) {
+        return;
+      }
+      // These two are only for SQL.
+      notes.optional("call_site");
+      notes.number("gpu_ns");
+      Caller caller = new Caller(thread(), path, notes.optional("range"), notes.task());
+      String error = notes.optional("error");
+      List<Operation> caused = takeOperations();
+      if (event.getType() == TrackEvent.Type.INSTANT) {
+        emit(new Call(caller, name, kind, timeNs, timeNs, error, notes.rest, caused, true));
+      } else {
+        openSlice =
+            endNs -> new Call(caller, name, kind, timeNs, endNs, error, notes.rest, caused, false);
+      }
     }
-  }
 
-  private void header(long timeNs, Attributes notes) throws IOException {
-    long format = notes.takeNumber(Names.FORMAT);
-    String version = notes.takeTextOrEmpty(Names.AGENT_VERSION);
-    if (format > Names.FORMAT_VERSION) {
-      throw new TraceException(
-          file, "has trace format " + format + ": read it with gpuagent " + version + " or newer");
+    private OperationTotals operationTotals() throws IOException {
+      OperationKind kind = notes.constant("kind", OperationKind.OTHER);
+      Timing timing = notes.constant("timing", Timing.DEVICE);
+      return new OperationTotals(
+          new Key(path, kind, name, gpu(), notes.optional("range"), notes.task(), timing),
+          notes.optional("thread"),
+          notes.number("bytes"),
+          durations(),
+          Series.distribution(totals.getDelaysList()),
+          Series.stretches(totals, timeNs),
+          notes.has("energy_j")
+              ? new OperationTotals.Energy(notes.real("energy_j"), notes.real("energy_error_j"))
+              : null);
     }
-    if (sink != null) {
-      throw new IOException("a recording starts twice");
-    }
-    wallClockOffsetNs = notes.takeNumber(Names.WALL_CLOCK_OFFSET);
-    Long lastPart = notes.takeOptionalNumber(Names.LAST_PART);
-    sink =
-        sinks.apply(
-            new ProcessInfo(
-                notes.takeNumber(Names.KEY),
-                (int) notes.takeNumber(Names.PART),
-                (int) notes.takeNumber(Names.PID),
-                notes.takeTextOrEmpty(Names.HOST),
-                notes.takeTextOrEmpty(Names.PROCESS),
-                version,
-                timeNs,
-                wallClockOffsetNs,
-                new SiteRules(
-                    prefixes(notes.takeTextOrEmpty(Names.APP)),
-                    prefixes(notes.takeTextOrEmpty(Names.SKIP))),
-                notes.takeOptionalNumber(Names.MERGE_SHIFT),
-                lastPart == null
-                    ? null
-                    : new ProcessInfo.Folded(
-                        lastPart.intValue(), notes.takeNumber(Names.SPAN_NS))));
-  }
 
-  private static List<String> prefixes(String joined) {
-    return joined.isEmpty() ? List.of() : List.of(joined.split(",", -1));
+    private StoredEnergy storedEnergy() throws IOException {
+      return new StoredEnergy(
+          gpu(),
+          timeNs - notes.number("unsettled_ns"),
+          notes.text("source"),
+          Series.stretches(totals, timeNs),
+          notes.real("idle_j"),
+          notes.real("other_j"),
+          notes.real("energy_error_j"),
+          notes.number("measured_ns"),
+          notes.text("notes").lines().toList());
+    }
+
+    private Loss loss() {
+      String operation = notes.optional("operation");
+      OperationKind what = notes.constant("kind", OperationKind.OTHER);
+      Loss.Place place = operation == null ? null : new Loss.Place(path, what, operation);
+      Loss.Kind kind = Names.parse(name, Loss.Kind.DROPPED);
+      sawFault |= kind == Loss.Kind.FAULT;
+      return new Loss(timeNs, kind, notes.text("reason"), notes.number("count"), place);
+    }
+
+    private void header() throws IOException {
+      long format = notes.number("gpuagent_format");
+      String version = notes.text("gpuagent_version");
+      if (format > Names.FORMAT_VERSION) {
+        throw new TraceException(
+            file,
+            "has trace format " + format + ": read it with gpuagent " + version + " or newer");
+      } else if (part != null) {
+        throw new IOException("a recording starts twice");
+      }
+      ProcessInfo header =
+          new ProcessInfo(
+              notes.number("key"),
+              (int) notes.number("part"),
+              (int) notes.number("pid"),
+              notes.text("host"),
+              notes.text("process"),
+              version,
+              timeNs,
+              notes.number("wall_clock_offset_ns"),
+              new SiteRules(prefixes("app"), prefixes("skip")),
+              notes.has("merge_shift_ns") ? notes.number("merge_shift_ns") : null,
+              notes.has("last_part")
+                  ? new ProcessInfo.Folded((int) notes.number("last_part"), notes.number("span_ns"))
+                  : null);
+      part = new Part(header, sinks.begin(header));
+    }
+
+    private List<String> prefixes(String key) {
+      String joined = notes.text(key);
+      return joined.isEmpty() ? List.of() : List.of(joined.split(",", -1));
+    }
+
+    private JavaThread thread() throws IOException {
+      return interned.get(event.getTrackUuid(), JavaThread.class);
+    }
+
+    private Device gpu() throws IOException {
+      return device(notes.number("gpu"));
+    }
+
+    private long endNs() {
+      return timeNs + notes.number("span_ns");
+    }
+
+    private Distribution durations() throws IOException {
+      return Series.distribution(totals.getDurationsList());
+    }
   }
 
   private List<Operation> takeOperations() {
-    if (operations.isEmpty()) {
-      return List.of();
-    }
-    List<Operation> taken = operations;
-    operations = new ArrayList<>(1);
+    List<Operation> taken = List.copyOf(operations);
+    operations.clear();
     return taken;
   }
 
@@ -399,10 +402,9 @@ final class SequenceReader {
   }
 
   private void emit(Event event) throws IOException {
-    if (sink == null || ended) {
+    if (part == null || ended) {
       throw new IOException("an event lies outside its recording");
     }
-    sawFault |= event instanceof Loss loss && loss.kind() == Loss.Kind.FAULT;
-    sink.accept(event);
+    part.sink.accept(event);
   }
 }

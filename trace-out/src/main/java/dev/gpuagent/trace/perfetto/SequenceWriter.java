@@ -1,16 +1,20 @@
 package dev.gpuagent.trace.perfetto;
 
+import static dev.gpuagent.trace.perfetto.Names.text;
+
 import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.Device;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.ProcessInfo;
+import dev.gpuagent.model.Task;
+import dev.gpuagent.trace.perfetto.InternWriter.Table;
 import dev.gpuagent.trace.proto.Perfetto.Annotation;
 import dev.gpuagent.trace.proto.Perfetto.ClockId;
 import dev.gpuagent.trace.proto.Perfetto.ClockSnapshot;
-import dev.gpuagent.trace.proto.Perfetto.Correlation;
-import dev.gpuagent.trace.proto.Perfetto.InternedData;
 import dev.gpuagent.trace.proto.Perfetto.Packet;
 import dev.gpuagent.trace.proto.Perfetto.PacketDefaults;
 import dev.gpuagent.trace.proto.Perfetto.SystemInfo;
+import dev.gpuagent.trace.proto.Perfetto.Totals;
 import dev.gpuagent.trace.proto.Perfetto.Track;
 import dev.gpuagent.trace.proto.Perfetto.TrackEvent;
 import java.io.IOException;
@@ -20,42 +24,27 @@ import org.jspecify.annotations.Nullable;
 
 /** One Perfetto packet sequence: its tracks, its interned data and its track events. */
 final class SequenceWriter {
-  /** Past this many interned entries and tracks, the tables start afresh. They are on the heap. */
-  static final int MAX_ENTRIES = 8192;
-
-  /** The same, for few but long names and stacks. */
-  static final int MAX_INTERNED_BYTES = 512 << 10;
-
-  private static final String OWN_TRACK = "gpuagent";
+  private static final int TRACK_BYTES = 100;
 
   final InternWriter interned;
   final int id;
-  private final int machine;
-  private final ChunkWriter chunks;
+  final ChunkWriter chunks;
+  private final Relocation relocation;
   private final ProcessInfo process;
-  private final Map<Long, String> threadNames = new HashMap<>();
-  private final Map<String, Long> namedTracks = new HashMap<>();
+
+  /** The name under which each track has been described, by its id. */
+  private final Map<Long, String> tracks = new HashMap<>();
 
   private int epoch;
   private boolean inEvent;
 
   /** A track event that is being put together. */
   final class Draft {
-    private final TrackEvent.Builder event = TrackEvent.newBuilder();
-
-    private Draft(TrackEvent.Type type, long track) {
-      event.setType(type).setTrackUuid(track);
-    }
+    final TrackEvent.Builder event = TrackEvent.newBuilder();
 
     Draft named(String category, String name) {
-      event
-          .setCategoryIid(interned.categories.id(category))
-          .setNameIid(interned.eventNames.id(name));
-      return this;
-    }
-
-    Draft counting(double value) {
-      event.setCounterValue(value);
+      event.setCategoryIid(interned.id(Table.CATEGORY, category));
+      event.setNameIid(interned.id(Table.EVENT, name));
       return this;
     }
 
@@ -65,106 +54,144 @@ final class SequenceWriter {
       }
       InternWriter.Stack stack = interned.stack(path);
       event.setCallstackIid(stack.id());
-      return with(Names.CALL_SITE, stack.site());
+      return with("call_site", stack.site());
+    }
+
+    Draft on(Device device) {
+      return with("gpu", gpu(device));
     }
 
     Draft with(String name, long value) {
-      event.addAnnotations(annotation(name).setIntValue(value));
+      annotation(name).setIntValue(value);
       return this;
     }
 
     Draft with(String name, @Nullable String value) {
       if (value != null) {
-        event.addAnnotations(annotation(name).setStringIid(interned.values.id(value)));
+        annotation(name).setStringIid(interned.id(Table.VALUE, value));
       }
       return this;
     }
 
+    Draft withJoules(double joules, double errorJoules) {
+      return withReal("energy_j", joules).withReal("energy_error_j", errorJoules);
+    }
+
     Draft withReal(String name, double value) {
-      event.addAnnotations(annotation(name).setDoubleValue(value));
+      annotation(name).setDoubleValue(value);
       return this;
     }
 
-    void submitting(long eventId) {
-      event.setGpuCorrelation(Correlation.newBuilder().setSubmittedEventId(eventId));
+    Draft withStage(@Nullable Task task) {
+      return task == null
+          ? this
+          : with("spark_application", task.application()).with("spark_stage", task.stage());
     }
 
     Packet.Builder at(long timeNs) {
-      return Packet.newBuilder().setTimestamp(timeNs).setTrackEvent(event);
+      return packet(timeNs).setTrackEvent(event);
     }
 
     void write(long timeNs) {
       SequenceWriter.this.write(at(timeNs));
     }
 
+    void write(long timeNs, Totals.Builder totals) {
+      SequenceWriter.this.write(at(timeNs).setTotals(totals));
+    }
+
+    void writeSlice(long startNs, long endNs) {
+      event.setType(TrackEvent.Type.BEGIN);
+      write(startNs);
+      event(TrackEvent.Type.END, event.getTrackUuid()).write(endNs);
+    }
+
     private Annotation.Builder annotation(String name) {
-      return Annotation.newBuilder().setNameIid(interned.annotationNames.id(name));
+      return event.addAnnotationsBuilder().setNameIid(interned.id(Table.ANNOTATION, name));
     }
   }
 
-  SequenceWriter(ChunkWriter chunks, ProcessInfo process, int machine) {
+  SequenceWriter(ChunkWriter chunks, ProcessInfo process, Relocation relocation) {
     this.chunks = chunks;
     this.process = process;
-    this.machine = machine;
+    this.relocation = relocation;
     interned = new InternWriter(process);
     id = chunks.newSequenceId();
     // Only once, as Perfetto rejects a snapshot that is older than the one before it.
-    if (chunks.isNewMachine(machine)) {
-      describeMachine();
+    if (chunks.isNewMachine(relocation.machine())) {
+      ClockSnapshot.Builder clocks = ClockSnapshot.newBuilder().setPrimary(ClockId.MONOTONIC);
+      clocks.addClocksBuilder().setId(ClockId.MONOTONIC).setTimestamp(process.startNs());
+      clocks.addClocksBuilder().setId(ClockId.REALTIME).setTimestamp(process.wallClockStartNs());
+      write(Packet.newBuilder().setClockSnapshot(clocks));
+      write(
+          Packet.newBuilder()
+              .setSystemInfo(SystemInfo.newBuilder().setMachineName(text(process.host()))));
     }
     clearState();
-    describe(
-        process.key(),
-        Track.newBuilder()
-            .setProcess(
-                Track.OfProcess.newBuilder()
-                    .setPid(process.pid())
-                    .setName(Texts.of(process.name()))));
+    Track.Builder track = Track.newBuilder().setUuid(process.key());
+    track.getProcessBuilder().setPid(process.pid()).setName(text(process.name()));
+    write(Packet.newBuilder().setTrack(track));
   }
 
   long threadTrack(JavaThread thread) {
     long uuid = process.key() + 1 + thread.id();
-    if (!thread.name().equals(threadNames.get(thread.id()))) {
-      describe(uuid, thread);
+    String before = tracks.put(uuid, thread.name());
+    if (!thread.name().equals(before)) {
+      epoch += before == null ? 0 : 1;
+      Track.Builder track = Track.newBuilder().setUuid(uuid);
+      track
+          .getThreadBuilder()
+          .setPid(process.pid())
+          .setTid(thread.id())
+          .setName(text(thread.name()));
+      write(Packet.newBuilder().setTrack(track));
     }
     return uuid;
   }
 
   /** A track under the process: a counter if it has a unit, else one for slices. */
   long namedTrack(String name, @Nullable String unit) {
-    Long known = namedTracks.get(name);
-    if (known != null) {
-      return known;
+    long uuid = Names.id(process.key(), name);
+    if (tracks.put(uuid, name) == null) {
+      Track.Builder track = Track.newBuilder().setUuid(uuid).setName(text(name));
+      if (unit != null) {
+        track.getCounterBuilder().setUnitName(text(unit));
+      }
+      write(Packet.newBuilder().setTrack(track.setParentUuid(process.key())));
     }
-    // The same in every file of a recording, and apart from the threads' ids.
-    long uuid = process.key() - 1 - Integer.toUnsignedLong(name.hashCode());
-    Track.Builder track = Track.newBuilder().setName(Texts.of(name)).setParentUuid(process.key());
-    if (unit != null) {
-      track.setCounter(Track.OfCounter.newBuilder().setUnitName(Texts.of(unit)));
-    }
-    describe(uuid, track);
-    namedTracks.put(name, uuid);
     return uuid;
   }
 
   Draft event(TrackEvent.Type type, long track) {
-    return new Draft(type, track);
+    Draft draft = new Draft();
+    draft.event.setType(type).setTrackUuid(track);
+    return draft;
+  }
+
+  Draft onTrack(String name) {
+    return event(TrackEvent.Type.INSTANT, namedTrack(name, null));
   }
 
   /** On the agent's own track. */
   Draft instant(String category, String name) {
-    return event(TrackEvent.Type.INSTANT, namedTrack(OWN_TRACK, null)).named(category, name);
+    return onTrack("gpuagent").named(category, name);
+  }
+
+  int gpu(Device device) {
+    return relocation.devices().apply(device).id();
+  }
+
+  Packet.Builder packet(long timeNs) {
+    return Packet.newBuilder().setTimestamp(timeNs + relocation.shiftNs());
   }
 
   void write(Packet.Builder packet) {
-    InternedData fresh = interned.takeFresh();
-    if (fresh != null) {
-      packet.setInternedData(fresh);
-    }
+    interned.moveFreshInto(packet);
     chunks.add(addressed(packet));
   }
 
   Packet addressed(Packet.Builder packet) {
+    int machine = relocation.machine();
     return (machine == 0 ? packet : packet.setMachineId(machine)).setSequenceId(id).build();
   }
 
@@ -178,9 +205,7 @@ final class SequenceWriter {
     boolean cutShort = inEvent;
     inEvent = true;
     chunks.beginEvent();
-    if (cutShort
-        || interned.size() + threadNames.size() > MAX_ENTRIES
-        || interned.bytes() > MAX_INTERNED_BYTES) {
+    if (cutShort || interned.heapBytes() + (long) TRACK_BYTES * tracks.size() > chunks.tableBytes) {
       clearState();
     }
   }
@@ -190,47 +215,11 @@ final class SequenceWriter {
     chunks.inEvent = false;
   }
 
-  private void describeMachine() {
-    write(
-        Packet.newBuilder()
-            .setClockSnapshot(
-                ClockSnapshot.newBuilder()
-                    .setPrimary(ClockId.MONOTONIC)
-                    .addClocks(clock(ClockId.MONOTONIC, process.startNs()))
-                    .addClocks(clock(ClockId.REALTIME, process.wallClockStartNs()))));
-    write(
-        Packet.newBuilder()
-            .setSystemInfo(SystemInfo.newBuilder().setMachineName(Texts.of(process.host()))));
-  }
-
-  private static ClockSnapshot.Clock clock(ClockId clock, long timeNs) {
-    return ClockSnapshot.Clock.newBuilder().setId(clock).setTimestamp(timeNs).build();
-  }
-
   private void clearState() {
     epoch++;
     interned.clear();
-    threadNames.clear();
-    namedTracks.clear();
-    write(
-        Packet.newBuilder()
-            .setSequenceFlags(Packet.Flag.STATE_CLEARED_VALUE)
-            .setDefaults(PacketDefaults.newBuilder().setClockId(ClockId.MONOTONIC)));
-  }
-
-  private void describe(long uuid, JavaThread thread) {
-    epoch += threadNames.put(thread.id(), thread.name()) == null ? 0 : 1;
-    describe(
-        uuid,
-        Track.newBuilder()
-            .setThread(
-                Track.OfThread.newBuilder()
-                    .setPid(process.pid())
-                    .setTid(thread.id())
-                    .setName(Texts.of(thread.name()))));
-  }
-
-  private void describe(long uuid, Track.Builder track) {
-    write(Packet.newBuilder().setTrack(track.setUuid(uuid)));
+    tracks.clear();
+    Packet.Builder packet = Packet.newBuilder().setSequenceFlags(Packet.Flag.STATE_CLEARED_VALUE);
+    write(packet.setDefaults(PacketDefaults.newBuilder().setClockId(ClockId.MONOTONIC)));
   }
 }

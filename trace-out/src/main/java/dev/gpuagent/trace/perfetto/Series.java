@@ -2,6 +2,7 @@ package dev.gpuagent.trace.perfetto;
 
 import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Stretch;
+import dev.gpuagent.trace.proto.Perfetto.Totals;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,7 +11,7 @@ import java.util.List;
 /** The lists of numbers in the message Totals, which perfetto.proto describes. */
 final class Series {
   /** More than any program launches, and little enough to be added up. */
-  private static final long MAX_COUNT = 1L << 48;
+  private static final long PLAUSIBLE_COUNT = 1L << 48;
 
   private Series() {}
 
@@ -26,7 +27,8 @@ final class Series {
     return numbers;
   }
 
-  static List<Stretch> stretches(List<Long> numbers, long timeNs) throws IOException {
+  static List<Stretch> stretches(Totals totals, long timeNs) throws IOException {
+    List<Long> numbers = totals.getStretchesList();
     require(numbers.size() % 3 == 0);
     List<Stretch> stretches = new ArrayList<>();
     long endNs = timeNs;
@@ -56,7 +58,7 @@ final class Series {
     long nanoseconds = 0;
     for (int i = 2; i < numbers.size(); i += 2) {
       nanoseconds += numbers.get(i);
-      require(numbers.get(i + 1) > 0 && numbers.get(i + 1) < MAX_COUNT);
+      require(numbers.get(i + 1) > 0 && numbers.get(i + 1) < PLAUSIBLE_COUNT);
       buckets.add(new Distribution.Bucket(nanoseconds, numbers.get(i + 1)));
     }
     return new Distribution(numbers.get(0), numbers.get(1), buckets);

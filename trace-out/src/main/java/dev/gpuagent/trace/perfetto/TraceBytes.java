@@ -1,5 +1,6 @@
 package dev.gpuagent.trace.perfetto;
 
+import dev.gpuagent.model.Text;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.FileInputStream;
@@ -7,6 +8,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessMode;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.zip.GZIPInputStream;
@@ -17,7 +19,18 @@ final class TraceBytes {
 
   private TraceBytes() {}
 
-  static InputStream open(Path file, long from) throws IOException {
+  static InputStream open(Path file, long from) throws TraceException {
+    if (Files.isRegularFile(file) && file.toFile().length() == 0) {
+      throw TraceException.withoutEvents(file, "is empty");
+    }
+    try {
+      return unpacked(file, from);
+    } catch (IOException e) {
+      throw new TraceException(file, "cannot be read: " + Text.reason(e));
+    }
+  }
+
+  private static InputStream unpacked(Path file, long from) throws IOException {
     InputStream in = new BufferedInputStream(stream(file));
     try {
       in.mark(GZIP.length);

@@ -1,72 +1,52 @@
 package dev.gpuagent.trace.perfetto;
 
 import com.google.protobuf.CodedInputStream;
-import dev.gpuagent.model.PartSink;
-import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.trace.proto.Perfetto.Packet;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one trace file, a chunk at a time, so that several files can be read side by side. */
 public final class TraceReader implements Closeable {
-  private static final int MAX_OPEN_PARTS = 10_000;
+  private static final int PLAUSIBLE_OPEN_PARTS = 10_000;
 
   /** Decoded, a packet can take fifty times its size. */
-  private static final int MAX_PACKET_BYTES = 2 << 20;
+  private static final int PACKET_BYTES = ChunkReader.MAX_CHUNK_BYTES / 8;
 
   private final Path file;
   private final long from;
   private final long to;
-  private final Function<ProcessInfo, PartSink> sinks;
+  private final PartSinks sinks;
   private final ChunkReader chunks;
   private final Map<Long, SequenceReader> sequences = new LinkedHashMap<>();
   private boolean anyHeader;
-  private boolean anyCutPart;
+
   private long wallClockNs;
 
   /** Asks {@code sinks} for a sink whenever a part begins. A merged file has many parts. */
-  public TraceReader(Path file, Function<ProcessInfo, PartSink> sinks) throws TraceException {
-    this(file, 0, Long.MAX_VALUE, sinks);
+  public TraceReader(Path file, PartSinks sinks) throws TraceException {
+    this(file, TraceBytes.open(file, 0), 0, Long.MAX_VALUE, sinks);
   }
 
   /** Reads only the chunks between two offsets, at which no part may be open. */
-  TraceReader(Path file, long from, long to, Function<ProcessInfo, PartSink> sinks)
-      throws TraceException {
+  TraceReader(Path file, InputStream in, long from, long to, PartSinks sinks) {
     this.file = file;
     this.from = from;
     this.to = to;
     this.sinks = sinks;
-    try {
-      if (Files.isRegularFile(file) && Files.size(file) == 0) {
-        throw TraceException.withoutEvents(file, "is empty");
-      }
-      chunks = new ChunkReader(TraceBytes.open(file, from));
-    } catch (TraceException e) {
-      throw e;
-    } catch (IOException e) {
-      throw new TraceException(file, "cannot be read: " + Text.reason(e));
-    }
-  }
-
-  private TraceReader(byte[] trace, Function<ProcessInfo, PartSink> sinks) {
-    file = Path.of("a trace in memory");
-    from = 0;
-    to = trace.length;
-    this.sinks = sinks;
-    chunks = new ChunkReader(new ByteArrayInputStream(trace));
+    chunks = new ChunkReader(in);
   }
 
   /** Reads all of a trace that is not in a file. */
-  public static void read(byte[] trace, Function<ProcessInfo, PartSink> sinks) throws IOException {
-    try (TraceReader reader = new TraceReader(trace, sinks)) {
+  public static void read(byte[] trace, PartSinks sinks) throws IOException {
+    InputStream in = new ByteArrayInputStream(trace);
+    try (TraceReader reader = new TraceReader(Path.of("totals"), in, 0, trace.length, sinks)) {
       for (boolean more = true; more; ) {
         more = reader.readChunk();
       }
@@ -87,8 +67,8 @@ public final class TraceReader implements Closeable {
             : new IOException("no header");
       }
       if (chunk == null) {
-        anyCutPart |= hasOpenParts();
-        sequences.values().forEach(sequence -> sequence.end(false));
+
+        sequences.values().forEach(sequence -> sequence.end(false, false));
       }
       return chunk != null;
     } catch (TraceException e) {
@@ -105,11 +85,6 @@ public final class TraceReader implements Closeable {
   /** How far the reading has come, in nanoseconds since 1970. */
   public long wallClockNs() {
     return wallClockNs;
-  }
-
-  /** Once the file is read: whether each of its parts came to a proper end. */
-  boolean isComplete() {
-    return !anyCutPart;
   }
 
   boolean hasOpenParts() {
@@ -133,7 +108,7 @@ public final class TraceReader implements Closeable {
       int length = in.readRawVarint32();
       int offset = in.getTotalBytesRead();
       in.skipRawBytes(length);
-      if (length > MAX_PACKET_BYTES) {
+      if (length > PACKET_BYTES) {
         throw new IOException("a packet is too long");
       }
       Packet packet = Packet.parser().parseFrom(chunk, offset, length);
@@ -161,12 +136,12 @@ public final class TraceReader implements Closeable {
     if (sequence == null) {
       return;
     }
-    sequence.releaseUnclaimed();
+    sequence.releaseUnattributed();
     wallClockNs = Math.max(wallClockNs, sequence.latestWallClockNs());
     if (sequence.hasEnded()) {
-      anyCutPart |= sequence.isCut();
+
       sequences.remove(id);
-    } else if (sequences.size() > MAX_OPEN_PARTS) {
+    } else if (sequences.size() > PLAUSIBLE_OPEN_PARTS) {
       throw new IOException("too many recordings are open at once");
     }
   }

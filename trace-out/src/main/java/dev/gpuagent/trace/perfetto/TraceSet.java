@@ -2,7 +2,6 @@ package dev.gpuagent.trace.perfetto;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuagent.model.PartSink;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Text;
 import java.io.IOException;
@@ -19,14 +18,11 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.DoubleConsumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -35,18 +31,10 @@ import org.jspecify.annotations.Nullable;
  * side in order of time. Hosts are read one after another, so memory does not follow their number.
  */
 public final class TraceSet {
-  private static final int MAX_OPENED_AHEAD = 256;
+  private static final int OPENED_AHEAD = 256;
 
   private final List<Section> sections = new ArrayList<>();
   private final List<TraceException> skipped = new ArrayList<>();
-  private final Set<Path> cutFiles = new LinkedHashSet<>();
-
-  private final Map<PartId, Path> begun = new LinkedHashMap<>();
-
-  /** By recording, its folded parts. */
-  private final Map<Long, List<ProcessInfo>> folds = new HashMap<>();
-
-  private record PartId(long key, int part) {}
 
   private record Open(Section section, TraceReader reader) {}
 
@@ -76,21 +64,12 @@ public final class TraceSet {
     if (sections.isEmpty() && !skipped.isEmpty()) {
       throw skipped.get(0);
     }
-    sections.sort(
-        Comparator.comparing(
-            Section::first,
-            Comparator.comparingLong(ProcessInfo::wallClockStartNs)
-                .thenComparingInt(ProcessInfo::part)));
+    sections.sort(Comparator.comparingInt(section -> section.first().part()));
+    sections.sort(Comparator.comparingLong(section -> section.first().wallClockStartNs()));
     Map<String, Integer> hostOrder = new HashMap<>();
     sections.forEach(section -> hostOrder.putIfAbsent(section.first().host(), hostOrder.size()));
     sections.sort(
         Comparator.comparing(section -> requireNonNull(hostOrder.get(section.first().host()))));
-  }
-
-  /** Whether {@code merge} wrote the file. */
-  public static boolean isMerged(Path file) throws IOException {
-    ProcessInfo first = headerOf(file);
-    return first != null && first.mergeShiftNs() != null;
   }
 
   /** That of the file's first part. Null if it is no trace. */
@@ -111,78 +90,49 @@ public final class TraceSet {
     return List.copyOf(skipped);
   }
 
-  /** The files in which {@link #read} found a recording without its end. */
-  public List<Path> cutFiles() {
-    return List.copyOf(cutFiles);
-  }
-
-  /** The files that {@link #read} found without the one before them in their recording. */
-  public List<Path> orphans() {
-    return begun.entrySet().stream()
-        .filter(
-            entry ->
-                entry.getKey().part > 0
-                    && !begun.containsKey(new PartId(entry.getKey().key, entry.getKey().part - 1))
-                    && !isFolded(entry.getKey().key, entry.getKey().part - 1))
-        .map(Map.Entry::getValue)
-        .distinct()
-        .toList();
-  }
-
   /**
    * Reads everything, and tells {@code progress} the share that is done. What a sink throws as an
    * {@link UncheckedIOException} comes out unwrapped.
+   *
+   * @return a warning for each file that is cut, or lacks a neighbour in its recording
    */
-  public void read(Function<ProcessInfo, PartSink> sinks, DoubleConsumer progress)
-      throws IOException {
+  public List<String> read(PartSinks sinks, DoubleConsumer progress) throws IOException {
     double totalBytes = sections.stream().mapToLong(Section::size).sum();
     long doneBytes = 0;
-    begun.clear();
-    folds.clear();
-    Map<Section, TraceReader> ahead = new HashMap<>();
-    Deque<Section> unopened = new ArrayDeque<>(sections);
+    Coverage coverage = new Coverage(sinks, skipped.size());
+    Map<Section, TraceReader> readers = new HashMap<>();
+    Deque<Section> waiting = new ArrayDeque<>(sections);
     PriorityQueue<Open> open =
         new PriorityQueue<>(Comparator.comparingLong(next -> next.reader.wallClockNs()));
     try {
-      openAhead(unopened, ahead, sinks);
-      while (!open.isEmpty() || !unopened.isEmpty()) {
-        Open next;
-        if (isDue(unopened.peek(), open)) {
-          Section section = unopened.remove();
-          TraceReader reader = ahead.remove(section);
-          next =
-              new Open(
-                  section, reader != null ? reader : section.open(onlyOnce(section.file(), sinks)));
+      openAhead(waiting, readers, coverage);
+      while (!open.isEmpty() || !waiting.isEmpty()) {
+        Section section = isDue(waiting.peek(), open) ? waiting.remove() : open.remove().section;
+        TraceReader reader = readers.get(section);
+        if (reader == null) {
+          reader = section.open(coverage.of(section.file()));
+          readers.put(section, reader);
+        }
+        doneBytes -= reader.bytesRead();
+        if (reader.readChunk()) {
+          open.add(new Open(section, reader));
         } else {
-          next = open.remove();
+          readers.remove(section);
+          reader.close();
         }
-        doneBytes -= next.reader.bytesRead();
-        boolean more = false;
-        try {
-          more = next.reader.readChunk();
-        } finally {
-          if (more) {
-            open.add(next);
-          } else {
-            next.reader.close();
-          }
-        }
-        if (!more && !next.reader.isComplete()) {
-          cutFiles.add(next.section.file());
-        }
-        doneBytes += next.reader.bytesRead();
+        doneBytes += reader.bytesRead();
         progress.accept(doneBytes / totalBytes);
       }
     } catch (UncheckedIOException e) {
       throw requireNonNull(e.getCause());
     } finally {
-      for (Open left : open) {
-        left.reader.close();
-      }
-      for (TraceReader left : ahead.values()) {
+      for (TraceReader left : readers.values()) {
         left.close();
       }
     }
+    List<Coverage.Lack> lacks = coverage.lacks();
+    lacks.forEach(lack -> sinks.lacks(lack.part(), lack.reason()));
+    return lacks.stream().map(Coverage.Lack::warning).distinct().toList();
   }
 
   /**
@@ -190,9 +140,7 @@ public final class TraceSet {
    * stays readable. The newest comes first, so one that is gone by then is in the oldest's totals.
    */
   private void openAhead(
-      Deque<Section> unopened,
-      Map<Section, TraceReader> ahead,
-      Function<ProcessInfo, PartSink> sinks)
+      Deque<Section> waiting, Map<Section, TraceReader> readers, Coverage coverage)
       throws TraceException {
     Set<Long> rotated =
         sections.stream()
@@ -201,49 +149,18 @@ public final class TraceSet {
             .map(ProcessInfo::key)
             .collect(Collectors.toSet());
     List<Section> files =
-        sections.stream()
-            .filter(section -> rotated.contains(section.first().key()))
-            .limit(MAX_OPENED_AHEAD)
-            .toList();
-    for (int i = files.size() - 1; i >= 0; i--) {
+        sections.stream().filter(section -> rotated.contains(section.first().key())).toList();
+    for (int i = Math.min(OPENED_AHEAD, files.size()) - 1; i >= 0; i--) {
       Section section = files.get(i);
       try {
-        ahead.put(section, section.open(onlyOnce(section.file(), sinks)));
+        readers.put(section, section.open(coverage.of(section.file())));
       } catch (TraceException e) {
         if (Files.exists(section.file())) {
           throw e;
         }
-        unopened.remove(section);
+        waiting.remove(section);
       }
     }
-  }
-
-  private boolean isFolded(long key, int part) {
-    return folds.getOrDefault(key, List.of()).stream()
-        .anyMatch(fold -> part > fold.part() && part <= fold.lastPart());
-  }
-
-  /**
-   * A merged trace beside one of its inputs would count that input twice. So would a part that was
-   * folded, and not yet deleted when its process was killed.
-   */
-  private Function<ProcessInfo, PartSink> onlyOnce(
-      Path file, Function<ProcessInfo, PartSink> sinks) {
-    return process -> {
-      if (isFolded(process.key(), process.part())) {
-        return Section.NOWHERE;
-      }
-      if (process.folded() != null) {
-        folds.computeIfAbsent(process.key(), key -> new ArrayList<>()).add(process);
-      }
-      Path twin = begun.putIfAbsent(new PartId(process.key(), process.part()), file);
-      if (twin != null) {
-        throw new UncheckedIOException(
-            new TraceException(
-                file, "holds the same recording as " + twin + ": give only one of them"));
-      }
-      return sinks.apply(process);
-    };
   }
 
   /** A recording's next file waits until the one before it has ended. */

@@ -1,6 +1,5 @@
 package dev.gpuagent.trace.perfetto;
 
-import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallTimes;
 import dev.gpuagent.model.CallTotals;
@@ -9,6 +8,7 @@ import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.DeviceFound;
 import dev.gpuagent.model.EnergyCharge;
 import dev.gpuagent.model.Event;
+import dev.gpuagent.model.EventVisitor;
 import dev.gpuagent.model.Events;
 import dev.gpuagent.model.GcPause;
 import dev.gpuagent.model.InstanceTotals;
@@ -26,7 +26,6 @@ import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.StackSample;
 import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
-import dev.gpuagent.model.Task;
 import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.Timing;
 import dev.gpuagent.model.UnattributedWork;
@@ -35,59 +34,56 @@ import dev.gpuagent.trace.proto.Perfetto.Packet;
 import dev.gpuagent.trace.proto.Perfetto.Totals;
 import dev.gpuagent.trace.proto.Perfetto.TrackEvent;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.Set;
 
 /** Writes one part of a recording as Perfetto packets. A write that throws has written nothing. */
 public final class TraceWriter {
-
   private final SequenceWriter sequence;
   private final CallWriter calls;
-  private final List<Device> devices = new ArrayList<>();
+  private final EventVisitor packets = new Packets();
+  private final Set<Device> devices = new LinkedHashSet<>();
   private long latestNs;
 
-  /**
-   * Writes the header.
-   *
-   * @param machine tells hosts apart in a merged trace; 0 otherwise
-   */
+  /** Writes the header of a part that keeps its own times and devices. */
   public TraceWriter(ChunkWriter chunks, ProcessInfo process, int machine) {
+    this(chunks, process, new Relocation(machine, 0, device -> device));
+  }
 
-    sequence = new SequenceWriter(chunks, process, machine);
-    calls = new CallWriter(sequence, chunks);
-    latestNs = process.foldedUntilNs();
+  /** The header has been placed already. The events that follow have not. */
+  public TraceWriter(ChunkWriter chunks, ProcessInfo process, Relocation relocation) {
+    sequence = new SequenceWriter(chunks, process, relocation);
+    calls = new CallWriter(sequence);
+    latestNs = process.foldedUntilNs() - relocation.shiftNs();
     ProcessInfo.Folded folded = process.folded();
-    Draft header =
-        sequence
-            .instant(Names.HEADER, "recording starts")
-            .with(
-                Names.FORMAT, folded == null ? Names.UNFOLDED_FORMAT_VERSION : Names.FORMAT_VERSION)
-            .with(Names.AGENT_VERSION, process.agentVersion())
-            .with(Names.KEY, process.key())
-            .with(Names.PART, process.part())
-            .with(Names.PID, process.pid())
-            .with(Names.HOST, process.host())
-            .with(Names.PROCESS, process.name())
-            .with(Names.WALL_CLOCK_OFFSET, process.wallClockOffsetNs())
-            .with(Names.APP, String.join(",", process.rules().app()))
-            .with(Names.SKIP, String.join(",", process.rules().skip()));
+    Draft header = sequence.instant("recording", "recording starts");
+    header
+        .with(
+            "gpuagent_format",
+            folded == null ? Names.UNFOLDED_FORMAT_VERSION : Names.FORMAT_VERSION)
+        .with("gpuagent_version", process.agentVersion())
+        .with("key", process.key())
+        .with("part", process.part())
+        .with("pid", process.pid())
+        .with("host", process.host())
+        .with("process", process.name())
+        .with("wall_clock_offset_ns", process.wallClockOffsetNs())
+        .with("app", String.join(",", process.rules().app()))
+        .with("skip", String.join(",", process.rules().skip()));
     if (folded != null) {
-      header.with(Names.LAST_PART, folded.lastPart()).with(Names.SPAN_NS, folded.spanNs());
+      header.with("last_part", folded.lastPart()).with("span_ns", folded.spanNs());
     }
-    Long mergeShiftNs = process.mergeShiftNs();
-    (mergeShiftNs == null ? header : header.with(Names.MERGE_SHIFT, mergeShiftNs))
-        .write(process.startNs());
+    if (process.mergeShiftNs() != null) {
+      header.with("merge_shift_ns", process.mergeShiftNs());
+    }
+    header.write(process.startNs() - relocation.shiftNs());
   }
 
   public void write(Event event) throws IOException {
     sequence.beginEvent();
     latestNs = Math.max(latestNs, Events.timeOf(event, latestNs));
-    if (event instanceof Call call) {
-      calls.write(call);
-    } else {
-      writeOther(event);
-    }
+    event.visit(packets);
     sequence.endEvent();
   }
 
@@ -105,181 +101,184 @@ public final class TraceWriter {
   }
 
   public void end(boolean complete) throws IOException {
+    end(complete, false);
+  }
+
+  /** That the recording is {@code continued} in another part lets a reader miss that one. */
+  public void end(boolean complete, boolean continued) throws IOException {
     sequence.beginEvent();
-    sequence
-        .instant(Names.END, "recording ends")
-        .with(Names.COMPLETE, complete ? 1 : 0)
-        .write(latestNs);
+    Draft end = sequence.instant("end", "recording ends").with("complete", complete ? 1 : 0);
+    end.with("continued", continued ? 1 : 0).write(latestNs);
     sequence.endEvent();
   }
 
   /** Follows a recording's end, which must not wait for the fit. Only SQL queries read it. */
   public static void appendEnergy(
-      ChunkWriter chunks, ProcessInfo process, int machine, List<EnergyCharge> charges)
+      ChunkWriter chunks, ProcessInfo process, Relocation relocation, List<EnergyCharge> charges)
       throws IOException {
     if (charges.isEmpty()) {
       return;
     }
-    SequenceWriter appendix = new SequenceWriter(chunks, process, machine);
+    SequenceWriter appendix = new SequenceWriter(chunks, process, relocation);
     for (EnergyCharge charge : charges) {
-      Key key = charge.key();
       appendix.beginEvent();
-      appendix
-          .instant(Names.ENERGY, key.name())
-          .from(key.path())
-          .with(Names.KIND, key.kind().label())
-          .with(Names.GPU, key.device().id())
-          .withReal(Names.JOULES, charge.joules())
-          .withReal(Names.ERROR_JOULES, charge.errorJoules())
-          .write(process.startNs());
+      Draft instant = instant(appendix, "energy", charge.key());
+      instant.withJoules(charge.joules(), charge.errorJoules()).write(process.startNs());
       appendix.endEvent();
     }
   }
 
-  private void writeOther(Event event) {
-    if (event instanceof UnattributedWork work) {
-      calls.write(work);
-    } else if (event instanceof SensorSample sample) {
-      Quantity quantity = sample.quantity();
-      counter(sample.device(), quantity.label(), quantity.unit())
-          .counting(sample.value())
-          .write(sample.timeNs());
-    } else if (event instanceof MemoryLevel level) {
-      counter(level.device(), Names.ALLOCATED_MEMORY, "bytes")
-          .counting((double) level.bytes())
-          .write(level.timeNs());
-    } else if (event instanceof RangeSpan range) {
-      slice(
-          sequence.threadTrack(range.thread()),
-          range.startNs(),
-          range.endNs(),
-          begin -> begin.named(Names.RANGE, range.name()));
-    } else if (event instanceof GcPause pause) {
-      slice(
-          sequence.namedTrack("GC pauses", null),
-          pause.startNs(),
-          pause.endNs(),
-          begin -> begin.named(Names.GC, pause.collector()));
-    } else if (event instanceof TimelineGap hole) {
-      slice(
-          sequence.namedTrack("Omitted from the timeline", null),
-          hole.startNs(),
-          hole.endNs(),
-          begin -> begin.named(Names.OMITTED, "omitted").with(Names.COUNT, hole.operations()));
-    } else if (event instanceof OperationTotals totals) {
-      totals(totals);
-    } else if (event instanceof CallTotals totals) {
-      sequence
-          .instant(Names.CALL_TOTALS, totals.name())
-          .from(totals.path())
-          .with(Names.ERROR, totals.error())
-          .with(Names.COUNT, totals.count())
-          .with(Names.HOST_NS, totals.hostNs())
-          .write(latestNs);
-    } else if (event instanceof StackSample sample) {
-      sample(sample);
-    } else if (event instanceof DeviceBusy busy) {
-      sequence.write(
-          Packet.newBuilder()
-              .setTimestamp(latestNs)
-              .setTotals(stretches(busy.stretches()).setGpuId(busy.device().id())));
-    } else if (event instanceof InstanceTotals || event instanceof RangeInstance) {
-      InstancePackets.write(event, sequence);
-    } else if (event instanceof StoredEnergy energy) {
-      EnergyPackets.write(energy, latestNs, sequence);
-    } else if (event instanceof Loss loss) {
-      loss(loss);
-    } else if (event instanceof SensorInfo info) {
-      sequence
-          .instant(Names.SENSOR, info.absentBecause() == null ? "energy sensor" : "no energy")
-          .with(Names.GPU, info.device().id())
-          .with(Names.INSTANT_WINDOW, info.instantWindowNs())
-          .with(Names.AVERAGE_WINDOW, info.averageWindowNs())
-          .with(Names.REASON, info.absentBecause())
-          .write(info.timeNs());
-    } else if (event instanceof DeviceFound found) {
-      if (!devices.contains(found.device())) {
-        devices.add(found.device());
-      }
-      sequence.write(Packet.newBuilder().setGpuInfo(Gpus.encode(devices)));
-    }
-  }
-
-  /** On a track of their own, so that Perfetto's flame graph of them holds no calls. */
-  private void sample(StackSample sample) {
-    JavaThread thread = sample.thread();
-    sequence
-        .event(TrackEvent.Type.INSTANT, sequence.namedTrack("GPU idle: " + thread.name(), null))
-        .named(Names.SAMPLE, Names.of(sample.state()))
-        .from(sample.path())
-        .with(Names.THREAD, thread.name())
-        .with(Names.THREAD_ID, thread.id())
-        .with(Names.WEIGHT_NS, sample.weightNs())
-        .write(sample.timeNs());
-  }
-
-  private void totals(OperationTotals totals) {
-    Key key = totals.key();
-    Draft instant =
-        sequence
-            .instant(Names.TOTALS, key.name())
-            .from(key.path())
-            .with(Names.KIND, key.kind().label())
-            .with(Names.GPU, key.device().id())
-            .with(Names.RANGE, key.range())
-            .with(Names.THREAD, totals.thread())
-            .with(Names.TIMING, key.timing() == Timing.DEVICE ? null : key.timing().label())
-            .with(Names.COUNT, totals.count())
-            .with(Names.GPU_NS, totals.durationNs())
-            .with(Attribute.BYTES, totals.bytes());
-    OperationTotals.Energy energy = totals.energy();
-    if (energy != null) {
-      instant
-          .withReal(Names.JOULES, energy.joules())
-          .withReal(Names.ERROR_JOULES, energy.errorJoules());
-    }
-    Task stage = key.stage();
-    if (stage != null) {
-      instant
-          .with(Names.SPARK_APPLICATION, stage.application())
-          .with(Names.SPARK_STAGE, stage.stage());
-    }
-    sequence.write(
-        instant
-            .at(latestNs)
-            .setTotals(
-                stretches(totals.busy())
-                    .addAllDurations(Series.of(totals.durations()))
-                    .addAllDelays(Series.of(totals.delays()))));
+  private static Draft instant(SequenceWriter sequence, String category, Key key) {
+    Draft instant = sequence.instant(category, key.name()).from(key.path());
+    return instant.with("kind", key.kind().label()).on(key.device());
   }
 
   private Totals.Builder stretches(List<Stretch> busy) {
     return Totals.newBuilder().addAllStretches(Series.of(busy, latestNs));
   }
 
-  private void loss(Loss loss) {
-    Draft instant =
-        sequence
-            .instant(Names.LOSS, loss.kind().label())
-            .with(Names.REASON, loss.reason())
-            .with(Names.COUNT, loss.count());
-    Loss.Place place = loss.place();
-    if (place != null) {
-      instant
-          .from(place.path())
-          .with(Names.KIND, place.kind().label())
-          .with(Names.OPERATION, place.name());
+  private void counter(Device device, String label, String unit, long timeNs, double value) {
+    long track = sequence.namedTrack("GPU " + sequence.gpu(device) + " " + label, unit);
+    Draft counter = sequence.event(TrackEvent.Type.COUNTER, track);
+    counter.event.setCounterValue(value);
+    counter.write(timeNs);
+  }
+
+  /** {@link SequenceReader} turns each of these back. */
+  private final class Packets implements EventVisitor {
+    @Override
+    public void on(Call call) {
+      calls.write(call);
     }
-    instant.write(loss.timeNs());
-  }
 
-  private void slice(long track, long startNs, long endNs, UnaryOperator<Draft> description) {
-    description.apply(sequence.event(TrackEvent.Type.BEGIN, track)).write(startNs);
-    sequence.event(TrackEvent.Type.END, track).write(endNs);
-  }
+    @Override
+    public void on(UnattributedWork work) {
+      calls.write(work.operation());
+    }
 
-  private Draft counter(Device device, String label, String unit) {
-    return sequence.event(
-        TrackEvent.Type.COUNTER, sequence.namedTrack(Names.counterTrack(device, label), unit));
+    @Override
+    public void on(SensorSample sample) {
+      Quantity quantity = sample.quantity();
+      counter(sample.device(), quantity.label(), quantity.unit(), sample.timeNs(), sample.value());
+    }
+
+    @Override
+    public void on(MemoryLevel held) {
+      counter(held.device(), Names.ALLOCATED_MEMORY, "bytes", held.timeNs(), (double) held.bytes());
+    }
+
+    @Override
+    public void on(RangeSpan range) {
+      Draft slice = sequence.event(TrackEvent.Type.BEGIN, sequence.threadTrack(range.thread()));
+      slice.named("range", range.name()).writeSlice(range.startNs(), range.endNs());
+    }
+
+    @Override
+    public void on(GcPause pause) {
+      Draft slice = sequence.onTrack("GC pauses").named("gc", pause.collector());
+      slice.writeSlice(pause.startNs(), pause.endNs());
+    }
+
+    @Override
+    public void on(TimelineGap gap) {
+      Draft slice = sequence.onTrack("Omitted from the timeline").named("omitted", "omitted");
+      slice.with("count", gap.operations()).writeSlice(gap.startNs(), gap.endNs());
+    }
+
+    /** On a track of their own, so that Perfetto's flame graph of them holds no calls. */
+    @Override
+    public void on(StackSample sample) {
+      JavaThread thread = sample.thread();
+      Draft instant = sequence.onTrack("GPU idle: " + thread.name());
+      instant.named("sample", Names.of(sample.state())).from(sample.path());
+      instant.with("thread", thread.name()).with("tid", thread.id());
+      instant.with("weight_ns", sample.weightNs()).write(sample.timeNs());
+    }
+
+    @Override
+    public void on(OperationTotals totals) {
+      Key key = totals.key();
+      Draft instant = instant(sequence, "totals", key).withStage(key.stage());
+      instant.with("range", key.range()).with("thread", totals.thread());
+      instant.with("timing", key.timing() == Timing.DEVICE ? null : key.timing().label());
+      instant.with("count", totals.count()).with("gpu_ns", totals.durationNs());
+      if (totals.energy() != null) {
+        instant.withJoules(totals.energy().joules(), totals.energy().errorJoules());
+      }
+      Totals.Builder series = stretches(totals.busy()).addAllDelays(Series.of(totals.delays()));
+      series.addAllDurations(Series.of(totals.durations()));
+      instant.with("bytes", totals.bytes()).write(latestNs, series);
+    }
+
+    @Override
+    public void on(CallTotals totals) {
+      Draft instant = sequence.instant("call_totals", totals.name()).from(totals.path());
+      instant.with("error", totals.error()).with("count", totals.count());
+      instant.with("host_ns", totals.hostNs()).write(latestNs);
+    }
+
+    @Override
+    public void on(DeviceBusy busy) {
+      Totals.Builder totals = stretches(busy.stretches()).setGpuId(sequence.gpu(busy.device()));
+      sequence.write(sequence.packet(latestNs).setTotals(totals));
+    }
+
+    /** Instances are instants, as they overlap at will. */
+    @Override
+    public void on(RangeInstance one) {
+      Draft instant = sequence.instant("instance", one.range()).with("id", one.id());
+      instant.with("span_ns", one.endNs() - one.startNs());
+      instant.with("gpu_ns", one.gpuNs()).write(one.startNs());
+    }
+
+    @Override
+    public void on(InstanceTotals all) {
+      Draft instant = sequence.instant("instance_totals", all.range()).with("gpu_ns", all.gpuNs());
+      instant.with("count", all.times().count()).with("span_ns", all.lastNs() - all.firstNs());
+      instant.write(all.firstNs(), Totals.newBuilder().addAllDurations(Series.of(all.times())));
+    }
+
+    @Override
+    public void on(StoredEnergy energy) {
+      sequence
+          .instant("stored_energy", "stored energy")
+          .on(energy.device())
+          .with("source", energy.source())
+          .with("unsettled_ns", latestNs - energy.untilNs())
+          .with("measured_ns", energy.measuredNs())
+          .with("notes", String.join("\n", energy.notes()))
+          .withJoules(energy.joules(), energy.errorJoules())
+          .withReal("idle_j", energy.idleJoules())
+          .withReal("other_j", energy.otherJoules())
+          .write(latestNs, stretches(energy.drawn()));
+    }
+
+    @Override
+    public void on(Loss loss) {
+      Draft instant = sequence.instant("loss", loss.kind().label());
+      Loss.Place place = loss.place();
+      if (place != null) {
+        instant
+            .from(place.path())
+            .with("kind", place.kind().label())
+            .with("operation", place.name());
+      }
+      instant.with("reason", loss.reason()).with("count", loss.count()).write(loss.timeNs());
+    }
+
+    @Override
+    public void on(SensorInfo info) {
+      String name = info.absentBecause() == null ? "energy sensor" : "no energy";
+      Draft instant = sequence.instant("sensor", name).on(info.device());
+      instant.with("instant_window_ns", info.instantWindowNs());
+      instant.with("average_window_ns", info.averageWindowNs());
+      instant.with("reason", info.absentBecause()).write(info.timeNs());
+    }
+
+    @Override
+    public void on(DeviceFound found) {
+      devices.add(found.device());
+      sequence.write(Packet.newBuilder().setGpuInfo(Gpus.encode(List.copyOf(devices))));
+    }
   }
 }

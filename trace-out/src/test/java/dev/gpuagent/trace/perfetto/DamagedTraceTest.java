@@ -62,6 +62,7 @@ class DamagedTraceTest {
       } else {
         ReadBack read = ReadBack.of(file);
         assertThat(read.complete).as("cut at %d", cut).isFalse();
+        assertThat(read.lacks).containsExactly("a trace is cut, or still being written");
         assertThat(read.events).isEqualTo(events.subList(0, (wholeChunks - 1) * EVENTS_PER_CHUNK));
       }
     }

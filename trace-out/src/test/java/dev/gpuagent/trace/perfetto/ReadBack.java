@@ -13,18 +13,26 @@ import java.util.List;
 /** All that a reader made of a file with one part. */
 final class ReadBack implements PartSink {
   final List<Event> events = new ArrayList<>();
+  final List<String> lacks = new ArrayList<>();
   ProcessInfo process;
   Boolean complete;
 
   static ReadBack of(Path file) throws IOException {
     ReadBack result = new ReadBack();
-    new TraceSet(List.of(file))
-        .read(
-            process -> {
-              result.process = process;
-              return result;
-            },
-            share -> {});
+    PartSinks onlyThatPart =
+        new PartSinks() {
+          @Override
+          public PartSink begin(ProcessInfo process) {
+            result.process = process;
+            return result;
+          }
+
+          @Override
+          public void lacks(ProcessInfo part, String reason) {
+            result.lacks.add(reason);
+          }
+        };
+    new TraceSet(List.of(file)).read(onlyThatPart, share -> {});
     return result;
   }
 

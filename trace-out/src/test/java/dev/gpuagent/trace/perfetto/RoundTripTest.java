@@ -47,7 +47,7 @@ class RoundTripTest {
 
   @Test
   void eventsSurviveTheResetOfTheInternTables() throws IOException {
-    List<Event> events = RandomEvents.list(9, 2 * SequenceWriter.MAX_ENTRIES, 1_000_000);
+    List<Event> events = RandomEvents.list(9, 16_384, 1_000_000);
 
     assertThat(roundTrip(events).events).isEqualTo(events);
   }
@@ -65,7 +65,7 @@ class RoundTripTest {
   void anOverlongNameIsCut() throws IOException {
     ReadBack read = roundTrip(List.of(new GcPause("x".repeat(100_000), 1, 2)));
 
-    assertThat(read.events).containsExactly(new GcPause("x".repeat(Texts.MAX_LENGTH), 1, 2));
+    assertThat(read.events).containsExactly(new GcPause("x".repeat(Names.LENGTH), 1, 2));
   }
 
   private ReadBack roundTrip(List<Event> events) throws IOException {

@@ -48,6 +48,8 @@ class TraceSetTest {
 
     assertThat(traces.files()).containsExactly(good);
     assertThat(traces.skipped().get(0)).hasMessageContaining("killed.pftrace is empty");
+    assertThat(Traces.read(folder).faults())
+        .containsExactly("a file is empty, or cut before its first event");
   }
 
   @Test

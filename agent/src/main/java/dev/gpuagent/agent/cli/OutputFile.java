@@ -1,4 +1,4 @@
-package dev.gpuagent.agent.cli.traces;
+package dev.gpuagent.agent.cli;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.APPEND;

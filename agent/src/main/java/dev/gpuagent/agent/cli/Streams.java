@@ -1,4 +1,4 @@
-package dev.gpuagent.agent.cli.traces;
+package dev.gpuagent.agent.cli;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  * What a standard stream is connected to. The JDK cannot tell this of one stream alone, so Linux is
  * asked.
  */
-public final class Streams {
+final class Streams {
   private Streams() {}
 
-  public static boolean isTerminal(int descriptor) {
+  static boolean isTerminal(int descriptor) {
     String target = targetOf(descriptor);
     return target == null
         ? consoleIsTerminal()

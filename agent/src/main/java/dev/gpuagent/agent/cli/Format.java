@@ -1,4 +1,4 @@
-package dev.gpuagent.agent.cli.traces;
+package dev.gpuagent.agent.cli;
 
 import java.nio.file.Path;
 import java.util.List;

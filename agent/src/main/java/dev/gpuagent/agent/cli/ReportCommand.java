@@ -1,0 +1,76 @@
+package dev.gpuagent.agent.cli;
+
+import dev.gpuagent.analysis.Grouping;
+import dev.gpuagent.analysis.Profile;
+import dev.gpuagent.analysis.Window;
+import dev.gpuagent.reports.CollapsedReport;
+import dev.gpuagent.reports.CsvReport;
+import dev.gpuagent.reports.HtmlReport;
+import dev.gpuagent.reports.JsonReport;
+import dev.gpuagent.reports.PprofReport;
+import dev.gpuagent.reports.TextReport;
+import dev.gpuagent.reports.Weight;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code report}: one or many traces, in one of the formats. */
+@Command(
+    name = "report",
+    description = "Show GPU time and energy by Java line, and what to change.",
+    sortOptions = false)
+final class ReportCommand extends ReportingCommand {
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "TRACE",
+      description = "Trace files, or folders of them.")
+  private List<Path> traces = new ArrayList<>();
+
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "text (default), json, csv, html, collapsed or pprof.")
+  private @Nullable Format chosenFormat;
+
+  @Option(
+      names = "--by",
+      paramLabel = "GROUP",
+      description =
+          "Split text or csv by host, process, device, stage, range, thread, kernel, caller or call.")
+  private @Nullable Grouping by;
+
+  @Option(
+      names = "--weight",
+      paramLabel = "WEIGHT",
+      description = "For collapsed and pprof: time (default), energy, bytes, count or idle.")
+  private Weight weight = Weight.TIME;
+
+  @Override
+  public Integer call() throws IOException {
+    Format format = Format.of(chosenFormat, file);
+    if (format == Format.PPROF && file == null && Streams.isTerminal(1)) {
+      throw wrongUsage("pprof is a binary format: add -o FILE");
+    }
+    Window window = window();
+    Profile profile = analyse(inputs(traces), window);
+    if (weight == Weight.ENERGY && !profile.hasEnergy()) {
+      throw new IOException("no energy was measured in this trace: the text report says why");
+    } else if (weight == Weight.IDLE && profile.diagnosed() == 0 && profile.operations() > 0) {
+      throw new IOException("idle time has no stacks in this trace, as it has no timeline");
+    }
+    switch (format) {
+      case TEXT -> print(out -> TextReport.full(profile, by, out));
+      case JSON -> print(out -> JsonReport.write(profile, out));
+      case CSV -> print(out -> CsvReport.write(profile, by, out));
+      case HTML -> print(out -> HtmlReport.write(profile, out));
+      case COLLAPSED -> print(out -> CollapsedReport.write(profile, weight, out));
+      case PPROF -> writeBinary(out -> PprofReport.write(profile, weight, out));
+    }
+    return 0;
+  }
+}

@@ -9,6 +9,7 @@ import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.OwnThreads;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /**
@@ -16,13 +17,17 @@ import java.util.function.Supplier;
  * there, and whatever goes wrong costs one line.
  */
 public final class Exporters {
+  static final String SLOW = "it does not answer in time";
   private static final long PUSH_WAIT_NS = 10_000_000_000L;
 
   private final Options options;
   private final LiveFigures figures;
   private final Log log;
-  private final PushOutcome outcome;
   private final Latch pushed = new Latch();
+  private final AtomicBoolean warned = new AtomicBoolean();
+
+  /** Whether the final counts have been pushed, though perhaps not the final joules. */
+  volatile boolean countsAreOut;
 
   private interface Exporter {
     void run() throws IOException;
@@ -32,26 +37,22 @@ public final class Exporters {
     this.options = options;
     this.figures = figures;
     this.log = log;
-    outcome = new PushOutcome(log);
   }
 
   public void start(Supplier<ProcessInfo> process) {
     InetSocketAddress address = options.prometheus;
     if (address != null) {
+      String failure =
+          "metrics are not served on " + address.getHostString() + ":" + address.getPort();
+      long heapBytes = options.memoryBytes / 64;
       start(
-          "metrics are not served on " + address.getHostString() + ":" + address.getPort(),
-          () -> MetricsPage.serve(address, process.get(), figures),
-          new Latch());
+          failure,
+          new Latch(),
+          () -> MetricsPage.serve(address, process.get(), figures, heapBytes));
     }
     String url = options.otlp;
     if (url != null) {
-      start(
-          "metrics are not pushed",
-          () -> {
-            requireModule("java.net.http");
-            MetricsPush.push(url, process.get(), figures, outcome);
-          },
-          pushed);
+      start("metrics are not pushed", pushed, () -> push(url, process.get()));
     }
   }
 
@@ -59,33 +60,41 @@ public final class Exporters {
   public void await(long deadlineNs) {
     if (options.otlp != null) {
       pushed.await(Math.min(deadlineNs, System.nanoTime() + PUSH_WAIT_NS));
-      if (!pushed.isOpen()) {
-        outcome.timeIsUp();
+      if (!pushed.isOpen() && !countsAreOut) {
+        pushFailed(SLOW);
       }
     }
   }
 
-  private static void requireModule(String module) throws IOException {
-    if (ModuleLayer.boot().findModule(module).isEmpty()) {
-      throw new IOException("this runtime lacks the module " + module);
+  /** Only the first time costs a line. */
+  void pushFailed(String reason) {
+    if (!warned.getAndSet(true)) {
+      log.warn("metrics do not reach the OTLP collector: " + reason);
     }
   }
 
-  private void start(String failure, Exporter exporter, Latch done) {
+  private void push(String url, ProcessInfo process) throws IOException {
+    if (ModuleLayer.boot().findModule("java.net.http").isEmpty()) {
+      throw new IOException("this runtime lacks the module java.net.http");
+    }
+    MetricsPush.push(url, process, figures, this);
+  }
+
+  private void start(String failure, Latch done, Exporter exporter) {
     figures.watchAlways();
-    Runnable task =
-        () -> {
-          try {
-            exporter.run();
-          } catch (IOException e) {
-            log.warn(failure + ": " + Text.reason(e));
-          } catch (RuntimeException | Error fault) {
-            log.warn(failure + ", because " + Faults.describe(fault));
-            log.detail(Faults.trace(fault));
-          } finally {
-            done.open();
-          }
-        };
-    OwnThreads.create("gpuagent-metrics", task).start();
+    OwnThreads.create("gpuagent-metrics", () -> run(failure, done, exporter)).start();
+  }
+
+  private void run(String failure, Latch done, Exporter exporter) {
+    try {
+      exporter.run();
+    } catch (IOException e) {
+      log.warn(failure + ": " + Text.reason(e));
+    } catch (RuntimeException | Error fault) {
+      log.warn(failure + ", because " + Faults.describe(fault));
+      log.detail(Faults.trace(fault));
+    } finally {
+      done.open();
+    }
   }
 }

@@ -93,7 +93,7 @@ final class FlightEvents {
   }
 
   @Name("gpuagent.Loss")
-  @Label("GPU Work Not Recorded")
+  @Label("GPU Work Not Measured")
   @Description("Totals since gpuagent began to record")
   static final class LossEvent extends GpuEvent {
     @Label("Kind")
@@ -128,7 +128,7 @@ final class FlightEvents {
     event.kernel = row.series().name();
     event.range = row.series().range();
     event.operations = row.count();
-    event.gpuTime = row.gpuNs();
+    event.gpuTime = row.count() == 0 ? Long.MIN_VALUE : row.gpuNs();
     event.bytes = row.bytes();
     event.joules = requireNonNullElse(row.joules(), Double.NaN);
     event.commit();

@@ -3,68 +3,64 @@ package dev.gpuagent.agent.live;
 import dev.gpuagent.analysis.live.Snapshot;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.ProcessInfo;
-import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.common.AttributesBuilder;
 import io.opentelemetry.api.metrics.Meter;
 import io.opentelemetry.api.metrics.ObservableDoubleMeasurement;
 import io.opentelemetry.api.metrics.ObservableLongMeasurement;
+import io.opentelemetry.api.metrics.ObservableMeasurement;
 import io.opentelemetry.sdk.autoconfigure.ResourceConfiguration;
 import io.opentelemetry.sdk.metrics.SdkMeterProvider;
 import io.opentelemetry.sdk.metrics.export.MetricReader;
 import io.opentelemetry.sdk.resources.Resource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The metrics, under OpenTelemetry's names where it has one. docs/service.md lists them. */
 final class Metrics {
-  private final ObservableDoubleMeasurement gpuTime;
-  private final ObservableLongMeasurement operations;
-  private final ObservableLongMeasurement bytes;
-  private final ObservableDoubleMeasurement energy;
-  private final ObservableDoubleMeasurement busyTime;
-  private final ObservableLongMeasurement allocated;
-  private final ObservableDoubleMeasurement boardEnergy;
-  private final ObservableDoubleMeasurement power;
-  private final ObservableDoubleMeasurement utilization;
-  private final ObservableLongMeasurement used;
-  private final ObservableLongMeasurement instances;
-  private final ObservableDoubleMeasurement instanceTime;
-  private final ObservableLongMeasurement lost;
+  private final Meter meter;
+  private final List<ObservableMeasurement> all = new ArrayList<>();
+  private final Metric gpuTime;
+  private final Metric operations;
+  private final Metric bytes;
+  private final Metric energy;
+  private final Metric busyTime;
+  private final Metric allocated;
+  private final Metric boardEnergy;
+  private final Metric power;
+  private final Metric utilization;
+  private final Metric used;
+  private final Metric instances;
+  private final Metric instanceTime;
+  private final Metric lost;
 
-  private Metrics(Meter meter) {
-    gpuTime = total(meter, "gpuagent.gpu.time", "s", "The device's time for a line's operations.");
-    operations = count(meter, "gpuagent.operations", "{operation}", "Timed device operations.");
-    bytes = count(meter, "gpuagent.transfer", "By", "What copies and fills moved.");
-    energy = total(meter, "gpuagent.energy", "J", "A line's estimated share of hw.energy.");
-    busyTime = total(meter, "gpuagent.device.busy", "s", "Time with any of this JVM's work.");
-    allocated = level(meter, "gpuagent.device.allocated", "Memory that the program holds.");
-    boardEnergy = total(meter, "hw.energy", "J", "All that the device drew.");
-    power = gauge(meter, "hw.power", "W", "What the device draws.");
-    utilization = gauge(meter, "hw.gpu.utilization", "1", "The busy share, of all processes.");
-    used = level(meter, "hw.gpu.memory.usage", "Memory in use, by all processes.");
-    instances = count(meter, "gpuagent.instances", "{instance}", "Finished ranges with an id.");
-    instanceTime = total(meter, "gpuagent.instance.gpu.time", "s", "Their GPU time.");
-    lost = count(meter, "gpuagent.lost", "{loss}", "What the agent could not time or record.");
+  /** What was not measured is left out. */
+  private record Metric(BiConsumer<Number, Attributes> measurement) {
+    void record(@Nullable Number value, AttributesBuilder labels) {
+      if (value != null) {
+        measurement.accept(value, labels.build());
+      }
+    }
   }
 
-  /** With one callback, so that all figures are of one snapshot. */
-  private void register(Meter meter, Supplier<Snapshot> snapshots) {
-    meter.batchCallback(
-        () -> observe(snapshots.get()),
-        gpuTime,
-        operations,
-        bytes,
-        energy,
-        busyTime,
-        allocated,
-        boardEnergy,
-        power,
-        utilization,
-        used,
-        instances,
-        instanceTime,
-        lost);
+  private Metrics(Meter meter) {
+    this.meter = meter;
+    gpuTime = total("gpuagent.gpu.time", "s", "The device's time for a line's operations.");
+    operations = count("gpuagent.operations", "{operation}", "Timed device operations.");
+    bytes = count("gpuagent.transfer", "By", "What copies and fills moved.");
+    energy = total("gpuagent.energy", "J", "A line's estimated share of hw.energy.");
+    busyTime = total("gpuagent.device.busy", "s", "Time with any of this JVM's work.");
+    allocated = level("gpuagent.device.allocated", "Memory that the program holds.");
+    boardEnergy = total("hw.energy", "J", "All that the device drew.");
+    power = gauge("hw.power", "W", "What the device draws.");
+    utilization = gauge("hw.gpu.utilization", "1", "The busy share, of all processes.");
+    used = level("hw.gpu.memory.usage", "Memory in use, by all processes.");
+    instances = count("gpuagent.instances", "{instance}", "Finished ranges with an id.");
+    instanceTime = total("gpuagent.instance.gpu.time", "s", "Their GPU time.");
+    lost = count("gpuagent.lost", "{loss}", "What the agent could not time or record.");
   }
 
   /** Whoever gets the result must shut it down. */
@@ -82,7 +78,11 @@ final class Metrics {
         SdkMeterProvider.builder().setResource(resource).registerMetricReader(reader).build();
     Meter meter =
         provider.meterBuilder("gpuagent").setInstrumentationVersion(process.agentVersion()).build();
-    new Metrics(meter).register(meter, snapshots);
+    Metrics metrics = new Metrics(meter);
+    ObservableMeasurement[] rest =
+        metrics.all.stream().skip(1).toArray(ObservableMeasurement[]::new);
+    // With one callback, so that all figures are of one snapshot.
+    meter.batchCallback(() -> metrics.observe(snapshots.get()), metrics.all.get(0), rest);
     return provider;
   }
 
@@ -90,45 +90,38 @@ final class Metrics {
     snapshot.rows().forEach(this::observe);
     snapshot.boards().forEach(this::observe);
     for (Snapshot.Instances range : snapshot.instances()) {
-      Attributes labels = Attributes.of(AttributeKey.stringKey("range"), range.range());
+      AttributesBuilder labels = Attributes.builder().put("range", range.range());
       instances.record(range.count(), labels);
-      instanceTime.record(seconds(range.gpuNs()), labels);
+      instanceTime.record(range.gpuNs() / 1e9, labels);
     }
     snapshot
         .losses()
-        .forEach(
-            (kind, count) ->
-                lost.record(count, Attributes.of(AttributeKey.stringKey("kind"), kind.label())));
+        .forEach((kind, sum) -> lost.record(sum, Attributes.builder().put("kind", kind.label())));
   }
 
   private void observe(Snapshot.Row row) {
     Snapshot.Series series = row.series();
-    Attributes labels =
-        labelsOf(series.device())
-            .put("site", series.site())
-            .put("kind", series.kind().label())
-            .put("kernel", series.name())
-            .put("range", series.range())
-            .build();
-    gpuTime.record(seconds(row.gpuNs()), labels);
+    AttributesBuilder labels = labelsOf(series.device()).put("site", series.site());
+    labels
+        .put("kind", series.kind().label())
+        .put("kernel", series.name())
+        .put("range", series.range());
+    gpuTime.record(row.count() == 0 ? null : row.gpuNs() / 1e9, labels);
     operations.record(row.count(), labels);
-    record(bytes, row.bytes() == 0 ? null : row.bytes(), labels);
-    record(energy, row.joules(), labels);
+    bytes.record(row.bytes() == 0 ? null : row.bytes(), labels);
+    energy.record(row.joules(), labels);
   }
 
   private void observe(Snapshot.Board board) {
-    Attributes labels =
-        labelsOf(board.device())
-            .put("hw.name", board.device().name())
-            .put("hw.vendor", board.device().vendor())
-            .put("hw.type", board.device().isCpu() ? "cpu" : "gpu")
-            .build();
-    busyTime.record(seconds(board.busyNs()), labels);
-    record(allocated, board.allocatedBytes(), labels);
-    record(boardEnergy, board.joules(), labels);
-    record(power, board.watts(), labels);
-    record(utilization, board.utilization(), labels);
-    record(used, board.usedBytes(), labels);
+    Device device = board.device();
+    AttributesBuilder labels = labelsOf(device).put("hw.type", device.isCpu() ? "cpu" : "gpu");
+    labels.put("hw.name", device.name()).put("hw.vendor", device.vendor());
+    busyTime.record(board.busyNs() / 1e9, labels);
+    allocated.record(board.allocatedBytes(), labels);
+    boardEnergy.record(board.joules(), labels);
+    power.record(board.watts(), labels);
+    utilization.record(board.utilization(), labels);
+    used.record(board.usedBytes(), labels);
   }
 
   /** The UUID is the same in every process, and spelled as nvidia-smi does. */
@@ -137,45 +130,31 @@ final class Metrics {
         .put("hw.id", "GPU-" + (device.uuid() == null ? device.id() : device.uuid()));
   }
 
-  private static void record(
-      ObservableDoubleMeasurement to, @Nullable Double value, Attributes labels) {
-    if (value != null) {
-      to.record(value, labels);
-    }
+  private Metric total(String name, String unit, String help) {
+    return real(
+        meter.counterBuilder(name).setUnit(unit).setDescription(help).ofDoubles().buildObserver());
   }
 
-  private static void record(
-      ObservableLongMeasurement to, @Nullable Long value, Attributes labels) {
-    if (value != null) {
-      to.record(value, labels);
-    }
+  private Metric count(String name, String unit, String help) {
+    return whole(meter.counterBuilder(name).setUnit(unit).setDescription(help).buildObserver());
   }
 
-  private static double seconds(long nanoseconds) {
-    return (double) nanoseconds / 1e9;
+  private Metric level(String name, String help) {
+    return whole(
+        meter.upDownCounterBuilder(name).setUnit("By").setDescription(help).buildObserver());
   }
 
-  private static ObservableDoubleMeasurement total(
-      Meter meter, String name, String unit, String help) {
-    return meter
-        .counterBuilder(name)
-        .setUnit(unit)
-        .setDescription(help)
-        .ofDoubles()
-        .buildObserver();
+  private Metric gauge(String name, String unit, String help) {
+    return real(meter.gaugeBuilder(name).setUnit(unit).setDescription(help).buildObserver());
   }
 
-  private static ObservableLongMeasurement count(
-      Meter meter, String name, String unit, String help) {
-    return meter.counterBuilder(name).setUnit(unit).setDescription(help).buildObserver();
+  private Metric real(ObservableDoubleMeasurement measurement) {
+    all.add(measurement);
+    return new Metric((value, labels) -> measurement.record(value.doubleValue(), labels));
   }
 
-  private static ObservableLongMeasurement level(Meter meter, String name, String help) {
-    return meter.upDownCounterBuilder(name).setUnit("By").setDescription(help).buildObserver();
-  }
-
-  private static ObservableDoubleMeasurement gauge(
-      Meter meter, String name, String unit, String help) {
-    return meter.gaugeBuilder(name).setUnit(unit).setDescription(help).buildObserver();
+  private Metric whole(ObservableLongMeasurement measurement) {
+    all.add(measurement);
+    return new Metric((value, labels) -> measurement.record(value.longValue(), labels));
   }
 }

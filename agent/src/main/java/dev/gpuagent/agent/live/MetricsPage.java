@@ -9,6 +9,7 @@ import io.prometheus.metrics.exporter.common.PrometheusScrapeHandler;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,8 @@ final class MetricsPage {
   }
 
   /** Returns after the recording's end, once its final figures have been scraped. */
-  static void serve(InetSocketAddress wanted, ProcessInfo process, LiveFigures figures)
+  static void serve(
+      InetSocketAddress wanted, ProcessInfo process, LiveFigures figures, long heapBytes)
       throws IOException {
     MetricsPage page = new MetricsPage(figures);
     MetricsPage before = LATEST.getAndSet(page);
@@ -40,14 +42,16 @@ final class MetricsPage {
       before.closed.await(System.nanoTime() + CLOSING_NS);
     }
     try {
-      page.serve(new InetSocketAddress(wanted.getHostString(), wanted.getPort()), process);
+      page.serve(
+          new InetSocketAddress(wanted.getHostString(), wanted.getPort()), process, heapBytes);
     } finally {
       page.closed.open();
       LATEST.compareAndSet(page, null);
     }
   }
 
-  private void serve(InetSocketAddress address, ProcessInfo process) throws IOException {
+  private void serve(InetSocketAddress address, ProcessInfo process, long heapBytes)
+      throws IOException {
     PrometheusMetricReader reader =
         PrometheusMetricReader.builder()
             .setOtelScopeLabelsEnabled(false)
@@ -58,27 +62,18 @@ final class MetricsPage {
     PrometheusScrapeHandler handler =
         new PrometheusScrapeHandler(PrometheusProperties.builder().build(), registry);
     SdkMeterProvider provider = Metrics.offer(reader, process, figures::watch);
-    try {
-      ScrapeServer.serve(
-          address,
-          (request, client) -> answer(new Scrape(request), client, handler),
-          this::isWanted);
-    } finally {
-      provider.close();
+    try (provider) {
+      ScrapeServer.serve(address, heapBytes, request -> answer(request, handler), this::isWanted);
     }
   }
 
-  private void answer(Scrape scrape, ScrapeConnection client, PrometheusScrapeHandler handler)
+  private ScrapeServer.Response answer(String request, PrometheusScrapeHandler handler)
       throws IOException {
     boolean last = figures.ended.isOpen();
-    client.respond(
-        scrape.answer(handler),
-        () -> {
-          if (last && scrape.isServed()) {
-            needless.open();
-          }
-        });
+    Scrape scrape = new Scrape(request);
+    ByteBuffer bytes = ByteBuffer.wrap(scrape.answer(handler));
     scraped |= scrape.isServed();
+    return new ScrapeServer.Response(bytes, last && scrape.isServed() ? needless::open : () -> {});
   }
 
   private boolean isWanted() {

@@ -2,7 +2,6 @@ package dev.gpuagent.agent.live;
 
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Text;
-import io.opentelemetry.common.ComponentLoader;
 import io.opentelemetry.exporter.internal.FailedExportException;
 import io.opentelemetry.exporter.otlp.internal.OtlpConfigUtil;
 import io.opentelemetry.exporter.otlp.internal.OtlpMetricExporterProvider;
@@ -23,7 +22,6 @@ import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Pushes the metrics over OTLP, and tells of the first push that fails. */
@@ -31,19 +29,19 @@ final class MetricsPush implements MetricExporter {
   private static final String HTTP = OtlpConfigUtil.PROTOCOL_HTTP_PROTOBUF;
 
   private final MetricExporter exporter;
-  private final PushOutcome outcome;
+  private final Exporters owner;
 
-  private MetricsPush(MetricExporter exporter, PushOutcome outcome) {
+  private MetricsPush(MetricExporter exporter, Exporters owner) {
     this.exporter = exporter;
-    this.outcome = outcome;
+    this.owner = owner;
   }
 
   /** Returns once the final figures are out. Without a URL, the OTEL_* variables name it. */
-  static void push(String url, ProcessInfo process, LiveFigures figures, PushOutcome outcome) {
+  static void push(String url, ProcessInfo process, LiveFigures figures, Exporters owner) {
     try (PushSender sender = new PushSender()) {
       DefaultConfigProperties config = configuration(url, sender);
       MetricsPush exporter =
-          new MetricsPush(new OtlpMetricExporterProvider().createExporter(config), outcome);
+          new MetricsPush(new OtlpMetricExporterProvider().createExporter(config), owner);
       PeriodicMetricReader reader =
           PeriodicMetricReader.builder(exporter)
               .setInterval(config.getDuration("otel.metric.export.interval", Duration.ofMinutes(1)))
@@ -57,24 +55,21 @@ final class MetricsPush implements MetricExporter {
         // does not wait for the energy fit, and closing makes the last.
         provider.forceFlush();
         figures.counted.await();
-        provider.forceFlush().whenComplete(outcome::countsAreOut);
+        provider.forceFlush().whenComplete(() -> owner.countsAreOut = true);
         figures.ended.await();
       }
     } catch (ConfigurationException | IllegalArgumentException bad) {
-      outcome.failed(Text.reason(bad));
+      owner.pushFailed(Text.reason(bad));
     }
   }
 
   private static DefaultConfigProperties configuration(String url, PushSender sender) {
+    String prefix = "otel.exporter.otlp.";
+    Map<String, String> given =
+        Map.of(prefix + "metrics.endpoint", url, prefix + "metrics.protocol", HTTP);
     DefaultConfigProperties config =
-        DefaultConfigProperties.create(
-                Map.of("otel.exporter.otlp.protocol", HTTP), new Senders(sender))
-            .withOverrides(
-                url.isEmpty()
-                    ? Map.of()
-                    : Map.of(
-                        "otel.exporter.otlp.metrics.endpoint", url,
-                        "otel.exporter.otlp.metrics.protocol", HTTP));
+        DefaultConfigProperties.create(Map.of(prefix + "protocol", HTTP), sender)
+            .withOverrides(url.isEmpty() ? Map.of() : given);
     String protocol = OtlpConfigUtil.getOtlpProtocol(OtlpConfigUtil.DATA_TYPE_METRICS, config);
     if (!protocol.equals(HTTP)) {
       throw new ConfigurationException(
@@ -83,21 +78,13 @@ final class MetricsPush implements MetricExporter {
     return config;
   }
 
-  /** The agent's class loader lists no services, so that it never finds the program's. */
-  private record Senders(PushSender sender) implements ComponentLoader {
-    @Override
-    public <T> Iterable<T> load(Class<T> type) {
-      return Stream.of(sender).filter(type::isInstance).map(type::cast).toList();
-    }
-  }
-
   @Override
   public CompletableResultCode export(Collection<MetricData> metrics) {
     CompletableResultCode result = exporter.export(metrics);
     return result.whenComplete(
         () -> {
           if (!result.isSuccess()) {
-            outcome.failed(reason(result.getFailureThrowable()));
+            owner.pushFailed(reason(result.getFailureThrowable()));
           }
         });
   }
@@ -117,7 +104,7 @@ final class MetricsPush implements MetricExporter {
       return "it cannot be connected to";
     }
     return cause == null || cause instanceof HttpTimeoutException
-        ? "it does not answer in time"
+        ? Exporters.SLOW
         : Text.reason(cause);
   }
 

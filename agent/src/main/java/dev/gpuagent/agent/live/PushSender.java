@@ -1,6 +1,7 @@
 package dev.gpuagent.agent.live;
 
 import dev.gpuagent.recorder.OwnThreads;
+import io.opentelemetry.common.ComponentLoader;
 import io.opentelemetry.exporter.sender.jdk.internal.JdkHttpSender;
 import io.opentelemetry.sdk.common.export.Compressor;
 import io.opentelemetry.sdk.common.export.HttpSender;
@@ -25,10 +26,16 @@ import org.jspecify.annotations.Nullable;
  * OpenTelemetry's sender on an HTTP client that can be closed. On Java 17, the one that it makes
  * itself keeps its threads and descriptors until a collection finds it.
  */
-final class PushSender implements HttpSenderProvider, AutoCloseable {
+final class PushSender implements HttpSenderProvider, ComponentLoader, AutoCloseable {
   private final ExecutorService threads =
       Executors.newCachedThreadPool(task -> OwnThreads.create("gpuagent-push", task));
   private @Nullable HttpClient client;
+
+  /** The agent's class loader lists no services, so that it never finds the program's. */
+  @Override
+  public <T> Iterable<T> load(Class<T> type) {
+    return type.isInstance(this) ? List.of(type.cast(this)) : List.of();
+  }
 
   @Override
   public HttpSender createSender(HttpSenderConfig config) {

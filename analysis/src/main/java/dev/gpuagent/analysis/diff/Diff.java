@@ -140,7 +140,7 @@ public record Diff(
 
   private static long sameIdleNs(Finding finding, Profile other) {
     return other.idle().stream()
-        .filter(idle -> finding.evidence().contains(": " + idle.reason().describe()))
+        .filter(idle -> idle.reason().equals(finding.idle()))
         .mapToLong(IdleTime::nanoseconds)
         .sum();
   }

@@ -18,7 +18,7 @@ final class CallStats {
   static final long TINY_KERNEL_NS = 20_000;
   static final long SMALL_COPY_BYTES = 16 * 1024;
 
-  private static final int MAX_PATHS = 16;
+  private static final int PATHS = 16;
 
   /** An operation that starts within this of its call's end did not wait in a queue. */
   private static final long PROMPT_NS = 20_000;
@@ -30,10 +30,10 @@ final class CallStats {
   long hostNs;
 
   /** The idle time that these calls cost, with that of releasing what they allocated. */
-  final Claims claims = new Claims();
+  final AvoidableIdleTime avoidable = new AvoidableIdleTime();
 
   /** Kept apart from that: of the calls that compiled code again. */
-  final Claims repeatedClaims = new Claims();
+  final AvoidableIdleTime avoidableByReuse = new AvoidableIdleTime();
 
   /** Some of the stacks that the calls came by. */
   private final Map<CallPath, Long> paths = new LinkedHashMap<>();
@@ -61,6 +61,9 @@ final class CallStats {
   long peakLive;
   long released;
 
+  /** Whether it allocated more than could be followed. */
+  boolean anyUntracked;
+
   long throttledNs;
   long throttleCostNs;
   long throttleReasons;
@@ -82,7 +85,7 @@ final class CallStats {
     if (!call.sequel()) {
       count++;
       hostNs += call.endNs() - call.startNs();
-      if (paths.size() < MAX_PATHS || paths.containsKey(call.caller().path())) {
+      if (paths.size() < PATHS || paths.containsKey(call.caller().path())) {
         paths.merge(call.caller().path(), 1L, Long::sum);
       }
       if (call.attributes().contains(Attribute.BLOCKING)) {

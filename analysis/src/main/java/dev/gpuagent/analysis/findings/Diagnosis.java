@@ -1,44 +1,55 @@
 package dev.gpuagent.analysis.findings;
 
 import dev.gpuagent.analysis.CallRow;
+import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallPath;
-import dev.gpuagent.model.CappedMap;
 import dev.gpuagent.model.SiteRules;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers evidence from the timelines of any number of processes, and draws the findings. */
 public final class Diagnosis {
-  private static final int WINDOW = 65_536;
-  private static final int MIN_WINDOW = 2048;
+  private static final int LEAST_WINDOW = 2048;
 
-  private final IdleTotals idle = new IdleTotals();
-  private final CappedMap<CallStats.Key, CallStats> stats =
-      new CappedMap<>(
-          20_000,
-          key -> new CallStats.Key(Place.UNKNOWN, "other calls", key.kind()),
-          CallStats::new);
+  final Limits limits;
+  private final IdleTotals idle;
+  private final Map<CallStats.Key, CallStats> stats = new LinkedHashMap<>();
+  private final List<Habits> processes = new ArrayList<>();
 
+  /** How many chronologies have events waiting. */
   int holding;
+
   long operations;
-  private final List<Holdings> processes = new ArrayList<>();
+
+  /** For a command, which has a JVM to itself. */
+  public Diagnosis() {
+    this(64 << 20);
+  }
+
+  public Diagnosis(long heapBytes) {
+    limits = new Limits(heapBytes);
+    idle = new IdleTotals(limits);
+  }
 
   /** The shift turns the process's times into those since the start of the first recording. */
   public Chronology newChronology(SiteRules rules, long shiftNs) {
-    Holdings holdings = new Holdings();
-    processes.add(holdings);
-    return new Chronology(this, new IdleGaps(idle, shiftNs), new Habits(holdings), rules);
+    Chronology chronology =
+        new Chronology(this, new IdleGaps(idle, limits.history(), shiftNs), rules);
+    processes.add(chronology.habits);
+    return chronology;
   }
 
   /** Of the process that held the most. */
   public List<Holder> holders() {
     return processes.stream()
-        .max(Comparator.comparingLong(Holdings::peakBytes))
-        .map(Holdings::atPeak)
+        .max(Comparator.comparingLong(Habits::peakBytes))
+        .map(Habits::holdersAtPeak)
         .orElse(List.of());
   }
 
@@ -63,30 +74,29 @@ public final class Diagnosis {
       long wallNs,
       Function<CallPath, @Nullable String> caller) {
     boolean whole = operations >= allOperations;
-    Collection<CallStats> calls = stats.entries().values();
+    Collection<CallStats> calls = stats.values();
     Extrapolation run =
         whole
             ? new Extrapolation(idle.activeNs)
             : new Extrapolation(idle.activeNs, wallNs, processes.size(), calls, allCalls);
+    Map<Pieces, Long> unexplained = idle.whileRunning();
+    List<Draft> drafts = new Rules(calls, unexplained, run, processes.size()).apply();
+    drafts.addAll(IdleRule.apply(unexplained, run, idle.activeNs, wallNs));
     String scope =
-        whole
-            ? ""
-            : " The cost is estimated from %s of the %s operations."
-                .formatted(operations, allOperations);
-    Ledger ledger = new Ledger(idle.pieces());
-    List<Draft> drafts = new ArrayList<>(new Rules(calls, ledger, run, processes.size()).apply());
-    drafts.addAll(IdleRule.apply(ledger, run, idle.activeNs, wallNs));
-    return Problems.of(drafts, run.wholeNs, caller).stream()
-        .map(finding -> finding.withEvidence(finding.evidence() + scope))
-        .toList();
+        " The cost is estimated from " + operations + " of the " + allOperations + " operations.";
+    return Problems.of(drafts, run.wholeNs, whole ? "" : scope, caller);
   }
 
-  CallStats stats(CallStats.Key key) {
-    return stats.get(key);
+  CallStats stats(Place place, Call call) {
+    CallStats.Key key = new CallStats.Key(place, call.name(), call.kind());
+    if (stats.size() >= limits.lines() && !stats.containsKey(key)) {
+      key = new CallStats.Key(Place.UNKNOWN, "other calls", call.kind());
+    }
+    return stats.computeIfAbsent(key, CallStats::new);
   }
 
   /** Chronologies that are read side by side share one budget of memory. */
   int window() {
-    return Math.max(MIN_WINDOW, WINDOW / holding);
+    return Math.max(LEAST_WINDOW, limits.waiting() / holding);
   }
 }

@@ -19,20 +19,14 @@ record Draft(
     String advice,
     List<Finding.Line> lines,
     Collection<CallPath> paths,
-    @Nullable Boolean minor) {
-
+    @Nullable Boolean minor,
+    IdleTime.@Nullable Reason idle) {
   static Draft of(
       Rule rule, CallStats call, long costNs, String evidence, @Nullable Boolean minor) {
     Place place = call.key.place();
-    String site = place.site();
-    return new Draft(
-        rule,
-        place,
-        costNs,
-        evidence,
-        rule.advice,
-        site == null ? List.of() : List.of(new Finding.Line(site, costNs, "")),
-        call.commonestPaths(),
-        minor);
+    List<Finding.Line> lines =
+        place.site() == null ? List.of() : List.of(new Finding.Line(place.site(), costNs, ""));
+    List<CallPath> paths = call.commonestPaths();
+    return new Draft(rule, place, costNs, evidence, rule.advice, lines, paths, minor, null);
   }
 }

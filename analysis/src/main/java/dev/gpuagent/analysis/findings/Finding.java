@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param costNs the time that following the advice would save
  * @param lines the Java lines that it is about, the chief one first
  * @param minor true if it gains too little to bring it up unasked
+ * @param idle the chief reason of the idle time that it is about; null for other rules
  */
 public record Finding(
     String rule,
@@ -18,7 +19,8 @@ public record Finding(
     String evidence,
     String advice,
     List<Line> lines,
-    boolean minor) {
+    boolean minor,
+    IdleTime.@Nullable Reason idle) {
 
   /**
    * A line's part in a finding or in idle time.
@@ -26,14 +28,14 @@ public record Finding(
    * @param nanoseconds 0 for a line that only leads there
    * @param note such as "in java.lang.String.format"; may be empty
    */
-  public record Line(String frame, long nanoseconds, String note) {}
+  public record Line(String frame, long nanoseconds, String note) {
+    Line plus(Line more) {
+      return new Line(frame, nanoseconds + more.nanoseconds, note);
+    }
+  }
 
   /** The line to look at first. */
   public @Nullable String chiefFrame() {
     return lines.isEmpty() ? site : lines.get(0).frame;
-  }
-
-  Finding withEvidence(String other) {
-    return new Finding(rule, site, costNs, other, advice, lines, minor);
   }
 }

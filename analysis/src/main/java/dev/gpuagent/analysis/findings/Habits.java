@@ -1,8 +1,9 @@
 package dev.gpuagent.analysis.findings;
 
-import dev.gpuagent.analysis.findings.Moment.Step;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -10,29 +11,40 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows what one process allocates, compiles and waits for. Takes calls in order of start. */
 final class Habits {
-  private static final int MAX_TRACKED = 50_000;
-
+  private final int limit;
   private final Map<Long, Step> allocations = new HashMap<>();
   private final Set<Long> compiled = new HashSet<>();
   private final Map<Long, Integer> launchesSinceWait = new HashMap<>();
+  private final Map<@Nullable String, Holder> held = new HashMap<>();
+  private List<Holder> atPeak = List.of();
+  private long heldBytes;
+  private long peakBytes;
+  private long unseenUntilNs = Long.MIN_VALUE;
 
-  private final Holdings holdings;
-  private long holeEndNs = Long.MIN_VALUE;
-
-  Habits(Holdings holdings) {
-    this.holdings = holdings;
+  Habits(int limit) {
+    this.limit = limit;
   }
 
-  /** An omitted call may be the release of anything, or one more launch before a wait. */
-  void add(Moment.Hole hole) {
-    holeEndNs = Math.max(holeEndNs, hole.endNs());
+  long peakBytes() {
+    return Math.max(heldBytes, peakBytes);
+  }
+
+  /** The largest first. */
+  List<Holder> holdersAtPeak() {
+    notePeak();
+    return atPeak.stream().sorted(Comparator.comparingLong(Holder::bytes).reversed()).toList();
+  }
+
+  /** A call that is not on the timeline may have released anything, or launched before a wait. */
+  void unseenUntil(long timeNs) {
+    unseenUntilNs = Math.max(unseenUntilNs, timeNs);
     allocations.values().forEach(this::forget);
     allocations.clear();
     launchesSinceWait.clear();
   }
 
   void add(Step step) {
-    if (step.startNs() <= holeEndNs) {
+    if (step.startNs <= unseenUntilNs) {
       return;
     }
     switch (step.stats.key.kind()) {
@@ -40,7 +52,7 @@ final class Habits {
       case RELEASE -> release(step);
       case COMPILE -> compile(step);
       case LAUNCH, LIBRARY -> {
-        if (launchesSinceWait.size() > MAX_TRACKED) {
+        if (launchesSinceWait.size() > limit) {
           launchesSinceWait.clear();
         }
         launchesSinceWait.merge(step.thread, 1, Integer::sum);
@@ -60,15 +72,13 @@ final class Habits {
   }
 
   private void allocate(Step step) {
-    if (step.handle == 0 || allocations.size() >= MAX_TRACKED) {
-      return;
+    boolean full = allocations.size() >= limit;
+    step.stats.anyUntracked |= full;
+    if (step.handle != 0 && !full) {
+      // An address that comes back was freed in a way that we did not see.
+      forget(allocations.put(step.handle, step));
+      hold(step, 1);
     }
-    // An address that comes back was freed in a way that we did not see.
-    forget(allocations.put(step.handle, step));
-    CallStats stats = step.stats;
-    stats.liveBytes += step.bytes;
-    holdings.change(step.site(), step.bytes, 1);
-    stats.peakLive = Math.max(stats.peakLive, ++stats.live);
   }
 
   private void release(Step step) {
@@ -76,23 +86,43 @@ final class Habits {
     if (allocation != null) {
       forget(allocation);
       allocation.stats.released++;
-      step.claims = allocation.stats.claims;
+      step.avoidable = allocation.stats.avoidable;
     }
   }
 
   private void forget(@Nullable Step allocation) {
     if (allocation != null) {
-      allocation.stats.live--;
-      holdings.change(allocation.site(), -allocation.bytes, -1);
-      allocation.stats.liveBytes -= allocation.bytes;
+      notePeak();
+      hold(allocation, -1);
+    }
+  }
+
+  private void hold(Step allocation, int buffers) {
+    long bytes = buffers * allocation.bytes;
+    CallStats stats = allocation.stats;
+    stats.live += buffers;
+    stats.liveBytes += bytes;
+    stats.peakLive = Math.max(stats.peakLive, stats.live);
+    Holder none = new Holder(allocation.site(), 0, 0);
+    Holder before = held.getOrDefault(none.site(), none);
+    held.put(
+        none.site(), new Holder(none.site(), before.bytes() + bytes, before.count() + buffers));
+    held.remove(none.site(), none);
+    heldBytes += bytes;
+  }
+
+  private void notePeak() {
+    if (heldBytes > peakBytes) {
+      peakBytes = heldBytes;
+      atPeak = List.copyOf(held.values());
     }
   }
 
   private void compile(Step step) {
     if (compiled.contains(step.handle)) {
       step.stats.repeatedCompiles++;
-      step.claims = step.stats.repeatedClaims;
-    } else if (step.handle != 0 && compiled.size() < MAX_TRACKED) {
+      step.avoidable = step.stats.avoidableByReuse;
+    } else if (step.handle != 0 && compiled.size() < limit) {
       compiled.add(step.handle);
     }
   }

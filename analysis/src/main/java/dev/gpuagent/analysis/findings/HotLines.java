@@ -1,64 +1,55 @@
 package dev.gpuagent.analysis.findings;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.gpuagent.model.StackSample;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** Adds samples up by the innermost line of the program's own code. */
 final class HotLines {
-  private static final int MAX_LINES = 5;
+  private static final int LINES = 5;
   private static final double LEAST_SHARE = 0.05;
 
-  private final Map<String, Long> timeByLine = new HashMap<>();
-  private final Map<String, Map<String, Long>> timeByCallee = new HashMap<>();
+  /** By line, and within it by the method that the line called. */
+  private final Map<String, Map<String, Long>> times = new TreeMap<>();
 
   /** Takes so much of the time that the pieces spent in a state. */
   void add(Pieces pieces, StackSample.State state, double share) {
-    pieces.weights.forEach(
-        (sight, weight) -> {
-          String line = sight.place().site();
-          if (sight.state() == state && line != null) {
-            long nanoseconds = Math.round(share * pieces.timeOf(weight));
-            timeByLine.merge(line, nanoseconds, Long::sum);
-            timeByCallee
-                .computeIfAbsent(line, unused -> new HashMap<>())
-                .merge(requireNonNullElse(sight.place().callee(), ""), nanoseconds, Long::sum);
-          }
-        });
+    for (Map.Entry<Pieces.Sight, Long> seen : pieces.weights.entrySet()) {
+      Place place = seen.getKey().place();
+      if (seen.getKey().state() == state && place.site() != null) {
+        long nanoseconds = Math.round(share * pieces.timeOf(seen.getValue()));
+        Map<String, Long> callees = times.computeIfAbsent(place.site(), line -> new HashMap<>());
+        callees.merge(requireNonNullElse(place.callee(), ""), nanoseconds, Long::sum);
+      }
+    }
   }
 
   /** The longest first. */
   List<Finding.Line> lines() {
-    long all = timeByLine.values().stream().mapToLong(Long::longValue).sum();
-    return timeByLine.entrySet().stream()
-        .sorted(
-            Map.Entry.<String, Long>comparingByValue()
-                .reversed()
-                .thenComparing(Map.Entry.comparingByKey()))
+    List<Finding.Line> lines = new ArrayList<>();
+    times.forEach((frame, callees) -> lines.add(line(frame, callees)));
+    lines.removeIf(line -> line.nanoseconds() <= 0);
+    lines.sort(Comparator.comparingLong(Finding.Line::nanoseconds).reversed());
+    double leastNs = LEAST_SHARE * lines.stream().mapToLong(Finding.Line::nanoseconds).sum();
+    return lines.stream()
         .filter(
-            line ->
-                line.getValue() > 0
-                    && (line.getValue() >= LEAST_SHARE * all
-                        || line.getValue().equals(Collections.max(timeByLine.values()))))
-        .limit(MAX_LINES)
-        .map(
-            line ->
-                new Finding.Line(
-                    line.getKey(), line.getValue(), note(line.getKey(), line.getValue())))
+            line -> line.nanoseconds() >= Math.min(leastNs, (double) lines.get(0).nanoseconds()))
+        .limit(LINES)
         .toList();
   }
 
-  private String note(String line, long nanoseconds) {
-    Map.Entry<String, Long> callee =
-        Collections.max(
-            requireNonNull(timeByCallee.get(line)).entrySet(), Map.Entry.comparingByValue());
-    return callee.getKey().isEmpty() || 2 * callee.getValue() < nanoseconds
-        ? ""
-        : "in " + callee.getKey();
+  private static Finding.Line line(String frame, Map<String, Long> callees) {
+    long ns = callees.values().stream().reduce(0L, Long::sum);
+    Map.Entry<String, Long> chief =
+        Collections.max(callees.entrySet(), Map.Entry.comparingByValue());
+    boolean telling = !chief.getKey().isEmpty() && 2 * chief.getValue() >= ns;
+    return new Finding.Line(frame, ns, telling ? "in " + chief.getKey() : "");
   }
 }

@@ -1,14 +1,11 @@
 package dev.gpuagent.analysis.findings;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.gpuagent.analysis.findings.Moment.Pause;
-import dev.gpuagent.analysis.findings.Moment.Run;
-import dev.gpuagent.analysis.findings.Moment.Step;
+import dev.gpuagent.model.GcPause;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -18,100 +15,116 @@ import org.jspecify.annotations.Nullable;
  * order of their start.
  */
 final class IdleGaps {
-  private static final int MAX_THREADS = 256;
-  private static final int MAX_HISTORY = 512;
-  private static final int MAX_START_UP_CALLS = 16_384;
-  private static final int MAX_SAMPLES = 4096;
-  private static final int MAX_SAMPLED_THREADS = 32;
+  // What one thread keeps: a few entries however many threads there are, and no more than a gap
+  // needs.
+  private static final int LEAST_HISTORY = 16;
+  private static final int CALLS = 512;
+  private static final int SAMPLES = 4096;
+
+  /** A device operation. */
+  record Run(long startNs, long endNs, @Nullable Step launch) {}
+
+  /** A thread's stack. */
+  record Sample(long startNs, long weightNs, Pieces.Sight sight) {}
 
   private final IdleTotals idle;
-  private final Gap gap;
+  private final int limit;
+  private final long shiftNs;
 
   /** For each device, the operation that ends last so far. */
   private final Map<Integer, Run> latest = new HashMap<>();
 
-  private final Map<Long, Deque<Step>> histories = new LinkedHashMap<>(16, 0.75f, true);
-  private final Map<Long, Deque<Moment.Sample>> samples = new LinkedHashMap<>(16, 0.75f, true);
-  private final Deque<Pause> pauses = new ArrayDeque<>();
+  private final Map<Long, Recent<Step>> histories = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<Long, Recent<Sample>> samples = new LinkedHashMap<>(16, 0.75f, true);
+  private final Recent<GcPause> pauses = new Recent<>();
 
   /** Of all threads, as one often sets up what another launches. */
-  private final Deque<Step> startUp = new ArrayDeque<>();
+  private final Recent<Step> startUp = new Recent<>();
 
   private long firstCallNs = Long.MAX_VALUE;
-  private long holeEndNs = Long.MIN_VALUE;
+  private long unseenUntilNs = Long.MIN_VALUE;
 
-  IdleGaps(IdleTotals idle, long shiftNs) {
+  private static final class Recent<T> {
+    final Deque<T> newestFirst = new ArrayDeque<>();
+    boolean forgotAny;
+
+    void add(T item, int most) {
+      newestFirst.addFirst(item);
+      while (newestFirst.size() > most) {
+        newestFirst.removeLast();
+        forgotAny = true;
+      }
+    }
+  }
+
+  /** It remembers about {@code limit} calls, and as many samples. */
+  IdleGaps(IdleTotals idle, int limit, long shiftNs) {
     this.idle = idle;
-    gap = new Gap(idle, pauses, samples, shiftNs);
+    this.limit = limit;
+    this.shiftNs = shiftNs;
   }
 
   void add(Step step) {
-    remember(ofThread(histories, step.thread, MAX_THREADS), step, MAX_HISTORY);
+    remember(histories, step.thread, step, CALLS);
     if (latest.isEmpty()) {
-      firstCallNs = Math.min(firstCallNs, step.startNs());
-      remember(startUp, step, MAX_START_UP_CALLS);
+      firstCallNs = Math.min(firstCallNs, step.startNs);
+      startUp.add(step, limit);
     }
   }
 
-  void add(Moment.Sample sample) {
-    remember(ofThread(samples, sample.thread(), MAX_SAMPLED_THREADS), sample, MAX_SAMPLES);
+  void add(long thread, Sample sample) {
+    remember(samples, thread, sample, SAMPLES);
   }
 
-  void add(Pause pause) {
-    remember(pauses, pause, MAX_HISTORY);
+  void add(GcPause pause) {
+    pauses.add(pause, CALLS);
   }
 
-  void add(Moment.Hole hole) {
-    holeEndNs = Math.max(holeEndNs, hole.endNs());
+  void unseenUntil(long timeNs) {
+    unseenUntilNs = Math.max(unseenUntilNs, timeNs);
   }
 
-  void add(Run run) {
-    Run before = latest.get(run.device());
-    boolean first = latest.isEmpty() && holeEndNs == Long.MIN_VALUE;
+  void add(Run run, int device) {
+    Run before = latest.get(device);
+    boolean first = latest.isEmpty() && unseenUntilNs == Long.MIN_VALUE;
     long fromNs =
-        before != null
-            ? before.endNs()
-            : first ? Math.min(firstCallNs, run.startNs()) : run.startNs();
-    if (fromNs < holeEndNs) {
-      // What looks like a gap may be full of omitted work.
-      fromNs = Math.max(fromNs, run.startNs());
+        before != null ? before.endNs : first ? Math.min(firstCallNs, run.startNs) : run.startNs;
+    if (fromNs < unseenUntilNs) {
+      // What looks like a gap may be full of work that is not on the timeline.
+      fromNs = Math.max(fromNs, run.startNs);
     }
-    if (run.startNs() > fromNs) {
-      gap.begin(fromNs, run.startNs(), first);
-      Step launch = run.launch();
+    Step launch = run.launch;
+    if (run.startNs > fromNs) {
+      Gap gap = new Gap(idle, pauses.newestFirst, shiftNs, fromNs, run.startNs, first);
       if (launch == null) {
         gap.unknown();
-      } else if (first) {
-        explain(launch, null, startUp, MAX_START_UP_CALLS);
       } else {
-        explain(
-            launch,
-            requireNonNull(before).launch(),
-            ofThread(histories, launch.thread, MAX_THREADS),
-            MAX_HISTORY);
+        Recent<Step> history =
+            first ? startUp : histories.getOrDefault(launch.thread, new Recent<>());
+        explain(gap, launch, before == null ? null : before.launch, history);
       }
     }
-    if (before == null || run.endNs() > before.endNs()) {
-      latest.put(run.device(), run);
+    if (before == null || run.endNs > before.endNs) {
+      latest.put(device, run);
     }
-    startUp.clear();
-    if (run.launch() != null) {
-      run.launch().stats.aloneNs += Math.max(0, run.endNs() - Math.max(fromNs, run.startNs()));
+    startUp.newestFirst.clear();
+    if (launch != null) {
+      launch.stats.aloneNs += Math.max(0, run.endNs - Math.max(fromNs, run.startNs));
     }
-    idle.activeNs += Math.max(0, run.endNs() - fromNs);
+    idle.activeNs += Math.max(0, run.endNs - fromNs);
   }
 
   /** Goes back through the calls, past the gap's start to the launch of the work before it. */
-  private void explain(Step launch, @Nullable Step earlier, Deque<Step> history, int capacity) {
+  private void explain(Gap gap, Step launch, @Nullable Step earlier, Recent<Step> history) {
     boolean handOver = earlier != null && earlier.thread != launch.thread;
     gap.delayAfter(launch);
     Step next = launch;
-    for (Step step : history) {
-      if (step.startNs() >= next.startNs()) {
+    for (Step step : history.newestFirst) {
+      if (step.startNs >= next.startNs) {
         continue;
       }
-      gap.javaCode(step, next, handOver || step.thread != next.thread);
-      if (gap.isExplained() && (earlier == null || step.startNs() < earlier.startNs())) {
+      gap.javaCode(step, next, handOver || step.thread != next.thread, samplesOf(next));
+      if (gap.isExplained() && (earlier == null || step.startNs < earlier.startNs)) {
         return;
       }
       gap.call(step, next);
@@ -121,25 +134,24 @@ final class IdleGaps {
       }
       next = step;
     }
-    if (history.size() == capacity) {
+    if (history.forgotAny) {
       gap.unknown();
     } else {
-      gap.javaCode(null, next, handOver);
+      gap.javaCode(null, next, handOver, samplesOf(next));
     }
   }
 
-  private static <T> Deque<T> ofThread(Map<Long, Deque<T>> latestLast, long thread, int most) {
-    Deque<T> its = latestLast.computeIfAbsent(thread, unused -> new ArrayDeque<>());
-    if (latestLast.size() > most) {
-      latestLast.remove(latestLast.keySet().iterator().next());
-    }
-    return its;
+  private Iterable<Sample> samplesOf(Step step) {
+    Recent<Sample> its = samples.get(step.thread);
+    return its == null ? List.of() : its.newestFirst;
   }
 
-  private static <T> void remember(Deque<T> newestFirst, T item, int most) {
-    newestFirst.addFirst(item);
-    if (newestFirst.size() > most) {
-      newestFirst.removeLast();
+  /** The threads share the limit, and the one that has been quiet the longest goes first. */
+  private <T> void remember(Map<Long, Recent<T>> threads, long thread, T item, int most) {
+    Recent<T> its = threads.computeIfAbsent(thread, unused -> new Recent<>());
+    its.add(item, Math.min(most, Math.max(LEAST_HISTORY, limit / threads.size())));
+    if (threads.size() > limit / LEAST_HISTORY) {
+      threads.remove(threads.keySet().iterator().next());
     }
   }
 }

@@ -30,29 +30,33 @@ final class IdleRule {
     Cause(Pieces first) {
       chief = first;
     }
+
+    void add(Pieces pieces, long leftNs, long costNs) {
+      long runningNs = pieces.timeIn(StackSample.State.RUNNING);
+      chief = leftNs > chiefNs ? pieces : chief;
+      chiefNs = Math.max(chiefNs, leftNs);
+      seenNs += leftNs;
+      nanoseconds += costNs;
+      takenNs += Math.round((double) (runningNs - leftNs) * costNs / leftNs);
+      lines.add(pieces, StackSample.State.RUNNING, (double) costNs / runningNs);
+    }
   }
 
   private IdleRule() {}
 
-  static List<Draft> apply(Ledger ledger, Extrapolation run, long activeNs, long wallNs) {
+  static List<Draft> apply(
+      Map<Pieces, Long> unexplained, Extrapolation run, long activeNs, long wallNs) {
     Map<Object, Cause> causes = new LinkedHashMap<>();
-    ledger
-        .left()
-        .forEach(
-            (pieces, leftNs) -> {
-              if (leftNs > 0 && hasRemedy(pieces.reason)) {
-                long runningNs = pieces.timeIn(StackSample.State.RUNNING);
-                Cause cause = causes.computeIfAbsent(keyOf(pieces), key -> new Cause(pieces));
-                cause.chief = leftNs > cause.chiefNs ? pieces : cause.chief;
-                cause.chiefNs = Math.max(cause.chiefNs, leftNs);
-                boolean recurs = pieces.count >= RECURS && !pieces.reason.startUp();
-                long costNs = recurs ? run.of(pieces.place, leftNs) : leftNs;
-                cause.seenNs += leftNs;
-                cause.nanoseconds += costNs;
-                cause.takenNs += Math.round((double) (runningNs - leftNs) * costNs / leftNs);
-                cause.lines.add(pieces, StackSample.State.RUNNING, (double) costNs / runningNs);
-              }
-            });
+    unexplained.forEach(
+        (pieces, leftNs) -> {
+          if (leftNs > 0 && hasRemedy(pieces.reason)) {
+            boolean recurs = pieces.count >= RECURS && !pieces.reason.startUp();
+            long costNs = recurs ? run.of(pieces.place, leftNs) : leftNs;
+            causes
+                .computeIfAbsent(keyOf(pieces), key -> new Cause(pieces))
+                .add(pieces, leftNs, costNs);
+          }
+        });
     List<Draft> drafts = new ArrayList<>();
     for (Cause cause : causes.values()) {
       // Start-up is seen whole, even where the rest of the timeline is not.
@@ -120,7 +124,8 @@ final class IdleRule {
             ? List.of(new Finding.Line(site, cause.nanoseconds, ""))
             : lines,
         java ? List.of() : cause.chief.weights.keySet().stream().map(Pieces.Sight::path).toList(),
-        cause.nanoseconds < (reason.startUp() ? NOTABLE_START_UP_NS : wholeNs / 100));
+        cause.nanoseconds < (reason.startUp() ? NOTABLE_START_UP_NS : wholeNs / 100),
+        reason);
   }
 
   private static String advice(IdleTime.Reason reason, Place place) {

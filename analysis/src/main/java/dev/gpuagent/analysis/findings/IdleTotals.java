@@ -1,13 +1,13 @@
 package dev.gpuagent.analysis.findings;
 
 import dev.gpuagent.model.CallPath;
-import dev.gpuagent.model.CappedMap;
 import dev.gpuagent.model.StackSample;
 import dev.gpuagent.model.TimeBins;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,8 +19,6 @@ final class IdleTotals {
   static final IdleTime.Reason UNKNOWN =
       new IdleTime.Reason(IdleTime.Cause.UNKNOWN, null, null, null, false);
 
-  private static final int MAX_SIGHTS = 20_000;
-  private static final int MAX_CHARTED = 512;
   private static final int BINS = 256;
   private static final long WORTH_CHARTING_NS = 100_000;
 
@@ -29,8 +27,8 @@ final class IdleTotals {
 
   private static final int CLASSES = 5;
 
-  private final CappedMap<IdleTime.Reason, Sum> sums =
-      new CappedMap<>(5000, reason -> UNKNOWN, Sum::new);
+  private final Limits limits;
+  private final Map<IdleTime.Reason, Sum> sums = new LinkedHashMap<>();
   private final List<Pieces> all = new ArrayList<>();
   private int sights;
   private int charted;
@@ -48,22 +46,23 @@ final class IdleTotals {
     }
   }
 
+  IdleTotals(Limits limits) {
+    this.limits = limits;
+  }
+
   /** Takes a piece of a gap, which starts so far into the recording, and gives its like. */
   Pieces add(
       IdleTime.Reason reason, Place place, boolean handOver, long startNs, long nanoseconds) {
-    Sum sum = sums.get(reason);
+    boolean fits = sums.size() < limits.idleReasons() || sums.containsKey(reason);
+    Sum sum = sums.computeIfAbsent(fits ? reason : UNKNOWN, Sum::new);
     int bits = Long.SIZE - Long.numberOfLeadingZeros(nanoseconds);
     int lengthClass =
         Math.max(0, Math.min(CLASSES - 1, Math.floorDiv(bits - SHORTEST_CLASS_BITS + 2, 3)));
     int index = lengthClass + (handOver ? CLASSES : 0);
     Pieces pieces = sum.byClass[index];
     if (pieces == null) {
-      pieces =
-          new Pieces(
-              sum.reason,
-              place,
-              lengthClass < 2,
-              handOver && sum.reason.cause() == IdleTime.Cause.JAVA_CODE);
+      boolean inJava = sum.reason.cause() == IdleTime.Cause.JAVA_CODE;
+      pieces = new Pieces(sum.reason, place, lengthClass < 2, handOver && inJava);
       sum.byClass[index] = pieces;
       all.add(pieces);
     }
@@ -72,7 +71,7 @@ final class IdleTotals {
     pieces.count++;
     if (pieces.overTime == null
         && pieces.nanoseconds >= WORTH_CHARTING_NS
-        && charted < MAX_CHARTED) {
+        && charted < limits.charts()) {
       pieces.overTime = new TimeBins(0, BINS);
       charted++;
     }
@@ -85,19 +84,22 @@ final class IdleTotals {
   /** Past the limit, a new stack keeps its state and its line. */
   void see(Pieces pieces, Pieces.Sight sight, long weight) {
     int before = pieces.weights.size();
-    boolean whole = sights < MAX_SIGHTS || pieces.weights.containsKey(sight);
-    Place place = sights < 2 * MAX_SIGHTS ? sight.place() : Place.UNKNOWN;
+    boolean whole = sights < limits.stacks() / 2 || pieces.weights.containsKey(sight);
+    Place place = sights < limits.stacks() ? sight.place() : Place.UNKNOWN;
     pieces.see(whole ? sight : new Pieces.Sight(sight.state(), CallPath.NONE, place), weight);
     sights += pieces.weights.size() - before;
   }
 
-  List<Pieces> pieces() {
-    return all;
+  /** The time that a finding may promise. Waiting for work goes to none. */
+  Map<Pieces, Long> whileRunning() {
+    Map<Pieces, Long> times = new LinkedHashMap<>();
+    all.forEach(pieces -> times.put(pieces, pieces.timeIn(StackSample.State.RUNNING)));
+    return times;
   }
 
   List<IdleTime> longestFirst() {
     List<IdleTime> times = new ArrayList<>();
-    for (Sum sum : sums.entries().values()) {
+    for (Sum sum : sums.values()) {
       List<Pieces> its = Arrays.stream(sum.byClass).filter(Objects::nonNull).toList();
       for (StackSample.State state : StackSample.State.values()) {
         if (its.stream().anyMatch(pieces -> pieces.timeIn(state) > 0)) {

@@ -17,20 +17,23 @@ import org.jspecify.annotations.Nullable;
 /** Makes one finding of the drafts that one change would mend. */
 final class Problems {
   private static final long MINOR_NS = 5_000_000;
-  private static final int MAX_LINES = 8;
+  private static final int LINES = 8;
 
   private Problems() {}
 
-  /** The costliest first. */
+  /** The costliest first. The evidence of each ends with {@code scope}. */
   static List<Finding> of(
-      List<Draft> drafts, long activeNs, Function<CallPath, @Nullable String> caller) {
+      List<Draft> drafts,
+      long activeNs,
+      String scope,
+      Function<CallPath, @Nullable String> caller) {
     Map<List<Object>, List<Draft>> problems = new LinkedHashMap<>();
-    drafts.stream()
-        .sorted(Comparator.comparingLong(Draft::costNs).reversed())
-        .forEach(
-            draft -> problems.computeIfAbsent(keyOf(draft), key -> new ArrayList<>()).add(draft));
+    drafts.sort(Comparator.comparingLong(Draft::costNs).reversed());
+    for (Draft draft : drafts) {
+      problems.computeIfAbsent(keyOf(draft), key -> new ArrayList<>()).add(draft);
+    }
     return problems.values().stream()
-        .map(problem -> finding(problem, activeNs, caller))
+        .map(problem -> finding(problem, activeNs, scope, caller))
         .sorted(Comparator.comparingLong(Finding::costNs).reversed())
         .toList();
   }
@@ -57,7 +60,10 @@ final class Problems {
   }
 
   private static Finding finding(
-      List<Draft> problem, long activeNs, Function<CallPath, @Nullable String> caller) {
+      List<Draft> problem,
+      long activeNs,
+      String scope,
+      Function<CallPath, @Nullable String> caller) {
     Draft chief = problem.get(0);
     long costNs = problem.stream().mapToLong(Draft::costNs).sum();
     boolean minor =
@@ -69,10 +75,11 @@ final class Problems {
         chief.rule().label(),
         chief.place().site(),
         costNs,
-        evidence(problem, libraryAdvice != null),
+        evidence(problem, libraryAdvice != null) + scope,
         requireNonNullElse(libraryAdvice, chief.advice()),
         lines(problem, caller),
-        minor);
+        minor,
+        chief.idle());
   }
 
   private static String evidence(List<Draft> problem, boolean inLibrary) {
@@ -100,12 +107,7 @@ final class Problems {
     Map<String, Finding.Line> lines = new LinkedHashMap<>();
     for (Draft draft : problem) {
       for (Finding.Line line : draft.lines()) {
-        lines.merge(
-            line.frame(),
-            line,
-            (known, more) ->
-                new Finding.Line(
-                    known.frame(), known.nanoseconds() + more.nanoseconds(), known.note()));
+        lines.merge(line.frame(), line, Finding.Line::plus);
       }
     }
     Map<String, Finding.Line> leading = new LinkedHashMap<>();
@@ -115,7 +117,7 @@ final class Problems {
     }
     leading.keySet().removeAll(lines.keySet());
     return Stream.concat(
-            lines.values().stream().limit(MAX_LINES), leading.values().stream().limit(MAX_LINES))
+            lines.values().stream().limit(LINES), leading.values().stream().limit(LINES))
         .toList();
   }
 

@@ -3,10 +3,13 @@ package dev.gpuagent.analysis.findings;
 import static dev.gpuagent.model.Units.bytes;
 import static dev.gpuagent.model.Units.time;
 
+import dev.gpuagent.analysis.findings.IdleTime.Cause;
 import dev.gpuagent.model.CallKind;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /**
  * Decides what the evidence on the calls is enough for, and what it costs. A call's time costs only
@@ -23,14 +26,21 @@ final class Rules {
   private static final long BULK_BYTES_PER_NS = 10;
 
   private final Collection<CallStats> calls;
-  private final Ledger ledger;
+
+  /** Each nanosecond of idle time goes to one finding at most, and is then taken out of this. */
+  private final Map<Pieces, Long> unexplained;
+
   private final Extrapolation run;
   private final int processes;
   private final List<Draft> drafts = new ArrayList<>();
 
-  Rules(Collection<CallStats> calls, Ledger ledger, Extrapolation run, int processes) {
+  Rules(
+      Collection<CallStats> calls,
+      Map<Pieces, Long> unexplained,
+      Extrapolation run,
+      int processes) {
     this.calls = calls;
-    this.ledger = ledger;
+    this.unexplained = unexplained;
     this.run = run;
     this.processes = processes;
   }
@@ -48,29 +58,24 @@ final class Rules {
 
   private void compiles(CallStats call) {
     if (call.repeatedCompiles >= 2) {
-      add(
-          Rule.REPEATED_COMPILE,
-          call,
-          ledger.take(call.repeatedClaims),
-          "%s compiled the same code again %s times."
-              .formatted(call.key.call(), call.repeatedCompiles));
+      String evidence =
+          call.key.call() + " compiled the same code again " + call.repeatedCompiles + " times.";
+      add(Rule.REPEATED_COMPILE, call, take(call.avoidableByReuse), evidence);
     }
   }
 
   private void memory(CallStats call) {
     if (repeats(call.released, LOOP) && call.released >= 4 * call.peakLive) {
-      add(
-          Rule.ALLOC_IN_LOOP,
-          call,
-          ledger.take(call.claims),
+      String evidence =
           "%s buffers were allocated here and released again, at most %s of them at once."
-              .formatted(call.released, call.peakLive));
+              .formatted(call.released, call.peakLive);
+      add(Rule.ALLOC_IN_LOOP, call, take(call.avoidable), evidence);
     }
     if (repeats(call.live, LEAKED_BUFFERS)) {
       // Releasing saves no time. A leak does its harm by its size.
       String evidence =
-          "%s buffers (%s) allocated here were still held when the recording ended."
-              .formatted(call.live, bytes(call.liveBytes));
+          "%s%s buffers (%s) allocated here were still held when the recording ended."
+              .formatted(call.anyUntracked ? "At least " : "", call.live, bytes(call.liveBytes));
       drafts.add(
           Draft.of(Rule.LEAKED_MEMORY, call, 0, evidence, call.liveBytes < MINOR_LEAK_BYTES));
     }
@@ -81,23 +86,16 @@ final class Rules {
       pageable(call);
     }
     // Copies that each wait for a launch cannot be gathered: their fault is the waiting.
-    if (repeats(call.smallCopies, MANY)
-        && mostly(call.smallCopies, call)
-        && !mostly(call.copiesAwaitingLaunch, call)) {
+    if (habit(call.smallCopies, MANY, call) && !mostly(call.copiesAwaitingLaunch, call)) {
       long onDeviceNs = call.savingOf(call.deviceNs - call.bytes / BULK_BYTES_PER_NS);
-      add(
-          Rule.SMALL_COPIES,
-          call,
-          overhead(call) + onDeviceNs,
+      String evidence =
           "%s copies moved under %s each, %s in all."
-              .formatted(call.smallCopies, bytes(CallStats.SMALL_COPY_BYTES), bytes(call.bytes)));
+              .formatted(call.smallCopies, bytes(CallStats.SMALL_COPY_BYTES), bytes(call.bytes));
+      add(Rule.SMALL_COPIES, call, overhead(call) + onDeviceNs, evidence);
     } else if (repeats(call.blockingCopies, LOOP) && stalls(call)) {
-      add(
-          Rule.BLOCKING_COPY,
-          call,
-          ledger.take(call.claims),
-          "%s blocking copies held the thread up, so that it and the device worked in turn."
-              .formatted(call.blockingCopies));
+      String evidence =
+          " blocking copies held the thread up, so that it and the device worked in turn.";
+      add(Rule.BLOCKING_COPY, call, take(call.avoidable), call.blockingCopies + evidence);
     }
   }
 
@@ -108,52 +106,54 @@ final class Rules {
         pinnedNs == 0
             ? call.pageableNs / 2.0
             : (double) call.pageableBytes * pinnedNs / pinnedBytes;
-    add(
-        Rule.PAGEABLE_COPY,
-        call,
-        call.savingOf(call.pageableNs - (long) ifPinnedNs),
-        "%s went to or from pageable memory, such as a Java array, in %s. %s it would take %s."
-            .formatted(
-                bytes(call.pageableBytes),
-                time(call.pageableNs),
-                pinnedNs == 0
-                    ? "At an assumed double rate"
-                    : "At the rate of this run's pinned copies",
-                time(ifPinnedNs)));
+    String rate = pinnedNs == 0 ? "an assumed double rate" : "the rate of this run's pinned copies";
+    String evidence =
+        "%s went to or from pageable memory, such as a Java array, in %s. At %s it would take %s."
+            .formatted(bytes(call.pageableBytes), time(call.pageableNs), rate, time(ifPinnedNs));
+    add(Rule.PAGEABLE_COPY, call, call.savingOf(call.pageableNs - (long) ifPinnedNs), evidence);
   }
 
   private void waits(CallStats call) {
-    if (repeats(call.waitsForOneLaunch, LOOP)
-        && mostly(call.waitsForOneLaunch, call)
-        && stalls(call)) {
-      add(
-          Rule.SYNC_PER_LAUNCH,
-          call,
-          ledger.take(call.claims),
+    if (habit(call.waitsForOneLaunch, LOOP, call) && stalls(call)) {
+      String evidence =
           "%s waited for a single launch %s times, so that the thread and the device worked in turn."
-              .formatted(call.key.call(), call.waitsForOneLaunch));
+              .formatted(call.key.call(), call.waitsForOneLaunch);
+      add(Rule.SYNC_PER_LAUNCH, call, take(call.avoidable), evidence);
     }
   }
 
   private void launches(CallStats call) {
-    if (call.key.kind() == CallKind.LAUNCH
-        && repeats(call.tinyKernels, MANY)
-        && mostly(call.tinyKernels, call)) {
-      add(
-          Rule.TINY_KERNELS,
-          call,
-          overhead(call),
+    if (call.key.kind() == CallKind.LAUNCH && habit(call.tinyKernels, MANY, call)) {
+      String tiny = time(CallStats.TINY_KERNEL_NS);
+      String evidence =
           "%s kernels ran for under %s each. Launching took %s, for %s of work."
-              .formatted(
-                  call.tinyKernels,
-                  time(CallStats.TINY_KERNEL_NS),
-                  time(call.hostNs),
-                  time(call.deviceNs)));
+              .formatted(call.tinyKernels, tiny, time(call.hostNs), time(call.deviceNs));
+      add(Rule.TINY_KERNELS, call, overhead(call), evidence);
     }
   }
 
+  /** With the brief delays and bits of Java code that come with each call from the line. */
   private long overhead(CallStats call) {
-    return call.overheadOf(ledger.take(call.claims) + ledger.takeOverhead(call.key));
+    long idleNs = take(call.avoidable);
+    for (Map.Entry<Pieces, Long> left : unexplained.entrySet()) {
+      IdleTime.Reason reason = left.getKey().reason;
+      boolean its =
+          reason.cause() == Cause.JAVA_CODE
+              || (reason.cause() == Cause.LAUNCH_DELAY && call.key.call().equals(reason.call()));
+      if (its
+          && left.getKey().brief
+          && !reason.startUp()
+          && Objects.equals(reason.site(), call.key.place().site())) {
+        idleNs += left.setValue(0L);
+      }
+    }
+    return call.overheadOf(idleNs);
+  }
+
+  private long take(AvoidableIdleTime avoidable) {
+    Map<Pieces, Long> taken = avoidable.within(unexplained);
+    taken.forEach((pieces, ns) -> unexplained.merge(pieces, -ns, Long::sum));
+    return taken.values().stream().reduce(0L, Long::sum);
   }
 
   private void throttled(CallStats call) {
@@ -161,14 +161,11 @@ final class Rules {
         && run.of(call.key.place(), call.throttledNs) > 0.05 * run.wholeNs) {
       boolean hot = (call.throttleReasons & Throttling.HEAT) != 0;
       boolean power = (call.throttleReasons & Throttling.POWER) != 0;
-      add(
-          Rule.THROTTLED,
-          call,
-          call.throttleCostNs,
+      String why = hot ? "heat" : power ? "its power limit" : "a hardware slowdown";
+      String evidence =
           "For %s of this line's work the GPU held its clock down because of %s."
-              .formatted(
-                  time(call.throttledNs),
-                  hot ? "heat" : power ? "its power limit" : "a hardware slowdown"));
+              .formatted(time(call.throttledNs), why);
+      add(Rule.THROTTLED, call, call.throttleCostNs, evidence);
     }
   }
 
@@ -177,12 +174,17 @@ final class Rules {
     return count >= (long) threshold * processes;
   }
 
+  private boolean habit(long count, int threshold, CallStats call) {
+    return repeats(count, threshold) && mostly(count, call);
+  }
+
   private static boolean mostly(long count, CallStats call) {
     return count >= 0.8 * call.count;
   }
 
   private boolean stalls(CallStats call) {
-    return run.of(call.key.place(), ledger.open(call.claims)) > run.wholeNs / 100;
+    long leftNs = call.avoidable.within(unexplained).values().stream().reduce(0L, Long::sum);
+    return run.of(call.key.place(), leftNs) > run.wholeNs / 100;
   }
 
   private void add(Rule rule, CallStats call, long costNs, String evidence) {

@@ -1,9 +1,7 @@
 package dev.gpuagent.analysis.findings;
 
-import dev.gpuagent.analysis.findings.Moment.Reading;
-import dev.gpuagent.analysis.findings.Moment.Run;
-import dev.gpuagent.analysis.findings.Moment.Step;
 import dev.gpuagent.model.Quantity;
+import dev.gpuagent.model.SensorSample;
 
 /** Notes which launches ran while one device held its clock down. Takes moments in order. */
 final class Throttling {
@@ -17,7 +15,7 @@ final class Throttling {
   private double highestClock;
   private double maxClock;
 
-  void add(Reading reading) {
+  void add(SensorSample reading) {
     if (reading.quantity() == Quantity.THROTTLE_REASONS) {
       reasons = (long) reading.value() & (POWER | HEAT | HARDWARE_SLOWDOWN);
     } else if (reading.quantity() == Quantity.MAX_CORE_CLOCK) {
@@ -28,15 +26,13 @@ final class Throttling {
     }
   }
 
-  void add(Run run) {
-    Step launch = run.launch();
-    if (reasons != 0 && launch != null) {
-      long durationNs = run.endNs() - run.startNs();
-      launch.stats.throttledNs += durationNs;
+  void add(CallStats launch, long durationNs) {
+    if (reasons != 0) {
+      launch.throttledNs += durationNs;
       // A card that was held down all along has never shown its free clock.
       double freeClock = highestClock > clock ? highestClock : Math.max(clock, maxClock);
-      launch.stats.throttleCostNs += clock > 0 ? (long) (durationNs * (1 - clock / freeClock)) : 0;
-      launch.stats.throttleReasons |= reasons;
+      launch.throttleCostNs += clock > 0 ? (long) (durationNs * (1 - clock / freeClock)) : 0;
+      launch.throttleReasons |= reasons;
     }
   }
 }

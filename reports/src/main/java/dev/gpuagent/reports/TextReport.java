@@ -32,6 +32,8 @@ public final class TextReport {
   private static final int ROWS = 10;
   private static final int FEW = 3;
   private static final int HOLDERS = 5;
+  private static final int GROUPS = 2000;
+  private static final int GROUP_SITES = 100;
 
   private final Profile profile;
   private final Page page;
@@ -66,10 +68,10 @@ public final class TextReport {
       if (grouping == by) {
         report.groupsWithSites(grouping);
       } else if (named || (grouping.hasPeers() && profile.groups(grouping).size() > 1)) {
-        report.groups(grouping, ALL);
+        report.groups(grouping, GROUPS);
       }
     }
-    report.instances(ALL);
+    report.instances(GROUPS);
     report.calls(by == Grouping.CALL ? ALL : ROWS);
     report.devices();
     Caveats.of(profile, false).forEach(report.page::line);
@@ -93,9 +95,7 @@ public final class TextReport {
           .site(row -> row.label().site())
           .print(first(limit, rows), page);
     }
-    if (rows.size() > limit) {
-      page.line("... and " + (rows.size() - limit) + " more rows in the report.");
-    }
+    more(rows, limit, "rows in the report");
     for (EnergyGroup group : first(limit, profile.energyGroups())) {
       List<String> names =
           group.sites().stream().map(row -> shortName(row.label().name())).toList();
@@ -123,13 +123,14 @@ public final class TextReport {
   }
 
   private void groups(Grouping grouping, int limit) {
-    List<Group> groups = first(limit, profile.groups(grouping));
+    List<Group> groups = profile.groups(grouping);
     if (!groups.isEmpty()) {
       page.blank();
       totals(Group::totals, group -> 0)
           .text(grouping.label(), Prose::groupName)
-          .print(groups, page);
+          .print(first(limit, groups), page);
     }
+    more(groups, limit, "in the JSON report");
   }
 
   private void groupsWithSites(Grouping grouping) {
@@ -137,14 +138,15 @@ public final class TextReport {
     if (groups.isEmpty()) {
       page.heading("No work belongs to a " + grouping.label() + ".");
     }
-    groups(grouping, ALL);
+    groups(grouping, GROUPS);
     Table<Group.SiteShare> sites =
         totals(Group.SiteShare::totals, share -> 0)
             .text("kernel", share -> shortName(share.label().name()))
             .site(share -> share.label().site());
-    for (Group group : groups) {
+    for (Group group : first(GROUPS, groups)) {
       page.heading(group.name() + ":");
-      sites.print(group.sites(), page);
+      sites.print(first(GROUP_SITES, group.sites()), page);
+      more(group.sites(), GROUP_SITES, "in the JSON report");
     }
   }
 
@@ -181,9 +183,7 @@ public final class TextReport {
           .site(row -> row.label().site())
           .print(first(limit, calls), page);
     }
-    if (calls.size() > limit) {
-      page.line("... and " + (calls.size() - limit) + " more with --by call.");
-    }
+    more(calls, limit, "with --by call");
   }
 
   private void devices() {
@@ -236,6 +236,12 @@ public final class TextReport {
       page.hang(
           "%9s  ".formatted(Units.bytes(holder.bytes())),
           Text.counted(holder.count(), "buffer", "buffers") + " from " + site(holder.site()));
+    }
+  }
+
+  private void more(List<?> rows, int shown, String where) {
+    if (rows.size() > shown) {
+      page.line("... and " + (rows.size() - shown) + " more " + where + ".");
     }
   }
 

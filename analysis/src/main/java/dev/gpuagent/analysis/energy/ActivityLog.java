@@ -145,7 +145,7 @@ final class ActivityLog {
     for (ActivityPage page : pages(fromNs, toNs)) {
       page.lanes.forEach(
           (key, lane) -> {
-            double ns = ActivityPage.sum(lane, page.position(fromNs), page.position(toNs));
+            double ns = ActivityPage.sum(lane, null, page.position(fromNs), page.position(toNs));
             if (ns > 0) {
               byLane.merge(key, ns / 1e9, Double::sum);
             }

@@ -3,6 +3,7 @@ package dev.gpuagent.analysis.energy;
 import dev.gpuagent.model.Stretch;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * When each of some keys ran during about four seconds: a lane of bins for each, which hold busy
@@ -52,13 +53,35 @@ final class ActivityPage {
     return (double) (Math.max(startNs, Math.min(endNs(), timeNs)) - startNs) / (1L << binShift);
   }
 
-  /** The nanoseconds that a lane holds between two positions. */
-  static double sum(float[] lane, double from, double to) {
+  /**
+   * The nanoseconds that a lane holds between two positions, each bin times its weight if there are
+   * any.
+   */
+  static double sum(float[] lane, float @Nullable [] weights, double from, double to) {
+    if (from >= to) {
+      return 0;
+    }
+    int first = (int) from;
+    int last = (int) Math.ceil(to) - 1;
     double ns = 0;
-    for (int bin = (int) from; bin < to; bin++) {
-      ns += lane[bin] * (Math.min(to, bin + 1.0) - Math.max(from, bin));
+    for (int bin = first; bin <= last; bin++) {
+      double inside =
+          bin == first || bin == last ? Math.min(to, bin + 1.0) - Math.max(from, bin) : 1;
+      ns += inside * (weights == null ? lane[bin] : lane[bin] * weights[bin]);
     }
     return ns;
+  }
+
+  /** For each bin, the time in which anything ran as a part of the time that all keys ran. */
+  float[] heldParts() {
+    float[] any = lanes.getOrDefault(ActivityLog.ANY, new float[bins()]);
+    float[] parts = new float[any.length];
+    lanes.values().stream().filter(lane -> lane != any).forEach(lane -> addTo(parts, lane));
+    for (int bin = 0; bin < parts.length; bin++) {
+      float takenNs = Math.min(any[bin], (float) (1 << binShift));
+      parts[bin] = takenNs < parts[bin] ? takenNs / parts[bin] : 1;
+    }
+    return parts;
   }
 
   boolean canWiden() {
@@ -68,24 +91,23 @@ final class ActivityPage {
   /** Joins the bins in pairs. */
   void widen() {
     binShift++;
-    lanes.replaceAll(
-        (key, lane) -> {
-          float[] wider = new float[bins()];
-          for (int bin = 0; bin < lane.length; bin++) {
-            wider[bin / 2] += lane[bin];
-          }
-          return wider;
-        });
+    lanes.replaceAll((key, lane) -> addTo(new float[bins()], lane));
   }
 
   void merge(KeyEnergy from, KeyEnergy into) {
     float[] lane = lanes.remove(from);
-    float[] joined = lane == null ? null : lanes.putIfAbsent(into, lane);
-    if (lane != null && joined != null) {
-      for (int bin = 0; bin < lane.length; bin++) {
-        joined[bin] += lane[bin];
-      }
+    if (lane != null) {
+      lanes.merge(into, lane, ActivityPage::addTo);
     }
+  }
+
+  /** The sums may have wider bins than the lane. */
+  private static float[] addTo(float[] sums, float[] lane) {
+    int binsInOne = lane.length / sums.length;
+    for (int bin = 0; bin < lane.length; bin++) {
+      sums[bin / binsInOne] += lane[bin];
+    }
+    return sums;
   }
 
   private static int laneBytes(int binShift) {

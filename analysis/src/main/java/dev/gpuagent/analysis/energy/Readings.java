@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Readings {
   final SensorDoubts doubts = new SensorDoubts();
 
-  private final Map<Quantity, Series> series = new EnumMap<>(Quantity.class);
+  private final Map<Quantity, List<SensorSample>> series = new EnumMap<>(Quantity.class);
   private long instantWindowNs;
   private long averageWindowNs;
   private long takenNs = Long.MIN_VALUE;
@@ -43,14 +43,14 @@ final class Readings {
             || PowerIntegrator.isPlausible(quantity, sample.value()))) {
       return false;
     }
-    Series values = series(quantity);
-    int index = values.countUntil(timeNs + PowerIntegrator.SHORTEST_STEP_NS);
+    List<SensorSample> values = series(quantity);
+    int index = countUntil(values, timeNs + PowerIntegrator.SHORTEST_STEP_NS);
     if (index > 0
-        && (timeNs - values.timeNs(index - 1) < PowerIntegrator.SHORTEST_STEP_NS
-            || (quantity == Quantity.ENERGY && values.value(index - 1) == sample.value()))) {
+        && (timeNs - values.get(index - 1).timeNs() < PowerIntegrator.SHORTEST_STEP_NS
+            || (quantity == Quantity.ENERGY && values.get(index - 1).value() == sample.value()))) {
       return false;
     }
-    values.insert(index, timeNs, sample.value());
+    values.add(index, sample);
     return true;
   }
 
@@ -66,14 +66,15 @@ final class Readings {
         (quantity, values) -> {
           // The last reading stays, as the start of the next tick. If it ended none, it may be an
           // odd one, so two stay.
-          int last = values.countUntil(untilNs) - 1;
+          int last = countUntil(values, untilNs) - 1;
           if (last > 0) {
             boolean ended =
                 sources.stream()
                     .anyMatch(
-                        ticks -> ticks.source == quantity && ticks.endNs() == values.timeNs(last));
-            values.dropFirst(ended ? last : last - 1);
-            takenNs = Math.max(takenNs, values.timeNs(ended ? 0 : 1));
+                        ticks ->
+                            ticks.source == quantity && ticks.endNs() == values.get(last).timeNs());
+            values.subList(0, ended ? last : last - 1).clear();
+            takenNs = Math.max(takenNs, values.get(ended ? 0 : 1).timeNs());
           }
         });
     if (sources.isEmpty()) {
@@ -85,32 +86,42 @@ final class Readings {
 
   /** Those that it has not given up, the start of the next tick among them, in order of time. */
   List<SensorSample> waiting(Device device) {
-    List<SensorSample> samples = new ArrayList<>();
-    series.forEach(
-        (quantity, values) -> {
-          for (int i = 0; i < values.size(); i++) {
-            samples.add(new SensorSample(device, values.timeNs(i), quantity, values.value(i)));
-          }
-        });
-    samples.sort(Comparator.comparingLong(SensorSample::timeNs));
-    return samples;
+    return series.values().stream()
+        .flatMap(List::stream)
+        .map(sample -> sample.on(device, 0))
+        .sorted(Comparator.comparingLong(SensorSample::timeNs))
+        .toList();
+  }
+
+  private boolean isContended(long timeNs) {
+    List<SensorSample> others = series(Quantity.OTHER_PROCESSES);
+    int count = countUntil(others, timeNs);
+    return count > 0 && others.get(count - 1).value() > 0;
+  }
+
+  private static int countUntil(List<SensorSample> values, long timeNs) {
+    int count = values.size();
+    while (count > 0 && values.get(count - 1).timeNs() > timeNs) {
+      count--;
+    }
+    return count;
   }
 
   private List<Ticks> sources(long afterNs, long untilNs) {
     List<Ticks> sources = new ArrayList<>();
     for (Quantity source : PowerIntegrator.SOURCES) {
-      Series values = series(source);
-      int from = values.countUntil(afterNs);
-      int to = values.countUntil(untilNs);
+      List<SensorSample> values = series(source);
+      int from = countUntil(values, afterNs);
+      int to = countUntil(values, untilNs);
       if (to - from >= 2) {
-        sources.add(new Ticks(source, values, from, to, series(Quantity.OTHER_PROCESSES)));
+        sources.add(new Ticks(values.subList(from, to), this::isContended));
       }
     }
     sources.removeIf(ticks -> ticks.size() == 0);
     return sources;
   }
 
-  private Series series(Quantity quantity) {
-    return series.computeIfAbsent(quantity, unseen -> new Series());
+  private List<SensorSample> series(Quantity quantity) {
+    return series.computeIfAbsent(quantity, unseen -> new ArrayList<>());
   }
 }

@@ -48,7 +48,6 @@ final class ShareErrors {
 
   private final double weight;
   private final double[][] heldSeconds;
-  private final double[] partsBesideOthers;
 
   /** The other fits' shares by term, and how likely each fit is. */
   private final List<double[]> rivalTotals = new ArrayList<>();
@@ -74,7 +73,6 @@ final class ShareErrors {
     heldSeconds =
         Arrays.stream(epoch.fitted).mapToObj(sharing::heldSeconds).toArray(double[][]::new);
 
-    partsBesideOthers = epoch.curves.partsBesideOthers();
     double likelihoods = rivals.stream().mapToDouble(HypothesisSearch.Rival::likelihood).sum();
     rivals.stream()
         .skip(1)
@@ -127,7 +125,7 @@ final class ShareErrors {
     }
     double beside =
         Arrays.stream(columns)
-            .mapToDouble(column -> partsBesideOthers[column] * sharing.totals[column])
+            .mapToDouble(column -> epoch.curves.partsBesideOthers[column] * sharing.totals[column])
             .sum();
     double variance =
         dot(response, mult(prior.precision, response, null))

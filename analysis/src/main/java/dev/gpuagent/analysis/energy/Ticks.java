@@ -3,12 +3,14 @@ package dev.gpuagent.analysis.energy;
 import dev.gpuagent.model.EnergyStep;
 import dev.gpuagent.model.PowerIntegrator;
 import dev.gpuagent.model.Quantity;
+import dev.gpuagent.model.SensorSample;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 
 /** One source's steps for an epoch, on the sensor's lagging clock. */
@@ -27,17 +29,16 @@ final class Ticks {
   final long periodNs;
   private final Map<Beat, List<EnergyStep>> byBeat = new EnumMap<>(Map.of(Beat.STAMPED, stamped));
 
-  /** Of the readings from one index to before another, which are two at least. */
-  Ticks(Quantity source, Series readings, int from, int to, Series otherProcesses) {
-    this.source = source;
-    readNs = readings.timesNs(from, to);
+  /** There must be two readings at least. */
+  Ticks(List<SensorSample> readings, LongPredicate contendedAt) {
+    source = readings.get(0).quantity();
+    readNs = readings.stream().mapToLong(SensorSample::timeNs).toArray();
     periodNs = Beat.periodNs(readNs);
     PowerIntegrator integrator = new PowerIntegrator();
-    for (int i = from; i < to; i++) {
-      EnergyStep tick = integrator.add(source, readings.timeNs(i), readings.value(i));
+    for (SensorSample reading : readings) {
+      EnergyStep tick = integrator.add(source, reading.timeNs(), reading.value());
       if (tick != null) {
-        int others = otherProcesses.countUntil(tick.endNs()) - 1;
-        contended.set(stamped.size(), others >= 0 && otherProcesses.value(others) > 0);
+        contended.set(stamped.size(), contendedAt.test(tick.endNs()));
         stamped.add(tick);
       }
     }

@@ -49,7 +49,7 @@ public final class Meter {
   /**
    * The GPU's nanoseconds, the joules and the mean watts, each NaN if it is not known.
    *
-   * @param catchUp has the doors post the calls that they have seen
+   * @param catchUp has the calls that were intercepted posted
    */
   public double[] stop(Runnable catchUp) {
     long startNs = stopwatch.startNs();

@@ -97,10 +97,12 @@ final class ActivityLog {
 
   /** Forgets what no fit of later readings needs. */
   void sharedOutUntil(long timeNs) {
-    double all = seconds(sharedFromNs, Long.MAX_VALUE).getOrDefault(SHARED, 0.0);
-    double left = seconds(timeNs, Long.MAX_VALUE).getOrDefault(SHARED, 0.0);
-    shared.values().forEach(part -> part.ns *= left > 0 ? left / all : 0);
-    shared.values().removeIf(part -> part.ns < 1);
+    if (!shared.isEmpty()) {
+      double all = seconds(sharedFromNs, Long.MAX_VALUE).getOrDefault(SHARED, 0.0);
+      double left = seconds(timeNs, Long.MAX_VALUE).getOrDefault(SHARED, 0.0);
+      shared.values().forEach(part -> part.ns *= left > 0 ? left / all : 0);
+      shared.values().removeIf(part -> part.ns < 1);
+    }
     sharedFromNs = timeNs;
     pages.values().removeIf(page -> page.endNs() + LOOK_BACK_NS <= timeNs);
     countBytes();
@@ -145,7 +147,7 @@ final class ActivityLog {
     for (ActivityPage page : pages(fromNs, toNs)) {
       page.lanes.forEach(
           (key, lane) -> {
-            double ns = ActivityPage.sum(lane, null, page.position(fromNs), page.position(toNs));
+            double ns = page.sum(lane, fromNs, toNs);
             if (ns > 0) {
               byLane.merge(key, ns / 1e9, Double::sum);
             }

@@ -3,7 +3,6 @@ package dev.gpuagent.analysis.energy;
 import dev.gpuagent.model.Stretch;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * When each of some keys ran during about four seconds: a lane of bins for each, which hold busy
@@ -53,21 +52,14 @@ final class ActivityPage {
     return (double) (Math.max(startNs, Math.min(endNs(), timeNs)) - startNs) / (1L << binShift);
   }
 
-  /**
-   * The nanoseconds that a lane holds between two positions, each bin times its weight if there are
-   * any.
-   */
-  static double sum(float[] lane, float @Nullable [] weights, double from, double to) {
-    if (from >= to) {
-      return 0;
-    }
-    int first = (int) from;
-    int last = (int) Math.ceil(to) - 1;
+  /** The nanoseconds that a lane holds between two instants. */
+  double sum(float[] lane, long fromNs, long toNs) {
+    double from = position(fromNs);
+    double to = position(toNs);
     double ns = 0;
-    for (int bin = first; bin <= last; bin++) {
-      double inside =
-          bin == first || bin == last ? Math.min(to, bin + 1.0) - Math.max(from, bin) : 1;
-      ns += inside * (weights == null ? lane[bin] : lane[bin] * weights[bin]);
+    for (int bin = (int) from; bin < to; bin++) {
+      boolean whole = bin >= from && bin + 1 <= to;
+      ns += whole ? lane[bin] : lane[bin] * (Math.min(to, bin + 1.0) - Math.max(from, bin));
     }
     return ns;
   }

@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells how long each column ran between any two instants of an epoch. It reads the log's own
@@ -33,9 +33,36 @@ final class BusyCurves {
   /** Each column's part of the shared lane, which is summed as one more column. */
   private final double[] partsOfShared;
 
-  private record Lane(int column, float[] bins) {}
+  private record Page(ActivityPage time, List<Lane> busy, List<Lane> held) {}
 
-  private record Page(ActivityPage time, List<Lane> lanes, float[] heldParts) {}
+  /** A lane with its running sum at every so many bins. Without weights, each bin counts whole. */
+  private static final class Lane {
+    private static final int STRIDE = 4;
+
+    private final int column;
+    private final float[] bins;
+    private final float @Nullable [] weights;
+    private final float[] sums;
+
+    Lane(int column, float[] bins, float @Nullable [] weights) {
+      this.column = column;
+      this.bins = bins;
+      this.weights = weights;
+      sums = new float[bins.length / STRIDE + 1];
+      for (int bin = 0; bin < bins.length; bin += STRIDE) {
+        sums[bin / STRIDE + 1] = until(bin + STRIDE - 1, 1);
+      }
+    }
+
+    /** The sum of the bins before one, and of a part of that. */
+    float until(int last, float part) {
+      float ns = sums[last / STRIDE];
+      for (int bin = last & -STRIDE; bin <= last; bin++) {
+        ns += (bin < last ? 1 : part) * (weights == null ? bins[bin] : bins[bin] * weights[bin]);
+      }
+      return ns;
+    }
+  }
 
   BusyCurves(ActivityLog log, long firstNs, long lastNs) {
     this.firstNs = firstNs;
@@ -53,12 +80,8 @@ final class BusyCurves {
     log.forEachShared(
         (key, part) -> partsOfShared[columnOf.getOrDefault(key, columns.size())] += part);
     for (ActivityPage page : log.pages(firstNs, lastNs)) {
-      List<Lane> lanes = new ArrayList<>();
-      page.lanes.forEach(
-          (key, bins) ->
-              Optional.ofNullable(columnOf.get(key))
-                  .ifPresent(column -> lanes.add(new Lane(column, bins))));
-      pages.add(new Page(page, lanes, page.heldParts()));
+      pages.add(
+          new Page(page, lanes(page, columnOf, null), lanes(page, columnOf, page.heldParts())));
     }
     binNs =
         1L << pages.stream().mapToInt(page -> page.time.binShift).max().orElse(Stretch.BIN_SHIFT);
@@ -84,24 +107,45 @@ final class BusyCurves {
   }
 
   private double[] between(long fromNs, long toNs, double additivity) {
+    long firstInsideNs = Math.max(firstNs, fromNs);
+    long lastInsideNs = Math.max(firstInsideNs, Math.min(lastNs, toNs));
     double[] ns = new double[partsOfShared.length];
     for (Page page : pages) {
-      if (page.time.startNs < toNs && fromNs < page.time.endNs()) {
-        double from = page.time.position(Math.max(firstNs, fromNs));
-        double to = page.time.position(Math.min(lastNs, toNs));
-        for (Lane lane : page.lanes) {
-          ns[lane.column] +=
-              additivity == 0 ? 0 : additivity * ActivityPage.sum(lane.bins, null, from, to);
-          ns[lane.column] +=
-              additivity == 1
-                  ? 0
-                  : (1 - additivity) * ActivityPage.sum(lane.bins, page.heldParts, from, to);
-        }
+      if (page.time.startNs < lastInsideNs && firstInsideNs < page.time.endNs()) {
+        double from = page.time.position(firstInsideNs);
+        double to = page.time.position(lastInsideNs);
+        add(page.busy, from, to, additivity, ns);
+        add(page.held, from, to, 1 - additivity, ns);
       }
     }
     double[] seconds = new double[columns.size()];
     Arrays.setAll(
         seconds, column -> (ns[column] + partsOfShared[column] * ns[seconds.length]) / 1e9);
     return seconds;
+  }
+
+  private static void add(List<Lane> lanes, double from, double to, double factor, double[] ns) {
+    // The end of a page is the whole of its last bin.
+    int first = (int) from;
+    int last = (int) Math.ceil(to) - 1;
+    for (int i = 0; factor > 0 && from < to && i < lanes.size(); i++) {
+      Lane lane = lanes.get(i);
+      ns[lane.column] +=
+          factor
+              * (lane.until(last, (float) (to - last)) - lane.until(first, (float) (from - first)));
+    }
+  }
+
+  private static List<Lane> lanes(
+      ActivityPage page, Map<KeyEnergy, Integer> columnOf, float @Nullable [] weights) {
+    List<Lane> lanes = new ArrayList<>();
+    page.lanes.forEach(
+        (key, bins) -> {
+          Integer column = columnOf.get(key);
+          if (column != null) {
+            lanes.add(new Lane(column, bins, weights));
+          }
+        });
+    return lanes;
   }
 }

@@ -11,15 +11,12 @@ import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -45,10 +42,6 @@ public final class EnergyAttribution<K> {
   /** Times beyond this are corrupt, and would overflow when subtracted. */
   private static final long LATEST_NS = Long.MAX_VALUE / 2;
 
-  private static final int FEW_TICKS = 20;
-  private static final int NAMED_LOADS = 5;
-  private static final double NOTABLE_PART = 0.01;
-
   private final KeyEnergy foreign = new KeyEnergy("foreign work");
   private final Readings readings = new Readings();
   private final StoredFits stored = new StoredFits();
@@ -65,10 +58,8 @@ public final class EnergyAttribution<K> {
   /** The latest time at which the device was known to be in use. */
   private long endNs = Long.MIN_VALUE;
 
-  private double lateSeconds;
   private long operations;
   private long missing;
-  private double limitWatts;
 
   public EnergyAttribution(long maxBytes, Function<K, String> loadOf) {
     this(maxBytes, loadOf, tick -> {});
@@ -112,9 +103,7 @@ public final class EnergyAttribution<K> {
     KeyEnergy energy = energyOf(key);
     energy.busySeconds += (double) work.busyNs() / 1e9;
     endNs = Math.max(endNs, work.endNs());
-    if (work.startNs() < fitted.settledNs) {
-      lateSeconds += fitted.idle.giveTo(energy, work, fitted.busyWatts);
-    }
+    fitted.giveIfLate(energy, work);
     keep(energy, work);
   }
 
@@ -152,8 +141,8 @@ public final class EnergyAttribution<K> {
   }
 
   public void sample(SensorSample sample) {
-    if (sample.quantity() == Quantity.POWER_LIMIT && sample.value() > limitWatts) {
-      limitWatts = sample.value();
+    if (sample.quantity() == Quantity.POWER_LIMIT && sample.value() > fitted.limitWatts) {
+      fitted.limitWatts = sample.value();
     }
     if (!sane(sample.timeNs()) || !readings.add(sample)) {
       return;
@@ -161,7 +150,7 @@ public final class EnergyAttribution<K> {
     read = true;
     dueNs = Math.min(dueNs, sample.timeNs() + EPOCH_NS + PATIENCE_NS);
     if (sample.timeNs() >= dueNs) {
-      settle(sample.timeNs() - PATIENCE_NS);
+      fitUntil(sample.timeNs() - PATIENCE_NS);
       dueNs = sample.timeNs() + EPOCH_NS;
     }
   }
@@ -216,9 +205,10 @@ public final class EnergyAttribution<K> {
     Map<K, EnergyGain> gains = new LinkedHashMap<>();
     keys.forEach(
         (key, energy) -> {
-          EnergyGain gain = energy.takeGain(withinLimit(energy), waiting.getOrDefault(energy, 0.0));
+          EnergyGain gain =
+              energy.takeGain(fitted.withinLimit(energy), waiting.getOrDefault(energy, 0.0));
           if (gain != null) {
-            gains.put(key, gain);
+            gains.put(key, failing ? new EnergyGain(gain.joules(), null) : gain);
           }
         });
     return gains;
@@ -229,14 +219,14 @@ public final class EnergyAttribution<K> {
     keys.forEach(
         (key, energy) -> {
           if (energy.measuredSeconds > 0) {
-            out.accept(key, withinLimit(energy), energy.measuredSeconds);
+            out.accept(key, fitted.withinLimit(energy), energy.measuredSeconds);
           }
         });
   }
 
   /** Shares out what remains. A key that ran only outside the readings gets no share. */
   public DeviceEnergy<K> finish() {
-    settle(LATEST_NS);
+    fitUntil(LATEST_NS);
     if (failing) {
       readings.doubts.gapUntil(endNs);
     }
@@ -248,7 +238,7 @@ public final class EnergyAttribution<K> {
    * #waitingReadings} are left to a later fit.
    */
   public DeviceEnergy<K> finishEarly(long untilNs) {
-    settle(untilNs);
+    fitUntil(untilNs);
     Map<KeyEnergy, Double> later = new HashMap<>();
     log.addBusySeconds(settledNs(untilNs), LATEST_NS, later);
     later.forEach((energy, seconds) -> energy.busySeconds -= seconds);
@@ -257,7 +247,7 @@ public final class EnergyAttribution<K> {
 
   /** Until when work is dealt with, once the readings until a time are. */
   public long settledNs(long untilNs) {
-    return Math.max(fitted.settledNs, untilNs - PowerIntegrator.LONGEST_STEP_NS);
+    return Math.max(fitted.untilNs, untilNs - PowerIntegrator.LONGEST_STEP_NS);
   }
 
   public List<SensorSample> waitingReadings(Device device) {
@@ -285,17 +275,16 @@ public final class EnergyAttribution<K> {
     if (!isUsable(stretch) || (failing && !read)) {
       return;
     }
-    log.add(
-        lane, Math.max(stretch.startNs(), fitted.settledNs), stretch.endNs(), stretch.density());
+    log.add(lane, Math.max(stretch.startNs(), fitted.untilNs), stretch.endNs(), stretch.density());
     while (!log.makeRoom()) {
       // The readings have stopped, or lie far behind.
       long oldestNs = log.oldestNs();
-      settle(oldestNs + EPOCH_NS);
+      fitUntil(oldestNs + EPOCH_NS);
       log.forgetPage(oldestNs);
     }
   }
 
-  private void settle(long untilNs) {
+  private void fitUntil(long untilNs) {
     Ticks ticks = readings.take(untilNs);
     if (ticks == null) {
       return;
@@ -309,124 +298,41 @@ public final class EnergyAttribution<K> {
   }
 
   private DeviceEnergy<K> result(boolean wholeRun) {
-    if (fitted.tickCount == 0 && stored.isEmpty()) {
+    SensorDoubts doubts = readings.doubts;
+    if (fitted.isEmpty() && stored.isEmpty()) {
       String reason =
           described || read
               ? "the run ended before the sensor's second reading, or its counter never moved"
               : "energy was not measured";
       return new DeviceEnergy<>(
-          requireNonNullElse(readings.doubts.failure, reason),
-          null,
-          0,
-          0,
-          0,
-          0,
-          Map.of(),
-          List.of());
+          requireNonNullElse(doubts.failure, reason), null, 0, 0, 0, 0, Map.of(), List.of());
     }
+    // A missing operation is taken to draw what a known one does.
+    double missingPart = missing == 0 ? 0 : (double) missing / (double) (missing + operations);
     Map<K, EnergyShare> shares = new LinkedHashMap<>();
     keys.forEach(
         (key, energy) -> {
           if (energy.measuredSeconds > 0) {
-            shares.put(key, shareOf(energy));
+            shares.put(key, fitted.shareOf(energy, doubts.disagreement() + missingPart));
           }
         });
+    List<String> notes = doubts.notes(stored.gapNs());
+    notes.addAll(fitted.notes(keys.values(), missingPart, wholeRun));
+    double excessJoules =
+        keys.values().stream()
+            .mapToDouble(energy -> energy.share.joules() - fitted.withinLimit(energy))
+            .sum();
     DeviceEnergy<K> fit =
         new DeviceEnergy<>(
             null,
-            readings.doubts.source,
+            doubts.source,
             fitted.totalJoules,
-            fitted.idle.idleJoules() + sum(energy -> energy.share.joules() - withinLimit(energy)),
+            fitted.idle.idleJoules() + excessJoules,
             fitted.idle.otherJoules() + foreign.share.joules(),
             fitted.measuredNs,
             shares,
-            notes(wholeRun));
-    return stored.isEmpty() ? fit : stored.addTo(fit, keys, missingPart());
-  }
-
-  /**
-   * No work draws more than the board's limit. What the fit gave it beyond that was drawn in
-   * pauses.
-   */
-  private double withinLimit(KeyEnergy energy) {
-    double joules = energy.share.joules();
-    return limitWatts > 0 ? Math.min(joules, limitWatts * energy.measuredSeconds) : joules;
-  }
-
-  private EnergyShare shareOf(KeyEnergy energy) {
-    EnergyShare fit = energy.share;
-    double joules = withinLimit(energy);
-    double excess = fit.joules() - joules;
-    double most = Math.max(fit.joules(), fitted.totalJoules - fit.joules());
-    double watts = Math.max(fitted.busyWatts, fit.joules() / energy.measuredSeconds);
-    // One misdated reading can make up all the joules of work that is shorter than a tick.
-    boolean brief =
-        energy.measuredSeconds * 1e9 * (double) fitted.tickCount < (double) fitted.measuredNs;
-    double besideFit =
-        (readings.doubts.disagreement() + missingPart()) * fit.joules()
-            + energy.unmeasuredSeconds() * watts;
-    double error =
-        Math.max(
-            excess,
-            Math.max(brief ? fit.joules() : 0, Math.min(most, fit.addedErrorJoules())) + besideFit);
-    return fit.tiedErrors().isEmpty()
-        ? new EnergyShare(joules, error)
-        : new EnergyShare(
-            joules, error, fit.looseErrorJoules() + besideFit + excess, fit.tiedErrors());
-  }
-
-  /** A missing operation is taken to draw what a known one does. */
-  private double missingPart() {
-    return missing == 0 ? 0 : (double) missing / (double) (missing + operations);
-  }
-
-  private List<String> notes(boolean wholeRun) {
-    List<String> notes = readings.doubts.notes(stored.gapNs());
-    note(
-        notes,
-        missingPart(),
-        "of the operations have no times: their energy is in other sites or in idle");
-    List<String> entangled = entangledLoads();
-    if (wholeRun && fitted.tickCount < FEW_TICKS) {
-      notes.add(
-          "the run is too short to tell loads apart well: " + fitted.tickCount + " sensor ticks");
-    } else if (!entangled.isEmpty()) {
-      notes.add(
-          "work that keeps a nearly fixed ratio to other work or to its pauses is shared out mostly"
-              + " by time, with a wide error: "
-              + String.join(", ", entangled));
-    }
-    if (fitted.partTimeCounter) {
-      notes.add("the energy counter sees part of each tick only; the fit fills in the rest");
-    }
-    double busy = sum(energy -> energy.busySeconds);
-    note(
-        notes,
-        sum(KeyEnergy::unmeasuredSeconds) / busy,
-        "of the GPU time has no readings and is left out");
-    note(notes, lateSeconds / busy, "of the GPU time was reported too late for the fit");
-    return notes;
-  }
-
-  private List<String> entangledLoads() {
-    double notable = NOTABLE_PART * sum(energy -> energy.share.joules());
-    return keys.values().stream()
-        .filter(energy -> energy.entangledJoules > Math.max(notable, energy.share.joules() / 2))
-        .sorted(Comparator.comparingDouble(energy -> -energy.share.joules()))
-        .map(energy -> energy.load)
-        .distinct()
-        .limit(NAMED_LOADS)
-        .toList();
-  }
-
-  private double sum(ToDoubleFunction<KeyEnergy> figure) {
-    return keys.values().stream().mapToDouble(figure).sum();
-  }
-
-  private static void note(List<String> notes, double part, String what) {
-    if (part > NOTABLE_PART) {
-      notes.add(String.format(Locale.ROOT, "%.0f%% %s", 100 * part, what));
-    }
+            notes);
+    return stored.isEmpty() ? fit : stored.addTo(fit, keys, missingPart);
   }
 
   private static boolean isUsable(Stretch stretch) {

@@ -39,17 +39,17 @@ final class Epoch {
   final int[] fitted;
 
   /** Earlier time has been shared out already. */
-  private final long settledNs;
+  private final long fittedUntilNs;
 
   private final boolean[] contended;
   private final boolean followsOn;
   private final long longestWindowNs;
   private final Map<Long, Blur> blurByWindow = new HashMap<>();
 
-  Epoch(Ticks ticks, List<Long> windowsNs, ActivityLog log, long settledNs, boolean followsOn) {
+  Epoch(Ticks ticks, List<Long> windowsNs, ActivityLog log, long fittedUntilNs, boolean followsOn) {
     this.ticks = ticks;
     this.windowsNs = windowsNs;
-    this.settledNs = settledNs;
+    this.fittedUntilNs = fittedUntilNs;
     this.followsOn = followsOn;
     longestWindowNs = Collections.max(windowsNs);
     curves =
@@ -73,12 +73,12 @@ final class Epoch {
   /** When a tick began, on the operations' clock. */
   long startNs(Hypothesis hypothesis, int tick) {
     return tick == 0 && followsOn
-        ? settledNs
-        : Math.max(settledNs, withoutLag(hypothesis, tick(hypothesis, tick).startNs()));
+        ? fittedUntilNs
+        : Math.max(fittedUntilNs, withoutLag(hypothesis, tick(hypothesis, tick).startNs()));
   }
 
   long endNs(Hypothesis hypothesis, int tick) {
-    return Math.max(settledNs, withoutLag(hypothesis, tick(hypothesis, tick).endNs()));
+    return Math.max(fittedUntilNs, withoutLag(hypothesis, tick(hypothesis, tick).endNs()));
   }
 
   /** Whether a reading is the tick's energy itself, and no mere sample of it. */

@@ -4,9 +4,13 @@ import dev.gpuagent.model.EnergyStep;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -25,16 +29,17 @@ final class FittedEpochs {
   /** A power less sure than this, as a part of the scale, is mostly the prior over again. */
   private static final double WORTH_REMEMBERING = 0.15;
 
+  private static final int FEW_TICKS = 20;
+  private static final int NAMED_LOADS = 5;
+  private static final double NOTABLE_PART = 0.01;
+
   final IdleEnergy idle;
   double totalJoules;
   long measuredNs;
-  long tickCount;
-  long settledNs = Long.MIN_VALUE;
+  long untilNs = Long.MIN_VALUE;
 
-  /** About what work draws at most. */
-  double busyWatts;
-
-  boolean partTimeCounter;
+  /** The highest that the board was set to; 0 if it is not known. */
+  double limitWatts;
 
   private final ActivityLog log;
   private final Ties ties;
@@ -42,6 +47,12 @@ final class FittedEpochs {
   /** Holds what is known of the idle power. */
   private final KeyEnergy resting = new KeyEnergy("idle");
 
+  /** About what work draws at most. */
+  private double busyWatts;
+
+  private long tickCount;
+  private boolean partTimeCounter;
+  private double lateSeconds;
   private long lagNs;
   private long lastReadingNs = Long.MIN_VALUE;
 
@@ -54,7 +65,7 @@ final class FittedEpochs {
 
   /** Tells {@code drawn} each tick's microjoules, on the sensor's clock. */
   void add(Ticks ticks, List<Long> windowsNs, Consumer<Stretch> drawn) {
-    Epoch epoch = new Epoch(ticks, windowsNs, log, settledNs, ticks.startNs() == lastReadingNs);
+    Epoch epoch = new Epoch(ticks, windowsNs, log, untilNs, ticks.startNs() == lastReadingNs);
     Fit fit = new Fit(epoch);
     Hypothesis hypothesis = fit.best.hypothesis();
     Map<Integer, EnergyShare.Tie> tied = ties.find(epoch, fit.errors, fit.columnErrors);
@@ -87,17 +98,17 @@ final class FittedEpochs {
     totalJoules += Arrays.stream(fit.sharing.totals).sum();
     measuredNs += ticks.measuredNs();
     tickCount += ticks.size();
-    settledNs = epoch.endNs(hypothesis, ticks.size() - 1);
+    untilNs = epoch.endNs(hypothesis, ticks.size() - 1);
     busyWatts = Math.max(busyWatts, fit.prior.scale);
     partTimeCounter |= ticks.source == Quantity.ENERGY && hypothesis.windowNs() > 0;
     lagNs = Math.max(Epoch.MIN_LAG_NS, Math.min(Epoch.MAX_LAG_NS, hypothesis.lagNs()));
     lastReadingNs = ticks.endNs();
-    log.sharedOutUntil(settledNs);
+    log.sharedOutUntil(untilNs);
   }
 
   /** Fits readings whose epoch is not due, only to tell the keys about what they draw. */
   void guess(Ticks ticks, List<Long> windowsNs) {
-    Fit fit = new Fit(new Epoch(ticks, windowsNs, log, settledNs, false));
+    Fit fit = new Fit(new Epoch(ticks, windowsNs, log, untilNs, false));
     for (int column = 0; column < fit.epoch.idle; column++) {
       fit.divide(column, KeyEnergy::guess);
     }
@@ -110,11 +121,89 @@ final class FittedEpochs {
     for (int first = 0, tick = 0; tick < ticks; tick++) {
       if (tick + 1 == ticks || startNs.applyAsLong(tick + 1) != endNs.applyAsLong(tick)) {
         log.addBusySeconds(
-            Math.max(settledNs, startNs.applyAsLong(first)), endNs.applyAsLong(tick), seconds);
+            Math.max(untilNs, startNs.applyAsLong(first)), endNs.applyAsLong(tick), seconds);
         first = tick + 1;
       }
     }
     return seconds;
+  }
+
+  /** Work that comes after its time was shared out takes its joules from idle. */
+  void giveIfLate(KeyEnergy key, Stretch work) {
+    lateSeconds += work.startNs() < untilNs ? idle.giveTo(key, work, busyWatts) : 0;
+  }
+
+  boolean isEmpty() {
+    return tickCount == 0;
+  }
+
+  /**
+   * No work draws more than the board's limit. What the fit gave it beyond that was drawn in
+   * pauses.
+   */
+  double withinLimit(KeyEnergy energy) {
+    double joules = energy.share.joules();
+    return limitWatts > 0 ? Math.min(joules, limitWatts * energy.measuredSeconds) : joules;
+  }
+
+  /** The doubt is the part of the joules that is unsure for reasons beside the fit. */
+  EnergyShare shareOf(KeyEnergy energy, double doubt) {
+    EnergyShare fit = energy.share;
+    double joules = withinLimit(energy);
+    double excess = fit.joules() - joules;
+    double most = Math.max(fit.joules(), totalJoules - fit.joules());
+    double watts = Math.max(busyWatts, fit.joules() / energy.measuredSeconds);
+    // One misdated reading can make up all the joules of work that is shorter than a tick.
+    boolean brief = energy.measuredSeconds * 1e9 * (double) tickCount < (double) measuredNs;
+    double besideFit = doubt * fit.joules() + energy.unmeasuredSeconds() * watts;
+    double error =
+        Math.max(
+            excess,
+            Math.max(brief ? fit.joules() : 0, Math.min(most, fit.addedErrorJoules())) + besideFit);
+    return fit.tiedErrors().isEmpty()
+        ? new EnergyShare(joules, error)
+        : new EnergyShare(
+            joules, error, fit.looseErrorJoules() + besideFit + excess, fit.tiedErrors());
+  }
+
+  List<String> notes(Collection<KeyEnergy> keys, double missingPart, boolean wholeRun) {
+    List<String> notes = new ArrayList<>();
+    note(
+        notes,
+        missingPart,
+        "of the operations have no times: their energy is in other sites or in idle");
+    double notableJoules =
+        NOTABLE_PART * keys.stream().mapToDouble(key -> key.share.joules()).sum();
+    List<String> entangled =
+        keys.stream()
+            .filter(key -> key.entangledJoules > Math.max(notableJoules, key.share.joules() / 2))
+            .sorted(Comparator.comparingDouble(key -> -key.share.joules()))
+            .map(key -> key.load)
+            .distinct()
+            .limit(NAMED_LOADS)
+            .toList();
+    if (wholeRun && tickCount < FEW_TICKS) {
+      notes.add("the run is too short to tell loads apart well: " + tickCount + " sensor ticks");
+    } else if (!entangled.isEmpty()) {
+      notes.add(
+          "work that keeps a nearly fixed ratio to other work or to its pauses is shared out mostly"
+              + " by time, with a wide error: "
+              + String.join(", ", entangled));
+    }
+    if (partTimeCounter) {
+      notes.add("the energy counter sees part of each tick only; the fit fills in the rest");
+    }
+    double busy = keys.stream().mapToDouble(key -> key.busySeconds).sum();
+    double unmeasured = keys.stream().mapToDouble(KeyEnergy::unmeasuredSeconds).sum();
+    note(notes, unmeasured / busy, "of the GPU time has no readings and is left out");
+    note(notes, lateSeconds / busy, "of the GPU time was reported too late for the fit");
+    return notes;
+  }
+
+  private static void note(List<String> notes, double part, String what) {
+    if (part > NOTABLE_PART) {
+      notes.add(String.format(Locale.ROOT, "%.0f%% %s", 100 * part, what));
+    }
   }
 
   private interface Shares {

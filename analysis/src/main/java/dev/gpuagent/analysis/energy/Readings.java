@@ -100,11 +100,16 @@ final class Readings {
   }
 
   private static int countUntil(List<SensorSample> values, long timeNs) {
-    int count = values.size();
-    while (count > 0 && values.get(count - 1).timeNs() > timeNs) {
-      count--;
+    int low = 0;
+    for (int high = values.size(); low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (values.get(middle).timeNs() > timeNs) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
     }
-    return count;
+    return low;
   }
 
   private List<Ticks> sources(long afterNs, long untilNs) {

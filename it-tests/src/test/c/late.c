@@ -68,6 +68,14 @@ static cl_int result(void) {
 
 NATIVE(void, launch) { launch(); }
 
+// Waits for its launches with the array pinned, as Aparapi does.
+NATIVE(void, launchPinned, jintArray array, jint times) {
+  void *pinned = (*env)->GetPrimitiveArrayCritical(env, array, NULL);
+  for (int i = 0; i < times; i++) launch();
+  cl->clFinish(queue);
+  (*env)->ReleasePrimitiveArrayCritical(env, array, pinned, 0);
+}
+
 NATIVE(jint, result) { return result(); }
 
 static void *launch_five(void *unused) {

@@ -32,9 +32,9 @@ class HarmlessIT {
     Result bare = Way.FFM.launch(folder, "critical").run().succeeded();
     Result run = Way.FFM.launch(folder, "critical").withFullJit().agent().run().succeeded();
     assertThat(run.out()).endsWith("result 20000\n").isEqualTo(bare.out());
-    Report report = Report.in(folder);
-    assertThat(report.named("add")).extracting(Report.Site::site).containsExactly("(thread main)");
-    assertThat(report.count("add") + report.dropped()).isEqualTo(20_000);
+    assertThat(Report.in(folder).exact().named("add"))
+        .extracting(site -> site.site() + " " + site.count())
+        .containsExactly("(thread main) 20000");
   }
 
   @Test
@@ -101,16 +101,6 @@ class HarmlessIT {
     assertThat(bare.out()).startsWith("1 1 1 1\n");
     assertThat(launch.agent().run()).isEqualTo(bare);
     assertThat(folder).isEmptyDirectory();
-  }
-
-  @Test
-  void aReaderThatStandsStillCostsCallsThatAreCounted() {
-    Result run =
-        Way.withLate(new Launch(folder, HeldUp.class)).agent("memory=1m").run().succeeded();
-    assertThat(run.out()).isEqualTo("result " + HeldUp.LAUNCHES + "\n");
-    assertThat(run.err()).contains("the native door's reader was held up");
-    Report report = Report.in(folder);
-    assertThat(report.dropped()).isPositive().isEqualTo(HeldUp.LAUNCHES - report.count("add"));
   }
 
   @Test

@@ -65,6 +65,8 @@ public final class Late {
 
   public static native void openGate();
 
+  static native void launchPinned(int[] array, int times);
+
   static native int result();
 
   static native void plugIn(String file);

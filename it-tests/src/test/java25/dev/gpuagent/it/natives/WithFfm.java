@@ -12,7 +12,9 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.util.stream.Stream;
 
-/** OpenCL through the JDK's FFM API. The arguments "critical" and "virtual" make it harder. */
+/**
+ * OpenCL through the JDK's FFM API. The arguments "critical", "virtual" and "crowd" make it harder.
+ */
 public final class WithFfm {
   private static final int MANY = 20_000;
 
@@ -41,6 +43,7 @@ public final class WithFfm {
     switch (arguments.length == 0 ? "" : arguments[0]) {
       case "critical" -> program.criticalUnderCollections();
       case "virtual" -> program.onVirtualThreads();
+      case "crowd" -> program.inACrowd();
       default -> program.plainly();
     }
     program.cl.call(
@@ -99,6 +102,29 @@ public final class WithFfm {
     Thread.Builder threads = Thread.ofVirtual().name("worker ", 0);
     for (Thread thread :
         Stream.generate(() -> threads.start(() -> share(launch))).limit(4).toList()) {
+      thread.join();
+    }
+  }
+
+  private void inACrowd() throws InterruptedException {
+    MethodHandle launch = launch();
+    MethodHandle finish = cl.handle("clFinish", 1);
+    Runnable work =
+        () -> {
+          try {
+            for (int i = 1; i <= MANY / 200; i++) {
+              // @crowd
+              launch.invokeExact();
+              if (i % 10 == 0) {
+                finish.invoke(queue);
+              }
+            }
+          } catch (Throwable e) {
+            throw new AssertionError(e);
+          }
+        };
+    for (Thread thread :
+        Stream.generate(() -> Thread.ofPlatform().start(work)).limit(200).toList()) {
       thread.join();
     }
   }

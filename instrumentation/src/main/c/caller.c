@@ -1,35 +1,40 @@
 /*
  * Who makes a call: the thread, and a number for its Java stack. The first message with a number
- * follows one that lists the stack's frames. NativeStacks.java reads both.
+ * follows one that lists the stack's frames. Callers.java reads both.
  */
 #ifdef __linux__
 #include "jvm.h"
 #include "mailbox.h"
 
 enum { MAX_NAME = 128, MAX_FRAMES = 2048, PR_GET_NAME = 16, FIRST_FOREIGN_ID = 1000000000 };
-enum { NUMBERS = 1U << 16U, ENTRIES = 1U << 16U, WAYS = 8 };
+enum { NUMBERS = 1U << 16U, WAYS = 8 };
 
 struct stack_message {
   struct header header;
-  struct {
-    struct frame frame;
+  struct told_frame {
+    word method;
+    /* Looked up at once, as the class may be redefined. */
+    int64_t line;
     /* A global reference, which keeps the method from being unloaded until Java has named it. */
     word type;
   } frames[];
 };
 
-static word id_field, name_field;
+static word id_field, name_field, redefined_field;
 static int takes_stacks;
 /* One call in this many holds the quick hash against the JVM's own answer. 0 turns that hash off. */
 static int32_t check_period;
 /* An entry is one word, so that no thread sees half of one: a hash's high bits, and its number. */
-static uint64_t entries[ENTRIES];
+static uint64_t entries[NUMBERS];
+/* How many entries and numbers the budget has room for. */
+static uint32_t in_use = NUMBERS;
 static uint32_t last_number;
 
 /* Kept for the calls in which the JVM cannot be asked. */
 static __thread struct identity {
-  int64_t id;
   int32_t length, calls_until_check;
+  /* Its status is the name's length. */
+  struct header header;
   uint16_t name[MAX_NAME];
 } identity;
 
@@ -38,7 +43,7 @@ static int ask_jvm(word env, struct identity *self) {
   if (!TOOL_WORKS(GET_CURRENT_THREAD, (word)&thread) || !thread) {
     return 0;
   }
-  self->id = (int64_t)CALL(env, GET_LONG_FIELD, thread, id_field);
+  self->header.thread = (int64_t)CALL(env, GET_LONG_FIELD, thread, id_field);
   word name = CALL(env, GET_OBJECT_FIELD, thread, name_field);
   int32_t length = name ? (int32_t)CALL(env, GET_STRING_LENGTH, name) : 0;
   self->length = length < MAX_NAME ? length : MAX_NAME;
@@ -54,13 +59,13 @@ static int ask_jvm(word env, struct identity *self) {
 static void ask_system(struct identity *self) {
   uint8_t name[17] = {0};
   prctl(PR_GET_NAME, name);
-  self->id = self->id ? self->id : FIRST_FOREIGN_ID + system_call(SYS_GETTID, 0, 0, 0, 0, 0, 0);
+  self->header.thread = self->header.thread ? self->header.thread : FIRST_FOREIGN_ID + system_call(SYS_GETTID, 0, 0, 0, 0, 0, 0);
   for (self->length = 0; name[self->length]; self->length++) {
     self->name[self->length] = name[self->length];
   }
 }
 
-static uint64_t *ways_of(uint64_t hash) { return &entries[hash % (ENTRIES / WAYS) * WAYS]; }
+static uint64_t *ways_of(uint64_t hash) { return &entries[hash * WAYS & (LOAD(in_use) - 1)]; }
 
 static uint32_t find(uint64_t hash) {
   for (int i = 0; i < WAYS; i++) {
@@ -83,9 +88,9 @@ static void remember(uint64_t hash, uint32_t number) {
 /* Numbers go round. All are forgotten half a round before any is used again. */
 static uint32_t new_number(void) {
   uint32_t number = 0;
-  while (!number) {
-    number = ADD(last_number, 1) % NUMBERS;
-    for (int i = 0; number % (NUMBERS / 2) == 0 && i < ENTRIES; i++) {
+  for (uint32_t count = LOAD(in_use); !number;) {
+    number = ADD(last_number, 1) % count;
+    for (uint32_t i = 0; number % (count / 2) == 0 && i < count; i++) {
       STORE(entries[i], 0);
     }
   }
@@ -93,16 +98,16 @@ static uint32_t new_number(void) {
 }
 
 static uint32_t introduce(word env, uint32_t epoch, const struct frame *frames, int32_t count) {
-  size_t bytes = sizeof(struct stack_message) + count * sizeof((struct stack_message *)0)->frames[0];
+  size_t bytes = sizeof(struct stack_message) + count * sizeof(struct told_frame);
   struct stack_message *message = calloc(1, bytes);
   if (!message) {
     return 0;
   }
   uint32_t number = new_number();
-  message->header = (struct header){.bytes = bytes, .shape = STACK_SHAPE, .stack = number};
+  message->header = (struct header){.bytes = bytes, .function = STACK_MESSAGE, .stack = number};
   for (int32_t i = 0; i < count; i++) {
     word type = 0;
-    message->frames[i].frame = frames[i];
+    message->frames[i] = (struct told_frame){frames[i].method, jvmti_line_of(frames[i]), 0};
     if (TOOL_WORKS(GET_METHOD_DECLARING_CLASS, frames[i].method, (word)&type)) {
       message->frames[i].type = CALL(env, NEW_GLOBAL_REF, type);
       CALL(env, DELETE_LOCAL_REF, type);
@@ -116,14 +121,28 @@ static uint32_t introduce(word env, uint32_t epoch, const struct frame *frames, 
   return posted ? number : 0;
 }
 
+/* A method keeps its id when its class is redefined, though its lines may change. */
+static uint32_t version_of(word env, word method) {
+  word type = 0;
+  if (!LOAD(redefinitions) || !TOOL_WORKS(GET_METHOD_DECLARING_CLASS, method, (word)&type)) {
+    return 0;
+  }
+  uint32_t version = CALL(env, GET_INT_FIELD, type, redefined_field);
+  CALL(env, DELETE_LOCAL_REF, type);
+  return version;
+}
+
 static uint32_t ask_for_stack(word env, uint32_t epoch) {
+  word most = mailbox_longest_message() / sizeof(struct told_frame);
   struct frame *frames = malloc(MAX_FRAMES * sizeof *frames);
   int32_t count = 0;
   uint32_t number = 0;
-  if (frames && TOOL_WORKS(GET_STACK_TRACE, 0, 0, MAX_FRAMES, (word)frames, (word)&count) && count) {
+  most = most < MAX_FRAMES ? most : MAX_FRAMES;
+  if (frames && TOOL_WORKS(GET_STACK_TRACE, 0, 0, most, (word)frames, (word)&count) && count) {
     uint64_t hash = epoch;
     for (int32_t i = 0; i < count; i++) {
       hash = stir(stir(hash, frames[i].method), frames[i].location);
+      hash = stir(hash, version_of(env, frames[i].method));
     }
     number = find(hash);
     if (!number) {
@@ -152,7 +171,7 @@ static void take_stack(word env, uint32_t epoch, struct identity *self, struct h
   }
 }
 
-void caller_describe(struct message *message, uint32_t epoch) {
+const struct header *message_note_caller(struct message *message, uint32_t epoch) {
   struct identity *self = &identity;
   word env = 0;
   enum thread_state state = jvm_thread_state(&env);
@@ -160,22 +179,32 @@ void caller_describe(struct message *message, uint32_t epoch) {
     if (takes_stacks) {
       take_stack(env, epoch, self, &message->header);
     }
-  } else if (!self->id || self->id >= FIRST_FOREIGN_ID) {
+  } else if (!self->header.thread || self->header.thread >= FIRST_FOREIGN_ID) {
     ask_system(self);
   }
-  message->header.thread = self->id;
-  message_note(message, THREAD_NAME_KEY, self->name, self->length * sizeof *self->name);
+  uint64_t hash = 1;
+  for (int32_t i = 0; i < self->length; i++) {
+    hash = stir(hash, self->name[i]);
+  }
+  self->header.bytes = sizeof self->header + (self->length * sizeof *self->name + 7) / 8 * 8;
+  self->header.function = NAME_MESSAGE;
+  self->header.status = self->length;
+  message->header.name_hash = self->header.name_hash = hash;
+  message->header.thread = self->header.thread;
+  return &self->header;
 }
 
-#define NATIVE(name, ...)                                                                          \
-  Java_dev_gpuagent_instrumentation_natives_Callers_##name(word env __attribute__((unused)),                 \
-                                                 word own __attribute__((unused)), __VA_ARGS__)
+#define NATIVE(name, ...) JNI_METHOD(instrumentation_natives_Callers_##name, ##__VA_ARGS__)
 
-EXPORT uint8_t NATIVE(start, uint8_t with_stacks) {
-  takes_stacks = with_stacks;
-  id_field = jvm_thread_field(env, "tid", "J");
-  name_field = jvm_thread_field(env, "name", "Ljava/lang/String;");
-  return id_field && name_field;
+/* The numbers are a power of two, or 0 for no stacks. */
+EXPORT uint8_t NATIVE(start, uint32_t numbers) {
+  takes_stacks = numbers != 0;
+  STORE(in_use, numbers ? numbers : NUMBERS);
+  id_field = jvm_field(env, "java/lang/Thread", "tid", "J");
+  name_field = jvm_field(env, "java/lang/Thread", "name", "Ljava/lang/String;");
+  redefined_field = jvm_field(env, "java/lang/Class", "classRedefinedCount", "I");
+  jvm_find_pin_count(env);
+  return id_field && name_field && redefined_field;
 }
 
 EXPORT void NATIVE(checkQuickHashEvery, int32_t calls) { STORE(check_period, calls); }

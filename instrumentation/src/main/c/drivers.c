@@ -1,11 +1,9 @@
 /* Finds the libraries of GPU drivers: the drivers, what they are linked to, and what they open. */
 #ifdef __linux__
 
+#include "gpu_api.h"
 #include "lookups.h"
 #include "signals.h"
-
-#define CUDA_DRIVER "libcuda.so libnvidia- libnvrtc"
-#define OPENCL_ENTRY "clGetExtensionFunctionAddress"
 
 enum { MAX_NEEDS = 512, MAX_LIBRARIES = 256 };
 
@@ -65,7 +63,7 @@ static void adopt(const struct object *object) {
     return;
   }
   object_visit_needs(object, note_need);
-  /* The rest, such as the kernels that PoCL loads by the thousand, can do nothing of interest. */
+  /* The rest, such as the kernels that a CPU driver loads by the thousand, can do nothing of interest. */
   if (object_imports(object, "dlsym") || object_imports(object, "sigaction") ||
       object_imports(object, "signal")) {
     struct span span = object_span(object);
@@ -96,10 +94,20 @@ static void forget_unloaded(const struct object *object) {
 }
 
 /* A loader counts too. A JNI library with one built in is still the program's. */
+static int is_driver(const struct object *object) {
+  EACH_API(api) {
+    if (is_among(file_name(object->file), api->driver_files) ||
+        (api->driver_export && object_exports(object, api->driver_export) &&
+         !object_mentions(object, "Java_"))) {
+      return 1;
+    }
+  }
+  return 0;
+}
+
 static void adopt_if_driver(const struct object *object) {
   forget_unloaded(object);
-  if (is_among(file_name(object->file), CUDA_DRIVER) ||
-      (object_exports(object, OPENCL_ENTRY) && !object_mentions(object, "Java_"))) {
+  if (is_driver(object)) {
     adopt(object);
   } else {
     adopt_if_needed(object);

@@ -1,10 +1,12 @@
 #ifdef __linux__
 #include "jvm.h"
 
-enum { JNI_VERSION = 0x00010008, HOTSPOT_IN_NATIVE = 4 };
+enum { JNI_VERSION = 0x00010008, HOTSPOT_IN_NATIVE = 4, HOTSPOT_BLOCKED = 10 };
 
-
-static int64_t state_from_env;
+/* The environment lies inside the thread. */
+static int64_t thread_from_env, state_offset;
+/* Of the count of the arrays that a thread has pinned. 0 if a pin holds up no collection. */
+static int64_t pin_count_offset;
 static void (*start_thread)(word env, word thread);
 
 static word exported(const char *name) {
@@ -12,19 +14,36 @@ static word exported(const char *name) {
   return variable ? *variable : 0;
 }
 
-/* From the tables that HotSpot exports for debuggers. 0 if it is not there. */
-static int64_t thread_state_offset(void) {
-  word type = exported("gHotSpotVMStructEntryTypeNameOffset");
-  word field = exported("gHotSpotVMStructEntryFieldNameOffset");
-  word stride = exported("gHotSpotVMStructEntryArrayStride");
-  for (word entry = exported("gHotSpotVMStructs"); entry && *(char **)(entry + type);
+static int64_t size_of(const char *type) {
+  word name = exported("gHotSpotVMTypeEntryTypeNameOffset");
+  word stride = exported("gHotSpotVMTypeEntryArrayStride");
+  for (word entry = exported("gHotSpotVMTypes"); entry && *(char **)(entry + name);
        entry += stride) {
-    if (!strcmp(*(char **)(entry + type), "JavaThread") &&
-        !strcmp(*(char **)(entry + field), "_thread_state")) {
-      return *(int64_t *)(entry + exported("gHotSpotVMStructEntryOffsetOffset"));
+    if (!strcmp(*(char **)(entry + name), type)) {
+      return *(int64_t *)(entry + exported("gHotSpotVMTypeEntrySizeOffset"));
     }
   }
-  return 0;
+  return -1;
+}
+
+static int64_t place_of(const char *type, const char *field) {
+  word type_name = exported("gHotSpotVMStructEntryTypeNameOffset");
+  word field_name = exported("gHotSpotVMStructEntryFieldNameOffset");
+  word stride = exported("gHotSpotVMStructEntryArrayStride");
+  for (word entry = exported("gHotSpotVMStructs"); entry && *(char **)(entry + type_name);
+       entry += stride) {
+    if (!strcmp(*(char **)(entry + type_name), type) &&
+        !strcmp(*(char **)(entry + field_name), field)) {
+      int is_static = *(int32_t *)(entry + exported("gHotSpotVMStructEntryIsStaticOffset"));
+      return *(int64_t *)(entry + exported(is_static ? "gHotSpotVMStructEntryAddressOffset"
+                                                     : "gHotSpotVMStructEntryOffsetOffset"));
+    }
+  }
+  return -1;
+}
+
+int64_t jvm_layout(const char *type, const char *field) {
+  return field ? place_of(type, field) : size_of(type);
 }
 
 static word field_of(word env, word type, const char *name, const char *signature) {
@@ -33,14 +52,14 @@ static word field_of(word env, word type, const char *name, const char *signatur
   return field;
 }
 
-word jvm_thread_field(word env, const char *name, const char *type) {
-  return field_of(env, CALL(env, FIND_CLASS, (word) "java/lang/Thread"), name, type);
+word jvm_field(word env, const char *type, const char *name, const char *signature) {
+  return field_of(env, CALL(env, FIND_CLASS, (word)type), name, signature);
 }
 
 /* HotSpot's own object for the calling thread, or for its carrier. */
 static word hotspot_thread(word env) {
   word thread = 0;
-  word address = jvm_thread_field(env, "eetop", "J");
+  word address = jvm_field(env, "java/lang/Thread", "eetop", "J");
   if (!address || !TOOL_WORKS(GET_CURRENT_THREAD, (word)&thread)) {
     return 0;
   }
@@ -54,27 +73,61 @@ static word hotspot_thread(word env) {
 
 int jvm_start(word env) {
   enum { MAX_THREAD_BYTES = 1U << 14U };
-  if (state_from_env) {
+  if (LOAD(thread_from_env)) {
     return 1;
   }
-  int64_t offset = thread_state_offset();
+  state_offset = jvm_layout("JavaThread", "_thread_state");
   start_thread = dlsym(0, "JVM_StartThread");
-  if (!offset || !start_thread || !jvmti_connect(env)) {
+  if (state_offset < 0 || !start_thread || !jvmti_connect(env)) {
     return 0;
   }
-  /* The environment lies inside the thread. */
   word thread = hotspot_thread(env);
-  if (env - thread < MAX_THREAD_BYTES && *(int32_t *)(thread + offset) == HOTSPOT_IN_NATIVE) {
-    state_from_env = (int64_t)(thread + offset - env);
+  if (env - thread < MAX_THREAD_BYTES && *(int32_t *)(thread + state_offset) == HOTSPOT_IN_NATIVE) {
+    STORE(thread_from_env, (int64_t)(thread - env));
   }
-  return state_from_env != 0;
+  return LOAD(thread_from_env) != 0;
+}
+
+word jvm_thread(word env) { return env + thread_from_env; }
+
+static int32_t in_thread(word env, int64_t offset) {
+  return *(volatile int32_t *)(jvm_thread(env) + offset);
 }
 
 enum thread_state jvm_thread_state(word *env) {
   if ((int32_t)CALL(java_vm, GET_ENV, (word)env, JNI_VERSION)) {
     return FOREIGN;
   }
-  return *(volatile int32_t *)(*env + state_from_env) == HOTSPOT_IN_NATIVE ? IN_NATIVE : IN_JAVA;
+  return in_thread(*env, state_offset) == HOTSPOT_IN_NATIVE ? IN_NATIVE : IN_JAVA;
+}
+
+int jvm_is_blocked(word env) { return in_thread(env, state_offset) == HOTSPOT_BLOCKED; }
+
+/* HotSpot does not export the field. It is the one that follows the pins of an array. */
+void jvm_find_pin_count(word env) {
+  enum { PINS = 3, MAX_FIELDS = 1024 };
+  uint8_t matches[MAX_FIELDS] = {0};
+  word elements[PINS];
+  int64_t fields = jvm_layout("JavaThread", 0) / (int64_t)sizeof(int32_t);
+  word array = CALL(env, NEW_BYTE_ARRAY, 1);
+  for (int32_t pins = 1; array && pins <= PINS; pins++) {
+    elements[pins - 1] = CALL(env, GET_ARRAY_CRITICAL, array, 0);
+    for (int64_t i = 0; i < fields && i < MAX_FIELDS; i++) {
+      if (in_thread(env, i * (int64_t)sizeof(int32_t)) == pins && ++matches[i] == PINS) {
+        STORE(pin_count_offset, i * (int64_t)sizeof(int32_t));
+      }
+    }
+  }
+  for (int32_t pins = PINS; array && pins > 0; pins--) {
+    CALL(env, RELEASE_ARRAY_CRITICAL, array, elements[pins - 1], 0);
+  }
+}
+
+int jvm_may_wait_for_caller(void) {
+  word env = 0;
+  enum thread_state state = jvm_thread_state(&env);
+  int64_t offset = LOAD(pin_count_offset);
+  return state == IN_JAVA || (state == IN_NATIVE && offset && in_thread(env, offset));
 }
 
 void jvm_register(word env, const char *type, const struct native_method *methods, size_t count) {

@@ -11,8 +11,22 @@ enum thread_state { FOREIGN, IN_JAVA, IN_NATIVE };
 /* Precedes all the rest, in a native method. False if the JVM lacks what they need. */
 int jvm_start(word env);
 enum thread_state jvm_thread_state(word *env);
-/* Of java.lang.Thread. */
-word jvm_thread_field(word env, const char *name, const char *type);
+/* Whether the thread waits inside the JVM: for a collection, a safepoint or a lock. */
+int jvm_is_blocked(word env);
+/* In a native method. Precedes the next. */
+void jvm_find_pin_count(word env);
+/* Whether the calling thread holds up collections or safepoints until its call returns. */
+int jvm_may_wait_for_caller(void);
+/* HotSpot's own object for the thread of that environment. */
+word jvm_thread(word env);
+/*
+ * From the tables that HotSpot exports for debuggers: a field's offset, a static field's address,
+ * or without a field the type's size. -1 if it is not there.
+ */
+int64_t jvm_layout(const char *type, const char *field);
+word jvm_field(word env, const char *type, const char *name, const char *signature);
+
+
 /* JNINativeMethod. */
 struct native_method {
   const char *name, *signature;

@@ -20,4 +20,9 @@ typedef uintptr_t word;
 #define EXPORT __attribute__((visibility("default")))
 #endif
 
+/* The head of a static native method, whose class is named from below dev.gpuagent. */
+#define JNI_METHOD(name, ...)                                                                      \
+  Java_dev_gpuagent_##name(word env __attribute__((unused)), word own_class __attribute__((unused)), \
+                           ##__VA_ARGS__)
+
 #endif

@@ -50,10 +50,10 @@ static __attribute__((noinline)) int look(void *library, const char *name, const
     drivers_look(library, caller);
   }
   int wants_hook = 0;
-  if (lookups_are_heard_by(WATCH)) {
-    watch_look(library, name, caller);
+  if (lookups_are_heard_by(GPU_USE)) {
+    listener_look(library, name, caller);
     wants_hook =
-        !strcmp(name, "dlsym") && watch_is_jdks(caller) && dlsym(library, name) == (void *)dlsym;
+        !strcmp(name, "dlsym") && listener_is_jdks(caller) && dlsym(library, name) == (void *)dlsym;
   }
   looking = 0;
   return wants_hook;
@@ -98,7 +98,7 @@ EXPORT int32_t JNI_OnLoad(word vm, void *reserved) {
   fork_note_parent();
   CALL(vm, GET_ENV, (word)&env, JNI_VERSION);
   signals_link(env);
-  watch_link(env);
+  listener_link(env);
   return JNI_VERSION;
 }
 

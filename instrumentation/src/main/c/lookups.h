@@ -8,21 +8,21 @@
 #include "system.h"
 
 /* Who hears of look-ups. When nobody does, every library is as it was. */
-enum listener { DRIVERS = 1, WATCH = 2 };
+enum listener { DRIVERS = 1, GPU_USE = 2 };
 
 void lookups_listen(enum listener listener);
 void lookups_stop(enum listener listener);
 int lookups_are_heard_by(enum listener listener);
 
-/* In drivers.c and watch.c. They precede the look-up. */
+/* In drivers.c and listener.c. They precede the look-up. */
 void drivers_look(void *library, const void *caller);
-void watch_look(void *library, const char *name, const void *caller);
+void listener_look(void *library, const char *name, const void *caller);
 
-/* In watch.c. Whether it is the JDK's code. */
-int watch_is_jdks(const void *caller);
+/* In listener.c. Whether it is the JDK's code. */
+int listener_is_jdks(const void *caller);
 
-/* In signals.c and watch.c. They register their native methods. */
+/* In signals.c and listener.c. They register their native methods. */
 void signals_link(word env);
-void watch_link(word env);
+void listener_link(word env);
 
 #endif

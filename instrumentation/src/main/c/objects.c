@@ -3,7 +3,7 @@
 #include "objects.h"
 
 /* From elf.h. */
-enum { PT_LOAD = 1, PT_DYNAMIC = 2, DT_NEEDED = 1, DT_PLTGOT = 3, DT_HASH = 4 };
+enum { PF_X = 1, PT_LOAD = 1, PT_DYNAMIC = 2, DT_NEEDED = 1, DT_PLTGOT = 3, DT_HASH = 4 };
 enum { DT_PLTRELSZ = 2, DT_STRTAB = 5, DT_SYMTAB = 6, DT_RELA = 7, DT_RELASZ = 8, DT_STRSZ = 10 };
 enum { DT_JMPREL = 23, DT_GNU_HASH = 0x6FFFFEF5, DT_RELACOUNT = 0x6FFFFFF9 };
 
@@ -67,6 +67,14 @@ static void *table(const struct object *object, word tag) {
 int object_holds(const struct object *object, word address) {
   return address && segment_around(object, PT_LOAD, address);
 }
+
+static int has_code_at(const struct object *object, size_t bytes, void *address) {
+  (void)bytes;
+  const struct segment *segment = segment_around(object, PT_LOAD, (word)address);
+  return segment && (segment->flags & PF_X);
+}
+
+int objects_have_code_at(word address) { return objects_iterate(has_code_at, (void *)address); }
 
 int object_mentions(const struct object *object, const char *text) {
   const char *names = table(object, DT_STRTAB);
@@ -296,10 +304,8 @@ static int copy_name(const struct object *object, size_t bytes, void *data) {
 }
 
 /* A function that the library with that number can reach: 0 for none, and -1 past the last. */
-EXPORT int64_t Java_dev_gpuagent_instrumentation_natives_LoadedLibraries_find(word env, word type,
-                                                                    int32_t number, word name) {
+EXPORT int64_t JNI_METHOD(instrumentation_natives_LibraryListener_find, int32_t number, word name) {
   struct numbered wanted = {number, 0};
-  (void)type;
   if (!objects_iterate(copy_name, &wanted)) {
     return -1;
   }

@@ -32,6 +32,8 @@ void objects_visit_opened(object_visitor *visit, void *library);
 /* Empty if no library holds the address. */
 struct span objects_span_around(word address);
 
+int objects_have_code_at(word address);
+
 struct span object_span(const struct object *object);
 
 void object_visit_imports(const struct object *object, import_visitor *visit);

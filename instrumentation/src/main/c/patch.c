@@ -16,21 +16,8 @@ static long try_write(word *slot) {
   return result < 0 ? result : 0;
 }
 
-static int is_code(const struct object *object, size_t bytes, void *slot) {
-  enum { PT_LOAD = 1, PF_X = 1 };
-  (void)bytes;
-  for (int i = 0; i < object->segment_count; i++) {
-    const struct segment *segment = &object->segments[i];
-    if (segment->type == PT_LOAD && (segment->flags & PF_X) &&
-        (word)slot - object->base - segment->address < segment->bytes) {
-      return 1;
-    }
-  }
-  return 0;
-}
-
 int patch_word(word *slot, word expected, word value) {
-  word read_only = objects_iterate(is_code, slot) ? PROT_READ | PROT_EXEC : PROT_READ;
+  word read_only = objects_have_code_at((word)slot) ? PROT_READ | PROT_EXEC : PROT_READ;
   word page = (word)slot & -(word)getpagesize();
   pthread_mutex_lock(&writing);
   long refusal = try_write(slot);
@@ -81,9 +68,8 @@ void unpatch_import(word *slot, const struct redirection *from) {
   }
 }
 
-EXPORT void Java_dev_gpuagent_instrumentation_host_SharedName_replace(word env, word type, word *slot,
-                                                               word expected, word value) {
-  (void)env, (void)type;
+EXPORT void JNI_METHOD(instrumentation_host_SharedName_replace, word *slot, word expected,
+                       word value) {
   patch_word(slot, expected, value);
 }
 

@@ -8,10 +8,11 @@
 #include "tool.h"
 
 #if defined(__x86_64__) && defined(__linux__)
+#include "jvm.h"
 
-/* Offsets and addresses from HotSpot's own tables. HotSpotLayout.java fills it, in this order. */
+/* Offsets and addresses from HotSpot's own tables. */
 static struct layout {
-  int64_t thread, thread_anchor, anchor_sp, anchor_pc, anchor_fp, wrapper_anchor;
+  int64_t thread_anchor, anchor_sp, anchor_pc, anchor_fp, wrapper_anchor;
   int64_t call_stub_return, interpreter_start, interpreter_end;
   int64_t heap_count, heaps, heap_memory, heap_segmap, heap_segment_shift, space_low, space_high;
   int64_t block_size, blob_name, blob_frame_size;
@@ -33,9 +34,6 @@ struct walk {
   uint64_t hash;
 };
 
-/* The JVM's thread from its JNI environment, less vm.thread. */
-static int64_t thread_from_env;
-
 /* The name that all compiled methods share, once one has been seen. */
 static uintptr_t nmethod_name;
 
@@ -48,8 +46,7 @@ static int32_t integer(uintptr_t base, int64_t offset) { return READ(int32_t, ba
 static uintptr_t slot(uintptr_t frame, int64_t index) { return word_at(frame, index * WORD); }
 
 static void mix(struct walk *walk, uint64_t value) {
-  uint64_t product = (walk->hash ^ value) * 0x9E3779B97F4A7C15U;
-  walk->hash = product ^ (product >> 29U);
+  walk->hash = stir(walk->hash, value);
 }
 
 static int starts_with(uintptr_t text, const char *prefix) {
@@ -171,8 +168,9 @@ static enum outcome compiled(struct walk *walk, int is_first) {
 }
 
 static enum outcome hash_stack(uintptr_t env, uint64_t *hash) {
-  struct walk walk = {.hash = 1};
-  enum outcome outcome = from_anchor(&walk, env + thread_from_env + vm.thread_anchor);
+  /* A redefined method keeps its id, and its bytecode may come to lie where an older version did. */
+  struct walk walk = {.hash = 1ULL + __atomic_load_n(&redefinitions, __ATOMIC_RELAXED)};
+  enum outcome outcome = from_anchor(&walk, jvm_thread(env) + vm.thread_anchor);
   for (int is_first = 1; outcome == GO_ON; is_first = 0) {
     uintptr_t sp = walk.sp;
     if (walk.pc >= (uintptr_t)vm.interpreter_start && walk.pc < (uintptr_t)vm.interpreter_end) {
@@ -202,21 +200,81 @@ static void make_method_ids(void) {
   }
 }
 
-/* Call it once, on the thread that the layout names. Returns 0 if it cannot work. */
-EXPORT uint8_t Java_dev_gpuagent_instrumentation_stack_StackHash_start(uintptr_t env, void *type,
-                                                                const int64_t *layout,
-                                                                int32_t count) {
-  (void)type;
-  if (count != sizeof vm / sizeof *layout) {
-    return 0;
+/* The name of the first thing that the tables lack. */
+static const char *lacking;
+
+static int64_t need(const char *type, const char *field) {
+  int64_t value = jvm_layout(type, field);
+  if (value < 0 && !lacking) {
+    lacking = field ? field : type;
   }
-  for (int32_t i = 0; i < count; i++) {
-    ((volatile int64_t *)&vm)[i] = layout[i];
+  return value;
+}
+
+static int64_t read_static(const char *type, const char *field) {
+  int64_t address = need(type, field);
+  return lacking ? 0 : READ(int64_t, address);
+}
+
+static void read_layout(void) {
+  vm.thread_anchor = need("JavaThread", "_anchor");
+  vm.anchor_sp = need("JavaFrameAnchor", "_last_Java_sp");
+  vm.anchor_pc = need("JavaFrameAnchor", "_last_Java_pc");
+  vm.anchor_fp = need("JavaFrameAnchor", "_last_Java_fp");
+  vm.wrapper_anchor = need("JavaCallWrapper", "_anchor");
+  vm.call_stub_return = read_static("StubRoutines", "_call_stub_return_address");
+  vm.heap_memory = need("CodeHeap", "_memory");
+  vm.heap_segmap = need("CodeHeap", "_segmap");
+  vm.heap_segment_shift = need("CodeHeap", "_log2_segment_size");
+  vm.space_low = need("VirtualSpace", "_low");
+  vm.space_high = need("VirtualSpace", "_high");
+  vm.block_size = need("HeapBlock", 0);
+  vm.blob_name = need("CodeBlob", "_name");
+  vm.blob_frame_size = need("CodeBlob", "_frame_size");
+  vm.compile_id = need("nmethod", "_compile_id");
+  vm.original_pc = need("nmethod", "_orig_pc_offset");
+  vm.handlers_are_offsets = jvm_layout("nmethod", "_deopt_handler_offset") >= 0;
+  if (vm.handlers_are_offsets) {
+    vm.deopt_handler = need("nmethod", "_deopt_handler_offset");
+    vm.deopt_mh_handler = need("nmethod", "_deopt_mh_handler_offset");
+    vm.nmethod_method = need("nmethod", "_method");
+  } else {
+    vm.deopt_handler = need("CompiledMethod", "_deopt_handler_begin");
+    vm.deopt_mh_handler = need("CompiledMethod", "_deopt_mh_handler_begin");
+    vm.nmethod_method = need("CompiledMethod", "_method");
   }
-  thread_from_env = vm.thread - (int64_t)env;
+  vm.const_method = need("Method", "_constMethod");
+  vm.constants = need("ConstMethod", "_constants");
+  vm.method_number = need("ConstMethod", "_method_idnum");
+  vm.name_index = need("ConstMethod", "_name_index");
+  vm.pool_holder = need("ConstantPool", "_pool_holder");
+  vm.pool_size = need("ConstantPool", 0);
+  vm.method_ids = need("InstanceKlass", "_methods_jmethod_ids");
+  vm.symbol_length = need("Symbol", "_length");
+  vm.symbol_body = need("Symbol", "_body");
+  int64_t buffer = need("StubQueue", "_stub_buffer");
+  int64_t limit = need("StubQueue", "_buffer_limit");
+  int64_t length = need("GrowableArrayBase", "_len");
+  int64_t elements = need("GrowableArray<int>", "_data");
+  uintptr_t interpreter = read_static("AbstractInterpreter", "_code");
+  uintptr_t heaps = read_static("CodeCache", "_heaps");
+  if (!lacking) {
+    vm.interpreter_start = READ(int64_t, interpreter + buffer);
+    vm.interpreter_end = vm.interpreter_start + integer(interpreter, limit);
+    vm.heap_count = integer(heaps, length);
+    vm.heaps = READ(int64_t, heaps + elements);
+  }
+}
+
+/* Call it once. Gives null if it works, and else what this JVM lacks. */
+EXPORT word JNI_METHOD(instrumentation_stack_QuickHash_readLayout) {
+  read_layout();
   /* The environment lies inside the thread, after its anchor. */
-  return -thread_from_env > vm.thread_anchor && -thread_from_env <= 2 * vm.thread_anchor &&
-         jvmti_connect(env);
+  int64_t env_offset = jvm_start(env) ? (int64_t)(env - jvm_thread(env)) : 0;
+  if (!lacking && (env_offset <= vm.thread_anchor || env_offset > 2 * vm.thread_anchor)) {
+    lacking = "layout of threads";
+  }
+  return lacking ? CALL(env, NEW_STRING_UTF, (word)lacking) : 0;
 }
 
 /* 0 if the stack has a frame that it cannot vouch for. */
@@ -234,9 +292,7 @@ uint64_t quick_stack_hash(uintptr_t env) {
   return outcome == DONE ? hash : 0;
 }
 
-EXPORT uint64_t Java_dev_gpuagent_instrumentation_stack_StackHash_ofCurrentThread(uintptr_t env,
-                                                                           void *type) {
-  (void)type;
+EXPORT uint64_t JNI_METHOD(instrumentation_stack_QuickHash_hashFrames) {
   return quick_stack_hash(env);
 }
 

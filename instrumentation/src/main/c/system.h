@@ -1,4 +1,4 @@
-/* The part of the C library that the native door uses. glibc and musl have it alike. */
+/* The part of the C library that the agent uses. glibc and musl have it alike. */
 #ifndef GPUAGENT_SYSTEM_H
 #define GPUAGENT_SYSTEM_H
 
@@ -50,6 +50,8 @@ void *malloc(size_t bytes);
 void *calloc(size_t count, size_t bytes);
 void free(void *memory);
 void *memcpy(void *to, const void *from, size_t bytes);
+void *memset(void *memory, int value, size_t bytes);
+int memcmp(const void *one, const void *other, size_t bytes);
 void *memmem(const void *text, size_t bytes, const void *part, size_t part_bytes);
 size_t strlen(const char *text);
 size_t strcspn(const char *text, const char *ends);

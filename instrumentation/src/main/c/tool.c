@@ -5,6 +5,7 @@ enum { JVMTI_VERSION = 0x30010200, IS_NATIVE_METHOD = 104, NATIVE_LINE = -2 };
 enum { CAN_GET_SOURCE_FILE_NAME = 1U << 11U, CAN_GET_LINE_NUMBERS = 1U << 12U };
 
 word java_vm, jvmti;
+uint32_t redefinitions;
 
 word jvm_invoke(word interface, int index, const word arguments[5]) {
   word (*const *functions)(word, word, word, word, word, word) = *(void **)interface;
@@ -25,14 +26,11 @@ int jvmti_connect(word env) {
   return 1;
 }
 
-EXPORT uint8_t Java_dev_gpuagent_instrumentation_stack_Jvmti_connect(word env, word own) {
-  (void)own;
-  return jvmti_connect(env);
-}
+#define NATIVE(name, ...) JNI_METHOD(instrumentation_stack_Jvmti_##name, ##__VA_ARGS__)
 
-#define NATIVE(name, ...)                                                                          \
-  Java_dev_gpuagent_instrumentation_stack_Jvmti_##name(word env __attribute__((unused)),                  \
-                                                word own __attribute__((unused)), __VA_ARGS__)
+EXPORT uint8_t NATIVE(getEnvironment) { return jvmti_connect(env); }
+
+EXPORT void NATIVE(countRedefinition) { __atomic_add_fetch(&redefinitions, 1, __ATOMIC_SEQ_CST); }
 
 EXPORT int32_t NATIVE(walk, word thread, word array) {
   int32_t room = (int32_t)CALL(env, GET_ARRAY_LENGTH, array) / 2;
@@ -65,19 +63,20 @@ EXPORT word NATIVE(nameOf, word method) { return ask_for_text(env, GET_METHOD_NA
 
 EXPORT word NATIVE(fileOf, word type) { return ask_for_text(env, GET_SOURCE_FILE_NAME, type); }
 
-EXPORT int32_t NATIVE(lineOf, word method, int64_t location) {
+int32_t jvmti_line_of(struct frame frame) {
   struct {
     int64_t start;
     int32_t line;
   } *lines = 0;
   int32_t count = 0;
   int32_t best = -1;
-  int32_t error = (int32_t)CALL(jvmti, GET_LINE_NUMBER_TABLE, method, (word)&count, (word)&lines);
+  int32_t error =
+      (int32_t)CALL(jvmti, GET_LINE_NUMBER_TABLE, frame.method, (word)&count, (word)&lines);
   if (error) {
     return error == IS_NATIVE_METHOD ? NATIVE_LINE : 0;
   }
   /* The entry of a compiled method has the location -1, as a native method does. */
-  location = location < 0 ? 0 : location;
+  int64_t location = frame.location < 0 ? 0 : frame.location;
   for (int32_t i = 0; i < count; i++) {
     if (lines[i].start <= location && (best < 0 || lines[i].start > lines[best].start)) {
       best = i;
@@ -86,4 +85,8 @@ EXPORT int32_t NATIVE(lineOf, word method, int64_t location) {
   int32_t line = best < 0 ? 0 : lines[best].line;
   CALL(jvmti, DEALLOCATE, (word)lines);
   return line;
+}
+
+EXPORT int32_t NATIVE(lineOf, word method, int64_t location) {
+  return jvmti_line_of((struct frame){method, location});
 }

@@ -15,17 +15,21 @@ enum jni {
   GET_OBJECT_CLASS = 31,
   GET_FIELD_ID = 94,
   GET_OBJECT_FIELD = 95,
+  GET_INT_FIELD = 100,
   GET_LONG_FIELD = 101,
   GET_STRING_LENGTH = 164,
   NEW_STRING_UTF = 167,
   GET_STRING_UTF_CHARS = 169,
   RELEASE_STRING_UTF_CHARS = 170,
   GET_ARRAY_LENGTH = 171,
+  NEW_BYTE_ARRAY = 176,
   GET_LONG_ARRAY_ELEMENTS = 188,
   RELEASE_LONG_ARRAY_ELEMENTS = 196,
   REGISTER_NATIVES = 215,
   GET_JAVA_VM = 219,
-  GET_STRING_REGION = 220
+  GET_STRING_REGION = 220,
+  GET_ARRAY_CRITICAL = 222,
+  RELEASE_ARRAY_CRITICAL = 223
 };
 enum invocation { DETACH_CURRENT_THREAD = 5, GET_ENV = 6, ATTACH_AS_DAEMON = 7 };
 enum jvmti {
@@ -46,6 +50,8 @@ struct frame {
 };
 
 extern word java_vm, jvmti;
+/* Rises before any class is redefined. */
+extern uint32_t redefinitions;
 
 word jvm_invoke(word interface, int index, const word arguments[5]);
 #define CALL(interface, index, ...) jvm_invoke(interface, index, (const word[5]){__VA_ARGS__})
@@ -53,5 +59,7 @@ word jvm_invoke(word interface, int index, const word arguments[5]);
 
 /* Sets java_vm and jvmti, in a native method. False if the JVM cannot name frames. */
 int jvmti_connect(word env);
+/* As in a stack trace, or 0 if the class has no lines. */
+int32_t jvmti_line_of(struct frame frame);
 
 #endif

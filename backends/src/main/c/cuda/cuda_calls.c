@@ -4,10 +4,10 @@
 #ifdef __linux__
 #include "mailbox.h"
 
-enum { DRIVER_DOMAIN = 1, RUNTIME_DOMAIN = 2, ENTER = 0 };
+enum { DRIVER_DOMAIN = 1, RUNTIME_DOMAIN = 2, ENTER = 0, CALLBACK_IDS = 1024 };
 
-/* Signature.java has the same. */
-enum { ENDS_CONTEXT = 10 };
+/* A position in a signature's details. CudaFunction.java has the same. */
+enum { ENDS_CONTEXT };
 
 /* CUpti_CallbackData of cupti_callbacks.h. */
 struct callback {
@@ -23,63 +23,80 @@ struct callback {
 };
 
 static int32_t (*flush_all)(uint32_t flags);
+static struct signature signatures[RUNTIME_DOMAIN][CALLBACK_IDS];
 
 /* The runtime calls the driver, and only the outermost call counts. */
 static __thread struct outermost {
-  uint32_t epoch, depth, admitted;
+  uint32_t epoch, depth;
+  int is_admitted;
+  struct ticket ticket;
   int64_t start_ns;
 } outermost;
 
-static void enter(struct outermost *call, const struct shape *shape) {
-  call->admitted = claimed & CLAIMS_CUDA ? 0 : mailbox_admit(shape);
-  if (call->admitted && shape->role == ENDS_CONTEXT) {
+/* A work_timer. Only Java reads CUPTI's records. */
+static int64_t leave_to_java(word correlation) {
+  (void)correlation;
+  return UNFINISHED;
+}
+
+static void enter(struct outermost *call, const struct signature *signature) {
+  call->is_admitted = mailbox_admit(&call->ticket, signature);
+  if (call->is_admitted && signature->details[ENDS_CONTEXT]) {
     flush_all(0);
   }
   call->start_ns = now_ns();
 }
 
-static void leave(const struct outermost *call, uint32_t shape, const struct callback *details) {
+static void leave(const struct outermost *call, const struct callback *details) {
   struct message message;
-  int32_t result = details->result ? *details->result : 0;
+  int32_t status = details->result ? *details->result : 0;
   message.header = (struct header){.bytes = sizeof message.header,
-                                   .shape = shape,
                                    .start_ns = call->start_ns,
                                    .end_ns = now_ns(),
-                                   .result = (uint32_t)result,
-                                   .handle = details->correlation};
-  /* Each context needs its own copy of a module, so that is no repeat. */
-  message_send(&message, call->admitted, details->parameters, !result, details->context_id);
+                                   .handle = details->correlation,
+                                   .status = status};
+  if (details->parameters) {
+    /* Each context needs its own copy of a module, so that is not the same source again. */
+    message_note_inputs(&message, call->ticket.signature, details->parameters, 0, !status,
+                        details->context_id);
+  }
+  mailbox_send(&call->ticket, &message, leave_to_java);
+}
+
+static struct signature *signature_of(int domain, uint32_t id) {
+  int is_known = (domain == DRIVER_DOMAIN || domain == RUNTIME_DOMAIN) && id < CALLBACK_IDS;
+  return is_known ? &signatures[domain - DRIVER_DOMAIN][id] : 0;
 }
 
 EXPORT void gpuagent_subscriber(void *data, int domain, uint32_t id,
                                 const struct callback *details) {
-  uint32_t epoch = mailbox_epoch();
   (void)data;
-  if (!epoch || (domain != DRIVER_DOMAIN && domain != RUNTIME_DOMAIN) || id >= CALLBACK_IDS) {
+  const struct signature *signature = signature_of(domain, id);
+  struct outermost *call = &outermost;
+  uint32_t epoch = mailbox_epoch();
+  if (!signature || is_forked_child()) {
     return;
   }
-  uint32_t shape = CL_SHAPES + (domain - DRIVER_DOMAIN) * CALLBACK_IDS + id;
-  struct outermost *call = &outermost;
   /* An earlier recording may have ended inside a call. */
-  if (call->epoch != epoch) {
+  if (epoch && call->epoch != epoch) {
     *call = (struct outermost){.epoch = epoch};
   }
   if (details->site == ENTER && call->depth++ == 0) {
-    enter(call, &shapes[shape]);
-  } else if (details->site != ENTER && call->depth && --call->depth == 0 && call->admitted) {
-    leave(call, shape, details);
+    enter(call, signature);
+  } else if (details->site != ENTER && call->depth && --call->depth == 0 && call->is_admitted) {
+    leave(call, details);
   }
 }
 
-EXPORT void Java_dev_gpuagent_backends_cuda_Callbacks_flushWith(word env, word type,
-                                                                void *function) {
-  (void)env, (void)type;
-  flush_all = function;
+EXPORT word JNI_METHOD(backends_cuda_Callbacks_signatureOf, int32_t domain, uint32_t id) {
+  return (word)signature_of(domain, id);
 }
+
+EXPORT void JNI_METHOD(backends_cuda_Callbacks_flushWith, void *function) { flush_all = function; }
 
 #else
 
-/* CUPTI wants a subscriber, though without the native door no callback is turned on. */
+/* CUPTI wants a subscriber, though without native interception no callback is turned on. */
 EXPORT void gpuagent_subscriber(void *data, int domain, uint32_t id, const void *details) {
   (void)data, (void)domain, (void)id, (void)details;
 }

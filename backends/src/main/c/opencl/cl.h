@@ -1,8 +1,16 @@
-/* What the OpenCL half of the native door shares. */
+/* What the hooks of OpenCL share. */
 #ifndef GPUAGENT_CL_H
 #define GPUAGENT_CL_H
 
 #include "mailbox.h"
+
+enum { MAX_ARGUMENTS = 14, HOOKS = 96 };
+
+/* Positions in a signature's details. ClFunction.java has the same. */
+enum { ROLE, SLOT, ARITY, RETURNS };
+
+/* By hook. */
+extern struct signature cl_signatures[HOOKS];
 
 /* Positions in cl_icd_dispatch of CL/cl_icd.h. */
 enum slot {
@@ -14,6 +22,8 @@ enum slot {
   RELEASE_MEMORY = 18,
   GET_EVENT_INFO = 42,
   RETAIN_EVENT = 43,
+  RELEASE_EVENT = 44,
+  GET_EVENT_TIMES = 45,
   FLUSH = 46,
   FINISH = 47,
   ENQUEUE_FILL = 102,
@@ -22,7 +32,7 @@ enum slot {
   SLOTS = 149
 };
 
-/* In cl_tables.c. Calls what lies below the door, for the driver that has made the object. */
+/* In cl_tables.c. Calls what lies below the hooks, for the driver that has made the object. */
 word cl_forward(word object, int slot, const word arguments[MAX_ARGUMENTS]);
 #define CL(slot, object, ...)                                                                      \
   cl_forward(object, slot, (const word[MAX_ARGUMENTS]){object, __VA_ARGS__})
@@ -31,25 +41,33 @@ word cl_forward(word object, int slot, const word arguments[MAX_ARGUMENTS]);
 word cl_root_device(word device);
 
 /* In cl_calls.c: every hook leads here. */
-word cl_call(uint32_t shape, word *arguments);
+word cl_call(uint32_t hook, word *arguments);
 
-/* A command on its way. Its first four words go to Java. */
+/* A command on its way. */
 struct route {
-  word device, properties;
-  /* The events of a detour, which Java must hold until they are over. */
-  word fence, rejoined;
-  struct queue *detour;
+  /* Enqueue.java reads this. */
+  struct {
+    word queue, device, properties, can_be_timed;
+    /*
+     * With a shadow queue, the events for which the command and then the program's queue wait. Java
+     * must hold them until they are over.
+     */
+    word gate, rejoined;
+  } told;
+  /* The queue, if the command runs on its shadow. */
+  struct queue *shadowed;
   word *wait_list;
 };
 
 /* In cl_queues.c. */
 word cl_create_queue(int slot, int takes_list, const word *arguments);
-void cl_count_reference(word queue, int change);
+/* Tells whether the last one went. */
+int cl_count_reference(word queue, int change);
 word cl_queue_info(int slot, const word *arguments);
 word cl_event_info(int slot, const word *arguments);
 word cl_event_times(int slot, const word *arguments);
 /* Precedes an enqueue, whose arguments it may change. Tells whether its event will have times. */
-int cl_begin_command(struct route *route, word *arguments, int wait_count_at);
+int cl_begin_command(struct route *route, word *arguments, int wait_count_at, int may_use_shadow);
 /* Follows it. The event is 0 if it failed. */
 void cl_end_command(struct route *route, word event);
 /* Precedes a clFinish. */

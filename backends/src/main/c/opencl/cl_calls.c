@@ -1,132 +1,196 @@
-/* Makes an OpenCL call as its shape says, and tells Java of it. */
+/* Makes an OpenCL call as its signature says, and tells Java of it. */
 #ifdef __linux__
 #include "cl.h"
 
-/* Signature.java has the same. */
+/* ClFunction.java has these two, and Question.java the third. */
 enum role {
   RECORD,
   ENQUEUE,
+  TRANSFER,
+  WAIT_FOR_EVENTS,
+  FINISH_QUEUE,
   CREATE_QUEUE_FROM_MASK,
   CREATE_QUEUE_FROM_LIST,
-  RETAIN_QUEUE_ROLE,
-  RELEASE_QUEUE_ROLE,
+  COUNT_RETAIN,
+  COUNT_RELEASE,
   QUEUE_INFO,
   EVENT_INFO,
   EVENT_TIMES,
-  FORWARD,
-  FINISH_ROLE = FORWARD + 2
+  FORWARD
 };
+enum returns { STATUS, HANDLE_AND_STATUS, HANDLE, NOTHING };
+enum { ANSWER = FIRST_OWN_KIND, ANSWER_HASH, ANSWER_DEVICE };
+
+struct signature cl_signatures[HOOKS];
 
 /* The object may be gone by the time that Java reads the message, so it is asked now. */
-static void note_answer(struct message *message, const struct note *note, word object) {
+static void note_answer(struct message *message, const struct input *question, word object) {
+  int slot = question->detail;
+  int kind = (int)question->kind;
   word brief[16];
   word *answer = brief;
   size_t bytes = 0;
-  if (!CL_WORKS(note->detail, object, note->key, sizeof brief, (word)brief, (word)&bytes)) {
-    answer = CL_WORKS(note->detail, object, note->key, 0, 0, (word)&bytes) && bytes > sizeof brief
+  if (!CL_WORKS(slot, object, question->key, sizeof brief, (word)brief, (word)&bytes)) {
+    answer = CL_WORKS(slot, object, question->key, 0, 0, (word)&bytes) && bytes > sizeof brief
                  ? malloc(bytes)
                  : 0;
-    if (!answer || !CL_WORKS(note->detail, object, note->key, bytes, (word)answer)) {
+    if (!answer || !CL_WORKS(slot, object, question->key, bytes, (word)answer)) {
       bytes = 0;
     }
   }
-  if (bytes >= sizeof(word) && note->kind == INFO_DEVICE) {
+  if (bytes >= sizeof(word) && kind == ANSWER_DEVICE) {
     answer[0] = cl_root_device(answer[0]);
   }
-  if (bytes > 1 && note->kind == INFO_HASH) {
-    message_note_hash(message, note->key, 0, (uint8_t *)answer, bytes);
-  } else if (bytes && note->kind != INFO_HASH) {
-    message_note(message, note->key, answer, bytes);
+  if (bytes > 1 && kind == ANSWER_HASH) {
+    message_note_hash(message, question->key, 0, (uint8_t *)answer, bytes);
+  } else if (bytes && kind != ANSWER_HASH) {
+    message_note(message, question->key, answer, bytes);
   }
   if (answer != brief) {
     free(answer);
   }
 }
 
-static word forward(const struct shape *shape, const word *arguments) {
-  const word *list = shape->object_in_list ? (word *)arguments[1] : 0;
-  return cl_forward(list ? list[0] : arguments[0], shape->slot, arguments);
+/* A work_timer. CommandTimes.java knows the same faults of drivers. */
+static int64_t take_time(word event) {
+  enum { EVENT_STATUS = 0x11D3, PROFILING_START = 0x1282, PROFILING_END, MAX_PLACEHOLDER = 16 };
+  const int64_t week_ns = 7LL * 24 * 3600 * SECOND;
+  int32_t status = -1;
+  int64_t start = 0;
+  int64_t end = 0;
+  CL(GET_EVENT_INFO, event, EVENT_STATUS, sizeof status, (word)&status);
+  if (status > 0) {
+    return UNFINISHED;
+  }
+  CL(GET_EVENT_TIMES, event, PROFILING_START, sizeof start, (word)&start);
+  CL(GET_EVENT_TIMES, event, PROFILING_END, sizeof end, (word)&end);
+  CL(RELEASE_EVENT, event, 0);
+  return !status && start > 0 && end > MAX_PLACEHOLDER && end >= start && end - start < week_ns
+             ? end - start
+             : NO_TIME;
 }
 
-/* The message owns a reference to the command's event. */
-static word enqueue(const struct shape *shape, const word *given, struct message *message) {
+static word make(const int32_t *details, const word *arguments) {
+  int role = details[ROLE];
+  if (role == CREATE_QUEUE_FROM_MASK || role == CREATE_QUEUE_FROM_LIST) {
+    return cl_create_queue(details[SLOT], role == CREATE_QUEUE_FROM_LIST, arguments);
+  }
+  if (role == FINISH_QUEUE) {
+    cl_await_calls_under_way(arguments[0]);
+  }
+  const word *events = role == WAIT_FOR_EVENTS ? (word *)arguments[1] : 0;
+  return cl_forward(events ? events[0] : arguments[0], details[SLOT], arguments);
+}
+
+static int32_t status_of(const int32_t *details, const word *arguments, word result) {
+  if (details[RETURNS] == HANDLE_AND_STATUS) {
+    return *(int32_t *)arguments[details[ARITY] - 1];
+  }
+  return details[RETURNS] == STATUS ? (int32_t)result : 0;
+}
+
+/* The message gets a reference to the command's event. */
+static word enqueue(const struct ticket *ticket, const word *given, struct message *message) {
+  const int32_t *details = ticket->signature->details;
+  int event_at = details[ARITY] - (details[RETURNS] == STATUS ? 1 : 2);
   word arguments[MAX_ARGUMENTS];
   word own_event = 0;
   struct route route = {0};
   memcpy(arguments, given, sizeof arguments);
-  int timed = cl_begin_command(&route, arguments, shape->event_at - 2);
-  if (timed && !given[shape->event_at]) {
-    arguments[shape->event_at] = (word)&own_event;
+  /* A command on a shadow queue has events of its own, so it is alike to no other. */
+  int timed = cl_begin_command(&route, arguments, event_at - 2, !ticket->reader_is_stuck) &&
+              mailbox_has_room(ticket);
+  if (timed && !given[event_at]) {
+    arguments[event_at] = (word)&own_event;
   }
-  word result = forward(shape, arguments);
-  int32_t status = shape->status_at == NONE ? (int32_t)result : *(int32_t *)given[shape->status_at];
-  word event = timed && !status ? *(word *)arguments[shape->event_at] : 0;
+  word result = make(details, arguments);
+  word event = timed && !status_of(details, arguments, result) ? *(word *)arguments[event_at] : 0;
   cl_end_command(&route, event);
   if (event && (own_event || CL_WORKS(RETAIN_EVENT, event, 0))) {
     message->header.handle = event;
   }
-  message_note(message, QUEUE_KEY, &route, 4 * sizeof(word));
+  message_note(message, OWN_NOTE, &route.told, sizeof route.told);
   return result;
 }
 
-static word make(const struct shape *shape, const word *arguments) {
-  if (shape->role == FINISH_ROLE) {
-    cl_await_calls_under_way(arguments[0]);
-  }
-  return shape->role == CREATE_QUEUE_FROM_MASK || shape->role == CREATE_QUEUE_FROM_LIST
-             ? cl_create_queue(shape->slot, shape->role == CREATE_QUEUE_FROM_LIST, arguments)
-             : forward(shape, arguments);
-}
-
-static word record(uint32_t id, word *arguments) {
-  const struct shape *shape = &shapes[id];
-  uint32_t epoch = claimed & CLAIMS_OPENCL ? 0 : mailbox_admit(shape);
-  if (!epoch) {
-    return make(shape, arguments);
-  }
-  int32_t own_status = 0;
-  if (shape->status_at != NONE && !arguments[shape->status_at]) {
-    arguments[shape->status_at] = (word)&own_status;
-  }
-  struct message message;
-  struct header *header = &message.header;
-  *header = (struct header){.bytes = sizeof *header, .shape = id, .start_ns = now_ns()};
-  word result = shape->role == ENQUEUE ? enqueue(shape, arguments, &message) : make(shape, arguments);
-  header->end_ns = now_ns();
-  header->result = result;
-  if (shape->status_at != NONE) {
-    header->status = *(int32_t *)arguments[shape->status_at];
-    arguments[shape->status_at] = 0;
-  }
-  int succeeded = shape->gives_handle ? result != 0 : (int32_t)result == 0;
-  for (int i = 0; succeeded && i < MAX_NOTES; i++) {
-    const struct note *note = &shape->notes[i];
-    if (note->kind >= INFO) {
-      note_answer(&message, note, note->argument == RESULT ? result : arguments[note->argument]);
+static void send(const struct ticket *ticket, struct message *message, const word *arguments,
+                 word result) {
+  const struct signature *signature = ticket->signature;
+  int succeeded = !message->header.status && (result || signature->details[RETURNS] != HANDLE);
+  for (int i = 0; succeeded && i < MAX_INPUTS; i++) {
+    const struct input *input = &signature->inputs[i];
+    if (input->kind >= FIRST_OWN_KIND) {
+      note_answer(message, input, input_value(input, arguments, result));
     }
   }
-  message_send(&message, epoch, arguments, succeeded, 0);
+  message_note_inputs(message, signature, arguments, result, succeeded, 0);
+  /* Some drivers crash if a transfer's event goes too soon. Few are left so, as room was made. */
+  if (!mailbox_send(ticket, message, take_time) && message->header.handle &&
+      signature->details[ROLE] != TRANSFER) {
+    CL(RELEASE_EVENT, message->header.handle, 0);
+  }
+}
+
+static word record(const struct signature *signature, word *arguments) {
+  const int32_t *details = signature->details;
+  struct ticket ticket;
+  if (!mailbox_admit(&ticket, signature)) {
+    return make(details, arguments);
+  }
+  int32_t own_status = 0;
+  word *status = &arguments[details[ARITY] - 1];
+  int supplies_status = details[RETURNS] == HANDLE_AND_STATUS && !*status;
+  if (supplies_status) {
+    *status = (word)&own_status;
+  }
+  struct message message;
+  message.header = (struct header){.bytes = sizeof message.header, .start_ns = now_ns()};
+  word result = details[ROLE] == ENQUEUE || details[ROLE] == TRANSFER
+                    ? enqueue(&ticket, arguments, &message)
+                    : make(details, arguments);
+  message.header.end_ns = now_ns();
+  message.header.status = status_of(details, arguments, result);
+  if (supplies_status) {
+    *status = 0;
+  }
+  send(&ticket, &message, arguments, result);
   return result;
 }
 
-word cl_call(uint32_t id, word *arguments) {
-  const struct shape *shape = &shapes[id];
-  switch (shape->role == FORWARD || !mailbox_epoch() ? FORWARD : shape->role) {
-  case FORWARD:
-    return forward(shape, arguments);
-  case RETAIN_QUEUE_ROLE:
-  case RELEASE_QUEUE_ROLE:
-    cl_count_reference(arguments[0], shape->role == RETAIN_QUEUE_ROLE ? 1 : -1);
-    return forward(shape, arguments);
-  case QUEUE_INFO:
-    return cl_queue_info(shape->slot, arguments);
-  case EVENT_INFO:
-    return cl_event_info(shape->slot, arguments);
-  case EVENT_TIMES:
-    return cl_event_times(shape->slot, arguments);
-  default:
-    return record(id, arguments);
+/* Java hears of a queue's end before the driver can give its address to another. */
+static void count_release(const struct signature *signature, const word *arguments) {
+  struct ticket ticket;
+  if (cl_count_reference(arguments[0], -1) && mailbox_admit(&ticket, signature)) {
+    struct message message;
+    message.header = (struct header){.bytes = sizeof message.header};
+    send(&ticket, &message, arguments, 0);
   }
+}
+
+word cl_call(uint32_t hook, word *arguments) {
+  const struct signature *signature = &cl_signatures[hook];
+  const int32_t *details = signature->details;
+  int slot = details[SLOT];
+  switch (details[ROLE] == FORWARD || !mailbox_epoch() ? FORWARD : details[ROLE]) {
+  case COUNT_RETAIN:
+    cl_count_reference(arguments[0], 1);
+    break;
+  case COUNT_RELEASE:
+    count_release(signature, arguments);
+    break;
+  case QUEUE_INFO:
+    return cl_queue_info(slot, arguments);
+  case EVENT_INFO:
+    return cl_event_info(slot, arguments);
+  case EVENT_TIMES:
+    return cl_event_times(slot, arguments);
+  case FORWARD:
+    break;
+  default:
+    return record(signature, arguments);
+  }
+  return details[ROLE] == WAIT_FOR_EVENTS ? make(details, arguments)
+                                          : cl_forward(arguments[0], slot, arguments);
 }
 
 #endif

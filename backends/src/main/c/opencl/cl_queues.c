@@ -1,7 +1,7 @@
 /*
- * Gives a queue's commands times, and keeps the program from noticing. Queues.java and ShadowQueue.java
- * do the same for the Java door and have the reasons; a hook cannot ask them, as it must act
- * before its call returns.
+ * Gives a queue's commands times, and keeps the program from noticing. Queues.java and
+ * ShadowQueue.java do the same for bytecode interception, and have the reasons. A hook cannot ask
+ * them, as it must act before its call returns.
  */
 #ifdef __linux__
 #include "cl.h"
@@ -22,16 +22,16 @@ struct queue {
   /* Set where the agent turned profiling on, with the list that the program gave. */
   int32_t disguised, list_length;
   word list[MAX_LIST];
-  /* A detour has one user for each command on its way, and one until it is closed. */
-  word twin, scratch;
+  /* A shadow queue has one user for each command on its way, and one until it is closed. */
+  word shadow, scratch;
   int32_t users, closed, listed;
 };
 
 static struct mutex lock;
 static struct queue *buckets[BUCKETS];
 static int32_t count;
-/* Spares the queries a search where there is no detour. */
-static int32_t has_twins;
+/* Spares the queries a search where there is no shadow queue. */
+static int32_t has_shadows;
 
 /* These two need the lock. */
 static struct queue **link_to(word handle) {
@@ -42,10 +42,10 @@ static struct queue **link_to(word handle) {
   return link;
 }
 
-static struct queue *owner_of_twin(word twin) {
-  for (int i = 0; has_twins && twin && i < BUCKETS; i++) {
+static struct queue *owner_of_shadow(word shadow) {
+  for (int i = 0; has_shadows && shadow && i < BUCKETS; i++) {
     for (struct queue *queue = buckets[i]; queue; queue = queue->next) {
-      if (queue->twin == twin) {
+      if (queue->shadow == shadow) {
         return queue;
       }
     }
@@ -56,14 +56,14 @@ static struct queue *owner_of_twin(word twin) {
 /* Takes the lock from its caller, as a driver is never called under it. */
 static void leave_and_unlock(struct queue *queue, int users) {
   queue->users -= users;
-  word twin = users && !queue->users ? queue->twin : 0;
+  word shadow = users && !queue->users ? queue->shadow : 0;
   word scratch = queue->scratch;
   int unused = !queue->users && !queue->listed;
   pthread_mutex_unlock(&lock);
-  if (twin) {
-    CL(RELEASE_QUEUE, twin, 0);
+  if (shadow) {
+    CL(RELEASE_QUEUE, shadow, 0);
   }
-  if (twin && scratch) {
+  if (shadow && scratch) {
     CL(RELEASE_MEMORY, scratch, 0);
   }
   if (unused) {
@@ -72,7 +72,7 @@ static void leave_and_unlock(struct queue *queue, int users) {
 }
 
 static void close_and_unlock(struct queue *queue) {
-  int was_open = queue->twin && !queue->closed;
+  int was_open = queue->shadow && !queue->closed;
   queue->closed = 1;
   leave_and_unlock(queue, was_open);
 }
@@ -106,7 +106,7 @@ void cl_forget_queues(void) { forget(0); }
 /* Drivers use an address again once it is released. */
 static void forget_handle(word handle, int released_only) {
   pthread_mutex_lock(&lock);
-  const struct queue *owner = owner_of_twin(handle);
+  const struct queue *owner = owner_of_shadow(handle);
   struct queue **link = link_to(owner ? owner->handle : handle);
   if (*link && !(released_only && (*link)->references)) {
     remove_and_unlock(link);
@@ -121,22 +121,22 @@ static word ask(int slot, word object, word name) {
   return value;
 }
 
-static void make_twin(struct queue *queue, word device) {
+static void make_shadow(struct queue *queue, word device) {
   word context = ask(GET_QUEUE_INFO, queue->handle, QUEUE_CONTEXT);
   int in_order = !(queue->properties & OUT_OF_ORDER);
   queue->scratch = in_order || !context ? 0 : CL(CREATE_BUFFER, context, READ_WRITE, 4);
   if (context && (in_order || queue->scratch)) {
-    queue->twin = CL(CREATE_QUEUE, context, device, queue->properties | PROFILING);
+    queue->shadow = CL(CREATE_QUEUE, context, device, queue->properties | PROFILING);
   }
-  if (queue->twin) {
+  if (queue->shadow) {
     queue->users = 1;
-    forget_handle(queue->twin, 0);
+    forget_handle(queue->shadow, 0);
   } else if (queue->scratch) {
     CL(RELEASE_MEMORY, queue->scratch, 0);
   }
 }
 
-/* Takes the queue's disguise from the caller. A queue that was not seen made takes the detour. */
+/* Takes the queue's disguise from the caller. A queue that was not seen made gets a shadow. */
 static void learn(word handle, const struct queue *made) {
   word device = ask(GET_QUEUE_INFO, handle, QUEUE_DEVICE);
   struct queue *queue = device ? malloc(sizeof *queue) : 0;
@@ -150,7 +150,7 @@ static void learn(word handle, const struct queue *made) {
   queue->properties = ask(GET_QUEUE_INFO, handle, PROPERTIES);
   queue->references = 1;
   if (!made && !(queue->properties & (PROFILING | ON_DEVICE))) {
-    make_twin(queue, device);
+    make_shadow(queue, device);
   }
   if (LOAD(count) >= MAX_QUEUES) {
     forget(1);
@@ -164,7 +164,7 @@ static void learn(word handle, const struct queue *made) {
   }
   *link = queue;
   queue->listed = 1;
-  has_twins |= queue->twin != 0;
+  has_shadows |= queue->shadow != 0;
   count++;
   pthread_mutex_unlock(&lock);
 }
@@ -207,24 +207,26 @@ word cl_create_queue(int slot, int takes_list, const word *arguments) {
   return handle;
 }
 
-void cl_count_reference(word handle, int change) {
+int cl_count_reference(word handle, int change) {
   pthread_mutex_lock(&lock);
   struct queue *queue = *link_to(handle);
   if (queue && queue->references) {
     queue->references += change;
   }
-  if (queue && !queue->references) {
+  int is_released = queue && !queue->references;
+  if (is_released) {
     close_and_unlock(queue);
   } else {
     pthread_mutex_unlock(&lock);
   }
+  return is_released;
 }
 
-/* A copy of the queue, or of the one whose twin it is. All zeros if there is none. */
+/* A copy of the queue, or of the one whose shadow it is. All zeros if there is none. */
 static struct queue behind(word handle) {
   pthread_mutex_lock(&lock);
   const struct queue *queue = *link_to(handle);
-  queue = queue ? queue : owner_of_twin(handle);
+  queue = queue ? queue : owner_of_shadow(handle);
   struct queue copy = queue ? *queue : (struct queue){0};
   pthread_mutex_unlock(&lock);
   return copy;
@@ -268,51 +270,53 @@ word cl_event_info(int slot, const word *arguments) {
 word cl_event_times(int slot, const word *arguments) {
   word handle = ask(GET_EVENT_INFO, arguments[0], EVENT_QUEUE);
   struct queue queue = behind(handle);
-  return queue.disguised || (handle && queue.twin == handle)
+  return queue.disguised || (handle && queue.shadow == handle)
              ? (word)PROFILING_INFO_NOT_AVAILABLE
              : cl_forward(arguments[0], slot, arguments);
 }
 
-static int find_route(word handle, struct route *route, int may_detour) {
+static int find_route(word handle, struct route *route, int may_use_shadow) {
   pthread_mutex_lock(&lock);
   struct queue *queue = *link_to(handle);
   int found = queue && queue->references;
   if (found) {
-    route->device = queue->device;
-    route->properties = queue->properties;
-    route->detour = may_detour && queue->twin && !queue->closed ? queue : 0;
-    queue->users += route->detour != 0;
+    route->told.device = queue->device;
+    route->told.properties = queue->properties;
+    route->told.can_be_timed = queue->shadow || (queue->properties & PROFILING);
+    route->shadowed = may_use_shadow && queue->shadow && !queue->closed ? queue : 0;
+    queue->users += route->shadowed != 0;
   }
   pthread_mutex_unlock(&lock);
   return found;
 }
 
-int cl_begin_command(struct route *route, word *arguments, int wait_count_at) {
-  word handle = arguments[0];
+int cl_begin_command(struct route *route, word *arguments, int wait_count_at, int may_use_shadow) {
+  word handle = route->told.queue = arguments[0];
   uint32_t waits = arguments[wait_count_at];
   const word *given = (word *)arguments[wait_count_at + 1];
-  if (!find_route(handle, route, !waits == !given)) {
+  may_use_shadow &= !waits == !given;
+  if (!find_route(handle, route, may_use_shadow)) {
     learn(handle, 0);
-    find_route(handle, route, !waits == !given);
+    find_route(handle, route, may_use_shadow);
   }
-  const struct queue *queue = route->detour;
+  const struct queue *queue = route->shadowed;
   route->wait_list = queue ? malloc((waits + 1UL) * sizeof(word)) : 0;
-  word fence = 0;
+  word gate = 0;
   const int32_t pattern = 0;
   if (route->wait_list &&
       (queue->scratch ? CL_WORKS(ENQUEUE_FILL, handle, queue->scratch, (word)&pattern, 4, 0, 4, 0, 0,
-                                 (word)&fence)
-                      : CL_WORKS(ENQUEUE_MARKER, handle, 0, 0, (word)&fence))) {
+                                 (word)&gate)
+                      : CL_WORKS(ENQUEUE_MARKER, handle, 0, 0, (word)&gate))) {
     CL(FLUSH, handle, 0);
     for (uint32_t i = 0; given && i < waits; i++) {
       route->wait_list[i] = given[i];
     }
-    route->wait_list[waits] = route->fence = fence;
-    arguments[0] = queue->twin;
+    route->wait_list[waits] = route->told.gate = gate;
+    arguments[0] = queue->shadow;
     arguments[wait_count_at] = waits + 1;
     arguments[wait_count_at + 1] = (word)route->wait_list;
   }
-  return route->fence || (route->properties & PROFILING);
+  return route->told.gate || (route->told.properties & PROFILING);
 }
 
 void cl_await_calls_under_way(word handle) {
@@ -321,7 +325,7 @@ void cl_await_calls_under_way(word handle) {
   if (queue && queue->users > 1) {
     queue->users++;
     pthread_mutex_unlock(&lock);
-    CL(FINISH, queue->twin, 0);
+    CL(FINISH, queue->shadow, 0);
     pthread_mutex_lock(&lock);
     leave_and_unlock(queue, 1);
   } else {
@@ -330,11 +334,11 @@ void cl_await_calls_under_way(word handle) {
 }
 
 void cl_end_command(struct route *route, word event) {
-  struct queue *queue = route->detour;
-  if (queue && route->fence && event) {
-    CL(FLUSH, queue->twin, 0);
+  struct queue *queue = route->shadowed;
+  if (queue && route->told.gate && event) {
+    CL(FLUSH, queue->shadow, 0);
     CL(queue->scratch ? ENQUEUE_MARKER : ENQUEUE_BARRIER, queue->handle, 1, (word)&event,
-       (word)&route->rejoined);
+       (word)&route->told.rejoined);
   }
   if (queue) {
     free(route->wait_list);

@@ -23,7 +23,7 @@
 typedef word function(PARAMETERS);
 
 ALL(HOOK)
-static function *const hooks[CL_SHAPES] = {ALL(NAME)};
+static function *const hooks[HOOKS] = {ALL(NAME)};
 
 enum { MAX_TABLES = 32, INVALID_VALUE = -30, DEVICE_PARENT = 0x1042 };
 
@@ -92,18 +92,20 @@ static int hook_entry(word *entries, int slot, word hook) {
   return table->hooked[slot] != 0;
 }
 
-#define NATIVE(name, ...)                                                                          \
-  Java_dev_gpuagent_backends_opencl_DispatchTables_##name(                                         \
-      word env __attribute__((unused)), word type __attribute__((unused)), ##__VA_ARGS__)
+#define NATIVE(name, ...) JNI_METHOD(backends_opencl_DispatchTables_##name, ##__VA_ARGS__)
 
-EXPORT word NATIVE(addressOf, int32_t shape) { return (word)hooks[shape]; }
+EXPORT word NATIVE(addressOf, int32_t hook) { return (word)hooks[hook]; }
+
+EXPORT word NATIVE(signatureOf, uint32_t hook) {
+  return hook < HOOKS ? (word)&cl_signatures[hook] : 0;
+}
 
 EXPORT void NATIVE(pin, word address) { objects_pin(address); }
 
 EXPORT word NATIVE(loadersTable, word platform) { return (word)loaders_table(platform); }
 
-EXPORT uint8_t NATIVE(hook, word *entries, int32_t shape) {
-  return hook_entry(entries, shapes[shape].slot, (word)hooks[shape]);
+EXPORT uint8_t NATIVE(hook, word *entries, int32_t hook) {
+  return hook_entry(entries, cl_signatures[hook].details[SLOT], (word)hooks[hook]);
 }
 
 /* A hook that another tool has built on stays, and only passes calls on. */

@@ -6,6 +6,7 @@ import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
 import dev.gpuagent.instrumentation.NativeMethods;
 import dev.gpuagent.instrumentation.calls.Convention;
+import dev.gpuagent.instrumentation.stack.Jvmti;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.Log;
@@ -68,6 +69,9 @@ final class ClassListener implements ClassFileTransformer {
       @Nullable ProtectionDomain domain,
       byte[] original) {
     try {
+      if (redefined != null) {
+        Jvmti.noteRedefinition();
+      }
       if (name != null && loader != ClassListener.class.getClassLoader()) {
         natives.classSeen(name, isProgramsOwn(loader), original);
       }

@@ -13,7 +13,6 @@ import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
 import dev.gpuagent.instrumentation.calls.Backend;
-import dev.gpuagent.instrumentation.calls.OtherDoor;
 import dev.gpuagent.instrumentation.calls.Session;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.instrumentation.host.RecordingMemory;
@@ -116,7 +115,7 @@ final class Recording implements Supplier<@Nullable Session> {
             ? started.outputs.awaitTrace()
             : requireNonNullElse(unusable, "the recording has ended");
     if (failure == null && natives.start()) {
-      LibraryListener.awaitDoor();
+      LibraryListener.awaitHooks();
     }
     startSchedule();
     return failure == null ? status() : Reply.refusal(failure);
@@ -337,13 +336,7 @@ final class Recording implements Supplier<@Nullable Session> {
     schedule.allowFor(made);
     outputs.start();
     recorder.start(
-        sink -> {
-          interception.missed.book(sink, made);
-          OtherDoor door = made.nativeDoor;
-          if (door != null) {
-            door.book(sink);
-          }
-        },
+        sink -> interception.missed.report(made),
         stop -> {
           pauses.close();
           devices.close(stop.timeNs() + SENSOR_WAIT_NS);

@@ -11,7 +11,6 @@ import dev.gpuagent.instrumentation.calls.Session;
 import dev.gpuagent.instrumentation.stack.CallPaths;
 import dev.gpuagent.instrumentation.stack.Origins;
 import dev.gpuagent.instrumentation.stack.QuickHash;
-import dev.gpuagent.instrumentation.stack.StackHash;
 import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.PathTable;
@@ -44,7 +43,7 @@ public final class Interception {
     } catch (IOException | ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }
-    quickHash = new QuickHash(StackHash::start, StackHash::ofCurrentThread, log);
+    quickHash = new QuickHash(log);
   }
 
   public CallPaths newCallPaths(Origins origins, PathTable table, Budget budget) {

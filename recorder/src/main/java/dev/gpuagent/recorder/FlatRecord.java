@@ -40,6 +40,9 @@ public final class FlatRecord {
   /** Whether the recorder has taken it into account. */
   public boolean counted;
 
+  /** Whether its times are only its share of a sum, so that it belongs in the totals alone. */
+  public boolean summed;
+
   public long startNs;
   public long endNs;
   public long thread;
@@ -96,7 +99,7 @@ public final class FlatRecord {
   public void clear() {
     form = Form.CALL;
     api = Api.OPENCL;
-    awaitsWork = blocking = timed = counted = false;
+    awaitsWork = blocking = timed = counted = summed = false;
     startNs = endNs = thread = task = range = bytes = note = event = marker = 0;
     threadName = path = instance = application = stage = call = error = 0;
     lane = untimedBecause = name = device = queue = 0;
@@ -113,6 +116,12 @@ public final class FlatRecord {
     Records one = new Records(1);
     one.set(0, this);
     return one.get(0, new FlatRecord());
+  }
+
+  public void time(long operationStart, long duration) {
+    operationStartNs = operationStart;
+    durationNs = duration;
+    timed = true;
   }
 
   /** Sets one of the three dimensions of a launch. A block of 0 is none. */

@@ -47,7 +47,8 @@ public final class Records {
   private static final int BLOCKING = 13;
   private static final int TIMED = 14;
   private static final int STAMPED = 15;
-  private static final int DEVICE = 16;
+  private static final int SUMMED = 16;
+  private static final int DEVICE = 17;
 
   private static final Form[] FORMS = Form.values();
   private static final CallKind[] CALL_KINDS = CallKind.values();
@@ -98,6 +99,7 @@ public final class Records {
     into.awaitsWork = awaitsWork(index);
     into.blocking = isSet(index, BLOCKING);
     into.timed = isTimed(index);
+    into.summed = isSummed(index);
     into.device = device(index);
     into.startNs = startNs(index);
     into.endNs = endNs(index);
@@ -249,6 +251,10 @@ public final class Records {
     return isSet(index, TIMED);
   }
 
+  boolean isSummed(int index) {
+    return isSet(index, SUMMED);
+  }
+
   /** The end of the run from {@code from} whose records all go one way, and on one lane. */
   int endOfRun(int from, int to) {
     int end = from + 1;
@@ -300,6 +306,7 @@ public final class Records {
         | (record.awaitsWork ? 1 << AWAITS_WORK : 0)
         | (record.blocking ? 1 << BLOCKING : 0)
         | (record.timed ? 1 << TIMED : 0)
+        | (record.summed ? 1 << SUMMED : 0)
         | record.device << DEVICE;
   }
 

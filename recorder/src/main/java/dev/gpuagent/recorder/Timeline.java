@@ -173,7 +173,7 @@ public final class Timeline {
   }
 
   void add(Records records, int from, int to) {
-    if (on && makeRoom(to - from)) {
+    if (on && !records.isSummed(from) && makeRoom(to - from)) {
       backlog.add(records, from, to, nowNs);
       for (int i = from; i < to && !workBegan && firstCount < FIRST_RECORDS; i++) {
         records.copyTo(i, first, firstCount++);

@@ -13,7 +13,7 @@ import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.instrumentation.host.OwnLibrary;
 import dev.gpuagent.instrumentation.host.TemporaryFile;
 import dev.gpuagent.instrumentation.natives.LibraryListener;
-import dev.gpuagent.instrumentation.stack.StackHash;
+import dev.gpuagent.instrumentation.stack.QuickHash;
 import dev.gpuagent.model.Device;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,7 +72,7 @@ final class DoctorCommand extends BaseCommand {
   }
 
   private static void checkOwnLibrary(Checkup checkup) {
-    String slow = StackHash.whyUnsupported();
+    String slow = QuickHash.whyUnsupported();
     if (!OwnLibrary.exists()) {
       checkup.missing(
           "Native",

@@ -1,13 +1,12 @@
 package dev.gpuagent.backends.cuda;
 
-import dev.gpuagent.instrumentation.natives.Signature;
+import dev.gpuagent.instrumentation.calls.Backend;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
 
-/** CUPTI's callbacks, which cuda_calls.c takes: the CUDA half of the native door. */
+/** CUPTI's callbacks, which cuda_calls.c takes. They are the hooks of CUDA. */
 final class Callbacks {
   private static final int DRIVER = 1;
   private static final int RUNTIME = 2;
@@ -16,38 +15,37 @@ final class Callbacks {
   private static final Pattern VARIANT = Pattern.compile("(_v\\d+|_ptsz|_ptds)+$");
 
   private final CuptiProcess cupti;
-  private final List<Integer> enabled = new ArrayList<>();
+  private final List<Callback> enabled = new ArrayList<>();
+
+  private record Callback(int domain, int id) {}
 
   Callbacks(CuptiProcess cupti) {
     this.cupti = cupti;
   }
 
-  /** Turns on those for whose function and shape the test holds. */
-  void enable(BiPredicate<String, Signature> wanted) throws CuptiUnavailable {
+  /** Turns on those of the functions that {@link CudaCalls} describes. */
+  void enable(Backend.Publisher hooks) throws CuptiUnavailable {
     flushWith(cupti.address("cuptiActivityFlushAll"));
     for (int domain = DRIVER; domain <= RUNTIME; domain++) {
       for (Map.Entry<Integer, String> callback : cupti.callbackNames(domain).entrySet()) {
-        int number = (domain - DRIVER) * Signature.CALLBACK_IDS + callback.getKey();
-        String function = VARIANT.matcher(callback.getValue()).replaceFirst("");
-        if (wanted.test(function, new Signature(Signature.OPENCL_IDS + number, 0, 0))) {
-          cupti.check(turn(1, number));
-          enabled.add(number);
+        String name = VARIANT.matcher(callback.getValue()).replaceFirst("");
+        CudaFunction function = CudaCalls.functionOf(name);
+        long signature = signatureOf(domain, callback.getKey());
+        if (function != null && signature != 0) {
+          hooks.publish(name, function, signature);
+          cupti.check(Cupti.cuptiEnableCallback(1, cupti.subscriber(), domain, callback.getKey()));
+          enabled.add(new Callback(domain, callback.getKey()));
         }
       }
     }
   }
 
   void disable() {
-    enabled.forEach(number -> turn(0, number));
+    enabled.forEach(each -> Cupti.cuptiEnableCallback(0, cupti.subscriber(), each.domain, each.id));
   }
 
-  private int turn(int on, int number) {
-    return Cupti.cuptiEnableCallback(
-        on,
-        cupti.subscriber(),
-        DRIVER + number / Signature.CALLBACK_IDS,
-        number % Signature.CALLBACK_IDS);
-  }
+  /** 0 for an id that is too high. */
+  private static native long signatureOf(int domain, int id);
 
   private static native void flushWith(long function);
 }

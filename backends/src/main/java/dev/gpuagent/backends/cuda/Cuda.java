@@ -4,8 +4,8 @@ import com.sun.jna.Function;
 import com.sun.jna.Pointer;
 import dev.gpuagent.backends.DeviceMemory;
 import dev.gpuagent.backends.Devices;
+import dev.gpuagent.instrumentation.calls.Backend;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
-import dev.gpuagent.instrumentation.natives.Signature;
 import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.OperationKind;
@@ -16,7 +16,6 @@ import dev.gpuagent.recorder.Recorder;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,11 +68,10 @@ public final class Cuda {
   }
 
   /**
-   * Has CUPTI call the native door, for the functions and shapes that the test holds for. It leaves
-   * cuInit to the program, which may not have chosen its devices yet. Gives the reason if it
-   * cannot.
+   * Has CUPTI call the hooks. It leaves cuInit to the program, which may not have chosen its
+   * devices yet. Gives the reason if it cannot.
    */
-  public synchronized @Nullable String listen(BiPredicate<String, Signature> wanted) {
+  public synchronized @Nullable String listen(Backend.Publisher hooks) {
     try {
       Driver.link();
       if (!choice.wanted()) {
@@ -85,7 +83,7 @@ public final class Cuda {
       cupti.enableRecords();
       postedUntilNs = System.nanoTime();
       callbacks = new Callbacks(cupti);
-      callbacks.enable(wanted);
+      callbacks.enable(hooks);
       prepare(false);
       return null;
     } catch (CuptiUnavailable | UnsatisfiedLinkError e) {

@@ -1,16 +1,13 @@
 package dev.gpuagent.backends.cuda;
 
 import dev.gpuagent.instrumentation.calls.Backend;
-import dev.gpuagent.instrumentation.calls.Invocation;
+import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.recorder.Log;
 
 /** Holds a recording's {@link Cuda}, and has CUPTI call the hooks. */
 final class CudaBackend implements Backend {
-  /** The bit of watch.c. */
+  /** The request of cuda_api.c. */
   static final int DRIVER = 4;
-
-  /** For {@code Mailbox.claim}. */
-  static final int CLAIM = 2;
 
   private final Cuda cuda;
   private final Log log;
@@ -21,7 +18,7 @@ final class CudaBackend implements Backend {
     this.log = log;
   }
 
-  static Cuda of(Invocation call) {
+  static Cuda of(GpuCall call) {
     return call.session().part(CudaBackend.class).cuda;
   }
 
@@ -41,8 +38,7 @@ final class CudaBackend implements Backend {
     if ((wanted & DRIVER) == 0 || listens) {
       return;
     }
-    String problem =
-        cuda.listen((name, signature) -> hooks.publish(name, CudaCalls.handlerOf(name), signature));
+    String problem = cuda.listen(hooks);
     listens = problem == null;
     if (listens) {
       log.detail("native interception sees CUDA");

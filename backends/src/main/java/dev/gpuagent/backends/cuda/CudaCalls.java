@@ -1,5 +1,7 @@
 package dev.gpuagent.backends.cuda;
 
+import dev.gpuagent.backends.cuda.CudaFunction.Status;
+import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Handler;
 import dev.gpuagent.model.CallKind;
 import java.util.regex.Pattern;
@@ -19,8 +21,14 @@ public final class CudaCalls {
 
   private CudaCalls() {}
 
-  /** The driver and the runtime name their functions alike but for the prefix. */
   public static @Nullable Handler handlerOf(String function) {
+    return function.equals("cuModuleGetFunction") || function.equals("cuLibraryGetKernel")
+        ? new NameFunction()
+        : functionOf(function);
+  }
+
+  /** The driver and the runtime name their functions alike but for the prefix. */
+  static @Nullable CudaFunction functionOf(String function) {
     boolean runtime = function.startsWith("cuda");
     if (!function.startsWith("cu")) {
       return null;
@@ -32,23 +40,24 @@ public final class CudaCalls {
     }
     return switch (name) {
       case "LaunchKernel", "LaunchKernelExC", "LaunchCooperativeKernel" ->
-          runtime ? new Plain(CallKind.LAUNCH, status) : Launch.KERNEL;
-      case "LaunchKernelEx" -> Launch.CONFIGURED;
-      case "Launch", "LaunchGrid" -> Launch.LEGACY;
-      case "LaunchGridAsync" -> Launch.LEGACY_ON_STREAM;
-      case "GraphLaunch" -> runtime ? new Plain(CallKind.LIBRARY, status) : Launch.GRAPH;
-      case "LaunchCooperativeKernelMultiDevice" -> new Plain(CallKind.LIBRARY, status);
+          runtime ? new CudaFunction(CallKind.LAUNCH, status) : new Launch(Launch.Way.KERNEL);
+      case "LaunchKernelEx" -> new Launch(Launch.Way.CONFIGURED);
+      case "Launch", "LaunchGrid" -> new Launch(Launch.Way.LEGACY);
+      case "LaunchGridAsync" -> new Launch(Launch.Way.LEGACY_ON_STREAM);
+      case "GraphLaunch" ->
+          runtime ? new CudaFunction(CallKind.LIBRARY, status) : new Launch(Launch.Way.GRAPH);
+      case "LaunchCooperativeKernelMultiDevice" -> new CudaFunction(CallKind.LIBRARY, status);
       case "CtxSynchronize",
           "DeviceSynchronize",
           "ThreadSynchronize",
           "StreamSynchronize",
           "EventSynchronize" ->
-          new Plain(CallKind.WAIT, status);
+          new CudaFunction(CallKind.WAIT, status);
       default -> resourceHandlerOf(name, status);
     };
   }
 
-  private static @Nullable Handler resourceHandlerOf(String name, Status status) {
+  private static @Nullable CudaFunction resourceHandlerOf(String name, Status status) {
     return switch (name) {
       case "MemAlloc",
           "MemAllocManaged",
@@ -58,9 +67,9 @@ public final class CudaCalls {
           "MallocAsync",
           "MallocFromPoolAsync",
           "MallocManaged" ->
-          new Allocate(Allocate.Size.BYTES, status);
-      case "MemAllocPitch", "MallocPitch" -> new Allocate(Allocate.Size.PITCHED, status);
-      case "MemFree", "MemFreeAsync", "Free", "FreeAsync" -> new Free(status);
+          MemoryCall.allocate(status);
+      case "MemAllocPitch", "MallocPitch" -> MemoryCall.allocatePitched(status);
+      case "MemFree", "MemFreeAsync", "Free", "FreeAsync" -> MemoryCall.free(status);
       case "MemAllocHost",
           "MemHostAlloc",
           "MemHostRegister",
@@ -75,7 +84,7 @@ public final class CudaCalls {
           "Malloc3D",
           "Malloc3DArray",
           "MallocMipmappedArray" ->
-          new Plain(CallKind.ALLOCATE, status);
+          new CudaFunction(CallKind.ALLOCATE, status);
       case "MemFreeHost",
           "MemHostUnregister",
           "FreeHost",
@@ -85,7 +94,7 @@ public final class CudaCalls {
           "MemRelease",
           "FreeArray",
           "FreeMipmappedArray" ->
-          new Plain(CallKind.RELEASE, status);
+          new CudaFunction(CallKind.RELEASE, status);
       case "ModuleLoad",
           "ModuleLoadData",
           "ModuleLoadDataEx",
@@ -100,8 +109,7 @@ public final class CudaCalls {
           "GraphInstantiate",
           "GraphInstantiateWithFlags",
           "GraphInstantiateWithParams" ->
-          new Plain(CallKind.COMPILE, status);
-      case "ModuleGetFunction", "LibraryGetKernel" -> new NameFunction();
+          new CudaFunction(CallKind.COMPILE, status);
       case "CtxCreate",
           "CtxCreate_v3",
           "CtxCreate_v4",
@@ -112,12 +120,12 @@ public final class CudaCalls {
           "MemPrefetchAsync",
           "GraphUpload",
           "ModuleUnload" ->
-          new Plain(CallKind.OTHER, status);
-      case "CtxDestroy", "CtxDetach" -> EndContext.NAMED;
-      case "GreenCtxDestroy" -> EndContext.GREEN;
-      case "DevicePrimaryCtxRelease" -> EndContext.RELEASE;
-      case "DevicePrimaryCtxReset" -> EndContext.RESET;
-      case "DeviceReset", "ThreadExit" -> EndContext.RUNTIME_RESET;
+          new CudaFunction(CallKind.OTHER, status);
+      case "CtxDestroy", "CtxDetach" -> new EndContext(EndContext.Way.NAMED);
+      case "GreenCtxDestroy" -> new EndContext(EndContext.Way.GREEN);
+      case "DevicePrimaryCtxRelease" -> new EndContext(EndContext.Way.RELEASE);
+      case "DevicePrimaryCtxReset" -> new EndContext(EndContext.Way.RESET);
+      case "DeviceReset", "ThreadExit" -> new EndContext(EndContext.Way.RUNTIME_RESET);
       default -> null;
     };
   }
@@ -141,10 +149,17 @@ public final class CudaCalls {
 
   private static @Nullable Handler library(String function, Status status) {
     if (function.matches("cublas[GS]et(Vector|Matrix)(_64)?")) {
-      return new HostCopy(status);
+      // It copies between host and device, and returns when it is done.
+      return new CudaFunction(CallKind.COPY, status) {
+        @Override
+        void before(GpuCall call, Cuda cuda) {
+          call.record.blocking = true;
+        }
+      };
     }
     return IDLE.matcher(function).matches()
         ? null
-        : new Plain(SET_UP.matcher(function).matches() ? CallKind.OTHER : CallKind.LIBRARY, status);
+        : new CudaFunction(
+            SET_UP.matcher(function).matches() ? CallKind.OTHER : CallKind.LIBRARY, status);
   }
 }

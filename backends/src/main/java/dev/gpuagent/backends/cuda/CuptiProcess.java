@@ -7,7 +7,6 @@ import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.instrumentation.host.SharedName;
-import dev.gpuagent.instrumentation.natives.Signature;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class CuptiProcess {
   static final String OTHER_CLIENT =
       "another tool, such as Nsight, a debugger or a framework's profiler, is using it";
+
+  /** As many as cuda_calls.c has room for. */
+  private static final int CALLBACK_IDS = 1024;
 
   private static final int PER_THREAD_BUFFERS = 9;
   private static final int FIRST_WITH_PER_THREAD_BUFFERS = 21;
@@ -203,7 +205,7 @@ final class CuptiProcess {
     Map<Integer, String> names = new TreeMap<>();
     Function naming = NativeLibraries.optional(library, "cuptiGetCallbackName");
     long[] name = new long[1];
-    for (int id = 1; naming != null && id < Signature.CALLBACK_IDS; id++) {
+    for (int id = 1; naming != null && id < CALLBACK_IDS; id++) {
       if (naming.invokeInt(new Object[] {domain, id, name}) == Cupti.SUCCESS && name[0] != 0) {
         names.put(id, NativeLibraries.text(name[0]));
       }

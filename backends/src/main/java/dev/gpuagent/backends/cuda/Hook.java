@@ -11,11 +11,12 @@ import org.jspecify.annotations.Nullable;
  * @param wrapsNative whether it is native, so that a virtual thread cannot move while in it
  */
 public record Hook(boolean wrapsNative) implements Handler {
-  private static final Handler AS_LIBRARY = new Plain(CallKind.LIBRARY, Status.NONE);
+  private static final Handler AS_LIBRARY =
+      new CudaFunction(CallKind.LIBRARY, CudaFunction.Status.NONE);
 
   @Override
-  public int claims(boolean recorded) {
-    return recorded ? CudaBackend.CLAIM : 0;
+  public boolean hidesFromHooks(boolean recorded) {
+    return recorded;
   }
 
   @Override

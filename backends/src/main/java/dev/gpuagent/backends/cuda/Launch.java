@@ -7,29 +7,28 @@ import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Work;
 
 /** The driver's ways to launch a kernel or a graph. */
-enum Launch implements CudaHandler {
-  KERNEL,
-  /** Its sizes and stream are in a CUlaunchConfig. */
-  CONFIGURED,
-  LEGACY,
-  LEGACY_ON_STREAM,
-  GRAPH;
-
+final class Launch extends CudaFunction {
   private static final int STREAM_WORD_IN_CONFIG = 4;
 
-  @Override
-  public CallKind kind() {
-    return this == GRAPH ? CallKind.LIBRARY : CallKind.LAUNCH;
+  private final Way way;
+
+  enum Way {
+    KERNEL,
+    /** Its sizes and stream are in a CUlaunchConfig. */
+    CONFIGURED,
+    LEGACY,
+    LEGACY_ON_STREAM,
+    GRAPH
+  }
+
+  Launch(Way way) {
+    super(way == Way.GRAPH ? CallKind.LIBRARY : CallKind.LAUNCH, Status.DRIVER);
+    this.way = way;
   }
 
   @Override
-  public Status status() {
-    return Status.DRIVER;
-  }
-
-  @Override
-  public Submission submission(Arguments arguments, Cuda cuda) {
-    return switch (this) {
+  Submission submission(Arguments arguments, Cuda cuda) {
+    return switch (way) {
       case KERNEL ->
           new Submission(
               arguments.number(8),

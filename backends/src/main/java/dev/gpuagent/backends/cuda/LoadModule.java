@@ -1,34 +1,22 @@
 package dev.gpuagent.backends.cuda;
 
-import dev.gpuagent.instrumentation.calls.Arguments;
-import dev.gpuagent.instrumentation.natives.Signature;
+import dev.gpuagent.instrumentation.calls.GpuCall;
+import dev.gpuagent.instrumentation.calls.Input;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Device;
-import dev.gpuagent.recorder.FlatRecord;
 
 /** Loading a module, which may compile it. Each device needs its own, so that is no repeat. */
-final class LoadModule implements CudaHandler {
-  @Override
-  public CallKind kind() {
-    return CallKind.COMPILE;
+final class LoadModule extends CudaFunction {
+  private static final Input IMAGE = Input.textHash(1);
+
+  LoadModule() {
+    super(CallKind.COMPILE, Status.DRIVER, IMAGE);
   }
 
   @Override
-  public Status status() {
-    return Status.DRIVER;
-  }
-
-  @Override
-  public boolean outline(Signature shape) {
-    shape.arity = 2;
-    shape.note(Signature.Note.TEXT_HASH, 1, 0);
-    return true;
-  }
-
-  @Override
-  public void after(Arguments arguments, Cuda cuda, FlatRecord record) {
-    long hash = arguments.contentHash(1);
+  void after(GpuCall call, Cuda cuda) {
+    long hash = call.read(IMAGE);
     Device device = cuda.useCurrentDevice();
-    record.note = hash == 0 ? 0 : (hash << 16) + (device == null ? 0 : device.id());
+    call.record.note = hash == 0 ? 0 : (hash << 16) + (device == null ? 0 : device.id());
   }
 }

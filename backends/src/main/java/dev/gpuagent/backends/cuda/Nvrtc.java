@@ -41,7 +41,7 @@ enum Nvrtc implements Handler {
     FlatRecord record = invocation.record(CallKind.COMPILE);
     return (call, result) -> {
       Long source = SOURCES.remove(arguments.number(0));
-      call.fail(Status.LIBRARY.errorOf(result, CudaBackend.of(call)));
+      call.fail(result instanceof Integer code && code != 0 ? "error " + code : null);
       if (source != null && source != 0 && record.error == 0) {
         record.note = (source << 32) + arguments.texts(2, arguments.number(1)).hashCode();
       }

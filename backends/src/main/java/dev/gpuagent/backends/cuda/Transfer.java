@@ -1,68 +1,71 @@
 package dev.gpuagent.backends.cuda;
 
 import dev.gpuagent.instrumentation.calls.Arguments;
+import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Invocation;
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Work;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A copy or a memset of the driver or the runtime. Its name tells how to read its parameters. */
-final class Transfer implements CudaHandler {
+final class Transfer extends CudaFunction {
 
   private static final Map<Character, String> PLACES =
       Map.of('H', "host", 'D', "device", 'A', "array");
   private static final List<String> RUNTIME_DIRECTIONS =
       List.of("host to host", "host to device", "device to host", "device to device");
 
-  private final Status status;
   private final boolean copies;
   private final boolean async;
+  private final boolean blocks;
 
   /** What is left of the name, as "HtoD", "2DToArray" or "D2D16". */
   private final String form;
 
   Transfer(String name, Status status) {
-    this.status = status;
-    this.copies = name.startsWith("Memcpy");
+    super(name.startsWith("Memcpy") ? CallKind.COPY : CallKind.FILL, status);
+    this.copies = kind == CallKind.COPY;
     this.async = name.endsWith("Async");
     this.form = name.substring("Memcpy".length()).replace("Async", "");
+    this.blocks = copies && !async && touchesHost(direction(null));
+  }
+
+  /** Where the direction is not told, CUPTI's record takes this back for a copy between devices. */
+  @Override
+  void before(GpuCall call, Cuda cuda) {
+    call.record.blocking = blocks;
   }
 
   @Override
-  public CallKind kind() {
-    return copies ? CallKind.COPY : CallKind.FILL;
+  void prepare(Invocation call, Cuda cuda) {
+    call.record.blocking = blocks && (!hasKind() || touchesHost(direction(call.arguments())));
   }
 
   @Override
-  public Status status() {
-    return status;
-  }
-
-  @Override
-  public void before(Invocation call, Cuda cuda) {
-    // Where the direction is not told, CUPTI's record takes this back for a copy between devices.
-    String direction = copies && !async ? direction(call.arguments()) : "";
-    call.record.blocking = direction.contains("host") || direction.equals("copy");
-  }
-
-  @Override
-  public Submission submission(Arguments arguments, Cuda cuda) {
+  Submission submission(Arguments arguments, Cuda cuda) {
     long stream = async ? arguments.number(arguments.count() - 1) : 0;
     return new Submission(
         stream,
-        Work.of(kind().operation(), copies ? direction(arguments) : "memset", bytes(arguments)));
+        Work.of(
+            copies ? OperationKind.COPY : OperationKind.FILL,
+            copies ? direction(arguments) : "memset",
+            bytes(arguments)));
   }
 
-  private String direction(Arguments arguments) {
+  /** Without the arguments, as far as the name tells. */
+  private String direction(@Nullable Arguments arguments) {
     if (form.length() == 4 && form.startsWith("to", 1)) {
       return PLACES.get(form.charAt(0)) + " to " + PLACES.get(form.charAt(3));
     } else if (form.contains("Peer")) {
       return "peer to peer";
     }
-    long kind = hasKind() ? arguments.number(arguments.count() - (async ? 2 : 1)) : -1;
-    return kind >= 0 && kind < RUNTIME_DIRECTIONS.size()
-        ? RUNTIME_DIRECTIONS.get((int) kind)
+    long told =
+        arguments != null && hasKind() ? arguments.number(arguments.count() - (async ? 2 : 1)) : -1;
+    return told >= 0 && told < RUNTIME_DIRECTIONS.size()
+        ? RUNTIME_DIRECTIONS.get((int) told)
         : "copy";
   }
 
@@ -76,6 +79,10 @@ final class Transfer implements CudaHandler {
     return element
         * arguments.number(last)
         * (form.contains("2D") ? arguments.number(last - 1) : 1);
+  }
+
+  private static boolean touchesHost(String direction) {
+    return direction.contains("host") || direction.equals("copy");
   }
 
   private boolean hasKind() {

@@ -1,66 +1,141 @@
 package dev.gpuagent.backends.opencl;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuagent.instrumentation.calls.GpuCall;
+import dev.gpuagent.instrumentation.calls.GpuFunction;
+import dev.gpuagent.instrumentation.calls.Input;
+import dev.gpuagent.instrumentation.calls.Invocation;
+import dev.gpuagent.model.CallKind;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** A function's position in cl_icd_dispatch of CL/cl_icd.h, and the number of its parameters. */
-public record ClFunction(String name, int slot, int arity) {
-  private static final String TABLE =
-      """
-      GetPlatformIDs 0 3, GetDeviceIDs 2 5, GetDeviceInfo 3 5, GetContextInfo 8 5,
-      CreateCommandQueue 9 4, RetainCommandQueue 10 1, ReleaseCommandQueue 11 1,
-      GetCommandQueueInfo 12 5, CreateBuffer 14 5, CreateImage2D 15 8, CreateImage3D 16 10,
-      RetainMemObject 17 1, ReleaseMemObject 18 1, GetMemObjectInfo 20 5, GetImageInfo 21 5,
-      BuildProgram 30 6, GetProgramInfo 32 5, GetKernelInfo 39 5, WaitForEvents 41 2,
-      GetEventInfo 42 5, RetainEvent 43 1, ReleaseEvent 44 1, GetEventProfilingInfo 45 5,
-      Flush 46 1, Finish 47 1, EnqueueReadBuffer 48 9, EnqueueWriteBuffer 49 9,
-      EnqueueCopyBuffer 50 9, EnqueueReadImage 51 11, EnqueueWriteImage 52 11,
-      EnqueueCopyImage 53 9, EnqueueCopyImageToBuffer 54 9, EnqueueCopyBufferToImage 55 9,
-      EnqueueMapBuffer 56 10, EnqueueMapImage 57 12, EnqueueUnmapMemObject 58 6,
-      EnqueueNDRangeKernel 59 9, EnqueueTask 60 5, EnqueueNativeKernel 61 10, EnqueueMarker 62 2,
-      EnqueueWaitForEvents 63 3, EnqueueBarrier 64 1, EnqueueAcquireGLObjects 72 6,
-      EnqueueReleaseGLObjects 73 6, CreateSubBuffer 82 5, EnqueueReadBufferRect 86 14,
-      EnqueueWriteBufferRect 87 14, EnqueueCopyBufferRect 88 13, CreateImage 96 6,
-      CompileProgram 98 9, LinkProgram 99 9, EnqueueFillBuffer 102 9, EnqueueFillImage 103 8,
-      EnqueueMigrateMemObjects 104 7, EnqueueMarkerWithWaitList 105 4,
-      EnqueueBarrierWithWaitList 106 4, CreateCommandQueueWithProperties 123 4, CreatePipe 124 6,
-      SVMAlloc 126 4, SVMFree 127 2, EnqueueSVMFree 128 8, EnqueueSVMMemcpy 129 8,
-      EnqueueSVMMemFill 130 8, EnqueueSVMMap 131 8, EnqueueSVMUnmap 132 5,
-      EnqueueSVMMigrateMem 139 8, CreateBufferWithProperties 146 6, CreateImageWithProperties 147 7
-      """;
+/** An OpenCL function. As it is, it describes one that has no command to time. */
+@SuppressWarnings("EnumOrdinal") // They are the numbers of cl_calls.c.
+class ClFunction extends GpuFunction {
+  static final Input FIRST = Input.number(0);
 
-  /** Those that the native door may hook, and those that the agent calls. */
-  public static final List<ClFunction> ALL = read();
+  final Entry entry;
+  final Role role;
+  private final Returns returns;
 
-  public static ClFunction named(String name) {
-    for (ClFunction function : ALL) {
-      if (function.name.equals(name)) {
-        return function;
-      }
-    }
-    throw new IllegalArgumentException(name);
+  /** The slot is its position in cl_icd_dispatch of CL/cl_icd.h. */
+  record Entry(String name, int slot, int arity) {}
+
+  /**
+   * What must happen during a call. {@link #prepare} does it in Java, and cl_calls.c for a hook.
+   */
+  enum Role {
+    RECORD,
+    ENQUEUE,
+    /** An enqueue whose event must be held until it is over. */
+    TRANSFER,
+    WAIT_FOR_EVENTS,
+    FINISH,
+    CREATE_QUEUE_FROM_MASK,
+    CREATE_QUEUE_FROM_LIST,
+    RETAIN_QUEUE,
+    RELEASE_QUEUE,
+    QUEUE_INFO,
+    EVENT_INFO,
+    EVENT_TIMES,
+    /** The agent's own call, which passes below the hooks. */
+    FORWARD,
+    /** It needs no hook, as a message has its kernel's name. */
+    RELEASE_KERNEL
   }
 
-  /** How many slots a driver's table has, given its platform's version, as "OpenCL 1.2 Acme". */
-  static int slotsOf(String version) {
-    String number = version.length() < 10 ? "" : version.substring(7, 10);
-    return switch (number) {
-      case "1.1" -> 93;
-      case "1.2" -> 123;
-      case "2.0" -> 137;
-      case "2.1" -> 144;
-      case "2.2" -> 146;
-      default -> number.matches("[3-9]\\.\\d") ? 149 : 81;
-    };
+  enum Returns {
+    STATUS,
+    /** With its status in the last parameter. */
+    HANDLE_AND_STATUS,
+    HANDLE,
+    NOTHING
   }
 
-  private static List<ClFunction> read() {
-    List<ClFunction> all = new ArrayList<>();
-    for (String entry : TABLE.split(",", -1)) {
-      String[] parts = entry.strip().split(" ", -1);
-      all.add(
-          new ClFunction("cl" + parts[0], Integer.parseInt(parts[1]), Integer.parseInt(parts[2])));
+  ClFunction(Entry entry, @Nullable CallKind kind, Role role) {
+    this(
+        entry, kind, role, Returns.STATUS, role == Role.RELEASE_QUEUE ? List.of(FIRST) : List.of());
+  }
+
+  ClFunction(Entry entry, @Nullable CallKind kind, Role role, Returns returns, List<Input> inputs) {
+    super(kind, inputs);
+    this.entry = entry;
+    this.role = role;
+    this.returns = returns;
+  }
+
+  /** Precedes a call that bytecode interception sees, and may change its arguments. */
+  void prepare(Invocation call, OpenCl openCl) {
+    switch (role) {
+      case FINISH -> openCl.queues.finishing(call.read(FIRST));
+      case RETAIN_QUEUE -> openCl.queues.retained(call.read(FIRST));
+      case RELEASE_QUEUE -> openCl.queues.released(call.read(FIRST));
+      case RELEASE_KERNEL -> openCl.forgetKernel(call.read(FIRST));
+      case QUEUE_INFO, EVENT_INFO, EVENT_TIMES ->
+          call.restore = Queries.disguise(role, call.arguments(), openCl.queues);
+      default -> {}
     }
-    return List.copyOf(all);
+  }
+
+  /** Notes what is known before the call. */
+  void before(GpuCall call, OpenCl openCl) {}
+
+  /** Follows a call that has worked. The handles of any other may be bad. */
+  void after(GpuCall call, OpenCl openCl) {}
+
+  @Override
+  public final @Nullable Exit enter(Invocation call) {
+    OpenCl openCl = OpenClBackend.of(call).started();
+    if (openCl == null) {
+      return null;
+    } else if (kind != null) {
+      call.record(kind);
+    }
+    prepare(call, openCl);
+    if (returns == Returns.HANDLE_AND_STATUS) {
+      call.arguments().supplyStatus(entry.arity - 1);
+    }
+    before(call, openCl);
+    return kind == null ? null : this;
+  }
+
+  @Override
+  public @Nullable Object exit(Invocation call, @Nullable Object result) {
+    conclude(call, statusOf(call, result));
+    call.post();
+    return result;
+  }
+
+  @Override
+  public void replay(GpuCall call, int status) {
+    if (role == Role.RELEASE_QUEUE) {
+      openCl(call).queues.releasedBelow(call.read(FIRST));
+    }
+    before(call, openCl(call));
+    conclude(call, status);
+  }
+
+  @Override
+  public final int[] hookDetails() {
+    return new int[] {role.ordinal(), entry.slot, entry.arity, returns.ordinal()};
+  }
+
+  final void conclude(GpuCall call, int status) {
+    call.fail(status == 0 ? null : ClErrors.name(status));
+    if (call.record.error == 0) {
+      after(call, openCl(call));
+    }
+  }
+
+  final int statusOf(Invocation call, @Nullable Object result) {
+    if (returns == Returns.HANDLE_AND_STATUS) {
+      return call.arguments().status(entry.arity - 1);
+    }
+    return result instanceof Integer status ? status : 0;
+  }
+
+  static OpenCl openCl(GpuCall call) {
+    return requireNonNull(OpenClBackend.of(call).started());
   }
 }

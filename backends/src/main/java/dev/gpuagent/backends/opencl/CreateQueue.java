@@ -1,56 +1,44 @@
 package dev.gpuagent.backends.opencl;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.gpuagent.Entry;
 import dev.gpuagent.instrumentation.calls.Arguments;
+import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Invocation;
-import dev.gpuagent.instrumentation.natives.Signature;
 import dev.gpuagent.model.CallKind;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Turns profiling on in a new queue, whose properties come as a bit mask or in a list. */
-record CreateQueue(boolean takesList) implements ClHandler {
+final class CreateQueue extends ClFunction {
   private static final int PROPERTIES = 2;
-  private static final int STATUS = 3;
   private static final long QUEUE_PROPERTIES_KEY = 0x1093;
   private static final int MAX_LIST_LENGTH = 24;
 
+  CreateQueue(Entry entry, Role role) {
+    super(entry, CallKind.OTHER, role, Returns.HANDLE_AND_STATUS, List.of(Question.QUEUE_DEVICE));
+  }
+
   @Override
-  public Exit enter(Invocation invocation, Arguments arguments, OpenCl openCl) {
-    invocation.record(CallKind.OTHER);
-    arguments.supplyStatus(STATUS);
+  void prepare(Invocation invocation, OpenCl openCl) {
+    Arguments arguments = invocation.arguments();
     Queues.Disguise disguise =
-        takesList ? profileList(arguments, openCl) : profileMask(arguments, openCl);
+        role == Role.CREATE_QUEUE_FROM_LIST
+            ? profileList(arguments, openCl)
+            : profileMask(arguments, openCl);
     invocation.restore =
         (call, result) -> {
-          long queue = arguments.returned(result);
+          long queue = arguments.handleOf(result);
           if (queue != 0) {
             openCl.queues.created(queue, disguise);
           }
           return result;
         };
-    return (call, result) -> ClHandler.post(call, arguments.status(STATUS), result);
   }
 
   @Override
-  public boolean outline(Signature shape) {
-    shape.role =
-        takesList ? Signature.Role.CREATE_QUEUE_FROM_LIST : Signature.Role.CREATE_QUEUE_FROM_MASK;
-    shape.result = Signature.Result.HANDLE;
-    shape.statusAt = STATUS;
-    Question.QUEUE_DEVICE.askIn(shape, Signature.RESULT);
-    return true;
-  }
-
-  @Override
-  public void replay(Invocation call, @Nullable Object result) {
-    Arguments arguments = call.arguments();
-    call.record(CallKind.OTHER);
-    requireNonNull(OpenClBackend.of(call).started())
-        .use(Question.QUEUE_DEVICE.number(0, arguments.message()));
-    ClHandler.post(call, arguments.status(STATUS), result);
+  void after(GpuCall call, OpenCl openCl) {
+    openCl.use(call.read(Question.QUEUE_DEVICE));
   }
 
   private static Queues.@Nullable Disguise profileMask(Arguments arguments, OpenCl openCl) {
@@ -87,7 +75,11 @@ record CreateQueue(boolean takesList) implements ClHandler {
     } else {
       list.set(maskAt, given);
     }
-    arguments.setProperties(PROPERTIES, list);
+    list.add(0L);
+    arguments.setWords(
+        PROPERTIES,
+        list.stream().mapToLong(Long::longValue).toArray(),
+        "org.jocl.cl_queue_properties");
     return new Queues.Disguise(original);
   }
 }

@@ -1,34 +1,56 @@
 package dev.gpuagent.backends.opencl;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.gpuagent.Entry;
 import dev.gpuagent.instrumentation.calls.Arguments;
-import dev.gpuagent.instrumentation.calls.Handler;
+import dev.gpuagent.instrumentation.calls.GpuCall;
+import dev.gpuagent.instrumentation.calls.Input;
 import dev.gpuagent.instrumentation.calls.Invocation;
-import dev.gpuagent.instrumentation.natives.Signature;
+import dev.gpuagent.instrumentation.natives.NativeInterception;
 import dev.gpuagent.model.CallKind;
-import dev.gpuagent.recorder.FlatRecord;
+import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A call that enqueues one command, which is then timed by its event. */
-final class Enqueue implements ClHandler, Handler.Exit {
-  private final CallKind kind;
-  private final String name;
+final class Enqueue extends ClFunction {
+  static final String JOCL_QUEUE = "org.jocl.cl_command_queue";
+  private static final String JOCL_EVENT = "org.jocl.cl_event";
+
+  // The words that a hook tells of its struct route.
+  private static final int QUEUE = 0;
+  private static final int DEVICE = 1;
+  private static final int PROPERTIES = 2;
+  private static final int CAN_BE_TIMED = 3;
+  private static final int GATE = 4;
+  private static final int REJOINED = 5;
+
+  private final String work;
   private final Extent extent;
-  private final int blockingFlag;
-
-  /** The two calls that return a mapping give their status in a parameter after the event. */
-  private final boolean returnsMapping;
-
+  private final @Nullable Input blocking;
+  private final int eventAt;
   private final Exit rejoin = this::rejoin;
 
-  Enqueue(String function, CallKind kind, Extent extent, int blockingFlag) {
-    this.kind = kind;
+  Enqueue(Entry entry, CallKind kind, Extent extent) {
+    this(entry, kind, extent, null);
+  }
+
+  Enqueue(Entry entry, CallKind kind, Extent extent, @Nullable Input blocking) {
+    super(
+        entry,
+        kind,
+        kind == CallKind.COPY ? Role.TRANSFER : Role.ENQUEUE,
+        returnsMapping(entry) ? Returns.HANDLE_AND_STATUS : Returns.STATUS,
+        Stream.concat(extent.inputs().stream(), Stream.ofNullable(blocking)).toList());
     this.extent = extent;
-    this.blockingFlag = blockingFlag;
-    this.returnsMapping = function.startsWith("clEnqueueMap");
-    this.name =
-        words(function.substring("clEnqueue".length()).replace("SVM", "Svm").replace("GL", "Gl"));
+    this.blocking = blocking;
+    eventAt = entry.arity() - (returnsMapping(entry) ? 2 : 1);
+    // ReadBufferRect becomes "read buffer rect".
+    work =
+        entry
+            .name()
+            .substring("clEnqueue".length())
+            .replaceAll("(?<=[a-z])(?=[A-Z])|(?<=SVM|GL)", " ")
+            .toLowerCase(Locale.ROOT);
   }
 
   @Override
@@ -37,118 +59,94 @@ final class Enqueue implements ClHandler, Handler.Exit {
   }
 
   @Override
-  public Exit enter(Invocation call, Arguments arguments, OpenCl openCl) {
-    FlatRecord record = begin(call);
-    int waitCount = eventIndex(arguments) - 2;
-    long queue = arguments.number(0);
-    boolean isQueue =
-        openCl.begin(
-            ClCall.of(call).command,
-            record,
-            queue,
-            arguments.isWaitList(waitCount) ? Command.Waits.BY_LIST : Command.Waits.NOT);
-    if (isQueue && ClCall.of(call).command.fence() != 0) {
-      arguments.extendWaitList(waitCount, ClCall.of(call).command.fence());
-      arguments.set(0, ClCall.of(call).command.target());
+  void prepare(Invocation call, OpenCl openCl) {
+    Arguments arguments = call.arguments();
+    Command command = commandOf(call);
+    Command.Waits waits =
+        arguments.isCountedList(eventAt - 2) ? Command.Waits.BY_LIST : Command.Waits.NOT;
+    if (!openCl.begin(command, call.record, call.read(FIRST), waits)) {
+      return;
     }
-    if (returnsMapping) {
-      arguments.supplyStatus(arguments.count() - 1);
+    if (command.fence() != 0) {
+      arguments.append(eventAt - 2, command.fence(), JOCL_EVENT);
+      arguments.setHandle(0, command.target(), JOCL_QUEUE);
     }
-    if (!isQueue) {
-      return (failed, result) ->
-          ClHandler.post(failed, statusOf(failed.arguments(), result), result);
+    boolean suppliesEvent = command.wantsEvent() && arguments.isNull(eventAt);
+    if (suppliesEvent) {
+      // JOCL overwrites the object with each use, and keeps that of a transfer until it is done.
+      arguments.supplyHandle(eventAt, JOCL_EVENT, kind == CallKind.LAUNCH);
     }
-    ClCall.of(call).suppliedEvent =
-        ClCall.of(call).command.wantsEvent() && arguments.isNull(eventIndex(arguments));
-    if (ClCall.of(call).suppliedEvent) {
-      arguments.supplyEvent(eventIndex(arguments), kind == CallKind.LAUNCH);
-    }
+    call.carried = suppliesEvent;
     call.restore = rejoin;
-    return this;
+  }
+
+  @Override
+  void before(GpuCall call, OpenCl openCl) {
+    call.record.blocking = blocking != null && call.read(blocking) != 0;
+  }
+
+  @Override
+  void after(GpuCall call, OpenCl openCl) {
+    String name = extent.isKernel() ? openCl.kernelNameIn(call) : work;
+    String owner = call.kernelClass();
+    call.record.name = call.nameId(owner != null && name.equals("run") ? owner + ".run" : name);
+    extent.describe(call);
   }
 
   @Override
   public @Nullable Object exit(Invocation call, @Nullable Object result) {
-    OpenCl openCl = requireNonNull(OpenClBackend.of(call).started());
-    describe(call, result, openCl);
-    openCl.post(ClCall.of(call).command, call.record);
+    if (call.restore == null) {
+      // The first argument was no queue.
+      return super.exit(call, result);
+    }
+    conclude(call, statusOf(call, result));
+    openCl(call).post(commandOf(call), call.record);
     return result;
   }
 
   @Override
-  public boolean outline(Signature shape) {
-    shape.role = Signature.Role.ENQUEUE;
-    shape.eventAt = eventIndex(shape.arity);
-    if (returnsMapping) {
-      shape.result = Signature.Result.HANDLE;
-      shape.statusAt = shape.arity - 1;
+  public void replay(GpuCall call, int status) {
+    super.replay(call, status);
+    if (told(call, DEVICE) != 0) {
+      openCl(call)
+          .place(call.record, told(call, QUEUE), told(call, DEVICE), told(call, PROPERTIES));
     }
-    extent.outline(shape);
-    return true;
   }
 
+  /** It takes the hook's events over. */
   @Override
-  public void replay(Invocation call, @Nullable Object result) {
-    OpenCl openCl = requireNonNull(OpenClBackend.of(call).started());
-    begin(call);
-    describe(call, result, openCl);
-    openCl.post(requireNonNull(call.arguments().message()), call.record);
-  }
-
-  private FlatRecord begin(Invocation call) {
-    FlatRecord record = call.record(kind);
-    record.blocking = blockingFlag >= 0 && (int) call.arguments().number(blockingFlag) != 0;
-    return record;
-  }
-
-  private void describe(Invocation call, @Nullable Object result, OpenCl openCl) {
-    Arguments arguments = call.arguments();
-    if (ClHandler.succeeded(call, statusOf(arguments, result))) {
-      call.record.name = call.nameId(extent.isKernel() ? kernelName(call, openCl) : name);
-      extent.describe(call.record, arguments);
+  public void post(GpuCall call, long event) {
+    HeldEvents.add(told(call, GATE));
+    HeldEvents.add(told(call, REJOINED));
+    if (told(call, GATE) != 0 && event != 0 && told(call, REJOINED) == 0) {
+      call.session().recorder.faults.costly = new IllegalStateException(ShadowQueue.NOT_REJOINED);
     }
+    if (event != 0) {
+      openCl(call).post(call.record, event);
+      return;
+    } else if (call.record.error == 0 && told(call, DEVICE) != 0) {
+      call.record.untimedBecause =
+          call.nameId(told(call, CAN_BE_TIMED) != 0 ? NativeInterception.HELD_UP : Command.REFUSED);
+    }
+    call.post();
   }
 
-  private static String kernelName(Invocation call, OpenCl openCl) {
-    String name = openCl.nameOf(call.arguments().number(1), call.arguments().message());
-    String owner = call.kernelClass();
-    return owner != null && name.equals("run") ? owner + ".run" : name;
+  static Command commandOf(Invocation call) {
+    return call.scratch(Command.class, Command::new);
   }
 
   private @Nullable Object rejoin(Invocation call, @Nullable Object result) {
-    Arguments arguments = call.arguments();
-    boolean done =
-        !(result instanceof Throwable)
-            && statusOf(arguments, result) instanceof Integer status
-            && status == 0;
-    ClCall.of(call)
-        .command
-        .enqueued(
-            done ? arguments.output(eventIndex(arguments)) : 0, ClCall.of(call).suppliedEvent);
+    boolean done = !(result instanceof Throwable) && statusOf(call, result) == 0;
+    commandOf(call)
+        .enqueued(done ? call.arguments().output(eventAt) : 0, Boolean.TRUE.equals(call.carried));
     return result;
   }
 
-  private int eventIndex(Arguments arguments) {
-    return eventIndex(arguments.count());
+  private static long told(GpuCall call, int word) {
+    return call.read(Input.FROM_HOOK, word);
   }
 
-  private int eventIndex(int arity) {
-    return arity - (returnsMapping ? 2 : 1);
-  }
-
-  private @Nullable Object statusOf(Arguments arguments, @Nullable Object result) {
-    return returnsMapping ? (Object) arguments.status(arguments.count() - 1) : result;
-  }
-
-  /** ReadBufferRect becomes "read buffer rect". */
-  private static String words(String camelCase) {
-    StringBuilder words = new StringBuilder();
-    for (int i = 0; i < camelCase.length(); i++) {
-      char letter = camelCase.charAt(i);
-      words
-          .append(i > 0 && Character.isUpperCase(letter) ? " " : "")
-          .append(Character.toLowerCase(letter));
-    }
-    return words.toString();
+  private static boolean returnsMapping(Entry entry) {
+    return entry.name().startsWith("clEnqueueMap");
   }
 }

@@ -1,14 +1,16 @@
 package dev.gpuagent.backends.opencl;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.jna.Native;
 import dev.gpuagent.backends.DeviceMemory;
 import dev.gpuagent.backends.Devices;
-import dev.gpuagent.instrumentation.natives.Message;
+import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.model.Api;
 import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.Recorder;
-import org.jspecify.annotations.Nullable;
 
 /** The OpenCL back end of one recording, as the program's threads use it. */
 public final class OpenCl {
@@ -45,27 +47,18 @@ public final class OpenCl {
     return true;
   }
 
-  /** Posts an enqueue that the native door has seen, and takes its message's events over. */
-  public void post(Message told, FlatRecord record) {
-    long device = told.word(Message.QUEUE, 0);
-    long fence = told.word(Message.QUEUE, 2);
-    long rejoined = told.word(Message.QUEUE, 3);
-    HeldEvents.add(fence);
-    HeldEvents.add(rejoined);
-    record.event = told.handle();
-    if (fence != 0 && record.event != 0 && rejoined == 0) {
-      recorder.faults.costly = new IllegalStateException(ShadowQueue.NOT_REJOINED);
-    }
-    if (device != 0) {
-      long queue = told.word(Message.ARGUMENTS, 0);
-      place(record, queues.seenBelow(queue, device, told.word(Message.QUEUE, 1)));
-      record.awaitsWork = record.event != 0 && hasRoom();
-    }
-    if (!record.awaitsWork && record.error == 0 && device != 0) {
+  /** For an enqueue that a hook has seen, as is the next. */
+  void place(FlatRecord record, long queue, long device, long properties) {
+    place(record, queues.seenBelow(queue, device, properties));
+  }
+
+  /** Takes a reference to the event over. */
+  void post(FlatRecord record, long event) {
+    record.event = event;
+    record.awaitsWork = hasRoom();
+    if (!record.awaitsWork) {
       poller.abandon(record);
-      record.untimedBecause =
-          recorder.symbols.names.idOf(
-              record.event != 0 ? DeviceTimer.CROWDED_OUT : Command.REFUSED);
+      record.untimedBecause = recorder.symbols.names.idOf(DeviceTimer.CROWDED_OUT);
       record.event = 0;
     }
     recorder.post(record);
@@ -102,12 +95,11 @@ public final class OpenCl {
     recorder.post(record);
   }
 
-  /** As in those that follow, the message is null for a call of the Java door's. */
-  public String nameOf(long kernel, @Nullable Message told) {
-    long key = told == null ? kernel : told.hash(Question.KERNEL_NAME.key);
+  String kernelNameIn(GpuCall call) {
+    long key = call.keyOf(Question.KERNEL_NAME);
     String name = kernelNames.get(key);
     if (name == null) {
-      String text = Question.KERNEL_NAME.text(kernel, told);
+      String text = Native.toString(call.bytes(Question.KERNEL_NAME), UTF_8).strip();
       name = text.isEmpty() ? "kernel" : text.intern();
       kernelNames.put(key, name);
     }
@@ -119,8 +111,7 @@ public final class OpenCl {
   }
 
   /** Memory belongs to a context, and is counted on the first of its devices. */
-  public void allocated(long context, FlatRecord allocation, @Nullable Message told) {
-    long device = Question.CONTEXT_DEVICE.number(context, told);
+  public void allocated(long device, FlatRecord allocation) {
     if (device != 0) {
       memory.allocated(allocation.note, devices.of(device), allocation.bytes, allocation.endNs);
     }

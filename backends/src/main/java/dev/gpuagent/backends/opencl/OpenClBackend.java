@@ -4,23 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.instrumentation.calls.Backend;
-import dev.gpuagent.instrumentation.calls.Invocation;
+import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
-import dev.gpuagent.instrumentation.natives.LibraryListener;
-import dev.gpuagent.instrumentation.natives.Signature;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Starts {@link OpenCl} when a call first needs it, and puts the hooks into the drivers. */
 final class OpenClBackend implements Backend {
-  // The bits of watch.c.
+  // The requests of cl_api.c.
   static final int LOADERS = 1;
   static final int DRIVER = 2;
-
-  /** For {@code Mailbox.claim}. */
-  static final int CLAIM = 1;
 
   private final GpuApi.Context context;
   private volatile @Nullable OpenCl openCl;
@@ -32,7 +25,7 @@ final class OpenClBackend implements Backend {
     this.context = context;
   }
 
-  static OpenClBackend of(Invocation call) {
+  static OpenClBackend of(GpuCall call) {
     return call.session().part(OpenClBackend.class);
   }
 
@@ -66,14 +59,14 @@ final class OpenClBackend implements Backend {
       return;
     }
     if (tables == null) {
-      DispatchTables linked = new DispatchTables(publish(hooks), context.log());
+      DispatchTables linked = new DispatchTables(hooks, context.log());
       requireNonNull(started());
       tables = linked;
     }
     if ((wanted & LOADERS) != 0) {
       tables.hookAll();
     } else {
-      tables.hookDriver(LibraryListener.driver());
+      tables.hookDriver(DispatchTables.openedDriver());
     }
     if (!hooked) {
       hooked = !tables.isEmpty();
@@ -96,18 +89,6 @@ final class OpenClBackend implements Backend {
     if (!exiting) {
       DispatchTables.restore();
     }
-  }
-
-  private static List<Signature> publish(Backend.Publisher hooks) {
-    List<Signature> published = new ArrayList<>();
-    for (int id = 0; id < ClFunction.ALL.size(); id++) {
-      ClFunction function = ClFunction.ALL.get(id);
-      Signature signature = new Signature(id, function.slot(), function.arity());
-      if (hooks.publish(function.name(), OpenClCalls.handlerOf(function.name()), signature)) {
-        published.add(signature);
-      }
-    }
-    return published;
   }
 
   private synchronized @Nullable OpenCl start() {

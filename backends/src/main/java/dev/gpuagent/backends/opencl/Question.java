@@ -1,54 +1,53 @@
 package dev.gpuagent.backends.opencl;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.sun.jna.Native;
-import dev.gpuagent.instrumentation.natives.Message;
-import dev.gpuagent.instrumentation.natives.Signature;
+import dev.gpuagent.instrumentation.calls.Input;
+import dev.gpuagent.instrumentation.calls.Invocation;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
- * What the agent asks of a call's objects. The native door's hook asks at once, and its message has
- * the answer: the object may be gone by the time that it is read.
+ * What the agent asks the driver about a call's object. A native hook asks at once, as the object
+ * may be gone by the time that its message is read.
  */
-public enum Question {
-  KERNEL_NAME(Info.KERNEL, 0x1190, Signature.Note.INFO),
-  MEMORY_SIZE(Info.MEMORY, 0x1102, Signature.Note.INFO),
-  MEMORY_PARENT(Info.MEMORY, 0x1107, Signature.Note.INFO),
-  PIXEL_SIZE(Info.IMAGE, 0x1111, Signature.Note.INFO),
-  PROGRAM_DEVICE(Info.PROGRAM, 0x1163, Signature.Note.INFO),
-  PROGRAM_SOURCE(Info.PROGRAM, 0x1164, Signature.Note.INFO_HASH),
-  CONTEXT_DEVICE(Info.CONTEXT, 0x1081, Signature.Note.INFO_DEVICE),
-  QUEUE_DEVICE(Info.QUEUE, Cl.QUEUE_DEVICE, Signature.Note.INFO_DEVICE);
+final class Question extends Input {
+  // As in cl_calls.c.
+  private static final int ANSWER = FIRST_OWN_KIND;
+  private static final int HASH = FIRST_OWN_KIND + 1;
 
-  final int key;
+  /** A part of a device counts as the whole. */
+  private static final int DEVICE = FIRST_OWN_KIND + 2;
+
+  static final Input KERNEL_NAME = new Question(ANSWER, Info.KERNEL, 0x1190, 1);
+  static final Input MEMORY_SIZE = new Question(ANSWER, Info.MEMORY, 0x1102, RESULT);
+  static final Input MEMORY_PARENT = new Question(ANSWER, Info.MEMORY, 0x1107, RESULT);
+  static final Input PROGRAM_DEVICE = new Question(ANSWER, Info.PROGRAM, 0x1163, 0);
+  static final Input PROGRAM_SOURCE = new Question(HASH, Info.PROGRAM, 0x1164, 0);
+  static final Input CONTEXT_DEVICE = new Question(DEVICE, Info.CONTEXT, 0x1081, 0);
+  static final Input QUEUE_DEVICE = new Question(DEVICE, Info.QUEUE, Cl.QUEUE_DEVICE, RESULT);
+
   private final Info info;
-  private final Signature.Note note;
+  private final boolean hashed;
 
-  Question(Info info, int key, Signature.Note note) {
+  private Question(int kind, Info info, int name, int argument) {
+    super(kind, name, argument, DispatchTables.slotOf(info.function));
     this.info = info;
-    this.key = key;
-    this.note = note;
+    hashed = kind == HASH;
   }
 
-  /** Has the hook ask it of that argument. */
-  public void askIn(Signature shape, int argument) {
-    shape.note(note, key, argument, ClFunction.named(info.function).slot());
+  static Input pixelSize(int image) {
+    return new Question(ANSWER, Info.IMAGE, 0x1111, image);
   }
 
-  /** A number, a handle or a hash; 0 if there is none. Without a message, it asks the driver. */
-  public long number(long object, @Nullable Message told) {
-    if (told != null) {
-      return told.word(key, 0);
-    } else if (note == Signature.Note.INFO_HASH) {
-      byte[] text = info.bytes(object, key);
-      return text.length <= 1 ? 0 : Arrays.hashCode(text);
+  @Override
+  protected long read(Invocation call, int word) {
+    if (!hashed) {
+      return info.number(valueIn(call), key);
     }
-    return info.number(object, key);
+    byte[] text = bytes(call);
+    return text.length <= 1 ? 0 : Arrays.hashCode(text);
   }
 
-  String text(long object, @Nullable Message told) {
-    return Native.toString(told != null ? told.bytes(key) : info.bytes(object, key), UTF_8).strip();
+  @Override
+  protected byte[] bytes(Invocation call) {
+    return info.bytes(valueIn(call), key);
   }
 }

@@ -1,15 +1,15 @@
 package dev.gpuagent.backends.opencl;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceQueue;
 import dev.gpuagent.recorder.Log;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The program's command queues, and what it must not notice about them. */
@@ -29,7 +29,10 @@ public final class Queues {
   /** Spares a launch the boxing of its handle. */
   private final HandleCache<ClQueue> latest = new HandleCache<>(64);
 
-  private final HandleCache<ClQueue> below = new HandleCache<>(MAX_QUEUES);
+  /** Those that only the hooks have seen, until they are released. For the hooks' reader. */
+  private final Map<Long, ClQueue> below = new HashMap<>();
+
+  private HandleCache<ClQueue> latestBelow = new HandleCache<>(256);
   private boolean closed;
 
   /**
@@ -115,23 +118,36 @@ public final class Queues {
   }
 
   /**
-   * The lane and the track of a queue that the native door has seen. It may be gone by now, so the
-   * driver is not asked. For one thread.
+   * The lane and the track of a queue that a hook has seen. It may be gone by now, so the driver is
+   * not asked. For one thread.
    */
   ClQueue seenBelow(long handle, long deviceHandle, long properties) {
     long key = handle * 31 + deviceHandle * 2 + (properties & Cl.OUT_OF_ORDER);
-    ClQueue queue = below.get(key);
+    ClQueue queue = latestBelow.get(key);
     if (queue == null) {
       Device device = devices.use(deviceHandle);
-      ClQueue above = queues.get(handle);
-      boolean same =
-          above != null
-              && above.track.device().equals(device)
-              && ClQueue.isInOrder(above.lane) == ((properties & Cl.OUT_OF_ORDER) == 0);
-      queue = same ? requireNonNull(above) : numbered(handle, device, properties, null, null);
-      below.put(key, queue);
+      boolean inOrder = (properties & Cl.OUT_OF_ORDER) == 0;
+      queue =
+          Stream.of(queues.get(handle), below.get(handle))
+              .filter(
+                  known ->
+                      known != null
+                          && known.track.device().equals(device)
+                          && ClQueue.isInOrder(known.lane) == inOrder)
+              .findFirst()
+              .orElse(null);
+      if (queue == null) {
+        queue = numbered(handle, device, properties, null, null);
+        below.put(handle, queue);
+      }
+      latestBelow.put(key, queue);
     }
     return queue;
+  }
+
+  void releasedBelow(long handle) {
+    below.remove(handle);
+    latestBelow = new HandleCache<>(256);
   }
 
   synchronized void close() {

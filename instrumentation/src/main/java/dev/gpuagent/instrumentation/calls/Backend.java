@@ -1,8 +1,5 @@
 package dev.gpuagent.instrumentation.calls;
 
-import dev.gpuagent.instrumentation.natives.Signature;
-import org.jspecify.annotations.Nullable;
-
 /**
  * One GPU API's part of one recording. Its handlers find it with {@link Session#part}. It leaves
  * the driver alone until a call needs it.
@@ -42,7 +39,7 @@ public interface Backend {
 
   /** Takes the functions that native interception is to record. */
   interface Publisher {
-    /** False if the function is not to be hooked. */
-    boolean publish(String function, @Nullable Handler handler, Signature signature);
+    /** Fills the struct signature at that address, which the function's hook reads. */
+    void publish(String name, GpuFunction function, long signature);
   }
 }

@@ -1,6 +1,5 @@
 package dev.gpuagent.instrumentation.calls;
 
-import dev.gpuagent.instrumentation.natives.Signature;
 import org.jspecify.annotations.Nullable;
 
 /** What to do around one function. It runs on the program's thread, and must not block. */
@@ -21,22 +20,9 @@ public interface Handler {
     return true;
   }
 
-  /** The API whose calls the native door must leave to this one, as {@link Mailbox#claim} takes. */
-  default int claims(boolean recorded) {
-    return 0;
-  }
-
-  /** Tells the native door's hook what {@link #replay} needs. False if it is not to be hooked. */
-  default boolean outline(Signature shape) {
+  /** Whether the hooks must leave out the calls of its API that the native call makes. */
+  default boolean hidesFromHooks(boolean recorded) {
     return false;
-  }
-
-  /** Records a call that the native door has seen, which is over. */
-  default void replay(Invocation call, @Nullable Object result) {
-    Exit exit = enter(call);
-    if (exit != null) {
-      exit.exit(call, result);
-    }
   }
 
   /** Follows the native call. */
@@ -45,7 +31,7 @@ public interface Handler {
     @Nullable Object exit(Invocation call, @Nullable Object result);
   }
 
-  /** One that only keeps the agent's books, and leaves nothing in the trace. */
+  /** One that only keeps the agent up to date, and leaves nothing in the trace. */
   interface Silent extends Handler {
     @Override
     default boolean wantsStack(Invocation call) {

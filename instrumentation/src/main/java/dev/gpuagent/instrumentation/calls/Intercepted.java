@@ -21,4 +21,9 @@ public record Intercepted(String name, Handler handler, Convention convention, i
   public int stake() {
     return handler.causesWork() ? workOf(api) : CALL;
   }
+
+  /** Its API's bit for {@code Mailbox.claim}. */
+  public int claim() {
+    return 1 << workOf(api);
+  }
 }

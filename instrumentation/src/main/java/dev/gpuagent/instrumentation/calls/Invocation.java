@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.gpuagent.instrumentation.bytecode.Bridge;
 import dev.gpuagent.instrumentation.natives.Mailbox;
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.OwnThreads;
 import dev.gpuagent.recorder.PathTable;
-import dev.gpuagent.recorder.Symbols;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -17,12 +17,11 @@ import org.jspecify.annotations.Nullable;
  * One intercepted call, from before its native part until after it. Its thread uses it again for
  * each call at the same depth.
  */
-public final class Invocation implements UnaryOperator<@Nullable Object> {
+public final class Invocation extends GpuCall implements UnaryOperator<@Nullable Object> {
   private static final int OWNER = Bridge.MAX_ARGUMENTS + 1;
   private static final int ATTEMPTS = 3;
 
   public final ThreadState thread;
-  public final FlatRecord record = new FlatRecord();
 
   /** For the handler: what it needs after the native call. */
   public @Nullable Object carried;
@@ -43,12 +42,9 @@ public final class Invocation implements UnaryOperator<@Nullable Object> {
 
   private final @Nullable Object[] slots = new Object[OWNER + 1];
   private final long[] numbers = new long[Bridge.ENTERED + 1];
-  private final Arguments objects;
-  private final Arguments addresses;
-  private Arguments arguments;
+  private final Arguments arguments = new Arguments(slots, numbers);
   private @Nullable Session session;
   private @Nullable Intercepted function;
-  private @Nullable Replay replay;
   private @Nullable Object scratch;
   private int claims;
   private boolean recorded;
@@ -61,15 +57,13 @@ public final class Invocation implements UnaryOperator<@Nullable Object> {
 
     slots[0] = numbers;
     slots[OWNER] = this;
-    objects = new ObjectArguments(slots, numbers);
-    addresses = new AddressArguments(slots, numbers);
-    arguments = objects;
   }
 
   static Invocation of(Object[] slots) {
     return (Invocation) slots[OWNER];
   }
 
+  @Override
   public Session session() {
     return requireNonNull(session);
   }
@@ -102,43 +96,43 @@ public final class Invocation implements UnaryOperator<@Nullable Object> {
 
   /** Starts the call's {@link #record}, which the handler must post. */
   public FlatRecord record(CallKind kind) {
-    Symbols symbols = session().recorder.symbols;
-    record.clear();
-    record.path = path;
-    record.call = symbols.names.idOf(function().name());
-    record.callKind = kind;
-    // Until more is known, its work goes by the call's name.
-    record.name = record.call;
-    record.kind = kind.operation();
-    if (replay != null) {
-      replay.describe(record, symbols);
-    } else {
-      thread.describe(record, symbols);
-      record.startNs = thread.now();
-    }
+    startRecord(name(), kind, path);
+    JavaThread caller = thread.knownIdentity();
+    OpenRange range = thread.innermostRange();
+    noteCaller(
+        caller.id(),
+        caller.name(),
+        range == null ? null : range.path(),
+        range == null ? 0 : range.instanceNumber(),
+        thread.task());
+    record.startNs = thread.now();
     recorded = true;
     return record;
   }
 
-  /** The class of the Aparapi kernel that the thread is running, or has run last. */
-  public @Nullable String kernelClass() {
-    return replay == null ? null : replay.kernelClass();
+  @Override
+  public boolean has(Input input) {
+    return input.isIn(this);
   }
 
-  public int nameId(String name) {
-    return session().recorder.symbols.names.idOf(name);
+  @Override
+  public long read(Input input, int word) {
+    return input.read(this, word);
   }
 
-  /** Notes how the call failed, unless that is null or it has failed already. */
-  public void fail(@Nullable String error) {
-    if (error != null && record.error == 0) {
-      record.error = nameId(error);
-    }
+  @Override
+  public byte[] bytes(Input input) {
+    return input.bytes(this);
   }
 
-  /** Posts a call that has no device work to wait for. */
-  public void post() {
-    session().recorder.post(record);
+  @Override
+  public long keyOf(Input input) {
+    return input.valueIn(this);
+  }
+
+  /** The handle that the native call has returned; 0 if it failed. */
+  long returned() {
+    return arguments.handleOf(seen);
   }
 
   /**
@@ -222,23 +216,14 @@ public final class Invocation implements UnaryOperator<@Nullable Object> {
   @Nullable Object[] open(Session current, Intercepted called) {
     session = current;
     function = called;
-    arguments = called.convention() == Convention.ADDRESSES ? addresses : objects;
-    arguments.begin();
+    arguments.begin(called.convention() == Convention.ADDRESSES);
     return slots;
   }
 
-  void openForReplay(
-      Session current, Intercepted called, Arguments told, Replay origin, int pathId) {
-    session = current;
-    function = called;
-    arguments = told;
-    replay = origin;
-    path = pathId;
-  }
-
-  /** Keeps the native door from recording the call too. */
+  /** Keeps the hooks from recording the call too. */
   void claim() {
-    claims = function().handler().claims(exit != null) | (outer == null ? 0 : outer.claims);
+    int own = function().handler().hidesFromHooks(exit != null) ? function().claim() : 0;
+    claims = own | (outer == null ? 0 : outer.claims);
     if (claims != 0) {
       Mailbox.claim(claims);
     }

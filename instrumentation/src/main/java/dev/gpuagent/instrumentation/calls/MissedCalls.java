@@ -3,9 +3,8 @@ package dev.gpuagent.instrumentation.calls;
 import dev.gpuagent.instrumentation.bytecode.Bridge;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.recorder.Faults;
-import dev.gpuagent.recorder.RecordSink;
 import java.util.Arrays;
-import java.util.Objects;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +23,7 @@ public final class MissedCalls {
   private String struckAt = "";
   private long operationsAtLastLook;
 
-  /** The latest fault that has not been booked. */
+  /** The latest fault that has not been reported. */
   public @Nullable Throwable fault() {
     synchronized (counts) {
       return fault[0];
@@ -39,47 +38,53 @@ public final class MissedCalls {
     strikes = 0;
   }
 
-  /**
-   * RecordSink those since the last time, and closes the session's door if the fault is a lasting
-   * one.
-   */
-  public void book(RecordSink sink, Session session) {
+  /** Reports those since the last time. After a lasting fault, the session only counts work. */
+  public void report(Session session) {
     Throwable latest;
-    long calls;
-    long operations = 0;
+    long missed;
     synchronized (counts) {
       latest = fault[0];
       if (latest == null) {
         return;
       }
-      calls = counts[Intercepted.CALL];
-      for (int api = 0; api < session.backends.size(); api++) {
-        long withWork = counts[Intercepted.workOf(api)];
-        if (session.backends.get(api).losesWorkOfMissedCalls()) {
-          operations += withWork;
-        } else {
-          calls += withWork;
-        }
-      }
-      sink.faults.costly = latest;
-      sink.announced += operations;
-      Arrays.fill(counts, 0);
+      session.recorder.faults.costly = latest;
+      missed =
+          report(
+              this::take, session, Faults.LOST, "calls that a fault kept the agent from recording");
       fault[0] = null;
     }
-    sink.lose(Loss.Kind.DROPPED, Faults.LOST, operations, null);
-    sink.lose(
-        Loss.Kind.UNRECORDED, "calls that a fault kept the agent from recording", calls, null);
+    long operations = session.recorder.sink.operations();
     String place = latest + " at " + Arrays.stream(latest.getStackTrace()).limit(2).toList();
     boolean again =
-        !Faults.isPassing(latest)
-            && sink.operations() == operationsAtLastLook
-            && Objects.equals(struckAt, place);
-    strikes = again ? strikes + calls + operations : 0;
+        !Faults.isPassing(latest) && operations == operationsAtLastLook && struckAt.equals(place);
+    strikes = again ? strikes + missed : 0;
     struckAt = place;
-    operationsAtLastLook = sink.operations();
+    operationsAtLastLook = operations;
     if (strikes >= STRIKES && session.closedBy == null) {
       session.closedBy = latest;
-      sink.faults.stop("no more calls are recorded", latest);
+      session.recorder.faults.stop("no more calls are recorded", latest);
     }
+  }
+
+  /** Takes the count of each stake as a loss, and gives their sum. */
+  public static long report(
+      IntToLongFunction byStake, Session session, String whyDropped, String whichCalls) {
+    long sum = 0;
+    for (int api = -1; api < session.backends.size(); api++) {
+      long count = byStake.applyAsLong(api < 0 ? Intercepted.CALL : Intercepted.workOf(api));
+      boolean losesWork = api >= 0 && session.backends.get(api).losesWorkOfMissedCalls();
+      session.recorder.losses.add(
+          losesWork ? Loss.Kind.DROPPED : Loss.Kind.UNRECORDED,
+          losesWork ? whyDropped : whichCalls,
+          count);
+      sum += count;
+    }
+    return sum;
+  }
+
+  private long take(int stake) {
+    long count = counts[stake];
+    counts[stake] = 0;
+    return count;
   }
 }

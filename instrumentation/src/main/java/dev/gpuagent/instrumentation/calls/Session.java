@@ -24,8 +24,8 @@ public final class Session {
 
   public final ThreadContexts contexts;
 
-  /** Null unless the native door is open, or about to be. */
-  public volatile @Nullable OtherDoor nativeDoor;
+  /** Waits, briefly, until the calls that the hooks have seen so far are posted. */
+  public volatile @Nullable Runnable catchUp;
 
   private final Object[] parts;
 
@@ -96,9 +96,9 @@ public final class Session {
 
   /** Precedes a look at what has been recorded so far. */
   public void catchUp() {
-    OtherDoor door = nativeDoor;
-    if (door != null) {
-      door.catchUp();
+    Runnable hooks = catchUp;
+    if (hooks != null) {
+      hooks.run();
     }
   }
 }

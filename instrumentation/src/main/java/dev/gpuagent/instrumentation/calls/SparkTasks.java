@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Asks Spark, by reflection, which task the calling thread runs. */
-final class SparkTasks {
+public final class SparkTasks {
   private static final Pattern WORKER =
       Pattern.compile(
           "Executor task launch worker .* in stage (\\d{1,9})\\.\\d+ \\(TID (\\d{1,18})\\)");
@@ -20,7 +20,7 @@ final class SparkTasks {
   }
 
   /** For another thread's call. Spark's own classes are on the class path. */
-  static @Nullable Task namedBy(String thread) {
+  public static @Nullable Task namedBy(String thread) {
     Matcher name = WORKER.matcher(thread);
     try {
       return !name.matches()

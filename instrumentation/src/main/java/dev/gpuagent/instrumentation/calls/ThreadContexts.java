@@ -10,11 +10,11 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What each thread is in the middle of, which a hook of the native door cannot see. It is kept from
- * the start, as the door may open inside a range.
+ * What each thread is in the middle of, which a native hook cannot see. It is kept from the start,
+ * as the hooks may go in inside a range.
  */
 public final class ThreadContexts {
-  /** Only threads that die inside a range, or that have used Aparapi, stay. */
+  /** Only threads that die inside a range, or that have run a kernel class, stay. */
   private static final int MAX_THREADS = 20_000;
 
   private static final Context NONE = new Context(null, null);
@@ -29,7 +29,7 @@ public final class ThreadContexts {
     this.symbols = symbols;
   }
 
-  /** From now on, each change goes into the native door's mailbox. So does what there is now. */
+  /** From now on, each change goes into the mailbox. So does what there is now. */
   public void startPosting() {
     posting = true;
     byThread.keySet().forEach(thread -> change(thread, same -> same));
@@ -47,7 +47,7 @@ public final class ThreadContexts {
     change(range.threadId(), old -> new Context(OpenRange.innermost(old.range), old.kernelClass));
   }
 
-  /** The calling thread runs an Aparapi kernel of this class. */
+  /** The calling thread runs a framework's kernel of this class. */
   @SuppressWarnings("deprecation") // The successor of getId is not in Java 17.
   public void executes(String kernelClass) {
     change(Thread.currentThread().getId(), old -> new Context(old.range, kernelClass));
@@ -70,8 +70,8 @@ public final class ThreadContexts {
       Mailbox.postContext(
           thread,
           symbols.ranges.idOf(context.range == null ? null : context.range.path()),
-          (context.range == null ? 0 : (long) context.range.instanceNumber() << Integer.SIZE)
-              | symbols.names.idOf(context.kernelClass));
+          context.range == null ? 0 : context.range.instanceNumber(),
+          symbols.names.idOf(context.kernelClass));
     }
     return context.range == null && context.kernelClass == null ? null : context;
   }

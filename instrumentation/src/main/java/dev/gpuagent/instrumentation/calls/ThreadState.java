@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.gpuagent.instrumentation.stack.QuickHash;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.Task;
-import dev.gpuagent.recorder.FlatRecord;
-import dev.gpuagent.recorder.Symbols;
 import org.jspecify.annotations.Nullable;
 
 /** What the agent keeps for one of the program's threads. Small, as threads may be virtual. */
@@ -75,35 +73,20 @@ public final class ThreadState {
     return due;
   }
 
-  /** Notes who makes a call. */
-  void describe(FlatRecord record, Symbols symbols) {
-    JavaThread thread = requireNonNull(identity);
+  /** As it was when the call began. */
+  JavaThread knownIdentity() {
+    return requireNonNull(identity);
+  }
+
+  @Nullable Task task() {
     if (task == null && isSparkWorker) {
       task = SparkTasks.current();
     }
-    OpenRange innermost = innermostRange();
-    record.thread = thread.id();
-    record.instance = innermost == null ? 0 : innermost.instanceNumber();
-    describe(record, symbols, thread.name(), innermost == null ? null : innermost.path(), task);
-  }
-
-  static void describe(
-      FlatRecord record,
-      Symbols symbols,
-      String name,
-      @Nullable String range,
-      @Nullable Task task) {
-    record.threadName = symbols.labels.idOf(name);
-    record.range = symbols.ranges.idOf(range);
-    if (task != null) {
-      record.application = symbols.names.idOf(task.application());
-      record.stage = task.stage();
-      record.task = task.id();
-    }
+    return task;
   }
 
   /** A virtual thread has no name unless it is given one. */
-  static String shownName(String name) {
+  public static String shownName(String name) {
     return name.isEmpty() ? "virtual thread" : name;
   }
 

@@ -1,37 +1,118 @@
 package dev.gpuagent.instrumentation.natives;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuagent.instrumentation.calls.SparkTasks;
+import dev.gpuagent.instrumentation.calls.ThreadState;
+import dev.gpuagent.instrumentation.stack.CallPaths;
 import dev.gpuagent.instrumentation.stack.Jvmti;
+import dev.gpuagent.instrumentation.stack.QuickHash;
+import dev.gpuagent.model.Task;
+import dev.gpuagent.model.Text;
+import dev.gpuagent.recorder.PathTable;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The Java side of caller.c, which tells who made a call. */
-public final class Callers {
-  /** Stacks have numbers below this. */
-  public static final int STACK_NUMBERS = 1 << 16;
-
+/** The Java side of caller.c: the thread and the call path of each message. For one thread. */
+final class Callers {
+  private static final int MAX_STACK_NUMBERS = 1 << 16;
   private static final int FRAME_WORDS = 3;
 
-  private Callers() {}
+  private final @Nullable CallPaths paths;
+  private final QuickHash quick;
+  private final int[] pathsByNumber;
 
-  /** The frames of a {@link Message#STACK}, innermost first. Call it once for each. */
-  public static List<StackWalker.StackFrame> framesOf(Message stack) {
-    long[] words = stack.body();
-    List<StackWalker.StackFrame> frames = new ArrayList<>();
-    for (int at = 0; at < words.length; at += FRAME_WORDS) {
-      Class<?> type = takeClass(words[at + 2]);
-      if (type != null && !type.isHidden()) {
-        frames.add(Jvmti.frame(type, words[at], words[at + 1]));
-      }
+  /** mailbox.c knows what each slot holds, and sends a name before it is needed. */
+  private final @Nullable Caller[] byName = new Caller[2048];
+
+  /** For calls of several threads, and of one whose name found no room. */
+  final Caller unknown = new Caller(Text.OTHERS, 0);
+
+  /** What a thread's name tells. */
+  static final class Caller {
+    final String name;
+    final @Nullable Task task;
+    private final long nameHash;
+
+    /** For calls without a Java stack, once there has been one. */
+    private int path = PathTable.NONE;
+
+    private Caller(String name, long nameHash) {
+      this.name = name;
+      this.nameHash = nameHash;
+      task = SparkTasks.namedBy(name);
     }
-    return frames;
+  }
+
+  /** Without paths, no stacks are taken. The hooks' table of stacks takes so many bytes. */
+  Callers(@Nullable CallPaths paths, QuickHash quick, int bytes) {
+    this.paths = paths;
+    this.quick = quick;
+    pathsByNumber =
+        new int
+            [paths == null
+                ? 0
+                : Math.min(MAX_STACK_NUMBERS, Integer.highestOneBit(bytes / Long.BYTES))];
   }
 
   /** False if this JVM's threads cannot be named. */
-  public static native boolean start(boolean withStacks);
+  boolean start() {
+    return Jvmti.connect() && start(pathsByNumber.length);
+  }
+
+  /** The quick hash starts a little after a recording does, and may be turned off later. */
+  void followQuickHash() {
+    checkQuickHashEvery(quick.isOn() ? QuickHash.CHECK_PERIOD : 0);
+  }
+
+  /** Takes a {@link Message#STACK}, once. */
+  void learnStack(Message stack) {
+    pathsByNumber[stack.stack()] = PathTable.NONE;
+    LongBuffer words = stack.body();
+    List<StackWalker.StackFrame> frames = new ArrayList<>();
+    for (int at = 0; at < words.limit(); at += FRAME_WORDS) {
+      Class<?> type = takeClass(words.get(at + 2));
+      if (type != null && !type.isHidden()) {
+        frames.add(Jvmti.frameAtLine(type, words.get(at), (int) words.get(at + 1)));
+      }
+    }
+    pathsByNumber[stack.stack()] = requireNonNull(paths).idOf(frames);
+  }
+
+  void learnName(Message name) {
+    byName[slotOf(name)] = new Caller(ThreadState.shownName(name.name()), name.nameHash());
+  }
+
+  Caller of(Message call) {
+    Caller known = byName[slotOf(call)];
+    return known != null && known.nameHash == call.nameHash() ? known : unknown;
+  }
+
+  int pathOf(Message call) {
+    if (paths == null) {
+      return PathTable.NONE;
+    } else if (call.stack() == 0) {
+      Caller caller = of(call);
+      caller.path = caller.path != PathTable.NONE ? caller.path : paths.idOfThread(caller.name);
+      return caller.path;
+    }
+    int path = pathsByNumber[call.stack()];
+    if (call.believedStack() != 0) {
+      quick.checked(pathsByNumber[call.believedStack()] == path);
+    }
+    return path;
+  }
+
+  private int slotOf(Message message) {
+    return (int) message.nameHash() & (byName.length - 1);
+  }
+
+  private static native boolean start(int stackNumbers);
 
   /** With 0, the quick hash is not used. */
-  public static native void checkQuickHashEvery(int calls);
+  private static native void checkQuickHashEvery(int calls);
 
   private static native @Nullable Class<?> takeClass(long reference);
 }

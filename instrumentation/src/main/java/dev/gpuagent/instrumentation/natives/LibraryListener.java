@@ -1,7 +1,10 @@
 package dev.gpuagent.instrumentation.natives;
 
+import java.util.LinkedHashSet;
+import java.util.Set;
+
 /**
- * The Java side of watch.c, which notices that the program is about to use a GPU API. It runs in
+ * The Java side of listener.c, which notices that the program is about to use a GPU API. It runs in
  * JVMs that never will, so it uses neither JNA nor a thread until then.
  */
 public final class LibraryListener {
@@ -16,7 +19,7 @@ public final class LibraryListener {
   private LibraryListener() {}
 
   /**
-   * Starts the watch, once the agent's library is loaded. Gives what is loaded already, or a
+   * Starts to listen, once the agent's library is loaded. Gives what is loaded already, or a
    * negative number if this JVM does not allow it.
    *
    * @param opener is started when there is first something to {@link #take}
@@ -36,16 +39,26 @@ public final class LibraryListener {
     return works;
   }
 
-  /** From then on, the door may open in the middle of any native call. */
+  /** From then on, the hooks may go in in the middle of any native call. */
   public static boolean hasStarted() {
     return started;
   }
 
-  /** Waits for a door that is being opened. */
-  public static void awaitDoor() {
+  /** Waits for hooks that are being put in. */
+  public static void awaitHooks() {
     if (started) {
-      waitForDoor();
+      waitForAnswer();
     }
+  }
+
+  /** Every function of that name in the program's libraries, which stay loaded from now on. */
+  public static Set<Long> functionsNamed(String name) {
+    Set<Long> found = new LinkedHashSet<>();
+    for (long function, library = 0; (function = find((int) library, name)) != -1; library++) {
+      found.add(function);
+    }
+    found.remove(0L);
+    return found;
   }
 
   /** Leaves every library as it was. */
@@ -60,12 +73,12 @@ public final class LibraryListener {
   /** Lets the threads go on that asked for what was taken. */
   public static native void answer();
 
-  /** The clGetExtensionFunctionAddress of the driver that was asked for. */
-  public static native long driver();
+  /** -1 past the last library. */
+  private static native long find(int library, String name);
 
   private static native int start(Thread opener, String jdkFolder, boolean waitsWhileLoading);
 
   private static native void ignore(String prefixes);
 
-  private static native void waitForDoor();
+  private static native void waitForAnswer();
 }

@@ -1,56 +1,82 @@
 package dev.gpuagent.instrumentation.natives;
 
+import com.sun.jna.Pointer;
+import dev.gpuagent.instrumentation.calls.GpuFunction;
+import dev.gpuagent.instrumentation.calls.Intercepted;
 import dev.gpuagent.instrumentation.host.NativeMemory;
 import java.nio.ByteBuffer;
-import java.nio.LongBuffer;
-import java.util.Arrays;
+import java.nio.IntBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The Java side of mailbox.c. Hooks record while one is open, and one thread reads it. */
 public final class Mailbox {
   // For claim.
-  public static final int OWN_THREAD = 4;
+  static final int OWN_THREAD = 1;
   public static final int ALL_APIS = ~OWN_THREAD;
 
-  /** The deepest stack must fit into a part of it. */
-  private static final int MIN_BYTES = 128 << 10;
+  /** A few hundred threads must each find room for a call. */
+  private static final int MIN_BYTES = 64 << 10;
+
+  // Of struct signature, in ints.
+  private static final int DETAILS = 5;
+  private static final int INPUTS = 9;
+  private static final int SIGNATURE = INPUTS + 4 * 4;
 
   private static volatile @Nullable Mailbox current;
 
-  private final ByteBuffer[] buffers = new ByteBuffer[2];
-  private final LongBuffer[] views = new LongBuffer[2];
-  private final Message message = new Message();
-  private int filling;
-  private int at;
-  private int end;
+  private Batch filling;
+  private Batch reading;
+  private boolean hasUnread;
+  private int epoch;
 
-  /** Takes two buffers of this size. */
-  public Mailbox(int bytes) {
-    Arrays.setAll(buffers, i -> NativeMemory.buffer(Math.max(bytes, MIN_BYTES)));
-    Arrays.setAll(views, i -> buffers[i].asLongBuffer());
+  /** The view keeps the memory from being freed. */
+  private record Batch(long address, int bytes, Message view) {
+    static Batch of(int bytes) {
+      ByteBuffer memory = NativeMemory.buffer(Math.max(bytes, MIN_BYTES));
+      return new Batch(
+          NativeMemory.addressOf(memory), memory.capacity(), new Message(memory.asLongBuffer()));
+    }
   }
 
-  public void open() {
+  /** Takes two batches of this size. */
+  Mailbox(int bytes) {
+    filling = Batch.of(bytes);
+    reading = Batch.of(bytes);
+  }
+
+  void open() {
     current = this;
-    open(NativeMemory.addressOf(buffers[filling]), buffers[filling].capacity());
+    epoch = open(filling.address, filling.bytes);
   }
 
   /** False once it is closed, or if a reader that hung finds that a later recording has begun. */
-  public boolean isOpen() {
+  boolean isOpen() {
     return equals(current);
   }
 
-  /** Takes what has come so far, unless some of the last lot is unread. */
-  public boolean collect() {
-    if (at < end || !isOpen()) {
-      return false;
-    }
-    take(NativeMemory.addressOf(buffers[1 - filling]));
-    return true;
+  /** Has the hook that reads this signature send the function's calls under that number. */
+  void publish(int number, Intercepted hooked, GpuFunction function, long signature) {
+    IntBuffer fields = IntBuffer.allocate(SIGNATURE);
+    fields.put(new int[] {0, number, hooked.stake(), hooked.claim(), function.mayRepeat() ? 1 : 0});
+    fields.put(DETAILS, function.hookDetails()).position(INPUTS);
+    function.inputs.forEach(input -> fields.put(input.numbers()));
+    Pointer target = new Pointer(signature);
+    target.write(0, fields.array(), 0, SIGNATURE);
+    // Last, as the hook may be in place already.
+    target.setInt(0, epoch);
   }
 
-  /** Takes the last lot. The one before it must have been read. */
-  public void close() {
+  /** Takes what has come so far, unless some of the last batch is unread. */
+  boolean collect() {
+    boolean may = !hasUnread && isOpen();
+    if (may) {
+      take(reading.address);
+    }
+    return may;
+  }
+
+  /** Takes the last batch. The one before it must have been read. */
+  void close() {
     if (isOpen()) {
       take(0);
       current = null;
@@ -58,40 +84,43 @@ public final class Mailbox {
   }
 
   /** The next of those that were taken, or null. */
-  public @Nullable Message next() {
-    if (at >= end) {
-      return null;
-    }
-    at += message.load(views[1 - filling], at);
-    return message;
+  @Nullable Message next() {
+    int offset = hasUnread ? next(reading.address) : 0;
+    hasUnread = offset != 0;
+    return hasUnread ? reading.view.moveTo(offset) : null;
   }
 
   private void take(long next) {
-    end = swap(next) / Long.BYTES;
-    at = 0;
-    filling = 1 - filling;
+    swap(next);
+    Batch filled = filling;
+    filling = reading;
+    reading = filled;
+    hasUnread = true;
   }
-
-  /** Admits no more calls, and gives the number of enqueues that are still under way. */
-  public static native int shut();
-
-  /** For the reader: waits for less than a second, or until the buffer is filling up. */
-  public static native void rest(long nanoseconds);
 
   public static native void wake();
 
-  /** How many calls of a shape's stake have found no room since the last time. */
-  public static native long takeDropped(int stake);
-
-  /** From now on, the hooks leave the calling thread's calls of these APIs to the Java door. */
+  /** From now on, the hooks leave out the calling thread's calls of these APIs. */
   public static native void claim(int apis);
 
-  /** The two ids come back as a message's result and handle, in order with the thread's calls. */
-  public static native void postContext(long thread, long range, long instanceAndKernelClass);
+  /** They come back as a message's handle, start and end, in order with the thread's calls. */
+  public static native void postContext(long thread, long range, int instance, int kernelClass);
 
-  static native long shapes();
+  /** Admits no more calls, and gives the number of those with work that are still under way. */
+  static native int shut();
 
-  private static native void open(long buffer, int bytes);
+  /** Waits for so long, or until the batch is filling up. */
+  static native void rest(long nanoseconds);
 
-  private static native int swap(long next);
+  /** Every call with work that began before this time has been sent. */
+  static native long sentUntilNs();
+
+  /** How many calls of that stake could not even be counted by stack since the last time. */
+  static native long takeDropped(int stake);
+
+  private static native int open(long batch, int bytes);
+
+  private static native void swap(long next);
+
+  private static native int next(long batch);
 }

@@ -3,132 +3,137 @@ package dev.gpuagent.instrumentation.natives;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
-import java.util.Arrays;
 
-/** One message of a hook's, for as long as it is being read. See mailbox.h. */
-public final class Message {
-  // Keys of notes.
-  public static final int ARGUMENTS = 100;
-  public static final int THREAD_NAME = 101;
+/** A view of the hook's message that is being read. See message.h. */
+final class Message {
+  // In place of a function.
+  static final int STACK = -1;
+  static final int CONTEXT = -2;
+  static final int NAME = -3;
 
-  /** An enqueue's device, its queue's properties, and the two events of a detour. */
-  public static final int QUEUE = 102;
-
-  /** The shape of a message that lists a stack's frames. */
-  public static final int STACK = Signature.IDS;
-
-  /** The shape of what {@link Mailbox#postContext} sends. */
-  public static final int CONTEXT = Signature.IDS + 1;
+  // Keys of notes, beside those of inputs.
+  static final int SUMS = -2;
+  static final int UNLISTED = -3;
 
   // In words.
   private static final int START = 1;
   private static final int END = 2;
-  private static final int THREAD = 3;
-  private static final int STACKS = 4;
-  private static final int RESULT = 5;
-  private static final int HANDLE = 6;
+  private static final int HANDLE = 3;
+  private static final int THREAD = 4;
+  private static final int NAME_HASH = 5;
+  private static final int STACKS = 6;
   private static final int STATUS = 7;
   private static final int HEADER = 8;
 
-  private long[] words = new long[256];
-  private int length;
+  private final LongBuffer words;
+  private int at;
 
-  Message() {}
-
-  /** Gives its length in words. */
-  int load(LongBuffer buffer, int at) {
-    length = (int) buffer.get(at) / Long.BYTES;
-    words = length <= words.length ? words : new long[length];
-    buffer.get(at, words, 0, length);
-    return length;
+  Message(LongBuffer batch) {
+    words = batch;
   }
 
-  public int shape() {
-    return (int) (words[0] >> Integer.SIZE);
+  Message moveTo(int offset) {
+    at = offset / Long.BYTES;
+    return this;
   }
 
-  public long startNs() {
-    return words[START];
+  int function() {
+    return (int) (words.get(at) >> Integer.SIZE);
   }
 
-  public long endNs() {
-    return words[END];
+  long startNs() {
+    return words.get(at + START);
   }
 
-  public long thread() {
-    return words[THREAD];
+  long endNs() {
+    return words.get(at + END);
+  }
+
+  long handle() {
+    return words.get(at + HANDLE);
+  }
+
+  long thread() {
+    return words.get(at + THREAD);
+  }
+
+  long nameHash() {
+    return words.get(at + NAME_HASH);
   }
 
   /** The number of the caller's stack; 0 for none. */
-  public int stack() {
-    return (int) words[STACKS];
+  int stack() {
+    return (int) words.get(at + STACKS);
   }
 
   /** What the quick hash took it for, in a call that checks that hash; else 0. */
-  public int believedStack() {
-    return (int) (words[STACKS] >> Integer.SIZE);
+  int believedStack() {
+    return (int) (words.get(at + STACKS) >> Integer.SIZE);
   }
 
-  public long result() {
-    return words[RESULT];
-  }
-
-  /** An OpenCL event, of which the reader gets a reference, or CUPTI's correlation id. */
-  public long handle() {
-    return words[HANDLE];
-  }
-
-  /** What the call wrote to its status parameter. */
-  public int status() {
-    return (int) words[STATUS];
+  int status() {
+    return (int) words.get(at + STATUS);
   }
 
   /** All that follows the header. */
-  public long[] body() {
-    return Arrays.copyOfRange(words, HEADER, length);
+  LongBuffer body() {
+    return words.slice(at + HEADER, end() - at - HEADER);
   }
 
-  public boolean has(int key) {
+  boolean has(int key) {
     return find(key) > 0;
   }
 
   /** 0 if the note lacks it. */
-  public long word(int key, int index) {
-    int at = find(key);
-    return at > 0 && index < wordsOf(at) ? words[at + 1 + index] : 0;
+  long word(int key, int index) {
+    int note = find(key);
+    return note > 0 && index < wordsOf(note) ? words.get(note + 1 + index) : 0;
   }
 
   /** Tells texts apart without making them. */
-  public long hash(int key) {
-    int at = find(key);
+  long hash(int key) {
+    int note = find(key);
     long hash = 1;
-    for (int i = 0; at > 0 && i <= wordsOf(at); i++) {
-      hash = (hash ^ words[at + i]) * 0x9E3779B97F4A7C15L;
+    for (int i = 0; note > 0 && i <= wordsOf(note); i++) {
+      hash = (hash ^ words.get(note + i)) * 0x9E3779B97F4A7C15L;
       hash ^= hash >>> 29;
     }
     return hash;
   }
 
-  public byte[] bytes(int key) {
-    int at = find(key);
-    if (at == 0) {
-      return new byte[0];
-    }
-    ByteBuffer bytes = ByteBuffer.allocate(wordsOf(at) * Long.BYTES).order(ByteOrder.nativeOrder());
-    bytes.asLongBuffer().put(words, at + 1, wordsOf(at));
-    return Arrays.copyOf(bytes.array(), (int) (words[at] >> Integer.SIZE));
+  /** With zeros up to a whole word. */
+  byte[] bytes(int key) {
+    int note = find(key);
+    return note == 0 ? new byte[0] : bytesOf(words.slice(note + 1, wordsOf(note))).array();
+  }
+
+  /** Of a {@link #NAME}. */
+  String name() {
+    return bytesOf(body()).asCharBuffer().limit(status()).toString();
+  }
+
+  private static ByteBuffer bytesOf(LongBuffer part) {
+    ByteBuffer bytes =
+        ByteBuffer.allocate(part.limit() * Long.BYTES).order(ByteOrder.nativeOrder());
+    bytes.asLongBuffer().put(part);
+    return bytes;
+  }
+
+  private int end() {
+    return at + (int) words.get(at) / Long.BYTES;
   }
 
   private int find(int key) {
-    for (int at = HEADER; at < length; at += 1 + wordsOf(at)) {
-      if ((int) words[at] == key) {
-        return at;
+    int end = end();
+    for (int note = at + HEADER; note < end; note += 1 + wordsOf(note)) {
+      if ((int) words.get(note) == key) {
+        return note;
       }
     }
     return 0;
   }
 
   private int wordsOf(int note) {
-    return ((int) (words[note] >> Integer.SIZE) + Long.BYTES - 1) / Long.BYTES;
+    return ((int) (words.get(note) >> Integer.SIZE) + Long.BYTES - 1) / Long.BYTES;
   }
 }

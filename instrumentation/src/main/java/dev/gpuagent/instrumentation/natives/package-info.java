@@ -1,4 +1,4 @@
-/** The native door: calls that C has seen go through the same handlers as the Java door's. */
+/** Native interception: records the calls that hooks in C have seen, below every binding. */
 @NullMarked
 package dev.gpuagent.instrumentation.natives;
 

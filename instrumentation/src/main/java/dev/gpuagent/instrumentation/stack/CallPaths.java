@@ -89,7 +89,7 @@ public final class CallPaths {
     return path;
   }
 
-  /** For a stack that the native door has taken, innermost frame first. */
+  /** For a stack that a native hook has taken, innermost frame first. */
   public int idOf(List<StackWalker.StackFrame> stack) {
     return table.idOf(origins.describe(stack));
   }

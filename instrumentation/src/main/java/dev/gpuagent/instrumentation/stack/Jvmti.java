@@ -7,19 +7,31 @@ import org.jspecify.annotations.Nullable;
 /** The Java side of tool.c: stacks and the names of their frames, from the JVM's tool interface. */
 public final class Jvmti {
 
+  private static volatile boolean connected;
+
   private Jvmti() {}
 
   /** The class must be kept from being unloaded since the method was seen. */
   public static StackWalker.StackFrame frame(Class<?> type, long method, long location) {
-    return new NamedFrame(
-        type,
-        requireNonNullElse(nameOf(method), "unknown"),
-        fileOf(type),
-        lineOf(method, location));
+    return frameAtLine(type, method, lineOf(method, location));
+  }
+
+  public static StackWalker.StackFrame frameAtLine(Class<?> type, long method, int line) {
+    return new NamedFrame(type, requireNonNullElse(nameOf(method), "unknown"), fileOf(type), line);
   }
 
   /** Precedes all the rest, once the agent's library is loaded. False if the JVM refuses. */
-  public static native boolean connect();
+  public static boolean connect() {
+    connected = getEnvironment();
+    return connected;
+  }
+
+  /** Precedes each redefinition of a class, after which a stack may have other lines. */
+  public static void noteRedefinition() {
+    if (connected) {
+      countRedefinition();
+    }
+  }
 
   /**
    * Stops that thread alone, and fills the array with pairs of a method and a location in it,
@@ -29,6 +41,10 @@ public final class Jvmti {
 
   /** Null if it has been unloaded. */
   public static native @Nullable Class<?> classOf(long method);
+
+  private static native boolean getEnvironment();
+
+  private static native void countRedefinition();
 
   private static native @Nullable String nameOf(long method);
 

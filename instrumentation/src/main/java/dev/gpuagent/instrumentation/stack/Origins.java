@@ -44,7 +44,7 @@ public final class Origins {
           "jdk.internal.reflect.",
           "jdk.proxy");
 
-  /** Ways into native code, whose frames lie between the native door and the program. */
+  /** Ways into native code, whose frames lie between a native hook and the program. */
   private static final List<String> BRIDGES =
       List.of(
           "com.sun.jna.",

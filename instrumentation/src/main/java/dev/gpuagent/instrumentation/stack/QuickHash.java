@@ -1,14 +1,17 @@
 package dev.gpuagent.instrumentation.stack;
 
+import com.sun.jna.Platform;
+import dev.gpuagent.instrumentation.host.OwnLibrary;
 import dev.gpuagent.recorder.Log;
+import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether the hash of the JVM's own frames is used. It must pass a check at the start, and
- * one mismatch afterwards ends its use for the life of the JVM.
+ * The Java side of stack_hash.c: decides whether the hash of the JVM's own frames is used. It must
+ * pass a check at the start, and one mismatch afterwards ends its use for the life of the JVM.
  */
 public final class QuickHash {
   /**
@@ -18,6 +21,9 @@ public final class QuickHash {
   public static final int CHECK_PERIOD =
       Math.max(1, Integer.getInteger("gpuagent.stacks.check", 4093));
 
+  /** The versions of Java that the stress test runs on. */
+  private static final Set<Integer> TESTED = Set.of(17, 21, 25);
+
   private final Supplier<@Nullable String> starter;
   private final LongSupplier hasher;
   private final Log log;
@@ -25,14 +31,30 @@ public final class QuickHash {
   private boolean tried;
   private volatile @Nullable String whyOff = "it has not started yet";
 
+  public QuickHash(Log log) {
+    this(QuickHash::startInC, QuickHash::hashFrames, log);
+  }
+
   /** The starter says why the hasher cannot work, or gives null. */
-  public QuickHash(Supplier<@Nullable String> starter, LongSupplier hasher, Log log) {
+  QuickHash(Supplier<@Nullable String> starter, LongSupplier hasher, Log log) {
     this.starter = starter;
     this.hasher = hasher;
     this.log = log;
   }
 
-  /** Takes some ten milliseconds, the first time. Calls meanwhile take the slower way. */
+  /** Why this JVM's stacks cannot be hashed, as far as that is known without trying; or null. */
+  public static @Nullable String whyUnsupported() {
+    boolean tested =
+        Platform.RESOURCE_PREFIX.equals("linux-x86-64")
+            && TESTED.contains(Runtime.version().feature())
+            && "OpenJDK 64-Bit Server VM".equals(System.getProperty("java.vm.name"))
+            && !System.getProperty("java.vm.version", "").contains("jvmci");
+    return OwnLibrary.get() == null
+        ? OwnLibrary.whyMissing()
+        : tested ? null : "the quick way is for OpenJDK 17, 21 and 25 on Linux x86-64";
+  }
+
+  /** Takes some milliseconds, the first time. Calls meanwhile take the slower way. */
   public synchronized void start() {
     if (!tried) {
       tried = true;
@@ -68,4 +90,18 @@ public final class QuickHash {
           "the quick way to tell stacks apart made a mistake, and is off from now on: some calls so far may be on a wrong line");
     }
   }
+
+  private static @Nullable String startInC() {
+    String unsupported = whyUnsupported();
+    if (unsupported != null) {
+      return unsupported;
+    }
+    String lacking = Jvmti.connect() ? readLayout() : "tool interface";
+    return lacking == null ? null : "this JVM lacks the expected " + lacking;
+  }
+
+  private static native @Nullable String readLayout();
+
+  /** 0 for a frame that it cannot vouch for. Equal stacks may have different hashes. */
+  private static native long hashFrames();
 }

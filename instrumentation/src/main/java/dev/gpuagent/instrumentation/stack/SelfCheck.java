@@ -42,12 +42,12 @@ final class SelfCheck {
       samples.add(descend(40));
       samples.add(descend(40));
       samples.add(descend(41));
-      samples.add(detour());
+      samples.add(descendAside());
     }
     return samples;
   }
 
-  private Sample detour() {
+  private Sample descendAside() {
     return descend(39);
   }
 

@@ -108,6 +108,7 @@ class CrowdIT {
     assertThat(report.at(HeldUp.class, "finished"))
         .extracting(Report.Site::count, Report.Site::missing)
         .containsExactly(tuple((long) HeldUp.LAUNCHES, 0L));
+    assertThat(report.at(HeldUp.class, "queued")).hasSize(1);
     Report.Site queued = report.at(HeldUp.class, "queued").get(0);
     assertThat(queued.missing()).isPositive().isEqualTo(report.untimed());
     assertThat(queued.count() + queued.missing()).isEqualTo(HeldUp.LAUNCHES);

@@ -10,6 +10,11 @@ public final class HeldUp {
   @SuppressWarnings("removal")
   public static void main(String[] arguments) {
     Late.open();
+    if (arguments.length > 0) {
+      // Its first look-ups wait for the reader.
+      Late.shutGate();
+      Late.openGate();
+    }
     catchUp();
     Thread reader =
         Thread.getAllStackTraces().keySet().stream()

@@ -1,19 +1,13 @@
 package dev.gpuagent.backends.opencl;
 
 import dev.gpuagent.instrumentation.calls.Arguments;
-import dev.gpuagent.instrumentation.calls.Handler;
-import dev.gpuagent.instrumentation.calls.Invocation;
-import dev.gpuagent.instrumentation.natives.Signature;
+import dev.gpuagent.instrumentation.calls.Handler.Exit;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the program's queries answer as they would without the agent's profiling and detours. */
-enum Query implements ClHandler, Handler.Silent {
-  QUEUE,
-  EVENT,
-  PROFILING;
-
+/** Makes the program's queries answer as they would without profiling and shadow queues. */
+final class Queries {
   // Every clGet...Info function has these parameters after the object.
   private static final int NAME = 1;
   private static final int ROOM = 2;
@@ -28,28 +22,14 @@ enum Query implements ClHandler, Handler.Silent {
   private static final int PROFILING_INFO_NOT_AVAILABLE = -7;
   private static final int INVALID_VALUE = -30;
 
-  @Override
-  public @Nullable Exit enter(Invocation invocation, Arguments arguments, OpenCl openCl) {
-    invocation.restore = disguise(arguments, openCl.queues);
-    return null;
-  }
+  private Queries() {}
 
-  @Override
-  public boolean outline(Signature shape) {
-    shape.role =
-        switch (this) {
-          case QUEUE -> Signature.Role.QUEUE_INFO;
-          case EVENT -> Signature.Role.EVENT_INFO;
-          case PROFILING -> Signature.Role.EVENT_TIMES;
-        };
-    return true;
-  }
-
-  private @Nullable Exit disguise(Arguments arguments, Queues queues) {
+  /** Gives what must follow the call, if anything. */
+  static @Nullable Exit disguise(ClFunction.Role role, Arguments arguments, Queues queues) {
     long name = arguments.number(NAME);
-    if (this == PROFILING) {
+    if (role == ClFunction.Role.EVENT_TIMES) {
       return queues.hidesTimesOf(arguments.number(0)) ? withoutTimes(arguments) : null;
-    } else if (this == EVENT) {
+    } else if (role == ClFunction.Role.EVENT_INFO) {
       return name == EVENT_QUEUE ? amend(arguments, queues::programsQueue) : null;
     }
     Queues.Disguise disguise = queues.disguiseOf(arguments.number(0));

@@ -1,0 +1,72 @@
+package dev.gpuagent.instrumentation.calls;
+
+import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.Task;
+import dev.gpuagent.recorder.FlatRecord;
+import dev.gpuagent.recorder.Symbols;
+import org.jspecify.annotations.Nullable;
+
+/** One call of a {@link GpuFunction}, whichever interception has seen it. */
+public abstract class GpuCall {
+  public final FlatRecord record = new FlatRecord();
+
+  public abstract Session session();
+
+  /** False for a null pointer. */
+  public abstract boolean has(Input input);
+
+  /** 0 if it is not there. */
+  public abstract long read(Input input, int word);
+
+  public abstract byte[] bytes(Input input);
+
+  /** Stands for its {@link #bytes}, and is cheaper. It may be the handle that they come from. */
+  public abstract long keyOf(Input input);
+
+  public final long read(Input input) {
+    return read(input, 0);
+  }
+
+  /** The class whose kernel the thread is running or has run last, where a framework tells. */
+  public @Nullable String kernelClass() {
+    return null;
+  }
+
+  public final int nameId(String name) {
+    return session().recorder.symbols.names.idOf(name);
+  }
+
+  /** Notes how the call failed, unless that is null or it has failed already. */
+  public final void fail(@Nullable String error) {
+    if (error != null && record.error == 0) {
+      record.error = nameId(error);
+    }
+  }
+
+  /** Posts a call that has no device work to wait for. */
+  public final void post() {
+    session().recorder.post(record);
+  }
+
+  protected final void startRecord(String function, CallKind kind, int path) {
+    record.clear();
+    record.path = path;
+    record.call = nameId(function);
+    record.callKind = kind;
+    // Until more is known, its work goes by the call's name.
+    record.name = record.call;
+    record.kind = kind.operation();
+  }
+
+  protected final void noteCaller(
+      long thread, String name, @Nullable String range, int instance, @Nullable Task task) {
+    Symbols symbols = session().recorder.symbols;
+    record.thread = thread;
+    record.threadName = symbols.labels.idOf(name);
+    record.range = symbols.ranges.idOf(range);
+    record.instance = instance;
+    record.application = task == null ? 0 : nameId(task.application());
+    record.stage = task == null ? 0 : task.stage();
+    record.task = task == null ? 0 : task.id();
+  }
+}

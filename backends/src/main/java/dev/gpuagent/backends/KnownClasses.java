@@ -103,7 +103,7 @@ public final class KnownClasses {
         original);
   }
 
-  /** Rewrites a class of the option {@code hook}, for the first API that can tell its work. */
+  /** Rewrites a class that the user has hooked, for the first API that can tell its work. */
   public byte[] rewriteHooked(
       Interception interception, Hooks hooks, String className, byte[] original) {
     for (int api = 0; api < apis.size(); api++) {

@@ -91,7 +91,7 @@ public final class Interception {
   }
 
   /**
-   * Rewrites a class of the option {@code hook}. A handler depends on whether its method is native.
+   * Rewrites a class that the user has hooked. A handler depends on whether its method is native.
    */
   public byte[] rewrite(
       String className,

@@ -35,7 +35,7 @@ final class Outputs {
     this.startNs = startNs;
     this.log = log;
     trace = new TraceThread(recorder, options, this::process, log);
-    live = new LiveFigures(options.siteRules(), log);
+    live = new LiveFigures(log);
     exporters = new Exporters(options, live, log);
     summary = new SummaryThread(recorder, trace, live, this::process, prepare, log);
   }

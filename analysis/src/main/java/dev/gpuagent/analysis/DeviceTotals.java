@@ -3,75 +3,95 @@ package dev.gpuagent.analysis;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.gpuagent.analysis.energy.DeviceEnergy;
+import dev.gpuagent.analysis.energy.DevicePower;
 import dev.gpuagent.analysis.energy.EnergyAttribution;
-import dev.gpuagent.analysis.energy.Settled;
+import dev.gpuagent.analysis.energy.EnergyShare;
 import dev.gpuagent.model.BusyTime;
 import dev.gpuagent.model.Device;
-import dev.gpuagent.model.EnergyCharge;
 import dev.gpuagent.model.Key;
-import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.SharedSensor;
 import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.TimeBins;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The running totals of one physical device, however many processes use it. */
+/** The busy time and the energy of one physical device, however many processes use it. */
 final class DeviceTotals {
+  /** What energy is charged to. */
+  record Work(RecordingTotals recording, Key key) {
+    Work folded() {
+      return new Work(recording, recording.table.fold(key));
+    }
+
+    String load() {
+      return EnergyAttribution.load(key.kind(), key.name());
+    }
+  }
+
   final Device device;
   final String host;
-  final GroupTotals group = new GroupTotals();
+  final SharedSensor sensor = new SharedSensor();
+  final DevicePower power;
 
-  private final SharedSensor sensor = new SharedSensor();
+  /** Of the fits that are finished. */
+  Map<Work, EnergyShare> shares = new HashMap<>();
+
+  /** The fit under way, or the one that was finished last. */
+  @Nullable EnergyAttribution<Work> fit;
+
+  DeviceSummary.@Nullable Energy energy;
+  long busyNs;
+
+  private final Supplier<EnergyAttribution<Work>> fits;
+  private final BusyTime.Gains gains;
   private final TimeBins busyBins;
-  private final PowerCurve power;
   private final Set<String> energyNotes = new LinkedHashSet<>();
-  private DeviceSummary.@Nullable Energy energy;
-  private @Nullable EnergyAttribution<KeyTotals> attribution;
   private BusyTime busy = new BusyTime(this::gain);
-  private long busyNs;
   private long fitFromNs;
-  private int users;
-  private @Nullable Long peakBytes;
   private long lastNs = Long.MIN_VALUE;
+  private int users;
+  private boolean fitting;
 
-  DeviceTotals(Device device, String host, long originNs) {
+  /** Tells {@code gains} of the time in which the device was not known to be busy before. */
+  DeviceTotals(
+      Device device,
+      String host,
+      long originNs,
+      Supplier<EnergyAttribution<Work>> fits,
+      BusyTime.Gains gains) {
     this.device = device;
     this.host = host;
-    busyBins = new TimeBins(originNs, PowerCurve.BINS);
-    power = new PowerCurve(originNs);
+    this.fits = fits;
+    this.gains = gains;
+    busyBins = new TimeBins(originNs, DevicePower.BINS);
+    power = new DevicePower(originNs);
   }
 
-  void join() {
+  DeviceTotals join() {
     users++;
+    return this;
   }
 
-  /** The energy of work before {@code storedUntilNs} is stored, as for {@link #busy}. */
-  void add(KeyTotals key, Stretch work, long storedUntilNs) {
-    lastNs = Math.max(lastNs, work.endNs());
-    attribution().work(key, work.between(storedUntilNs, Long.MAX_VALUE));
-  }
-
-  void add(StoredEnergy stored) {
-    attribution().stored(stored);
-    power.add(stored);
-  }
-
-  void add(KeyTotals key, OperationTotals.Energy stored) {
-    attribution().stored(key, stored);
+  EnergyAttribution<Work> fit() {
+    if (fit == null || !fitting) {
+      fit = fits.get();
+      fitting = true;
+    }
+    return fit;
   }
 
   /**
    * Totals tell no more of short operations than their sum: other processes are taken to run in
-   * between.
+   * between. The energy of the work before {@code storedUntilNs} is known already.
    */
   void busy(Stretch stretch, long storedUntilNs) {
     fitFromNs = storedUntilNs;
@@ -82,50 +102,45 @@ final class DeviceTotals {
     }
   }
 
-  /** Takes work from before the time that is reported on. */
-  void addEarlier(Stretch work) {
-    attribution().foreign(work);
-  }
-
-  void hold(long bytes) {
-    peakBytes = peakBytes == null ? bytes : Math.max(peakBytes, bytes);
-  }
-
-  void countOperations(long count) {
-    attribution().timed(count);
+  void add(StoredEnergy stored) {
+    fit().stored(stored);
+    power.add(stored);
   }
 
   void add(Object recording, SensorInfo info) {
     if (sensor.admits(recording, info)) {
-      attribution().sensor(info);
+      fit().sensor(info);
+      power.add(info);
     }
   }
 
   void add(Object recording, SensorSample sample) {
     if (sensor.admits(recording, sample)) {
-      attribution().sample(sample);
+      fit().sample(sample);
       power.add(sample);
     }
   }
 
-  void addMissing(long operations) {
-    if (attribution != null) {
-      attribution.missing(operations);
+  /** Follows the tables, some of whose keys have become one. */
+  void refold() {
+    if (fit != null) {
+      fit.rekey(Work::folded);
     }
-  }
-
-  /** Lets another process speak for the sensor. */
-  void fallSilent(Object recording) {
-    sensor.leave(recording);
+    Map<Work, EnergyShare> folded = new HashMap<>();
+    shares.forEach((work, share) -> folded.merge(work.folded(), share, EnergyShare::plus));
+    shares = folded;
   }
 
   /** Shares out the energy once the last recording that uses the device is finished. */
-  void leave(Consumer<EnergyCharge> charges) {
-    if (--users > 0 || attribution == null) {
-      return;
+  void leave(long untimedOperations) {
+    fit().missing(untimedOperations);
+    if (--users == 0) {
+      take(fit().finish());
     }
-    DeviceEnergy<KeyTotals> result = attribution.finish();
-    attribution = null;
+  }
+
+  void take(DeviceEnergy<Work> result) {
+    fitting = false;
     if (result.absentBecause() != null) {
       energyNotes.add(result.absentBecause());
       return;
@@ -135,7 +150,7 @@ final class DeviceTotals {
       energyNotes.add(
           "a CPU's energy is that of its whole packages, with the JVM's own threads and other programs");
     }
-    DeviceSummary.Energy settled =
+    DeviceSummary.Energy more =
         new DeviceSummary.Energy(
             requireNonNullElse(result.source(), ""),
             result.totalJoules(),
@@ -144,35 +159,22 @@ final class DeviceTotals {
             result.errorJoules(),
             result.measuredNs(),
             power.limitWatts());
-    energy = energy == null ? settled : energy.plus(settled);
-    result
-        .shares()
-        .forEach(
-            (key, share) -> {
-              key.add(share);
-              charges.accept(
-                  new EnergyCharge(key.recording, key.key, share.joules(), share.errorJoules()));
-            });
+    energy = energy == null ? more : energy.plus(more);
+    result.shares().forEach((work, share) -> shares.merge(work, share, EnergyShare::plus));
   }
 
   /** Frees the memory that waits for late operations, unless a recording still uses the device. */
   void compact() {
     if (users == 0) {
       busy = new BusyTime(this::gain);
+      fit = null;
     }
   }
 
-  void settledEnergy(Settled<Key> out) {
-    if (attribution != null) {
-      attribution.settled((key, joules, seconds) -> out.accept(key.key, joules, seconds));
-    }
-  }
-
-  DeviceSummary summarize(String name) {
-    long spanNs = group.totals.spanNs();
-
+  DeviceSummary summarize(String name, long spanNs, @Nullable Long peakBytes) {
     long endNs = power.latestNs(lastNs);
-    Stream.of(busyBins, power.joules, power.coveredNs).forEach(bins -> bins.cover(endNs));
+    busyBins.cover(endNs);
+    power.cover(endNs);
     long widthNs = busyBins.widthNs();
     List<DeviceSummary.Point> points =
         IntStream.rangeClosed(0, busyBins.binOf(endNs))
@@ -181,8 +183,7 @@ final class DeviceTotals {
                     new DeviceSummary.Point(
                         bin * widthNs, Math.min(1, busyBins.sum(bin) / widthNs), power.watts(bin)))
             .toList();
-    List<String> notes =
-        attribution == null ? List.copyOf(energyNotes) : List.of(attribution.whyUnfinished());
+    List<String> notes = fitting ? List.of(fit().whyUnfinished()) : List.copyOf(energyNotes);
     return new DeviceSummary(
         name, host, device, Math.min(spanNs, busyNs), spanNs, peakBytes, energy, notes, points);
   }
@@ -190,14 +191,9 @@ final class DeviceTotals {
   private void gain(long startNs, long endNs, long gainNs) {
     Stretch gain = new Stretch(startNs, endNs, gainNs);
     busyNs += gainNs;
+    lastNs = Math.max(lastNs, endNs);
     busyBins.spread(startNs, endNs, gain.density());
-    attribution().busy(gain.between(fitFromNs, Long.MAX_VALUE));
-  }
-
-  private EnergyAttribution<KeyTotals> attribution() {
-    if (attribution == null) {
-      attribution = new EnergyAttribution<>(16 << 20, key -> key.load);
-    }
-    return attribution;
+    gains.add(startNs, endNs, gainNs);
+    fit().busy(gain.between(fitFromNs, Long.MAX_VALUE));
   }
 }

@@ -1,111 +1,70 @@
 package dev.gpuagent.analysis;
 
 import dev.gpuagent.model.Distribution;
+import dev.gpuagent.model.Histogram;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.DoubleUnaryOperator;
-import org.HdrHistogram.Histogram;
-import org.HdrHistogram.HistogramIterationValue;
-import org.HdrHistogram.PackedHistogram;
+import java.util.function.LongToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A distribution of times, kept to 1% in memory that does not follow their number. */
+/**
+ * The statistics of a histogram of times. They rest on the bits that totals keep, so a timeline
+ * gives the same.
+ */
 public final class Durations {
-  private static final long MAX_NS = 1L << 50;
-
-  /** Over a wider range, a bar is wide enough for the histogram's own steps. */
-  private static final int STEADY_FACTOR = 4;
-
-  /** A packed histogram is small and slow, so a busy row changes to a plain one. */
-  private static final long BUSY_COUNT = 10_000;
-
-  /** Two digits are the buckets of a {@link Distribution}, so totals give the same percentiles. */
-  private Histogram histogram = new PackedHistogram(2);
-
-  private long minNs = Long.MAX_VALUE;
-  private long maxNs;
-
-  /** Null unless a histogram may be drawn, and all times so far came singly and lie close. */
-  private @Nullable SteadyTimes steady;
-
-  Durations(boolean drawn) {
-    steady = drawn ? new SteadyTimes() : null;
-  }
+  private final Histogram histogram;
+  private final Distribution times;
 
   /** How many times were at most {@code upToNs}, and above the bucket before. */
   public record Bucket(long upToNs, long count) {}
 
-  void add(long nanoseconds) {
-    record(nanoseconds, 1);
-    widen(nanoseconds, nanoseconds);
-    if (maxNs > STEADY_FACTOR * minNs) {
-      steady = null;
-    } else if (steady != null) {
-      steady.add(bounded(nanoseconds));
-    }
-  }
-
-  void add(Distribution more) {
-    steady = null;
-    for (Distribution.Bucket bucket : more.buckets()) {
-      record(bucket.nanoseconds(), bucket.count());
-      widen(more.minNs(), more.maxNs());
-    }
-  }
-
-  private void record(long nanoseconds, long count) {
-    histogram.recordValueWithCount(bounded(nanoseconds), count);
-    if (histogram.getTotalCount() >= BUSY_COUNT && histogram instanceof PackedHistogram) {
-      Histogram plain = new Histogram(2);
-      plain.add(histogram);
-      histogram = plain;
-    }
-  }
-
-  private void widen(long leastNs, long mostNs) {
-    minNs = Math.min(minNs, bounded(leastNs));
-    maxNs = Math.max(maxNs, bounded(mostNs));
-  }
-
-  private static long bounded(long nanoseconds) {
-    return Math.max(0, Math.min(MAX_NS, nanoseconds));
+  public Durations(Histogram histogram) {
+    this.histogram = histogram;
+    times = histogram.toDistribution();
   }
 
   /** Null when there are no times. */
   public @Nullable Long percentile(double percent) {
-    if (histogram.getTotalCount() == 0) {
-      return null;
+    long left =
+        Math.max(1, (long) Math.ceil(Math.nextDown(percent) * (double) times.count() / 100));
+    for (Distribution.Bucket bucket : times.buckets()) {
+      left -= bucket.count();
+      if (left <= 0) {
+        return middle(bucket);
+      }
     }
-    long middle = histogram.medianEquivalentValue(histogram.getValueAtPercentile(percent));
-    return Math.max(minNs, Math.min(maxNs, middle));
+    return null;
   }
 
   public double standardDeviation() {
-    return histogram.getStdDeviation();
+    double count = (double) Math.max(1, times.count());
+    double mean =
+        times.buckets().stream()
+                .mapToDouble(each -> (double) each.count() * (double) middle(each))
+                .sum()
+            / count;
+    return Math.sqrt(
+        times.buckets().stream()
+                .mapToDouble(
+                    each -> (double) each.count() * Math.pow((double) middle(each) - mean, 2))
+                .sum()
+            / count);
   }
 
   /** Equal steps on a logarithmic scale, from the shortest time to the longest. */
   public List<Bucket> buckets(int count) {
-    double lowest = (double) Math.max(1, minNs);
-    double logRange = Math.log(Math.max(1.05, maxNs / lowest));
-    DoubleUnaryOperator position =
-        ns -> Math.max(0, Math.min(count, count * Math.log(ns / lowest) / logRange));
+    double lowest = (double) Math.max(1, times.minNs());
+    double logRange = Math.log(Math.max(1.05, (double) times.maxNs() / lowest));
+    LongToDoubleFunction position =
+        ns -> Math.max(0, Math.min(count, count * Math.log((double) ns / lowest) / logRange));
     double[] counts = new double[count];
-    if (steady != null) {
-      long[] times = steady.sample();
-      for (long time : times) {
-        counts[Math.min(count - 1, (int) position.applyAsDouble((double) time))] +=
-            (double) histogram.getTotalCount() / times.length;
-      }
-    } else {
-      for (HistogramIterationValue value : histogram.recordedValues()) {
-        long step = value.getValueIteratedTo();
-        spread(
-            (double) value.getCountAtValueIteratedTo(),
-            position.applyAsDouble((double) histogram.lowestEquivalentValue(step)),
-            position.applyAsDouble((double) Math.min(maxNs, step)),
-            counts);
-      }
+    for (Distribution.Bucket step : histogram.buckets().buckets()) {
+      long lastNs = step.nanoseconds() + histogram.stepNs(step.nanoseconds()) - 1;
+      spread(
+          (double) step.count(),
+          position.applyAsDouble(step.nanoseconds()),
+          position.applyAsDouble(Math.min(times.maxNs(), lastNs)),
+          counts);
     }
     List<Bucket> buckets = new ArrayList<>();
     double sum = 0;
@@ -116,6 +75,12 @@ public final class Durations {
               Math.round(sum + counts[i]) - Math.round(sum)));
     }
     return buckets;
+  }
+
+  private long middle(Distribution.Bucket bucket) {
+    long ns = bucket.nanoseconds();
+    long stepNs = Math.max(histogram.stepNs(ns), Long.highestOneBit(ns) >> (Distribution.BITS - 1));
+    return Math.max(times.minNs(), Math.min(times.maxNs(), ns + stepNs / 2));
   }
 
   /** The times of one step may lie anywhere in it, and it may be wider than a bar. */

@@ -1,51 +1,35 @@
 package dev.gpuagent.analysis;
 
-import dev.gpuagent.model.InstanceTotals;
+import dev.gpuagent.model.Distribution;
+import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangePaths;
+import dev.gpuagent.model.totals.InstanceSums;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
-/** The instances of one range that was opened with ids, and the GPU time of each. */
-public final class InstanceRow {
-  private final String range;
-  private final Durations times = new Durations(false);
-  private final List<RangeInstance> slowest = new ArrayList<>();
-  private long count;
-  private long gpuNs;
-
-  InstanceRow(String range) {
-    this.range = range;
-  }
-
-  void add(InstanceTotals more) {
-    count += more.times().count();
-    gpuNs += more.gpuNs();
-    times.add(more.times());
-  }
-
-  void add(RangeInstance instance) {
-    instance.rankIn(slowest);
-  }
-
-  public String range() {
-    return RangePaths.shown(range);
-  }
-
-  public long count() {
-    return count;
-  }
-
-  public long gpuNs() {
-    return gpuNs;
-  }
-
-  public Durations times() {
-    return times;
-  }
-
-  /** The slowest first. Their times count as those of a {@link Window} do. */
-  public List<RangeInstance> slowest() {
-    return slowest;
+/**
+ * The instances of one range that was opened with ids, and the GPU time of each.
+ *
+ * @param slowest the slowest first. Their times count as those of a {@link Window} do.
+ */
+public record InstanceRow(
+    String range, long count, long gpuNs, Durations times, List<RangeInstance> slowest) {
+  /** Takes the sums of each recording, with what to add to their times. */
+  static InstanceRow of(String range, Map<InstanceSums, Long> shifts) {
+    Histogram times = new Histogram(Distribution.BITS);
+    List<RangeInstance> slowest = new ArrayList<>();
+    shifts.forEach(
+        (part, shiftNs) -> {
+          times.add(part.times);
+          part.slowest.forEach(instance -> instance.shifted(shiftNs).rankIn(slowest));
+        });
+    return new InstanceRow(
+        RangePaths.shown(range),
+        shifts.keySet().stream().mapToLong(part -> part.count).sum(),
+        shifts.keySet().stream().mapToLong(part -> part.gpuNs).sum(),
+        new Durations(times),
+        slowest);
   }
 }

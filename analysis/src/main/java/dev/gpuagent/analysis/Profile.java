@@ -6,18 +6,19 @@ import dev.gpuagent.analysis.findings.IdleTime;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.SiteRules;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The result of an analysis.
  *
- * @param complete false if any trace was cut, or lost anything to a fault
+ * @param complete whether every operation is in the figures
+ * @param folded the kinds of detail that were given up in part, to keep to a limit of memory
  * @param sites the costliest first, as for the other lists that have a cost
  * @param omitted the operations that are in the totals but not on the timeline
  * @param withoutTimeline the times of which a recording has kept only totals, to stay in its limit
  * @param diagnosed the operations that findings and the causes of idle time rest on
+ * @param cutsInstances whether the window cuts through instances of which only totals were kept
  * @param wallNs from the first call to the last call or operation
  * @param holders the lines that held the most device memory at once, as far as the timeline tells
  * @param rules the prefixes that chose the call sites
@@ -28,7 +29,7 @@ public record Profile(
     int processes,
     List<DeviceSummary> devices,
     List<SiteRow> sites,
-    Map<Grouping, List<Group>> groups,
+    List<String> folded,
     List<Missing> missing,
     List<Failure> failures,
     long omitted,
@@ -39,6 +40,7 @@ public record Profile(
     List<String> unmatchedApp,
     List<String> programs,
     Window window,
+    boolean cutsInstances,
     long wallNs,
     List<CallRow> calls,
     List<Holder> holders,
@@ -66,11 +68,12 @@ public record Profile(
 
   /** Whether the window cuts through a time of which only totals were kept. */
   public boolean isEstimated() {
-    return withoutTimeline.stream()
-        .anyMatch(
-            span ->
-                LongStream.of(window.fromNs(), window.toNs())
-                    .anyMatch(edgeNs -> edgeNs > span.fromNs() && edgeNs < span.toNs()));
+    return cutsInstances
+        || withoutTimeline.stream()
+            .anyMatch(
+                span ->
+                    LongStream.of(window.fromNs(), window.toNs())
+                        .anyMatch(edgeNs -> edgeNs > span.fromNs() && edgeNs < span.toNs()));
   }
 
   public long operations() {
@@ -86,11 +89,7 @@ public record Profile(
   }
 
   public List<Group> groups(Grouping grouping) {
-    return switch (grouping) {
-      case KERNEL -> DerivedGroups.byKernel(sites);
-      case CALLER -> DerivedGroups.byCaller(sites, rules);
-      default -> groups.getOrDefault(grouping, List.of());
-    };
+    return Groups.of(grouping, sites, rules);
   }
 
   public List<EnergyGroup> energyGroups() {

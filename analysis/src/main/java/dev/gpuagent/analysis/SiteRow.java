@@ -1,13 +1,18 @@
 package dev.gpuagent.analysis;
 
 import dev.gpuagent.model.CallPath;
-import dev.gpuagent.model.CappedMap;
-import dev.gpuagent.model.Frame;
+import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.OperationKind;
+import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Timing;
+import dev.gpuagent.model.totals.OperationSums;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One row of the report: one kind of work, under one name, from one line. */
@@ -15,40 +20,30 @@ public final class SiteRow {
   /** The site is null for unattributed work, and when no stack was taken. */
   public record Label(@Nullable String site, OperationKind kind, String name) {}
 
-  private static final CallPath OTHER_STACKS = new CallPath(List.of(Frame.OTHER_STACKS));
+  /** One row of a recording's table, which every total of a report is a sum of. */
+  record Part(ProcessInfo process, String device, OperationSums sums, Totals totals) {
+    Key key() {
+      return sums.row.key();
+    }
+  }
 
+  final List<Part> parts = new ArrayList<>(1);
+  long missing;
   private final Label label;
   private final Totals totals = new Totals();
-  private final Durations durations = new Durations(true);
-  private final Durations delays = new Durations(false);
-  private final CappedMap<CallPath, Totals> stacks =
-      new CappedMap<>(2000, path -> OTHER_STACKS, path -> new Totals());
-  private Timing timing = Timing.DEVICE;
-  private boolean ranOnCpu;
-  private long missing;
 
   SiteRow(Label label) {
     this.label = label;
   }
 
-  void note(Key member) {
-    ranOnCpu |= member.device().isCpu();
-    if (member.timing() != Timing.DEVICE) {
-      timing = member.timing();
-    }
-  }
-
-  void addMissing(long operations) {
-    missing += operations;
+  void add(Part part) {
+    parts.add(part);
+    totals.add(part.totals);
   }
 
   /** How many operations were launched here but are not in the row's figures. */
   public long missing() {
     return missing;
-  }
-
-  Totals stack(CallPath path) {
-    return stacks.get(path);
   }
 
   public Label label() {
@@ -60,24 +55,36 @@ public final class SiteRow {
   }
 
   public Durations durations() {
-    return durations;
+    return merged(sums -> sums.durations);
   }
 
   /** From the start of the Java call to the start of the operation. */
   public Durations delays() {
-    return delays;
+    return merged(sums -> sums.delays);
   }
 
   public Map<CallPath, Totals> stacks() {
-    return stacks.entries();
+    Map<CallPath, Totals> stacks = new LinkedHashMap<>();
+    parts.forEach(
+        part -> stacks.computeIfAbsent(part.key().path(), path -> new Totals()).add(part.totals));
+    return stacks;
   }
 
   public boolean ranOnCpu() {
-    return ranOnCpu;
+    return parts.stream().anyMatch(part -> part.key().device().isCpu());
   }
 
-  /** The less exact way, if the row's operations were timed in several. */
+  /** The least exact way, if the row's operations were timed in several. */
   public Timing timing() {
-    return timing;
+    return parts.stream()
+        .map(part -> part.key().timing())
+        .max(Comparator.naturalOrder())
+        .orElse(Timing.DEVICE);
+  }
+
+  private Durations merged(Function<OperationSums, Histogram> times) {
+    Histogram all = new Histogram(Histogram.MOST_BITS);
+    parts.forEach(part -> all.add(times.apply(part.sums)));
+    return new Durations(all);
   }
 }

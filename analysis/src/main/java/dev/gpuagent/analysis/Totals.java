@@ -1,7 +1,7 @@
 package dev.gpuagent.analysis;
 
 import dev.gpuagent.analysis.energy.EnergyShare;
-import dev.gpuagent.model.Stretch;
+import dev.gpuagent.model.totals.OperationSums;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +13,19 @@ public final class Totals {
   private long firstNs = Long.MAX_VALUE;
   private long lastNs = Long.MIN_VALUE;
   private @Nullable EnergyShare energy;
+
+  Totals() {}
+
+  Totals(OperationSums sums, long shiftNs, @Nullable EnergyShare energy) {
+    count = sums.count;
+    gpuNs = sums.gpuNs;
+    bytes = sums.bytes;
+    if (sums.firstNs <= sums.lastNs) {
+      firstNs = sums.firstNs + shiftNs;
+      lastNs = sums.lastNs + shiftNs;
+    }
+    this.energy = energy;
+  }
 
   public static Totals sum(Iterable<Totals> parts) {
     Totals sum = new Totals();
@@ -27,27 +40,12 @@ public final class Totals {
     firstNs = Math.min(firstNs, part.firstNs);
     lastNs = Math.max(lastNs, part.lastNs);
     if (part.energy != null) {
-      add(part.energy);
+      energy = energy == null ? part.energy : energy.plus(part.energy);
     }
   }
 
   List<EnergyShare.Tie> chiefTies() {
     return energy == null ? List.of() : energy.chiefTies();
-  }
-
-  void count(long operations, long moreBytes) {
-    count += operations;
-    bytes += moreBytes;
-  }
-
-  void add(Stretch busy) {
-    gpuNs += busy.busyNs();
-    firstNs = Math.min(firstNs, busy.startNs());
-    lastNs = Math.max(lastNs, busy.endNs());
-  }
-
-  void add(EnergyShare share) {
-    energy = energy == null ? share : energy.plus(share);
   }
 
   public long count() {
@@ -64,7 +62,7 @@ public final class Totals {
 
   /** From the first operation's start to the last one's end. */
   public long spanNs() {
-    return count == 0 ? 0 : lastNs - firstNs;
+    return lastNs > firstNs ? lastNs - firstNs : 0;
   }
 
   /** Null where energy was not measured, as for the next two. */

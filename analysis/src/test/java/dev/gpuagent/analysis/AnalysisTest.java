@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.PartSink;
@@ -115,11 +117,15 @@ class AnalysisTest {
   }
 
   @Test
-  void rowsBeyondTheLimitStillCount() {
-    Profile profile = new Script().repeat(12_000, (s, i) -> s.launch(1, "k" + i, US)).profile();
+  void kernelsBeyondTheBudgetStillCountOnTheirLine() {
+    Profile profile =
+        profileIn(1 << 20, new Script().repeat(12_000, (s, i) -> s.launch(1, "k" + i, US)));
 
-    assertThat(profile.sites()).hasSizeLessThan(12_000);
-    assertThat(profile.gpuNs()).isEqualTo(12_000 * US);
+    assertThat(profile.sites())
+        .extracting(SiteRow::label, row -> row.totals().gpuNs())
+        .containsExactly(
+            tuple(new SiteRow.Label(site(1), OperationKind.KERNEL, "k(n)"), 12_000 * US));
+    assertThat(profile.folded()).containsExactly("names of kernels");
   }
 
   @Test
@@ -144,14 +150,44 @@ class AnalysisTest {
   }
 
   @Test
-  void rowsPastTheLimitAreTheOthersAndNotUnattributed() {
+  void linesPastTheBudgetAreTheOthersAndNotUnattributed() {
     Profile profile =
-        new Script()
-            .repeat(10_050, (script, line) -> script.launch(line + 10, "add", 1000))
-            .profile();
-    assertThat(profile.operations()).isEqualTo(10_050);
+        profileIn(
+            1 << 20,
+            new Script().repeat(3000, (script, line) -> script.launch(line + 10, "add", 1000)));
+
+    assertThat(profile.operations()).isEqualTo(3000);
     assertThat(profile.sites().get(0).label())
-        .isEqualTo(new SiteRow.Label("(others)", OperationKind.KERNEL, "(others)"));
-    assertThat(profile.sites().get(0).totals().count()).isEqualTo(50);
+        .isEqualTo(new SiteRow.Label("(others)", OperationKind.KERNEL, "add"));
+    assertThat(profile.sites().get(0).totals().count())
+        .isEqualTo(3000 - (profile.sites().size() - 1));
+    assertThat(profile.folded()).contains("call sites");
+  }
+
+  @Test
+  void workThatWasNotTimedIsCountedOnItsLineAndTheFiguresAreNotComplete() {
+    Script script = new Script().launch(1, "add", US);
+    CallPath path =
+        new CallPath(
+            List.of(new Frame("com.acme.App.run", "App.java", 2, Frame.Origin.APPLICATION)));
+    script.add(new Loss(0, Loss.Kind.UNRECORDED, "a reading", 1));
+    assertThat(script.profile().complete()).isTrue();
+    script.add(
+        new Loss(
+            0, Loss.Kind.UNTIMED, "no room", 7, new Loss.Place(path, OperationKind.KERNEL, "mul")));
+    Profile profile = script.profile();
+
+    assertThat(profile.complete()).isFalse();
+    assertThat(profile.sites())
+        .extracting(row -> row.label().site(), row -> row.totals().count(), SiteRow::missing)
+        .containsExactly(tuple(site(1), 1L, 0L), tuple(site(2), 0L, 7L));
+  }
+
+  private static Profile profileIn(long bytes, Script script) {
+    Analysis analysis = new Analysis(bytes);
+    PartSink part = analysis.begin(script.process);
+    script.events.forEach(part::accept);
+    part.end(true);
+    return analysis.result();
   }
 }

@@ -8,12 +8,25 @@ public final class CallPath {
   /** Stands for a stack that was not taken. */
   public static final CallPath NONE = new CallPath(List.of());
 
+  /** Stands for the stacks of lines that were not kept. */
+  public static final CallPath OTHERS = new CallPath(List.of(Frame.OTHERS));
+
   private final List<Frame> frames;
   private final int hash;
 
   public CallPath(List<Frame> frames) {
     this.frames = List.copyOf(frames);
     this.hash = this.frames.hashCode();
+  }
+
+  /** Stands for the stacks through a call site that were not kept. */
+  public static CallPath of(Frame site) {
+    return new CallPath(List.of(site, Frame.OTHER_STACKS));
+  }
+
+  /** Whether it stands for stacks that were not kept. */
+  public boolean isFolded() {
+    return equals(OTHERS) || (frames.size() == 2 && frames.get(1).equals(Frame.OTHER_STACKS));
   }
 
   public List<Frame> frames() {

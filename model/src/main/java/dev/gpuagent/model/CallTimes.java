@@ -6,10 +6,10 @@ import java.util.List;
 /** The times of a call and of its one operation, if it has one. It is filled anew for each call. */
 public final class CallTimes {
   public static final int COUNT = 6;
-  private static final int START = 0;
+  public static final int START = 0;
   public static final int END = 1;
-  private static final int OPERATION_START = 2;
-  private static final int DURATION = 3;
+  public static final int OPERATION_START = 2;
+  public static final int DURATION = 3;
   private static final int QUEUED_TO_START = 4;
   private static final int SUBMIT_TO_START = 5;
 

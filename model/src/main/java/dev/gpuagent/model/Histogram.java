@@ -4,59 +4,80 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Counts times in the buckets of a {@link Distribution}, keeping only the buckets in use. */
+/** Counts times, each rounded down to some leading bits. It keeps only the buckets in use. */
 public final class Histogram {
-  private static final int COUNT_BITS = 48;
-  private static final int HALF = 1 << (Distribution.BITS - 1);
+  /** Fine enough to draw a kernel whose times differ by a thousandth. */
+  public static final int MOST_BITS = 14;
+
+  private static final int COUNT_BITS = 43;
+  private static final int HALF = 1 << (MOST_BITS - 1);
+
+  /** With so many buckets, times lie too far apart for more bits than a distribution's to show. */
+  private static final int WIDE = 2048;
 
   /** A hash table. Each cell is its bucket, and below that its count. */
   private long[] cells = new long[2];
 
   private int used;
+  private int bits;
   private long minNs = Long.MAX_VALUE;
   private long maxNs;
 
-  /** Rounds the time down to so many leading bits, and returns by how many bytes it grew. */
-  public int add(long nanoseconds, int bits) {
+  public Histogram(int bits) {
+    this.bits = bits;
+  }
+
+  /** Returns by how many bytes it grew, as the next ones do. */
+  public int add(long nanoseconds) {
     long value = Math.max(0, nanoseconds);
     minNs = Math.min(minNs, value);
     maxNs = Math.max(maxNs, value);
-    return count(value, 1, bits);
+    return count(value, 1) + (used > WIDE ? coarsen(Distribution.BITS) : 0);
   }
 
-  /** The same for many times. */
-  public int add(Distribution times, int bits) {
-    int grown = 0;
-    for (Distribution.Bucket bucket : times.buckets()) {
-      minNs = Math.min(minNs, times.minNs());
-      maxNs = Math.max(maxNs, times.maxNs());
-      grown += count(Math.max(0, bucket.nanoseconds()), bucket.count(), bits);
+  public int add(Distribution times) {
+    return add(times, Distribution.BITS);
+  }
+
+  public int add(Histogram other) {
+    return add(other.buckets(), other.bits);
+  }
+
+  /** Rounds all times, and all further ones, down to so many bits at most. */
+  public int coarsen(int fewerBits) {
+    if (fewerBits >= bits) {
+      return 0;
     }
+    Histogram coarse = new Histogram(fewerBits);
+    coarse.add(buckets(), fewerBits);
+    int grown = coarse.bytes() - bytes();
+    cells = coarse.cells;
+    used = coarse.used;
+    bits = fewerBits;
     return grown;
   }
 
-  /** Rounds all times down to fewer bits, and returns by how many bytes it has grown in all. */
-  public int coarsen(int bits) {
-    Distribution times = toDistribution();
-    cells = new long[2];
-    used = 0;
-    return add(times, bits);
+  /** What it takes beyond an empty one. */
+  public int bytes() {
+    return (cells.length - 2) * Long.BYTES;
   }
 
-  private int count(long value, long count, int bits) {
-    int shift = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(value) - Distribution.BITS);
-    long rounded = value & -Math.max(1, Long.highestOneBit(value) >> (bits - 1));
-    long bucket = (long) shift * HALF + (rounded >> shift);
-    int at = find(cells, bucket);
-    if (cells[at] != 0) {
-      cells[at] += count;
-      return 0;
-    }
-    cells[at] = bucket << COUNT_BITS | count;
-    return 2 * ++used > cells.length ? grow() : 0;
+  /** The width of the bucket that holds this time. */
+  public long stepNs(long nanoseconds) {
+    return Math.max(1, Long.highestOneBit(nanoseconds) >> (bits - 1));
   }
 
   public Distribution toDistribution() {
+    if (bits <= Distribution.BITS) {
+      return buckets();
+    }
+    Histogram rounded = new Histogram(Distribution.BITS);
+    rounded.add(this);
+    return rounded.buckets();
+  }
+
+  /** With all the bits that it has, in order of time. */
+  public Distribution buckets() {
     long[] sorted = cells.clone();
     Arrays.sort(sorted);
     List<Distribution.Bucket> buckets = new ArrayList<>(used);
@@ -68,6 +89,31 @@ public final class Histogram {
               (bucket - shift * HALF) << shift, sorted[i] - (bucket << COUNT_BITS)));
     }
     return new Distribution(Math.min(minNs, maxNs), maxNs, buckets);
+  }
+
+  private int add(Distribution times, int theirBits) {
+    if (times.buckets().isEmpty()) {
+      return 0;
+    }
+    int grown = coarsen(theirBits);
+    minNs = Math.min(minNs, Math.max(0, times.minNs()));
+    maxNs = Math.max(maxNs, times.maxNs());
+    for (Distribution.Bucket bucket : times.buckets()) {
+      grown += count(Math.max(0, bucket.nanoseconds()), bucket.count());
+    }
+    return grown;
+  }
+
+  private int count(long value, long count) {
+    if (count <= 0) {
+      return 0;
+    }
+    int shift = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(value) - MOST_BITS);
+    long bucket = (long) shift * HALF + ((value & -stepNs(value)) >> shift);
+    int at = find(cells, bucket);
+    boolean fresh = cells[at] == 0;
+    cells[at] = bucket << COUNT_BITS | (cells[at] + count) & ~(-1L << COUNT_BITS);
+    return fresh && 2 * ++used > cells.length ? grow() : 0;
   }
 
   private int grow() {

@@ -1,5 +1,7 @@
 package dev.gpuagent.model;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The names of nested ranges as one text, outermost first and joined by "/". */
@@ -16,6 +18,15 @@ public final class RangePaths {
   public static @Nullable String outer(String path) {
     int slash = path.lastIndexOf('/');
     return slash > 0 ? path.substring(0, slash) : null;
+  }
+
+  /** The path and those of the ranges around it, outermost first. */
+  public static List<String> around(@Nullable String path) {
+    List<String> paths = new ArrayList<>();
+    for (String each = path; each != null; each = outer(each)) {
+      paths.add(0, each);
+    }
+    return paths;
   }
 
   /** The path's own name, without those around it. */

@@ -27,6 +27,12 @@ public record SiteRules(List<String> app, List<String> skip) {
     return application != null ? application : library;
   }
 
+  /** The same, spelled as in a stack trace. */
+  public @Nullable String siteOf(CallPath path) {
+    Frame site = callSite(path);
+    return site == null ? null : site.toString();
+  }
+
   /** Whether it is the program's own code. */
   public boolean isProgram(Frame frame) {
     return frame.origin() == Frame.Origin.APPLICATION

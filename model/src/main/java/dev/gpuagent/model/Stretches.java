@@ -2,6 +2,7 @@ package dev.gpuagent.model;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 
 /** When something was busy. Neighbours that lie within one bin of time become one stretch. */
@@ -12,6 +13,7 @@ public final class Stretches {
   private long[] values = new long[3];
 
   private int length;
+  private boolean mixed;
 
   /** Bins are 2 to the power {@code binShift} nanoseconds. Returns how many stretches it gained. */
   public int add(long startNs, long endNs, long busyNs, int binShift) {
@@ -35,13 +37,22 @@ public final class Stretches {
     return length == 3 ? 0 : 1;
   }
 
-  /** Returns how many stretches there are beyond the first. */
-  public int coarsen(int binShift) {
-    return coarsen(binShift, Long.MIN_VALUE, binShift);
+  /** Appends another's. They are put in order when it is next asked. */
+  public void addAll(Stretches other) {
+    if (length + other.length > values.length) {
+      values = Arrays.copyOf(values, 2 * (length + other.length));
+    }
+    System.arraycopy(other.values, 0, values, length, other.length);
+    length += other.length;
+    mixed |= other.length > 0;
   }
 
-  /** The same, with bins of another width for the stretches that end by {@code oldNs}. */
+  /**
+   * Takes wider bins for the stretches that end by {@code oldNs}. Returns how many there are beyond
+   * the first.
+   */
   public int coarsen(int binShift, long oldNs, int oldBinShift) {
+    sort();
     int before = length;
     int count = 0;
     length = 0;
@@ -53,6 +64,7 @@ public final class Stretches {
   }
 
   public List<Stretch> toList() {
+    sort();
     List<Stretch> stretches = new ArrayList<>(length / 3);
     for (int at = 0; at < length; at += 3) {
       stretches.add(new Stretch(values[at], values[at + 1], values[at + 2]));
@@ -67,5 +79,15 @@ public final class Stretches {
       count += values[at + 1] <= timeNs ? 1 : 0;
     }
     return count;
+  }
+
+  private void sort() {
+    if (mixed) {
+      mixed = false;
+      List<Stretch> all = toList();
+      all.sort(Comparator.comparingLong(Stretch::startNs));
+      length = 0;
+      all.forEach(each -> add(each.startNs(), each.endNs(), each.busyNs(), 0));
+    }
   }
 }

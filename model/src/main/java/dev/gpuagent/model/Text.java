@@ -17,16 +17,55 @@ public final class Text {
   /** Stands for whatever came after a table was full. */
   public static final String OTHERS = "(others)";
 
-  /** A UUID, an id of eight or more hexadecimal digits, or a decimal number. */
-  private static final Pattern NUMBER =
-      Pattern.compile(
-          "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|\\b\\p{XDigit}{8,}\\b|\\d+");
+  /** Stands for the numbers in names that were folded into one. */
+  public static final String ANY_NUMBER = "(n)";
+
+  private static final int ID_DIGITS = 8;
 
   private Text() {}
 
-  /** What names have in common that differ only in a number: "step #" for "step 17". */
+  /**
+   * What names have in common that differ only in a number: "step (n)" for "step 17". A word that
+   * begins with eight hexadecimal digits is a number too, with any more of them that hyphens join
+   * to it, as in a UUID.
+   */
   public static String withoutNumbers(String name) {
-    return NUMBER.matcher(name).replaceAll("#");
+    StringBuilder plain = null;
+    int copied = 0;
+    for (int at = 0; at < name.length(); at++) {
+      int end = endOfNumber(name, at);
+      if (end > at) {
+        plain =
+            (plain == null ? new StringBuilder() : plain)
+                .append(name, copied, at)
+                .append(ANY_NUMBER);
+        copied = end;
+        at = end;
+      }
+    }
+    return plain == null ? name : plain.append(name, copied, name.length()).toString();
+  }
+
+  private static int endOfNumber(String name, int from) {
+    int end =
+        from > 0 && Character.isLetterOrDigit(name.charAt(from - 1))
+            ? from
+            : endOfDigits(name, from, 16);
+    if (end - from < ID_DIGITS) {
+      return endOfDigits(name, from, 10);
+    }
+    while (name.startsWith("-", end) && endOfDigits(name, end + 1, 16) > end + 4) {
+      end = endOfDigits(name, end + 1, 16);
+    }
+    return end;
+  }
+
+  private static int endOfDigits(String name, int from, int radix) {
+    int end = from;
+    while (end < name.length() && Character.digit(name.charAt(end), radix) >= 0) {
+      end++;
+    }
+    return end;
   }
 
   /** Spells out whatever a terminal would obey instead of showing. */
@@ -38,10 +77,6 @@ public final class Text {
 
   public static String counted(long count, String one, String many) {
     return count + " " + (count == 1 ? one : many);
-  }
-
-  public static String omitted(long operations) {
-    return operations + " omitted: these operations are in the figures, but not on the timeline.";
   }
 
   /** Why something failed, without the file name that many exceptions give as their message. */

@@ -16,8 +16,8 @@ public record Budget(long bytes, IntFunction<ByteBuffer> outsideHeap) {
   /** The parts of the budget, in 64ths. */
   public enum Share {
     /** Records that wait for the device or the disk. CUDA's waiting work borrows from it. */
-    RECORDS(28),
-    RINGS(4),
+    RECORDS(32),
+    RINGS(2),
     PATHS(14),
     /** There are two: the native door's hooks fill one while the other is read. */
     MAILBOX(1),
@@ -27,8 +27,11 @@ public record Budget(long bytes, IntFunction<ByteBuffer> outsideHeap) {
     /** The most that may be borrowed: by CUPTI's buffers, and by CUDA calls that wait. */
     CUPTI_BUFFERS(14),
     CUDA_CALLS(12),
-    /** There are two: the trace's and the summary's. */
-    FEED(4);
+    /** The totals that wait for the trace, and those that wait for the summary. */
+    TRACE_FEED(6),
+    SUMMARY_FEED(3),
+    /** All that the summary and the live views add up. */
+    SUMMARY(8);
 
     private final int parts;
 

@@ -1,14 +1,24 @@
 package dev.gpuagent.recorder;
 
 import dev.gpuagent.model.BusyTime;
+import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceFound;
+import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventSink;
+import dev.gpuagent.model.EventVisitor;
+import dev.gpuagent.model.GcPause;
+import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
+import dev.gpuagent.model.totals.Folding;
+import dev.gpuagent.model.totals.TimeDetail;
+import dev.gpuagent.model.totals.TotalsTable;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
@@ -21,38 +31,75 @@ import org.jspecify.annotations.Nullable;
 public final class Feed {
   private static final int EVENT_BYTES = 48;
 
+  /**
+   * For so many bytes of its size, one instance of a range stays apart, so that a window can cut
+   * between them.
+   */
+  private static final int INSTANCE_SHARE = 4096;
+
+  /** Whether its reader writes a timeline too. */
+  boolean keepsTimeline;
+
+  final List<BusyTime> busyByDevice = new ArrayList<>();
+
   private final Lock lock;
   private final Symbols symbols;
   private final Faults faults;
-  private final int tableBytes;
-  private final int maxEvents;
-  private final int wholePathBytes;
-  final List<BusyTime> busyByDevice = new ArrayList<>();
-  private TotalsTable table;
-  private List<Event> events = new ArrayList<>();
+  private final int bytes;
+  private final boolean byThread;
+  private final Expander expander;
+  private Changes changes;
 
   // For the reader alone: what it has taken, and how far it has come with that.
-  private @Nullable Gathered taken;
-  private List<Event> outgoing = List.of();
-  private int next;
+  private @Nullable Changes taken;
   private int announcedDevices;
 
   private volatile boolean wanted;
   private volatile boolean fillingUp;
   private volatile @Nullable Thread reader;
 
-  private record Gathered(TotalsTable table, List<Event> events) {}
+  private final class Changes {
+    final Folding folding = new Folding(bytes / 4 * 3, Distribution.BITS, () -> {});
+    final TimeDetail time = new TimeDetail(bytes / 16 * 3);
+    final TotalsTable totals =
+        new TotalsTable(
+            folding,
+            symbols.paths.rules,
+            byThread,
+            time,
+            (key, startNs, endNs) -> busy(key.device()).add(startNs, endNs));
+    final Deque<Event> moments = new ArrayDeque<>();
+    int instances;
+  }
 
-  /** Paths past the first {@code wholePathBytes} of their table count under their call site. */
-  Feed(Lock lock, Symbols symbols, Faults faults, Budget budget, int wholePathBytes) {
+  /** Keeps what no table adds up. */
+  private final EventVisitor moments =
+      new EventVisitor() {
+        @Override
+        public void on(SensorInfo info) {
+          changes.moments.add(info);
+        }
+
+        @Override
+        public void on(GcPause pause) {
+          keep(pause, 4);
+        }
+
+        /** Energy needs the readings of power alone, so these are the last to be turned away. */
+        @Override
+        public void on(SensorSample sample) {
+          keep(sample, sample.quantity().compareTo(Quantity.AVERAGE_POWER) <= 0 ? 1 : 4);
+        }
+      };
+
+  Feed(Lock lock, Symbols symbols, Faults faults, int bytes, boolean byThread) {
     this.lock = lock;
     this.symbols = symbols;
     this.faults = faults;
-    this.wholePathBytes = wholePathBytes;
-    int bytes = budget.bytesFor(Budget.Share.FEED);
-    tableBytes = bytes / 4 * 3;
-    maxEvents = bytes / 4 / EVENT_BYTES;
-    table = newTable();
+    this.bytes = bytes;
+    this.byThread = byThread;
+    expander = new Expander(symbols);
+    changes = new Changes();
   }
 
   /** Waits until the time is up, much has gathered, or the recording has ended. */
@@ -71,40 +118,16 @@ public final class Feed {
    */
   public void take(EventSink sink) {
     deliver(sink);
-    TotalsTable noTotals = newTable();
-    List<Event> noEvents = new ArrayList<>();
+    Changes none = new Changes();
     lock.lock();
     try {
-      taken = new Gathered(table, events);
-      table = noTotals;
-      events = noEvents;
+      taken = changes;
+      changes = none;
       fillingUp = false;
     } finally {
       lock.unlock();
     }
     deliver(sink);
-  }
-
-  /** A reader that wants every path whole is the trace, which wants the threads too. */
-  private TotalsTable newTable() {
-    return new TotalsTable(symbols, tableBytes, wholePathBytes == Integer.MAX_VALUE);
-  }
-
-  private void deliver(EventSink sink) {
-    announceDevices(sink);
-    if (taken != null) {
-      List<Event> all = new ArrayList<>();
-      // Work comes before readings, as the energy fit goes ahead when it has the readings.
-      taken.table.emit(all::add);
-      all.addAll(taken.events);
-      outgoing = all;
-      next = 0;
-      taken = null;
-    }
-    for (; next < outgoing.size(); next++) {
-      sink.accept(outgoing.get(next));
-    }
-    outgoing = List.of();
   }
 
   /** Whether the reader should take it now, before its time. */
@@ -119,46 +142,33 @@ public final class Feed {
   }
 
   void add(Records records, int from, int to) {
-    int failedAt = from - 1;
-    for (int index = from; index < to; index++) {
+    int failedAt = from - 2;
+    for (int index = from; index < to; ) {
       try {
-        if (index == failedAt + 1 || !records.hasShapeOf(index, records, index - 1)) {
-          table.select(records, index, pathOf(records.path(index)));
-        }
-        add(records, index);
+        index = expander.expand(records, index, index + 1, changes.totals);
       } catch (RuntimeException | Error fault) {
         // It costs this record alone, unless the last one failed too, as on a full heap.
         faults.costly = fault;
-        if (failedAt >= from && failedAt == index - 1) {
+        if (failedAt == index - 1) {
           throw fault;
         }
-        failedAt = index;
+        failedAt = index++;
       }
     }
-    if (!fillingUp && table.isFillingUp()) {
+    if (!fillingUp && (changes.folding.bytes() > bytes / 8 || changes.time.isFillingUp())) {
       fillingUp = true;
       wake();
     }
   }
 
-  void addLoss(Loss.Kind kind, String reason, long count, @Nullable FlatRecord record) {
-    table.addLoss(
-        kind, reason, count, record, record == null ? PathTable.NONE : pathOf(record.path));
-  }
-
-  /** Energy needs the readings of power alone, so these are the last to be turned away. */
   void add(Event event) {
-    boolean power =
-        event instanceof SensorSample sample
-            && sample.quantity().compareTo(Quantity.AVERAGE_POWER) <= 0;
-    if (event instanceof SensorInfo || events.size() < (power ? maxEvents : maxEvents / 4)) {
-      events.add(event);
+    if (event instanceof InstanceTotals
+        && keepsTimeline
+        && changes.instances++ < bytes / INSTANCE_SHARE) {
+      changes.moments.add(event);
     } else {
-      addLoss(
-          Loss.Kind.UNRECORDED,
-          "readings and pauses that found no room while the disk stood still",
-          1,
-          null);
+      changes.totals.accept(event);
+      moments.accept(event);
     }
   }
 
@@ -169,25 +179,38 @@ public final class Feed {
     }
   }
 
-  private void add(Records records, int index) {
-    table.add(records, index);
-    if (records.isTimed(index)) {
-      long startNs = records.operationStartNs(index);
-      busy(records.device(index)).add(startNs, startNs + records.durationNs(index));
+  private void keep(Event moment, int rank) {
+    if (changes.moments.size() < bytes / 4 / EVENT_BYTES / rank) {
+      changes.moments.add(moment);
+    } else {
+      add(
+          new Loss(
+              System.nanoTime(),
+              Loss.Kind.UNRECORDED,
+              "readings and pauses that found no room while the disk stood still",
+              1));
     }
   }
 
-  private int pathOf(int path) {
-    return symbols.paths.isAmongFirst(path, wholePathBytes) ? path : symbols.paths.siteOf(path);
+  private void deliver(EventSink sink) {
+    announceDevices(sink);
+    if (taken != null) {
+      // Work comes before readings, as the energy fit goes ahead when it has the readings.
+      taken.totals.drain(sink);
+      for (; !taken.moments.isEmpty(); taken.moments.remove()) {
+        sink.accept(taken.moments.element());
+      }
+      taken = null;
+    }
   }
 
-  private BusyTime busy(int device) {
-    while (busyByDevice.size() <= device) {
-      int id = busyByDevice.size();
+  private BusyTime busy(Device device) {
+    while (busyByDevice.size() <= device.id()) {
+      Device next = symbols.devices().get(busyByDevice.size());
       busyByDevice.add(
           new BusyTime(
-              (startNs, endNs, busyNs) -> table.addDeviceBusy(id, startNs, endNs, busyNs)));
+              (startNs, endNs, busyNs) -> changes.totals.addBusy(next, startNs, endNs, busyNs)));
     }
-    return busyByDevice.get(device);
+    return busyByDevice.get(device.id());
   }
 }

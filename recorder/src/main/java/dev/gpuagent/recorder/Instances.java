@@ -55,7 +55,7 @@ public final class Instances {
   private int stepsToMark = -1;
 
   private static final class Finished {
-    final Histogram times = new Histogram();
+    final Histogram times = new Histogram(Distribution.BITS);
     final List<RangeInstance> slowest = new ArrayList<>();
     long gpuNs;
     long firstNs = Long.MAX_VALUE;
@@ -170,7 +170,7 @@ public final class Instances {
             ? instance.range
             : Text.OTHERS;
     Finished sums = finished.computeIfAbsent(range, unused -> new Finished());
-    sums.times.add(instance.gpuNs, Distribution.BITS);
+    sums.times.add(instance.gpuNs);
     sums.gpuNs += instance.gpuNs;
     sums.firstNs = Math.min(sums.firstNs, instance.startNs);
     sums.lastNs = Math.max(sums.lastNs, instance.startNs);

@@ -42,7 +42,7 @@ public final class Losses {
   Losses(Budget budget, Symbols symbols, Instances instances) {
     this.symbols = symbols;
     this.instances = instances;
-    limit = budget.bytesFor(Budget.Share.FEED) / SUM_BYTES;
+    limit = budget.bytesFor(Budget.Share.TRACE_FEED) / SUM_BYTES;
   }
 
   public void add(Loss.Kind kind, String reason, long count) {

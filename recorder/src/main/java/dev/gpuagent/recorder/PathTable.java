@@ -32,10 +32,9 @@ public final class PathTable {
 
   private static final int FRAME_BYTES = 160;
   private static final int CACHED_PATHS = 1024;
-  private static final CallPath OTHERS_PATH = new CallPath(List.of(Frame.OTHERS));
 
   private final Budget budget;
-  private final SiteRules rules;
+  final SiteRules rules;
   private final int indexSlots;
   private final int dataBytes;
   private final int maxFrames;
@@ -62,7 +61,7 @@ public final class PathTable {
   /** The same path always gets the same id. */
   public synchronized int idOf(CallPath path) {
     Frame site = rules.callSite(path);
-    int siteId = site == null ? NONE : intern(List.of(site, Frame.OTHER_STACKS), NONE, true);
+    int siteId = site == null ? NONE : intern(CallPath.of(site).frames(), NONE, true);
     if (site != null && siteId == NONE) {
       return OTHERS;
     }
@@ -72,7 +71,7 @@ public final class PathTable {
 
   CallPath get(int id) {
     if (id <= OTHERS) {
-      return id == NONE ? CallPath.NONE : OTHERS_PATH;
+      return id == NONE ? CallPath.NONE : CallPath.OTHERS;
     }
     Cached cached = cache.get(id % CACHED_PATHS);
     if (cached == null || cached.id != id) {
@@ -85,11 +84,6 @@ public final class PathTable {
   /** The path that has only this one's call site. */
   int siteOf(int id) {
     return id <= OTHERS ? id : memory().getInt(id * UNIT);
-  }
-
-  /** Whether it is among the paths that came first, which take this many bytes of the table. */
-  boolean isAmongFirst(int id, int bytes) {
-    return id * UNIT < bytes;
   }
 
   private CallPath read(int at) {

@@ -34,9 +34,6 @@ public final class Recorder {
   private static final int BATCH = 512;
   private static final int MAX_EVENTS = 8192;
 
-  /** Some two thousand stacks, which the summary's energy fit keeps apart as a report's does. */
-  private static final int SUMMARY_PATH_BYTES = 128 << 10;
-
   private static final long BUSY_PAUSE_NS = 10_000_000;
   private static final long IDLE_PAUSE_NS = 50_000_000;
   private static final long HURRIED_PAUSE_NS = 1_000_000;
@@ -46,6 +43,7 @@ public final class Recorder {
   /** A step takes milliseconds. Whoever has the lock for this long is stuck in a driver. */
   private static final long STUCK_NS = 2_000_000_000;
 
+  public final Budget budget;
   public final Symbols symbols;
   public final Faults faults;
   public final Losses losses;
@@ -79,17 +77,18 @@ public final class Recorder {
   public record Stop(long timeNs, boolean exiting) {}
 
   public Recorder(Budget budget, SiteRules rules, boolean keepsTimeline, Log log) {
+    this.budget = budget;
     faults = new Faults(log);
     Arrays.setAll(rings, i -> new RecordRing(budget.bytesFor(Budget.Share.RINGS) / RINGS));
     RecordPool pool = new RecordPool(budget);
     symbols = new Symbols(budget, rules);
-    summary = new Feed(lock, symbols, faults, budget, SUMMARY_PATH_BYTES);
+    summary = new Feed(lock, symbols, faults, budget.bytesFor(Budget.Share.SUMMARY_FEED), false);
     timeline =
         new Timeline(
             lock,
             symbols,
             pool,
-            new Feed(lock, symbols, faults, budget, Integer.MAX_VALUE),
+            new Feed(lock, symbols, faults, budget.bytesFor(Budget.Share.TRACE_FEED), true),
             keepsTimeline);
     Instances instances = new Instances(budget);
     losses = new Losses(budget, symbols, instances);

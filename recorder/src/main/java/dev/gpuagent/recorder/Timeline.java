@@ -70,6 +70,7 @@ public final class Timeline {
     this.pool = pool;
     this.rest = rest;
     this.on = on;
+    rest.keepsTimeline = on;
     backlog = new RecordQueue(pool);
     recent = new RecordQueue(pool);
     expander = new Expander(symbols);

@@ -134,9 +134,8 @@ class RecorderTest {
 
   @Test
   void aHistogramKeepsTheExtremesAndEightBitsOfTheRest() {
-    Histogram histogram = new Histogram();
-    LongStream.of(3, 255, 1000, 1001, 1004, 1_000_001)
-        .forEach(time -> histogram.add(time, Distribution.BITS));
+    Histogram histogram = new Histogram(Distribution.BITS);
+    LongStream.of(3, 255, 1000, 1001, 1004, 1_000_001).forEach(time -> histogram.add(time));
     assertThat(histogram.toDistribution())
         .isEqualTo(
             new Distribution(

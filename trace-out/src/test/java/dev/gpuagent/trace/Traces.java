@@ -3,7 +3,6 @@ package dev.gpuagent.trace;
 import dev.gpuagent.analysis.Analysis;
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.Script;
-import dev.gpuagent.model.EnergyCharge;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.SiteRules;
@@ -14,7 +13,6 @@ import dev.gpuagent.trace.perfetto.TraceWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Scripts to files, and files to profiles. */
@@ -29,12 +27,10 @@ public final class Traces {
 
   public static Path merge(Path merged, Path... inputs) throws IOException {
     try (ChunkWriter chunks = new ChunkWriter(Files.newOutputStream(merged))) {
-      List<EnergyCharge> charges = new ArrayList<>();
-      Analysis analysis = new Analysis(SiteRules.DEFAULT, charges::add);
+      Analysis analysis = new Analysis(SiteRules.DEFAULT);
       Merger merger = new Merger(chunks, analysis::begin);
       new TraceSet(List.of(inputs)).read(merger, share -> {});
-      analysis.finish();
-      merger.appendEnergy(charges);
+      merger.appendEnergy(analysis.charges());
     }
     return merged;
   }

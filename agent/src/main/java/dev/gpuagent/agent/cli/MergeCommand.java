@@ -1,7 +1,6 @@
 package dev.gpuagent.agent.cli;
 
 import dev.gpuagent.analysis.Analysis;
-import dev.gpuagent.model.EnergyCharge;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.Text;
@@ -56,12 +55,10 @@ final class MergeCommand extends BaseCommand {
   private void merge(Inputs inputs, OutputStream out) throws IOException {
     try (ChunkWriter chunks = new ChunkWriter(out)) {
       // A shared GPU's energy must be shared out anew, among the work of all its users.
-      List<EnergyCharge> charges = new ArrayList<>();
-      Analysis analysis = new Analysis(SiteRules.DEFAULT, charges::add);
+      Analysis analysis = new Analysis(SiteRules.DEFAULT);
       Merger merger = new Merger(chunks, analysis::begin);
       inputs.read(merger);
-      analysis.finish();
-      merger.appendEnergy(charges);
+      merger.appendEnergy(analysis.charges());
       summary = merger.summary();
     }
   }

@@ -1,17 +1,15 @@
 package dev.gpuagent.agent.live;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpuagent.analysis.Analysis;
-import dev.gpuagent.analysis.Profile;
-import dev.gpuagent.analysis.live.LiveTotals;
+import dev.gpuagent.analysis.LiveTotals;
+import dev.gpuagent.analysis.RecordingAnalysis;
 import dev.gpuagent.analysis.live.Snapshot;
-import dev.gpuagent.model.EnergyCharge;
-import dev.gpuagent.model.Event;
-import dev.gpuagent.model.Loss;
-import dev.gpuagent.model.SiteRules;
+import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.Latch;
 import dev.gpuagent.recorder.Log;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +35,6 @@ public final class LiveFigures {
   /** Done once all is. */
   final Latch ended = new Latch();
 
-  private final SiteRules rules;
   private final Log log;
   private final FlightDetector flight;
   private volatile Snapshot latest = Snapshot.EMPTY;
@@ -52,8 +49,7 @@ public final class LiveFigures {
   private long faults;
   private int strikes;
 
-  public LiveFigures(SiteRules rules, Log log) {
-    this.rules = rules;
+  public LiveFigures(Log log) {
     this.log = log;
     flight = new FlightDetector(this::watch, log);
   }
@@ -69,37 +65,31 @@ public final class LiveFigures {
     alwaysWatched = true;
   }
 
-  public void add(Event event) {
-    try {
-      totals().add(event, System.nanoTime());
-    } catch (RuntimeException | Error fault) {
-      faults++;
-    }
+  /** Shows this recording from now on. */
+  public void begin(Analysis analysis, RecordingAnalysis recording) {
+    guarded(() -> totals = new LiveTotals(analysis, recording));
+    recording.observe((key, more) -> guarded(() -> requireNonNull(totals).add(key, more)));
+  }
+
+  public void add(InstanceTotals more) {
+    guarded(() -> requireNonNull(totals).add(more));
   }
 
   /** Follows each lot of events. */
-  public void publish(Analysis analysis, boolean last) {
+  public void publish(boolean last) {
     long nowNs = System.nanoTime();
-    try {
-      if (last || nowNs - publishedNs >= PERIOD_NS) {
-        if (!last) {
-          flight.check();
-        }
-        LiveTotals all = totals();
-        if (!last && all.watched && nowNs - fitDueNs >= 0) {
-          fitDueNs = nowNs + MIN_FIT_PERIOD_NS;
-          if (all.guessEnergy(analysis, nowNs)) {
-            long restNs = REST_PER_FIT * (System.nanoTime() - nowNs);
-            fitDueNs = nowNs + Math.max(MIN_FIT_PERIOD_NS, Math.min(MAX_FIT_PERIOD_NS, restNs));
-          }
-        }
-        take(all, nowNs);
-        all.watched = isWatched();
-        strikes = 0;
-      }
-    } catch (RuntimeException | Error fault) {
-      faults++;
-      if (!Faults.isPassing(fault) && ++strikes == STRIKES) {
+    if (last || nowNs - publishedNs >= PERIOD_NS) {
+      Throwable fault =
+          guarded(
+              () -> {
+                if (!last) {
+                  flight.check();
+                  guessEnergy(nowNs);
+                }
+                take(nowNs);
+                strikes = 0;
+              });
+      if (fault != null && !Faults.isPassing(fault) && ++strikes == STRIKES) {
         log.warn("the live figures stand still, because " + Faults.describe(fault));
       }
     }
@@ -108,14 +98,9 @@ public final class LiveFigures {
     }
   }
 
-  /** Takes the finished analysis. */
-  public void settle(List<EnergyCharge> charges, Profile profile) {
-    try {
-      totals().settleEnergy(charges, profile.devices());
-      take(totals(), System.nanoTime());
-    } catch (RuntimeException | Error fault) {
-      faults++;
-    }
+  /** Follows the end of the analysis, which brings the rest of the energy. */
+  public void finish() {
+    guarded(() -> take(System.nanoTime()));
   }
 
   public void end() {
@@ -124,24 +109,28 @@ public final class LiveFigures {
     flight.close();
   }
 
-  private void take(LiveTotals all, long nowNs) {
-    if (faults > 0) {
-      all.add(new Loss(nowNs, Loss.Kind.FAULT, Faults.LOST, faults), nowNs);
-      faults = 0;
+  private void guessEnergy(long nowNs) {
+    if ((alwaysWatched || watchedUntilNs - nowNs > 0) && nowNs - fitDueNs >= 0) {
+      fitDueNs = nowNs + MIN_FIT_PERIOD_NS;
+      if (requireNonNull(totals).guessEnergy(nowNs)) {
+        long restNs = REST_PER_FIT * (System.nanoTime() - nowNs);
+        fitDueNs = nowNs + Math.max(MIN_FIT_PERIOD_NS, Math.min(MAX_FIT_PERIOD_NS, restNs));
+      }
     }
-    latest = all.snapshot(nowNs);
+  }
+
+  private void take(long nowNs) {
+    latest = requireNonNull(totals).snapshot(nowNs, faults);
     publishedNs = nowNs;
   }
 
-  private boolean isWatched() {
-    return alwaysWatched || watchedUntilNs - System.nanoTime() > 0;
-  }
-
-  private LiveTotals totals() {
-    if (totals == null) {
-      totals = new LiveTotals(rules);
-      totals.watched = isWatched();
+  private @Nullable Throwable guarded(Runnable action) {
+    try {
+      action.run();
+      return null;
+    } catch (RuntimeException | Error fault) {
+      faults++;
+      return fault;
     }
-    return totals;
   }
 }

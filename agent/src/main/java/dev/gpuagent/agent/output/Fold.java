@@ -1,6 +1,6 @@
 package dev.gpuagent.agent.output;
 
-import dev.gpuagent.analysis.fold.History;
+import dev.gpuagent.analysis.History;
 import dev.gpuagent.model.EventSink;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.PartSink;
@@ -33,6 +33,7 @@ final class Fold implements Closeable {
   private final long key;
   private final Deque<KeptFiles.Part> unread;
   private final int maxFileBytes;
+  private final long fitBytes;
   private long tableBytes;
   private @Nullable TraceReader reader;
   private @Nullable History history;
@@ -43,7 +44,8 @@ final class Fold implements Closeable {
     this.key = key;
     unread = new ArrayDeque<>(parts);
     this.maxFileBytes = maxFileBytes;
-    tableBytes = Math.min(maxHeapBytes, (long) HEAP_PER_DISK * maxFileBytes);
+    fitBytes = maxHeapBytes / 8 * 3;
+    tableBytes = Math.min(maxHeapBytes - fitBytes, (long) HEAP_PER_DISK * maxFileBytes);
   }
 
   /** Does some milliseconds of reading. False once there is no more to do. */
@@ -81,7 +83,7 @@ final class Fold implements Closeable {
       history = null;
       tableBytes /= 2;
       if (content.length > maxFileBytes && tableBytes >= LEAST_TABLE_BYTES) {
-        TraceReader.read(content, header -> history = new History(header, tableBytes));
+        TraceReader.read(content, header -> history = new History(header, tableBytes, fitBytes));
       }
     }
     return content;
@@ -107,7 +109,7 @@ final class Fold implements Closeable {
       throw new UncheckedIOException(new TraceException(part.target, "holds another recording"));
     }
     lastPart = header.lastPart();
-    history = history == null ? new History(header, tableBytes) : history;
+    history = history == null ? new History(header, tableBytes, fitBytes) : history;
     return history;
   }
 

@@ -9,9 +9,10 @@ import dev.gpuagent.analysis.RecordingAnalysis;
 import dev.gpuagent.analysis.findings.Chronology;
 import dev.gpuagent.model.EnergyCharge;
 import dev.gpuagent.model.Event;
+import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.ProcessInfo;
-import dev.gpuagent.model.SiteRules;
+import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.Latch;
 import dev.gpuagent.recorder.Log;
@@ -21,7 +22,6 @@ import dev.gpuagent.reports.TextReport;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -50,7 +50,7 @@ public final class SummaryThread {
   private final LiveFigures live;
   private final Faults faults;
   private final Thread thread;
-  private final List<EnergyCharge> charges = new ArrayList<>();
+  private List<EnergyCharge> charges = List.of();
   private @Nullable Analysis analysis;
   private @Nullable RecordingAnalysis recording;
 
@@ -106,15 +106,16 @@ public final class SummaryThread {
 
   private boolean begin(Supplier<ProcessInfo> process, Runnable preparation) {
     preparation.run();
-    analysis = new Analysis(SiteRules.DEFAULT, charges::add);
+    analysis = new Analysis(recorder.budget.bytesFor(Budget.Share.SUMMARY));
     recording = analysis.begin(process.get());
+    live.begin(analysis, recording);
     return false;
   }
 
   private boolean count() {
     boolean going = recorder.ending() == null;
     recorder.summary.take(this::count);
-    live.publish(requireNonNull(analysis), !going);
+    live.publish(!going);
     recorder.summary.await(going ? PERIOD_NS : 0);
     return going;
   }
@@ -123,8 +124,9 @@ public final class SummaryThread {
   private void count(Event event) {
     try {
       requireNonNull(recording).count(event);
-      live.add(event);
-      if (Chronology.needs(event)) {
+      if (event instanceof InstanceTotals instances) {
+        live.add(instances);
+      } else if (Chronology.needs(event)) {
         moments.add(event);
         if (moments.size() > MAX_MOMENTS) {
           moments.remove();
@@ -170,9 +172,9 @@ public final class SummaryThread {
   }
 
   private boolean publishAll() {
-    Profile profile = requireNonNull(analysis).result();
-    publish(profile);
-    live.settle(charges, profile);
+    charges = requireNonNull(analysis).charges();
+    publish(analysis.result());
+    live.finish();
     return false;
   }
 

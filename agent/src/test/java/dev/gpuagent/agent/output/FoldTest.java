@@ -94,7 +94,7 @@ class FoldTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"20, 0, false", "100000, 0, true", "20, 1000, true"})
+  @CsvSource({"20, 0, false", "100000, 0, true", "20, 1000, false"})
   void keysThatDoNotFitLoseDetailAndNoCount(int lines, int nameLength, boolean others)
       throws Exception {
     SimulatedRun run = new SimulatedRun(folder, 1, "disk=1m");
@@ -259,8 +259,8 @@ class FoldTest {
           line * 100_000L + random.nextInt(100_000));
     }
     long gpuNs = 1 + random.nextInt(1_000_000_000);
-    Histogram times = new Histogram();
-    times.add(gpuNs, Distribution.BITS);
+    Histogram times = new Histogram(Distribution.BITS);
+    times.add(gpuNs);
     run.add(new InstanceTotals("request", nowNs, nowNs, gpuNs, times.toDistribution()));
     run.add(new RangeInstance("request", "id" + nowNs, nowNs, nowNs + gpuNs, gpuNs));
     run.add(new MemoryLevel(GPU, nowNs, random.nextInt(1 << 30)));

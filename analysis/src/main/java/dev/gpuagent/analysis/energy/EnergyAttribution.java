@@ -214,16 +214,6 @@ public final class EnergyAttribution<K> {
     return gains;
   }
 
-  /** Tells what the epochs so far have given each key. */
-  public void settled(Settled<K> out) {
-    keys.forEach(
-        (key, energy) -> {
-          if (energy.measuredSeconds > 0) {
-            out.accept(key, fitted.withinLimit(energy), energy.measuredSeconds);
-          }
-        });
-  }
-
   /** Shares out what remains. A key that ran only outside the readings gets no share. */
   public DeviceEnergy<K> finish() {
     fitUntil(LATEST_NS);

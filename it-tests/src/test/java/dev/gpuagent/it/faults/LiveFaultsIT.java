@@ -22,7 +22,7 @@ class LiveFaultsIT {
       throws IOException {
     Path jar =
         FaultyJar.make(
-            folder, "agent/live/(Metrics|FlightEvents)|analysis/live/LiveTotals", "alwaysThrow");
+            folder, "agent/live/(Metrics|FlightEvents)|analysis/LiveTotals", "alwaysThrow");
     int port = Http.freePort();
     Launch launch =
         new Launch(folder, Stepwise.class)

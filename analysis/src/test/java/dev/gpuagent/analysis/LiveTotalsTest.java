@@ -1,17 +1,14 @@
-package dev.gpuagent.analysis.live;
+package dev.gpuagent.analysis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.gpuagent.analysis.Analysis;
-import dev.gpuagent.analysis.Profile;
-import dev.gpuagent.analysis.RecordingAnalysis;
+import dev.gpuagent.analysis.live.Snapshot;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.Distribution;
-import dev.gpuagent.model.EnergyCharge;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.Key;
@@ -28,8 +25,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Feeds a recording second by second, as the summary's thread does. */
@@ -39,28 +38,31 @@ class LiveTotalsTest {
   private static final double IDLE_WATTS = 60;
   private static final Map<String, Double> WATTS = Map.of("hot", 400.0, "cool", 150.0);
 
-  private final List<EnergyCharge> charges = new ArrayList<>();
-  private final Analysis analysis = new Analysis(SiteRules.DEFAULT, charges::add);
+  private final Analysis analysis = new Analysis(4 << 20);
   private final RecordingAnalysis recording =
       analysis.begin(new ProcessInfo(1, 0, 1, "host", "App", "0", 0, 0, SiteRules.DEFAULT));
-  private final LiveTotals live = new LiveTotals(SiteRules.DEFAULT);
+  private final LiveTotals live = new LiveTotals(analysis, recording);
   private final Random random = new Random(1);
   private final Map<String, Double> truth = new HashMap<>();
   private double counter = 1000;
   private long nowNs;
 
+  @BeforeEach
+  void observe() {
+    recording.observe(live::add);
+  }
+
   @Test
   void joulesComeWithinSecondsNeverGoDownAndEndAtTheFits() {
-    live.watched = true;
     add(new SensorInfo(DEVICE, 0, 0, 0, null));
     add(new SensorSample(DEVICE, 0, Quantity.ENERGY, counter));
     double shown = 0;
     for (int second = 1; second <= 80; second++) {
       runASecond();
       if (second % 4 == 0) {
-        live.guessEnergy(analysis, nowNs);
+        live.guessEnergy(nowNs);
       }
-      Snapshot.Row hot = row(live.snapshot(nowNs), "hot");
+      Snapshot.Row hot = row(live.snapshot(nowNs, 0), "hot");
       if (second >= 4) {
         assertThat(hot.joules())
             .isGreaterThanOrEqualTo(shown)
@@ -73,8 +75,7 @@ class LiveTotalsTest {
 
     recording.end(true);
     Profile profile = analysis.result();
-    live.settleEnergy(charges, profile.devices());
-    Snapshot last = live.snapshot(nowNs);
+    Snapshot last = live.snapshot(nowNs, 0);
     assertThat(profile.sites())
         .hasSize(2)
         .allSatisfy(
@@ -85,15 +86,45 @@ class LiveTotalsTest {
   }
 
   @Test
-  void aFitThatRevisesDownwardsLowersNoCounter() {
-    live.watched = true;
+  void whenTheTableFoldsNoCounterFallsOrLeapsAndAllAddUpToItsFigures() {
     add(new SensorInfo(DEVICE, 0, 0, 0, null));
-    IntStream.range(0, 5).forEach(second -> runASecond());
-    live.guessEnergy(analysis, nowNs);
-    Double before = row(live.snapshot(nowNs), "hot").joules();
+    add(new SensorSample(DEVICE, 0, Quantity.ENERGY, counter));
+    Map<Snapshot.Series, Snapshot.Row> before = Map.of();
+    for (int second = 1; second <= 30; second++) {
+      for (int i = 0; i < 200; i++, nowNs += 5 * MS) {
+        work(key("hot", 1, "serve/request " + nowNs), nowNs, (1 + second % 4) * MS);
+        counter += (IDLE_WATTS * 5 + (400 - IDLE_WATTS) * (1 + second % 4)) / 1000;
+        if (i % 20 == 19) {
+          add(new SensorSample(DEVICE, nowNs + 5 * MS, Quantity.ENERGY, counter));
+        }
+      }
+      live.guessEnergy(nowNs);
+      Map<Snapshot.Series, Snapshot.Row> now =
+          live.snapshot(nowNs, 0).rows().stream()
+              .collect(Collectors.toMap(Snapshot.Row::series, row -> row));
+      before.forEach(
+          (series, row) -> assertThat(now.get(series).count() - row.count()).isBetween(0L, 200L));
+      before = now;
+    }
+    recording.end(true);
+    Profile profile = analysis.result();
+    List<Snapshot.Row> rows = live.snapshot(nowNs, 0).rows();
 
-    live.settleEnergy(List.of(new EnergyCharge(1, key("hot", 1, null), 1, 0)), List.of());
-    assertThat(row(live.snapshot(nowNs), "hot").joules()).isGreaterThan(100).isEqualTo(before);
+    assertThat(profile.folded()).containsExactly("names of ranges");
+    assertThat(rows)
+        .hasSize(751)
+        .last()
+        .extracting(row -> row.series().range(), Snapshot.Row::count)
+        .containsExactly("serve/request (n)", 5250L);
+    assertThat(rows.stream().mapToLong(Snapshot.Row::gpuNs).sum()).isEqualTo(profile.gpuNs());
+    assertThat(
+            rows.stream()
+                .map(Snapshot.Row::joules)
+                .filter(Objects::nonNull)
+                .mapToDouble(joules -> joules)
+                .sum())
+        .isCloseTo(profile.sites().get(0).totals().joules(), withinPercentage(1e-6))
+        .isCloseTo(400e-9 * profile.gpuNs(), withinPercentage(2));
   }
 
   @Test
@@ -102,12 +133,12 @@ class LiveTotalsTest {
     for (int i = 0; i < readings.length; i++) {
       add(new SensorSample(DEVICE, 200 * MS * i, Quantity.ENERGY, readings[i]));
     }
-    assertThat(live.snapshot(0).boards().get(0))
+    assertThat(live.snapshot(0, 0).boards().get(0))
         .extracting(Snapshot.Board::joules, Snapshot.Board::watts)
         .containsExactly(30.0, 50.0);
 
     add(new SensorInfo(DEVICE, 0, 0, 0, "it broke"));
-    assertThat(live.snapshot(0).boards().get(0))
+    assertThat(live.snapshot(0, 0).boards().get(0))
         .extracting(Snapshot.Board::joules, Snapshot.Board::watts)
         .containsExactly(30.0, null);
   }
@@ -117,10 +148,10 @@ class LiveTotalsTest {
     for (int i = 0; i < 5000; i++) {
       work(key("k" + i % 7, random.nextInt(400), "r" + i), i * MS, 10);
     }
-    List<Snapshot.Row> rows = live.snapshot(0).rows();
+    List<Snapshot.Row> rows = live.snapshot(0, 0).rows();
 
-    assertThat(rows).hasSize(LiveTotals.MAX_SERIES + 1);
-    assertThat(rows.get(LiveTotals.MAX_SERIES).series())
+    assertThat(rows).hasSize(LiveTotals.SERIES + 1);
+    assertThat(rows.get(LiveTotals.SERIES).series())
         .isEqualTo(
             new Snapshot.Series(DEVICE, "(others)", OperationKind.KERNEL, "(others)", "(others)"));
     assertThat(rows.stream().mapToLong(Snapshot.Row::gpuNs).sum()).isEqualTo(50_000);
@@ -132,7 +163,7 @@ class LiveTotalsTest {
     for (String name : List.of("a\uD800", "a\uDC00", "b".repeat(300), "b".repeat(400))) {
       work(key(name, 1, null), 0, 10);
     }
-    assertThat(live.snapshot(0).rows())
+    assertThat(live.snapshot(0, 0).rows())
         .extracting(row -> row.series().name(), Snapshot.Row::count)
         .containsExactly(tuple("a?", 2L), tuple("b".repeat(256), 2L));
   }
@@ -165,7 +196,6 @@ class LiveTotalsTest {
 
   private void add(Event event) {
     recording.count(event);
-    live.add(event, nowNs + 100 * MS);
   }
 
   private static Key key(String kernel, int line, String range) {

@@ -1,4 +1,4 @@
-package dev.gpuagent.analysis.fold;
+package dev.gpuagent.analysis;
 
 import dev.gpuagent.analysis.energy.EnergyAttribution;
 

@@ -1,0 +1,179 @@
+package dev.gpuagent.analysis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.gpuagent.analysis.energy.EnergyGain;
+import dev.gpuagent.analysis.live.Snapshot;
+import dev.gpuagent.analysis.live.Snapshot.Series;
+import dev.gpuagent.model.InstanceTotals;
+import dev.gpuagent.model.Key;
+import dev.gpuagent.model.Loss;
+import dev.gpuagent.model.MemoryLevel;
+import dev.gpuagent.model.OperationTotals;
+import dev.gpuagent.model.Quantity;
+import dev.gpuagent.model.RangePaths;
+import dev.gpuagent.model.Text;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows a running analysis as counters. A counter must neither fall nor leap, so a series keeps its
+ * work when the table folds, and it is new work that gets coarser labels when there are too many.
+ * Not thread-safe.
+ */
+public final class LiveTotals {
+  /** Past this many, new work counts under the others of its device and kind. */
+  public static final int SERIES = 1000;
+
+  private static final int RANGES = 100;
+  private static final int LABEL_LENGTH = 256;
+
+  private final Analysis analysis;
+  private final RecordingTotals recording;
+  private final Map<Series, Counters> series = new LinkedHashMap<>();
+  private final Map<String, Snapshot.Instances> instances = new LinkedHashMap<>();
+
+  private static final class Counters {
+    long count;
+    long gpuNs;
+    long bytes;
+    @Nullable Double joules;
+    @Nullable Double watts;
+  }
+
+  public LiveTotals(Analysis analysis, RecordingAnalysis recording) {
+    this.analysis = analysis;
+    this.recording = recording.totals;
+  }
+
+  /** Takes what the table has just taken. */
+  public void add(Key key, OperationTotals more) {
+    Counters counters = countersOf(key);
+    counters.count += more.count();
+    counters.gpuNs += more.durationNs();
+    counters.bytes += more.bytes();
+  }
+
+  public void add(InstanceTotals more) {
+    String range = labelOf(more.range(), instances::containsKey, instances.size(), RANGES);
+    Snapshot.Instances known = instances.getOrDefault(range, new Snapshot.Instances(range, 0, 0));
+    instances.put(
+        range,
+        new Snapshot.Instances(
+            range, known.count() + more.times().count(), known.gpuNs() + more.gpuNs()));
+  }
+
+  /**
+   * Guesses the energy that the fit has not come to yet. That takes a fit too, unless it gives
+   * false.
+   */
+  public boolean guessEnergy(long nowNs) {
+    boolean fitted = false;
+    for (DeviceTotals device : analysis.devices.values()) {
+      fitted |= device.fit != null && device.fit.guess(nowNs);
+    }
+    return fitted;
+  }
+
+  /** Counts so many faults of the live views with those of the recording. */
+  public Snapshot snapshot(long nowNs, long faults) {
+    for (DeviceTotals device : analysis.devices.values()) {
+      if (device.fit != null) {
+        device.fit.takeGains().forEach((work, gain) -> add(work.key(), gain));
+      }
+    }
+    Map<Loss.Kind, Long> losses = new EnumMap<>(Loss.Kind.class);
+    Arrays.stream(Loss.Kind.values())
+        .forEach(kind -> losses.put(kind, kind == Loss.Kind.FAULT ? faults : 0));
+    recording.table.losses().forEach(loss -> losses.merge(loss.kind(), loss.count(), Long::sum));
+    List<Snapshot.Row> rows = new ArrayList<>();
+    series.forEach(
+        (labels, its) ->
+            rows.add(
+                new Snapshot.Row(labels, its.count, its.gpuNs, its.bytes, its.joules, its.watts)));
+    return new Snapshot(
+        nowNs,
+        rows,
+        analysis.devices.values().stream().map(this::board).toList(),
+        List.copyOf(instances.values()),
+        losses);
+  }
+
+  private void add(Key key, EnergyGain gain) {
+    Counters counters = countersOf(key);
+    counters.joules = requireNonNullElse(counters.joules, 0.0) + gain.joules();
+    counters.watts = gain.watts() != null ? gain.watts() : counters.watts;
+  }
+
+  private Snapshot.Board board(DeviceTotals device) {
+    Double read = device.power.joules();
+    DeviceSummary.Energy fitted = device.energy;
+    MemoryLevel level = recording.table.level(device.device);
+    Double used = device.power.latest(Quantity.MEMORY_USED);
+    Double utilization = device.power.latest(Quantity.UTILIZATION);
+    return new Snapshot.Board(
+        device.device,
+        device.busyNs,
+        // The fit fills in what a sensor does not see.
+        read == null || fitted == null ? read : (Double) Math.max(read, fitted.joules()),
+        device.power.watts(),
+        level == null ? null : level.bytes(),
+        used == null ? null : used.longValue(),
+        utilization == null ? null : utilization / 100);
+  }
+
+  /** Series never leave, so a key always gets the same one. */
+  private Counters countersOf(Key key) {
+    String site = label(recording.rules.siteOf(key.path()));
+    String name = label(key.name());
+    Function<String, Series> with =
+        range -> new Series(key.device(), site, key.kind(), name, range);
+    Series wanted =
+        with.apply(
+            key.range() == null
+                ? ""
+                : labelOf(
+                    key.range(),
+                    range -> series.containsKey(with.apply(range)),
+                    series.size(),
+                    SERIES));
+    if (series.size() >= SERIES && !series.containsKey(wanted)) {
+      wanted = new Series(key.device(), Text.OTHERS, key.kind(), Text.OTHERS, Text.OTHERS);
+    }
+    return series.computeIfAbsent(wanted, unused -> new Counters());
+  }
+
+  /**
+   * The finest form of a range that is known or has room. The coarser, the more of the room it may
+   * use.
+   */
+  private static String labelOf(String range, Predicate<String> isKnown, int size, int room) {
+    List<String> forms = new ArrayList<>(List.of(range, Text.withoutNumbers(range)));
+    for (String outer = RangePaths.outer(range); outer != null; outer = RangePaths.outer(outer)) {
+      forms.add(RangePaths.join(outer, Text.OTHERS));
+    }
+    for (int i = 0; i < forms.size(); i++) {
+      String label = label(RangePaths.shown(forms.get(i)));
+      if (size < room * (75 + 10 * Math.min(2, i)) / 100 || isKnown.test(label)) {
+        return label;
+      }
+    }
+    return Text.OTHERS;
+  }
+
+  /** As it will be sent, so that two names that would arrive alike share a series. */
+  private static String label(@Nullable String name) {
+    return name == null
+        ? ""
+        : new String(
+            name.substring(0, Math.min(LABEL_LENGTH, name.length())).getBytes(UTF_8), UTF_8);
+  }
+}

@@ -1,0 +1,184 @@
+package dev.gpuagent.model.totals;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.Distribution;
+import dev.gpuagent.model.Frame;
+import dev.gpuagent.model.Histogram;
+import dev.gpuagent.model.Key;
+import dev.gpuagent.model.SiteRules;
+import dev.gpuagent.model.Task;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Keeps tables of totals within a number of bytes. When they outgrow it, it gives up detail in all
+ * their keys at once, the lightest first: threads, ranges, stages, stacks, names of kernels, and
+ * only then lines. Keys that have become alike are added up, so no count, byte or nanosecond is
+ * lost.
+ */
+public final class Folding {
+  /** So many values of each detail stay until all details are down to that. */
+  private static final int FEW = 64;
+
+  private static final int LINE_BYTES = 60;
+  private static final int FEWEST_BITS = 1;
+
+  private final long maxBytes;
+  private final Runnable onFold;
+  private final KeptNames threads;
+  private final KeptNames ranges;
+  private final Kept<Task> stages;
+  private final KeptStacks stacks;
+  private final KeptNames names;
+  private final Kept<CallPath> lines;
+  private final List<Kept<?>> details;
+  private final List<TotalsTable> tables = new ArrayList<>();
+
+  // What the tables take beside the values of their keys.
+  long rowBytes;
+  long histogramBytes;
+
+  private int bits;
+  private long dueBytes;
+
+  /** Histograms start with so many bits. It runs {@code onFold} when keys may have become one. */
+  public Folding(long maxBytes, int bits, Runnable onFold) {
+    this.onFold = onFold;
+    this.maxBytes = maxBytes;
+    this.bits = bits;
+    dueBytes = maxBytes;
+    int hashBits = (int) Math.max(1024, maxBytes / 16);
+    threads = new KeptNames(hashBits, false);
+    ranges = new KeptNames(hashBits, true);
+    stages = new Kept<>(hashBits, Task.OTHERS::equals, stage -> 0);
+    stacks = new KeptStacks(hashBits);
+    names = new KeptNames(hashBits, false);
+    lines = new Kept<>(hashBits, CallPath.OTHERS::equals, line -> LINE_BYTES);
+    details = List.of(threads, ranges, stages, stacks, names);
+  }
+
+  /** About what the tables take of the heap. */
+  public long bytes() {
+    return rowBytes
+        + histogramBytes
+        + threads.bytes
+        + ranges.bytes
+        + stages.bytes
+        + stacks.bytes
+        + names.bytes
+        + lines.bytes;
+  }
+
+  /** Precedes a look at the tables. A name that came folded may have members in them yet. */
+  public void settle() {
+    if (threads.hasNewFamily || ranges.hasNewFamily || names.hasNewFamily) {
+      refold();
+      onFold.run();
+    }
+  }
+
+  void join(TotalsTable table) {
+    tables.add(table);
+  }
+
+  Histogram newHistogram() {
+    return new Histogram(bits);
+  }
+
+  /** Precedes each addition. */
+  void makeRoom() {
+    if (bytes() > dueBytes) {
+      refold();
+      while (bytes() > maxBytes / 8 * 7 && giveUpSome()) {
+        refold();
+      }
+      onFold.run();
+      // The coarsest keys may not fit, as with thousands of devices.
+      dueBytes = Math.max(maxBytes, bytes() / 32 * 33);
+    }
+  }
+
+  Row fold(Row row, SiteRules rules, long weight) {
+    Key key = row.key();
+    String range = key.range();
+    Task stage = key.stage();
+    String thread = row.thread();
+    return new Row(
+        new Key(
+            path(key.path(), rules, weight),
+            key.kind(),
+            name(key.name(), weight),
+            key.device(),
+            range == null ? null : range(range, weight),
+            stage == null ? null : requireNonNullElse(stages.keep(stage, weight), Task.OTHERS),
+            key.timing()),
+        thread == null ? null : threads.name(thread, weight));
+  }
+
+  CallPath path(CallPath path, SiteRules rules, long weight) {
+    Frame site = rules.callSite(path);
+    CallPath line =
+        site == null
+            ? CallPath.NONE
+            : site.equals(Frame.OTHERS) ? null : lines.keep(CallPath.of(site), weight);
+    if (line == null) {
+      return CallPath.OTHERS;
+    }
+    return path.isFolded() || path.equals(CallPath.NONE)
+        ? line
+        : requireNonNullElse(stacks.keep(path, weight), line);
+  }
+
+  String name(String name, long weight) {
+    return names.name(name, weight);
+  }
+
+  String range(String path, long weight) {
+    return ranges.path(path, weight);
+  }
+
+  private boolean giveUpSome() {
+    return (histogramBytes > maxBytes / 2 && coarsen())
+        || ranges.foldNumbers(FEW)
+        || (isDetailed() && giveUpDetail(FEW))
+        || (histogramBytes > maxBytes / 16 && coarsen())
+        || (isDetailed() && giveUpDetail(0))
+        || (bytes() > maxBytes / 32 * 31 && (lines.giveUp(8, 0) || giveUpDetail(0) || coarsen()));
+  }
+
+  private boolean giveUpDetail(int least) {
+    for (Kept<?> detail : details) {
+      if (detail.giveUp(4, least)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether it is worth giving up what is finer than lines. Else that would go in vain. */
+  private boolean isDetailed() {
+    long coarseBytes = lines.bytes + tables.stream().mapToLong(TotalsTable::bytesByLine).sum();
+    return bytes() - histogramBytes - coarseBytes > maxBytes / 16;
+  }
+
+  private boolean coarsen() {
+    if (bits == FEWEST_BITS) {
+      return false;
+    }
+    bits = Math.min(Distribution.BITS, bits - 1);
+    tables.forEach(table -> table.histograms().forEach(histogram -> histogram.coarsen(bits)));
+    return true;
+  }
+
+  private void refold() {
+    lines.unweigh();
+    details.forEach(Kept::unweigh);
+    tables.forEach(TotalsTable::refold);
+    lines.dropUnused();
+    details.forEach(Kept::dropUnused);
+    histogramBytes =
+        tables.stream().flatMap(TotalsTable::histograms).mapToLong(Histogram::bytes).sum();
+  }
+}

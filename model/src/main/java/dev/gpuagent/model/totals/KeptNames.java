@@ -1,0 +1,95 @@
+package dev.gpuagent.model.totals;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuagent.model.RangePaths;
+import dev.gpuagent.model.Text;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The names of threads or kernels, or the paths of ranges. Those that differ only in a number are a
+ * family, which folds as a whole. A name that is given up counts under the others of its parent.
+ */
+final class KeptNames extends Kept<String> {
+  /** Whether a family has come whose members may still be in the keys. */
+  boolean hasNewFamily;
+
+  private final boolean paths;
+
+  KeptNames(int hashBits, boolean paths) {
+    super(hashBits, name -> RangePaths.last(name).equals(Text.OTHERS), String::length);
+    this.paths = paths;
+  }
+
+  String name(String name, long weight) {
+    return keep(null, name, weight);
+  }
+
+  /** Each range around the innermost gains the weight too. */
+  String path(String path, long weight) {
+    String kept = null;
+    for (int from = 0, to; from <= path.length(); from = to + 1) {
+      to = path.indexOf('/', from);
+      to = to < 0 ? path.length() : to;
+      kept = keep(kept, path.substring(from, to), weight);
+      if (kept.endsWith(Text.OTHERS) && RangePaths.last(kept).equals(Text.OTHERS)) {
+        break;
+      }
+    }
+    return requireNonNull(kept);
+  }
+
+  /** Folds the largest families, if they have more than so many members. */
+  boolean foldNumbers(int least) {
+    Map<String, Integer> sizes = new LinkedHashMap<>();
+    for (String name : entries.keySet()) {
+      String family =
+          paths ? familyOf(RangePaths.outer(name), RangePaths.last(name)) : familyOf(null, name);
+      sizes.merge(family, family.equals(name) ? 0 : 1, Integer::sum);
+    }
+    int largest = sizes.values().stream().max(Integer::compare).orElse(0);
+    sizes.forEach(
+        (family, size) -> {
+          if (size > Math.max(least, largest / 2)) {
+            keep(family, 0);
+          }
+        });
+    return hasNewFamily;
+  }
+
+  @Override
+  boolean giveUp(int parts, int least) {
+    return foldNumbers(Math.max(1, least)) || super.giveUp(parts, least);
+  }
+
+  @Override
+  void dropUnused() {
+    super.dropUnused();
+    hasNewFamily = false;
+  }
+
+  /** A family that lacks a member's work must not be shown later on. */
+  @Override
+  int hashOf(String name) {
+    return Text.withoutNumbers(name).hashCode();
+  }
+
+  @Override
+  String copyOf(String name) {
+    hasNewFamily |= name.contains(Text.ANY_NUMBER);
+    return name;
+  }
+
+  private String keep(@Nullable String outer, String name, long weight) {
+    String own = RangePaths.join(outer, name);
+    String family = !hasNewFamily && entries.containsKey(own) ? own : familyOf(outer, name);
+    String kept = keep(entries.containsKey(family) ? family : own, weight);
+    return kept != null ? kept : requireNonNull(keep(RangePaths.join(outer, Text.OTHERS), weight));
+  }
+
+  private static String familyOf(@Nullable String outer, String name) {
+    return RangePaths.join(outer, Text.withoutNumbers(name));
+  }
+}

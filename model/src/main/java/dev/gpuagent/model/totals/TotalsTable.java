@@ -1,0 +1,353 @@
+package dev.gpuagent.model.totals;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuagent.model.Call;
+import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.CallTimes;
+import dev.gpuagent.model.CallTotals;
+import dev.gpuagent.model.Caller;
+import dev.gpuagent.model.Device;
+import dev.gpuagent.model.DeviceBusy;
+import dev.gpuagent.model.EventSink;
+import dev.gpuagent.model.EventVisitor;
+import dev.gpuagent.model.Histogram;
+import dev.gpuagent.model.InstanceTotals;
+import dev.gpuagent.model.Key;
+import dev.gpuagent.model.Loss;
+import dev.gpuagent.model.MemoryLevel;
+import dev.gpuagent.model.Operation;
+import dev.gpuagent.model.OperationTotals;
+import dev.gpuagent.model.RangeInstance;
+import dev.gpuagent.model.SiteRules;
+import dev.gpuagent.model.Stretch;
+import dev.gpuagent.model.Stretches;
+import dev.gpuagent.model.UnattributedWork;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds up the operations, calls, losses and instances of one recording, whether they come one by
+ * one or as totals. The recorder, the trace's folded parts, the summary and every report use this
+ * one table.
+ */
+public final class TotalsTable implements EventVisitor {
+  private static final int RECENT = 512;
+
+  /** Hears of the operations, under the keys that they were added to. */
+  public interface Listener {
+    void operation(Key key, long startNs, long endNs);
+
+    default void totals(Key key, OperationTotals totals) {}
+  }
+
+  private record CallKey(CallPath path, String name, @Nullable String error) {}
+
+  private record LossKey(Loss.Kind kind, String reason, Loss.@Nullable Place place) {}
+
+  /** Where the calls go that are like one. */
+  private record Recent(Call like, @Nullable Tally calls, @Nullable OperationSums operations) {}
+
+  private final Folding folding;
+  private final SiteRules rules;
+  private final boolean byThread;
+  private final @Nullable TimeDetail time;
+  private final Listener listener;
+  private final Section<Row, OperationSums> operations;
+  private final Section<CallKey, Tally> calls;
+  private final Section<LossKey, Tally> losses;
+  private final Section<String, InstanceSums> instances;
+  private final Map<Device, Stretches> busy = new LinkedHashMap<>();
+  private final Map<Device, MemoryLevel> peaks = new LinkedHashMap<>();
+  private final Map<Device, MemoryLevel> levels = new LinkedHashMap<>();
+  private @Nullable Recent[] recent = new Recent[0];
+
+  /** Without {@code time}, it keeps no times but each row's first and last. */
+  public TotalsTable(
+      Folding folding,
+      SiteRules rules,
+      boolean byThread,
+      @Nullable TimeDetail time,
+      Listener listener) {
+    this.folding = folding;
+    this.rules = rules;
+    this.byThread = byThread;
+    this.time = time;
+    this.listener = listener;
+    operations =
+        new Section<>(
+            folding,
+            400,
+            (row, weight) -> folding.fold(row, rules, weight),
+            row -> new OperationSums(row, folding));
+    calls = new Section<>(folding, 120, this::fold, key -> new Tally(key.error != null));
+    losses = new Section<>(folding, 140, this::fold, key -> new Tally(true));
+    instances = new Section<>(folding, 1000, folding::range, range -> new InstanceSums(folding));
+    folding.join(this);
+  }
+
+  @Override
+  public void accept(Call like, CallTimes times) {
+    folding.makeRoom();
+    recent = recent.length == 0 ? new Recent[RECENT] : recent;
+    int slot = System.identityHashCode(like) & (RECENT - 1);
+    Recent known = recent[slot];
+    if (known == null || !isSame(known.like, like)) {
+      known =
+          new Recent(
+              like,
+              like.sequel() ? null : callsOf(like),
+              like.operations().isEmpty() ? null : sumsOf(like.operations().get(0), like.caller()));
+      recent[slot] = known;
+    }
+    long calledNs = times.values[CallTimes.START];
+    if (known.calls != null) {
+      known.calls.count++;
+      known.calls.hostNs += times.values[CallTimes.END] - calledNs;
+    }
+    if (known.operations != null) {
+      long startNs = times.values[CallTimes.OPERATION_START];
+      folding.histogramBytes += known.operations.delays.add(startNs - calledNs);
+      add(
+          known.operations,
+          startNs,
+          times.values[CallTimes.DURATION],
+          like.operations().get(0).work().bytes());
+    }
+  }
+
+  @Override
+  public void on(Call call) {
+    folding.makeRoom();
+    if (!call.sequel()) {
+      Tally tally = callsOf(call);
+      tally.count++;
+      tally.hostNs += call.endNs() - call.startNs();
+    }
+    for (Operation operation : call.operations()) {
+      folding.makeRoom();
+      OperationSums sums = sumsOf(operation, call.caller());
+      folding.histogramBytes += sums.delays.add(operation.startNs() - call.startNs());
+      add(sums, operation.startNs(), operation.durationNs(), operation.work().bytes());
+    }
+  }
+
+  @Override
+  public void on(UnattributedWork work) {
+    folding.makeRoom();
+    Operation operation = work.operation();
+    add(
+        sumsOf(operation, null),
+        operation.startNs(),
+        operation.durationNs(),
+        operation.work().bytes());
+  }
+
+  @Override
+  public void on(OperationTotals more) {
+    folding.makeRoom();
+    OperationSums sums = operations.get(new Row(more.key(), byThread ? more.thread() : null));
+    folding.histogramBytes += sums.durations.add(more.durations()) + sums.delays.add(more.delays());
+    sums.count += more.count();
+    sums.bytes += more.bytes();
+    for (Stretch stretch : more.busy()) {
+      addTime(sums, stretch.startNs(), stretch.endNs(), stretch.busyNs());
+    }
+    listener.totals(sums.row.key(), more);
+  }
+
+  @Override
+  public void on(CallTotals more) {
+    folding.makeRoom();
+    Tally tally = calls.get(new CallKey(more.path(), more.name(), more.error()));
+    tally.count += more.count();
+    tally.hostNs += more.hostNs();
+  }
+
+  @Override
+  public void on(Loss loss) {
+    folding.makeRoom();
+    Tally tally = losses.get(new LossKey(loss.kind(), loss.reason(), loss.place()));
+    tally.count += loss.count();
+    tally.latestNs = Math.max(tally.latestNs, loss.timeNs());
+  }
+
+  @Override
+  public void on(InstanceTotals more) {
+    folding.makeRoom();
+    InstanceSums sums = instances.get(more.range());
+    folding.histogramBytes += sums.times.add(more.times());
+    sums.add(more.times().count(), more.gpuNs(), more.firstNs(), more.lastNs());
+  }
+
+  @Override
+  public void on(RangeInstance instance) {
+    folding.makeRoom();
+    instance.rankIn(instances.get(instance.range()).slowest);
+  }
+
+  @Override
+  public void on(MemoryLevel next) {
+    peaks.merge(next.device(), next, (peak, same) -> next.bytes() > peak.bytes() ? next : peak);
+    levels.merge(next.device(), next, (last, same) -> next.timeNs() >= last.timeNs() ? next : last);
+  }
+
+  /** Takes time in which the device was not known to be busy before. */
+  public void addBusy(Device device, long startNs, long endNs, long busyNs) {
+    if (time != null) {
+      keep(time, busy.computeIfAbsent(device, unused -> new Stretches()), startNs, endNs, busyNs);
+    }
+  }
+
+  public Collection<OperationSums> operations() {
+    return operations.entries.values();
+  }
+
+  public Stream<CallTotals> calls() {
+    return calls.entries.entrySet().stream().map(each -> toEvent(each.getKey(), each.getValue()));
+  }
+
+  public Stream<Loss> losses() {
+    return losses.entries.entrySet().stream().map(each -> toEvent(each.getKey(), each.getValue()));
+  }
+
+  /** By range. */
+  public Map<String, InstanceSums> instances() {
+    return instances.entries;
+  }
+
+  /** The most memory that was held on each device. */
+  public Collection<MemoryLevel> peaks() {
+    return peaks.values();
+  }
+
+  /** What was held last; null if no allocation was seen. */
+  public @Nullable MemoryLevel level(Device device) {
+    return levels.get(device);
+  }
+
+  /**
+   * Hands all over as events, which ends its use. If the sink throws, the next call goes on with
+   * the same event.
+   */
+  public void drain(EventSink sink) {
+    folding.settle();
+    levels.values().removeAll(peaks.values());
+    for (Map<Device, MemoryLevel> held : List.of(peaks, levels)) {
+      for (Iterator<MemoryLevel> all = held.values().iterator(); all.hasNext(); all.remove()) {
+        sink.accept(all.next());
+      }
+    }
+    operations.drain((row, sums) -> sink.accept(sums.toEvent()));
+    for (Device device : List.copyOf(busy.keySet())) {
+      sink.accept(new DeviceBusy(device, requireNonNull(busy.get(device)).toList()));
+      busy.remove(device);
+    }
+    calls.drain((key, tally) -> sink.accept(toEvent(key, tally)));
+    losses.drain((key, tally) -> sink.accept(toEvent(key, tally)));
+    instances.drain((range, sums) -> sums.drain(range, sink));
+  }
+
+  /** The key that such work counts under now. */
+  public Key fold(Key key) {
+    return folding.fold(new Row(key, null), rules, 0).key();
+  }
+
+  void refold() {
+    Arrays.fill(recent, null);
+    List.of(operations, calls, losses, instances).forEach(Section::refold);
+  }
+
+  Stream<Histogram> histograms() {
+    return Stream.concat(
+        operations().stream().flatMap(sums -> Stream.of(sums.durations, sums.delays)),
+        instances().values().stream().map(sums -> sums.times));
+  }
+
+  /** What its entries would take if they had no detail below the line. */
+  long bytesByLine() {
+    long rows =
+        operations().stream()
+            .map(sums -> sums.row.key())
+            .map(
+                key ->
+                    Arrays.asList(
+                        rules.callSite(key.path()), key.kind(), key.device(), key.timing()))
+            .distinct()
+            .count();
+    long lines =
+        calls.entries.keySet().stream().map(key -> rules.callSite(key.path)).distinct().count();
+    return rows * operations.entryBytes + lines * calls.entryBytes;
+  }
+
+  private Tally callsOf(Call call) {
+    return calls.get(new CallKey(call.caller().path(), call.name(), call.error()));
+  }
+
+  private OperationSums sumsOf(Operation operation, @Nullable Caller caller) {
+    return operations.get(
+        new Row(
+            Key.of(operation, caller), byThread && caller != null ? caller.thread().name() : null));
+  }
+
+  private void add(OperationSums sums, long startNs, long durationNs, long bytes) {
+    folding.histogramBytes += sums.durations.add(durationNs);
+    sums.count++;
+    sums.bytes += bytes;
+    addTime(sums, startNs, startNs + durationNs, durationNs);
+    listener.operation(sums.row.key(), startNs, startNs + durationNs);
+  }
+
+  private void addTime(OperationSums sums, long startNs, long endNs, long busyNs) {
+    sums.addTime(startNs, endNs, busyNs);
+    if (time != null) {
+      keep(time, sums.busy, startNs, endNs, busyNs);
+    }
+  }
+
+  private void keep(TimeDetail detail, Stretches stretches, long startNs, long endNs, long busyNs) {
+    if (detail.add(stretches, startNs, endNs, busyNs)) {
+      detail.coarsen(
+          Stream.concat(busy.values().stream(), operations().stream().map(sums -> sums.busy))
+              .toList());
+    }
+  }
+
+  private CallKey fold(CallKey key, long weight) {
+    return new CallKey(
+        folding.path(key.path, rules, weight),
+        folding.name(key.name, weight),
+        key.error == null ? null : folding.name(key.error, weight));
+  }
+
+  /** A place weighs as little as the work that has no time. */
+  private LossKey fold(LossKey key, long weight) {
+    Loss.Place place = key.place;
+    return new LossKey(
+        key.kind,
+        folding.name(key.reason, weight),
+        place == null
+            ? null
+            : new Loss.Place(
+                folding.path(place.path(), rules, 1), place.kind(), folding.name(place.name(), 1)));
+  }
+
+  private static CallTotals toEvent(CallKey key, Tally tally) {
+    return new CallTotals(key.path, key.name, key.error, tally.count, tally.hostNs);
+  }
+
+  private static Loss toEvent(LossKey key, Tally tally) {
+    return new Loss(tally.latestNs, key.kind, key.reason, tally.count, key.place);
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean isSame(Call one, Call other) {
+    return one == other;
+  }
+}

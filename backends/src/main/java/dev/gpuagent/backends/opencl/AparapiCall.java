@@ -6,7 +6,7 @@ import dev.gpuagent.instrumentation.calls.Handler;
 import dev.gpuagent.instrumentation.calls.Invocation;
 import org.jspecify.annotations.Nullable;
 
-/** Aparapi names every kernel "run", so the native door is told whose class it is. */
+/** Aparapi names every kernel "run", so native interception is told whose class it is. */
 final class AparapiCall implements Handler.Silent {
   @Override
   public @Nullable Exit enter(Invocation call) {

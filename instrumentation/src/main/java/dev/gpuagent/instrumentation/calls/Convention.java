@@ -2,7 +2,7 @@ package dev.gpuagent.instrumentation.calls;
 
 /** How a binding spells a call of a C function in Java. */
 public enum Convention {
-  /** JOCL and JCuda: objects that hold handles, passed to a twin whose name ends in Native. */
+  /** JOCL and JCuda: objects that hold handles, passed to a method whose name ends in Native. */
   OBJECTS,
   /** LWJGL: addresses, passed to a generic caller with the function's own address last. */
   ADDRESSES,

@@ -15,7 +15,10 @@ import java.nio.file.Path;
 public final class ChangedJar {
   private ChangedJar() {}
 
-  /** One whose Java door does not know LWJGL, so that its tests serve for the native door. */
+  /**
+   * One whose bytecode interception does not know LWJGL, so that its tests serve for native
+   * interception.
+   */
   static Path blindToLwjgl(Path jar) throws IOException {
     try (FileSystem zip = FileSystems.newFileSystem(jar)) {
       Path known = zip.getPath("gpuagent-payload/dev/gpuagent/backends/opencl/OpenClApi.classdata");

@@ -28,7 +28,7 @@ class ConstructorsIT {
       __attribute__((constructor)) static void start(void) { late_plugin_work = work; }
       """;
 
-  /** A wait for the door would end only with the agent's patience, of 10 s. */
+  /** A wait for the hooks would end only with the agent's patience, of 10 s. */
   private static final String LOOKS_UP =
       """
       #include <stdio.h>

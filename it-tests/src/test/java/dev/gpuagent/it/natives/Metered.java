@@ -2,7 +2,7 @@ package dev.gpuagent.it.natives;
 
 import dev.gpuagent.api.GpuMeter;
 
-/** Meters launches that only the native door sees, and prints the nanoseconds. */
+/** Meters launches that only native interception sees, and prints the nanoseconds. */
 public final class Metered {
   public static void main(String[] arguments) {
     Late.open();

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** When the native door opens, and what is said when it cannot. */
+/** When native interception starts, and what is said when it cannot. */
 class OpeningIT {
   private static final String SHUT = "GPU work is not recorded, as native interception is off: ";
 
@@ -41,7 +41,7 @@ class OpeningIT {
 
   @ParameterizedTest
   @CsvSource({"JOCL, plain, 200", "JOCL, asynchronous, 1", "LWJGL34_JDK25, plain, 200"})
-  void aCallThroughBothDoorsIsRecordedOnce(ClStack stack, String habit, long launches) {
+  void aCallThatBothInterceptionsSeeIsRecordedOnce(ClStack stack, String habit, long launches) {
     Result run =
         stack.launch(folder, Awkward.class, habit).agent("Native=ON", "verbose").run().succeeded();
     assertThat(run.err())
@@ -66,7 +66,7 @@ class OpeningIT {
   }
 
   @Test
-  void aMeterWaitsForTheDoor() {
+  void aMeterWaitsForTheHooks() {
     Result run =
         PoclLog.keptBy(Way.withLate(new Launch(folder, Metered.class))).agent().run().succeeded();
     assertThat(run.out()).isEqualTo(PoclLog.nanosecondsIn(folder, "add") + "\n");
@@ -118,23 +118,26 @@ class OpeningIT {
   /** NVIDIA's are held against the stand-in, which is built from their headers. */
   @Test
   void knowsSlotsAndParametersAsKhronosDoes() {
-    String table =
-        Project.read(
-            Project.ROOT.resolve(
-                "backends/src/main/java/dev/gpuagent/backends/opencl/ClFunction.java"));
+    Path sources = Project.ROOT.resolve("backends/src/main/java/dev/gpuagent/backends/opencl");
+    String tables =
+        Project.read(sources.resolve("OpenClCalls.java"))
+            + Project.read(sources.resolve("DispatchTables.java"));
     List<String> checks =
-        Pattern.compile("([A-Z]\\w+) (\\d+) (\\d+)[,\n]")
-            .matcher(table)
+        Pattern.compile("\"(cl\\w+)\", (\\d+)(?:, (\\d+))?\\)")
+            .matcher(tables)
             .results()
             .map(
                 entry ->
-                    "_Static_assert(offsetof(cl_icd_dispatch, cl%1$s) == 8 * %2$s, \"%1$s\"); table->cl%1$s(0%3$s);"
-                        .formatted(
-                            entry.group(1),
-                            entry.group(2),
-                            ", 0".repeat(Integer.parseInt(entry.group(3)) - 1)))
+                    "_Static_assert(offsetof(cl_icd_dispatch, %1$s) == 8 * %2$s, \"%1$s\");"
+                            .formatted(entry.group(1), entry.group(2))
+                        + (entry.group(3) == null
+                            ? ""
+                            : " table->%s(0%s);"
+                                .formatted(
+                                    entry.group(1),
+                                    ", 0".repeat(Integer.parseInt(entry.group(3)) - 1))))
             .toList();
-    assertThat(checks).hasSize(68);
+    assertThat(checks).hasSize(70);
     Path source =
         Project.write(
             folder.resolve("check.c"),

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The door's C, in real JVMs, under AddressSanitizer and UndefinedBehaviorSanitizer. */
+/** The agent's C, in real JVMs, under AddressSanitizer and UndefinedBehaviorSanitizer. */
 class SanitizersIT {
   @TempDir static Path built;
   private static Path jar;
@@ -38,7 +38,7 @@ class SanitizersIT {
   }
 
   @Test
-  void everyCommandIsAsTheJavaDoorSeesIt() {
+  void everyCommandIsAsBytecodeInterceptionSeesIt() {
     ClStack.LWJGL
         .launch(folder, EveryLwjglCommand.class)
         .agent("file=java.pftrace")
@@ -57,7 +57,7 @@ class SanitizersIT {
   }
 
   @Test
-  void detoursComeAndGoUnderLoad() {
+  void shadowQueuesComeAndGoUnderLoad() {
     try (Running program =
         sanitize(ClStack.JNA.launch(folder, Relay.class))
             .flags("-XX:+StartAttachListener")
@@ -77,6 +77,12 @@ class SanitizersIT {
   void cudaCallsAndForeignThreads() {
     run(new Launch(folder, Framework.User.class).onStandIn(), "");
     assertThat(Report.in(folder).whole().count("framework_kernel")).isEqualTo(18);
+  }
+
+  @Test
+  void hooksAddUpTheirCalls() {
+    run(Way.withLate(new Launch(folder, HeldUp.class)), "memory=1m");
+    assertThat(Report.in(folder).exact().count("add")).isEqualTo(HeldUp.LAUNCHES);
   }
 
   private Result run(Launch launch, String options) {

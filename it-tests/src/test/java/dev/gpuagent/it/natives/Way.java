@@ -10,7 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** The ways to a GPU that only the native door sees, each with a program that follows Stage. */
+/** The ways to a GPU that only native interception sees, each with a program that follows Stage. */
 public enum Way {
   APARAPI("WithAparapi"),
   JOGAMP("WithJogAmp"),

@@ -30,7 +30,8 @@ uint64_t machine_boot_time(void) { return boot_time; }
 
 uint64_t machine_cupti_time(uint64_t time) {
   int64_t elapsed = time - boot_time;
-  return cupti_boot_time + elapsed + (int64_t)(elapsed * scenario.cupti.clock_drift_ppm * 1e-6);
+  int64_t step = elapsed >= (int64_t)scenario.cupti.clock_step_at_ns ? scenario.cupti.clock_step_s * SECOND : 0;
+  return cupti_boot_time + elapsed + step + (int64_t)(elapsed * scenario.cupti.clock_drift_ppm * 1e-6);
 }
 
 void machine_sleep_until(uint64_t time) {

@@ -121,6 +121,9 @@ static void read_cupti(struct cupti_spec *cupti) {
   } else if (is(key, "clock")) {
     cupti->clock_offset_s = number("OFFSET_SECONDS", -1e9, 1e9);
     cupti->clock_drift_ppm = number("DRIFT_PPM", -1e5, 1e5);
+  } else if (is(key, "clock-step")) {
+    cupti->clock_step_at_ns = seconds();
+    cupti->clock_step_s = number("STEP_SECONDS", -1e6, 1e6);
   } else reject("unknown line 'cupti %s'", key);
 }
 

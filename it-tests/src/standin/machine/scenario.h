@@ -38,7 +38,8 @@ struct cupti_spec {
   bool absent, shuffle, split_runtime_ids;
   uint64_t drop_every, zero_every, late_every, extra_every, unknown_every;
   uint64_t late_ns, completion_delay_ns;
-  double clock_offset_s, clock_drift_ppm;
+  double clock_offset_s, clock_drift_ppm, clock_step_s;
+  uint64_t clock_step_at_ns;
 };
 
 struct nvml_spec {

@@ -7,18 +7,25 @@
 #include "library.h"
 
 /*
- * Follows each buffer, for Shim.java to read. A client that takes CUPTI over is given our open
- * buffers, and can free them as it would its own.
+ * Follows each buffer, for CuptiBuffers.java to read. A client that takes CUPTI over is given our
+ * open buffers, and can free them as it would its own.
  */
 struct trailer {
   struct trailer *next;
   uint64_t sequence;
   uint64_t used;
   uint8_t *buffer;
+  int surplus;
 };
 
-/* Past this much that Java has not taken, buffers are emptied and their operations counted. */
+/*
+ * Past half of this that Java has not read, launches slow down. Buffers are emptied and their
+ * operations counted only if it still grows, so a backlog that comes back at once is kept.
+ */
 static uint64_t max_waiting_bytes;
+
+/* What the threads that were launching already may add. */
+enum { SLACK_BYTES = 2 << 20 };
 
 static void *(*allocate)(size_t);
 static void (*deallocate)(void *);
@@ -27,6 +34,7 @@ static size_t buffer_bytes;
 
 static struct trailer *waiting;
 static uint64_t waiting_bytes;
+static int crowded;
 static uint64_t requested;
 static uint64_t lost_operations;
 
@@ -42,8 +50,20 @@ EXPORT void gpuagent_limit(uint64_t bytes) {
   __atomic_store_n(&max_waiting_bytes, bytes, __ATOMIC_RELAXED);
 }
 
-EXPORT uint64_t gpuagent_waiting_bytes(void) {
-  return __atomic_load_n(&waiting_bytes, __ATOMIC_RELAXED);
+EXPORT int gpuagent_is_crowded(void) { return __atomic_load_n(&crowded, __ATOMIC_RELAXED); }
+
+/* For Java to read on each launch, with no call. */
+EXPORT const int *gpuagent_crowded_flag(void) { return &crowded; }
+
+static void add_waiting(int64_t bytes) {
+  uint64_t now = __atomic_add_fetch(&waiting_bytes, bytes, __ATOMIC_RELAXED);
+  uint64_t half = __atomic_load_n(&max_waiting_bytes, __ATOMIC_RELAXED) / 2;
+  __atomic_store_n(&crowded, now > half, __ATOMIC_RELAXED);
+}
+
+static int is_full(void) {
+  return __atomic_load_n(&waiting_bytes, __ATOMIC_RELAXED) >=
+         __atomic_load_n(&max_waiting_bytes, __ATOMIC_RELAXED) + SLACK_BYTES;
 }
 
 /* Always supplies a buffer if there is memory: refusing one can crash CUPTI before 12.9. */
@@ -53,6 +73,7 @@ EXPORT void gpuagent_request(uint8_t **buffer, size_t *size, size_t *max_records
     struct trailer *trailer = (struct trailer *)(*buffer + buffer_bytes);
     trailer->sequence = __atomic_fetch_add(&requested, 1, __ATOMIC_SEQ_CST);
     trailer->buffer = *buffer;
+    trailer->surplus = is_full();
   }
   *size = *buffer ? buffer_bytes : 0;
   *max_records = 0;
@@ -76,13 +97,12 @@ EXPORT void gpuagent_complete(void *context, uint32_t stream, uint8_t *buffer, s
   if (!trailer || trailer->buffer != buffer) {
     return;
   }
-  if (__atomic_load_n(&waiting_bytes, __ATOMIC_RELAXED) >=
-      __atomic_load_n(&max_waiting_bytes, __ATOMIC_RELAXED)) {
+  if (trailer->surplus && is_full()) {
     count_as_lost(buffer, used);
     deallocate(trailer->buffer);
     return;
   }
-  __atomic_fetch_add(&waiting_bytes, buffer_bytes, __ATOMIC_RELAXED);
+  add_waiting((int64_t)buffer_bytes);
   trailer->used = used;
   trailer->next = __atomic_load_n(&waiting, __ATOMIC_RELAXED);
   while (!__atomic_compare_exchange_n(&waiting, &trailer->next, trailer, 1, __ATOMIC_RELEASE,
@@ -103,7 +123,7 @@ EXPORT struct trailer *gpuagent_take(void) {
 }
 
 EXPORT void gpuagent_release(struct trailer *trailer) {
-  __atomic_fetch_sub(&waiting_bytes, buffer_bytes, __ATOMIC_RELAXED);
+  add_waiting(-(int64_t)buffer_bytes);
   deallocate(trailer->buffer);
 }
 

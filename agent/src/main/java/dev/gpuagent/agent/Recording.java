@@ -336,7 +336,7 @@ final class Recording implements Supplier<@Nullable Session> {
     schedule.allowFor(made);
     outputs.start();
     recorder.start(
-        sink -> interception.missed.report(made),
+        () -> interception.missed.report(made),
         stop -> {
           pauses.close();
           devices.close(stop.timeNs() + SENSOR_WAIT_NS);

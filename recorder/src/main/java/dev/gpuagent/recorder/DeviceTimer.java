@@ -1,8 +1,8 @@
 package dev.gpuagent.recorder;
 
 /**
- * Finds out what a device did, and tells the {@link RecordSink}. Its methods run under the
- * recorder's lock: on the totals thread, or on one of the program's that lends a hand.
+ * Finds out what a device did, and tells the {@link RecordSink}. One thread at a time polls it: the
+ * totals thread, or one of the program's that lends a hand.
  */
 public interface DeviceTimer {
   /** What an operation is counted under if the recording ends first. */
@@ -11,11 +11,14 @@ public interface DeviceTimer {
   /** The same, if there is no room to wait for it. */
   String CROWDED_OUT = "more work was waiting for the device than the option memory= has room for";
 
-  /** Takes calls of one lane, whose work it is to time. */
-  void accept(Records records, int from, int to);
+  /**
+   * Takes calls of one lane and kind, whose work it is to time. It runs under the recorder's lock,
+   * on any thread and even during a poll, so it must not call a driver.
+   */
+  void accept(Records calls, int from, int to);
 
   /**
-   * RecordSink some thousand of the operations that have finished, without waiting for the device.
+   * Reports some thousand of the operations that have finished, without waiting for the device.
    *
    * @param hurry whether someone is waiting for {@link #isSettled}
    * @return whether it has more to do at once
@@ -25,12 +28,10 @@ public interface DeviceTimer {
   /** Whether work is under way, for which it wants to be polled often. */
   boolean isBusy();
 
-  /** Whether all work that was launched before that time has been booked. */
+  /** Whether all work that was launched before that time has been reported. */
   boolean isSettled(long timeNs);
 
-  /**
-   * RecordSink the rest, timed or not, and lets go of the driver's objects unless the JVM exits.
-   */
+  /** Reports the rest, timed or not, and lets go of the driver's objects unless the JVM exits. */
   void close(boolean exiting);
 
   /** Lets go of what a record holds that will never reach it. Runs on any thread, with no lock. */

@@ -147,7 +147,7 @@ final class Expander {
   private Operation operation() {
     return new Operation(
         new DeviceQueue(
-            symbols.devices().get(record.device), record.api, symbols.names.get(record.queue)),
+            symbols.devices().get(record.device), record.api, symbols.labels.get(record.queue)),
         new Work(
             record.kind,
             symbols.names.get(record.name),

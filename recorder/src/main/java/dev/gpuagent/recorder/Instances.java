@@ -7,7 +7,6 @@ import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.RangeInstance;
-import dev.gpuagent.model.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,30 +16,25 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Adds up the GPU time of each instance of a range. A finished one leaves only its time, and its id
- * if it is among the slowest. Only {@link #open} is for other threads than the lock's holder.
+ * if it is among the slowest. Only the public methods are for other threads than the lock's holder.
  */
 public final class Instances {
   private static final int MAX_ID_LENGTH = 128;
 
-  /** Ranges that are told apart in one period. */
-  private static final int MAX_RANGES = 100;
+  /** The sums of so many ranges, or of one period, are passed on together. */
+  private static final int RANGES_AT_ONCE = 100;
 
   private static final long PERIOD_NS = 1_000_000_000;
-  private static final long MARK_PERIOD_NS = 50_000_000;
 
   /** When room is short, one that has been idle for this long is taken to be forgotten. */
   private static final long FORGOTTEN_NS = 10_000_000_000L;
 
   /** Shared by all recordings, as a range may outlive one. */
   private static final AtomicInteger NUMBERS = new AtomicInteger();
-
-  /** Calls from before this time have all been posted. The native door posts them late. */
-  public long postedUntilNs = Long.MAX_VALUE;
 
   private final int limit;
   private final Map<Integer, OpenInstance> byNumber = new ConcurrentHashMap<>();
@@ -49,10 +43,6 @@ public final class Instances {
   private final Map<String, Finished> finished = new LinkedHashMap<>();
   private long incomplete;
   private long emittedNs = System.nanoTime();
-  private long markNs = emittedNs;
-
-  /** The steps until the rings hold nothing from before the mark; negative if there is no mark. */
-  private int stepsToMark = -1;
 
   private static final class Finished {
     final Histogram times = new Histogram(Distribution.BITS);
@@ -99,49 +89,57 @@ public final class Instances {
     }
   }
 
-  /** Some of the record's work has no time, so its instances get none. */
-  void spoil(int number) {
+  /** Some of its work has no time, so it gets none, nor do those around it. */
+  public void spoil(int number) {
     for (OpenInstance each = find(number); each != null; each = each.outer) {
       each.lacksWork = true;
     }
   }
 
-  /** Whether {@link #mark} should precede this step. */
-  boolean wantsMark() {
-    return stepsToMark < 0
-        && !released.isEmpty()
-        && (byNumber.size() > limit / 4 || System.nanoTime() - markNs > MARK_PERIOD_NS);
-  }
-
-  /** Notes the time, and how many steps will take in what the rings hold now. */
-  void mark(long nowNs, int steps) {
-    markNs = Math.min(nowNs, postedUntilNs);
-    stepsToMark = steps;
-  }
-
-  /** Follows each step. The test tells whether the back ends have booked the work before a time. */
-  void stepDone(LongPredicate isSettled, RecordSink sink) {
-    stepsToMark -= stepsToMark > 0 ? 1 : 0;
-    if (stepsToMark == 0 && isSettled.test(markNs)) {
-      stepsToMark = -1;
-      while (!released.isEmpty() && released.element().releasedNs < markNs) {
-        finish(released.remove());
+  /** An instance waits for its own calls alone, so a queue that stands still holds up no other. */
+  void beginWaiting(Records calls, int from, int to) {
+    for (int index = from; index < to; index++) {
+      for (OpenInstance each = find(calls.instance(index)); each != null; each = each.outer) {
+        each.waiting++;
       }
     }
+  }
+
+  void endWaiting(Records calls, int count, boolean[] over) {
+    for (int index = 0; index < count; index++) {
+      for (OpenInstance each = find(over[index] ? calls.instance(index) : 0);
+          each != null;
+          each = each.outer) {
+        if (--each.waiting == 0 && each.awaitsLastCall) {
+          released.add(each);
+        }
+      }
+    }
+  }
+
+  /** At the timers' close, a range that is still open is no instance yet. */
+  void endStep(boolean closed, RecordSink sink) {
+    while (!released.isEmpty() && released.element().releasedNs < sink.takenUntilNs) {
+      OpenInstance instance = released.remove();
+      instance.awaitsLastCall = instance.waiting > 0;
+      if (!instance.awaitsLastCall) {
+        finish(instance, sink);
+      }
+    }
+    if (closed) {
+      byNumber.values().stream()
+          .filter(instance -> instance.closed)
+          .toList()
+          .forEach(instance -> finish(instance, sink));
+    }
     long nowNs = System.nanoTime();
-    if (nowNs - emittedNs >= PERIOD_NS) {
+    if (closed || nowNs - emittedNs >= PERIOD_NS) {
       emittedNs = nowNs;
       if (byNumber.size() > limit / 2) {
-        forgetIdle(nowNs - FORGOTTEN_NS);
+        forgetIdle(nowNs - FORGOTTEN_NS, sink);
       }
       emit(sink);
     }
-  }
-
-  /** Follows the back ends' close. A range that is still open is no instance yet. */
-  void close(RecordSink sink) {
-    byNumber.values().stream().filter(instance -> instance.closed).toList().forEach(this::finish);
-    emit(sink);
   }
 
   private @Nullable OpenInstance find(int number) {
@@ -149,26 +147,23 @@ public final class Instances {
   }
 
   /** These are ranges that were never closed, or whose tasks never ran. */
-  private void forgetIdle(long sinceNs) {
+  private void forgetIdle(long sinceNs, RecordSink sink) {
     for (OpenInstance instance : byNumber.values()) {
       if (instance.isHeld() && instance.latestNs < sinceNs) {
         instance.lacksWork = true;
-        finish(instance);
+        finish(instance, sink);
       }
     }
   }
 
-  private void finish(OpenInstance instance) {
+  private void finish(OpenInstance instance, RecordSink sink) {
     if (byNumber.remove(instance.number) == null) {
       return;
     } else if (instance.lacksWork) {
       incomplete++;
       return;
     }
-    String range =
-        finished.size() < MAX_RANGES || finished.containsKey(instance.range)
-            ? instance.range
-            : Text.OTHERS;
+    String range = instance.range;
     Finished sums = finished.computeIfAbsent(range, unused -> new Finished());
     sums.times.add(instance.gpuNs);
     sums.gpuNs += instance.gpuNs;
@@ -178,6 +173,9 @@ public final class Instances {
         instance.isHeld() ? instance.latestNs : Math.max(instance.latestNs, instance.releasedNs);
     new RangeInstance(range, instance.id, instance.startNs, endNs, instance.gpuNs)
         .rankIn(sums.slowest);
+    if (finished.size() >= RANGES_AT_ONCE) {
+      emit(sink);
+    }
   }
 
   private void emit(RecordSink sink) {

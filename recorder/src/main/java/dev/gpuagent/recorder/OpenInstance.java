@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An instance of a range, until its work is booked. Whatever may still launch in it holds it: the
+ * An instance of a range, until its work is reported. Whatever may still launch in it holds it: the
  * range, the ranges within, and the tasks that were handed on.
  */
 public final class OpenInstance {
@@ -18,11 +18,16 @@ public final class OpenInstance {
   final @Nullable OpenInstance outer;
   volatile boolean closed;
   volatile long releasedNs;
+  volatile boolean lacksWork;
 
   // For the holder of the recorder's lock.
   long gpuNs;
   long latestNs;
-  volatile boolean lacksWork;
+
+  /** How many of its calls wait for the device, and whether it waits for nothing else. */
+  int waiting;
+
+  boolean awaitsLastCall;
 
   private final AtomicInteger holders = new AtomicInteger(1);
   private final Queue<OpenInstance> released;

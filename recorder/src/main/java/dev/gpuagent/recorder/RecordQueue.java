@@ -1,18 +1,23 @@
 package dev.gpuagent.recorder;
 
-import static dev.gpuagent.recorder.RecordPool.BLOCK_RECORDS;
-import static dev.gpuagent.recorder.Records.WORDS;
+import static dev.gpuagent.recorder.RecordPool.NONE;
 
-/** Records outside the heap, oldest first. Only the holder of the recorder's lock may use it. */
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Records outside the heap, oldest first. For one thread at a time, as is its pool. It calls
+ * nothing while it changes links, so a fault leaves it as it was.
+ */
 public final class RecordQueue {
   private final RecordPool pool;
-  private int firstBlock;
-  private int lastBlock;
-
-  /** Where in the first block the oldest record is. */
-  private int offset;
-
+  private int first = NONE;
+  private int last = NONE;
   private int size;
+
+  /** One that shares its memory with no other. */
+  public RecordQueue(Budget budget, int bytes) {
+    this(new RecordPool(budget, bytes));
+  }
 
   RecordQueue(RecordPool pool) {
     this.pool = pool;
@@ -22,55 +27,89 @@ public final class RecordQueue {
     return size;
   }
 
-  /** The records that would fit into the memory that it takes. */
-  public int footprint() {
-    return (offset + size + BLOCK_RECORDS - 1) / BLOCK_RECORDS * BLOCK_RECORDS;
+  public long bytes() {
+    return (long) size * RecordPool.SLOT_BYTES;
+  }
+
+  /** How many more records it can take. */
+  public int room() {
+    return pool.room();
   }
 
   /** Copies the oldest records, as many as there are up to {@code most}, and tells how many. */
   public int peek(Records into, int most) {
-    int count = Math.min(size, most);
-    for (int done = 0, block = firstBlock, at = offset;
-        done < count;
-        block = pool.next[block], at = 0) {
-      int some = Math.min(count - done, BLOCK_RECORDS - at);
-      pool.memory()
-          .get((block * BLOCK_RECORDS + at) * WORDS, into.words, done * WORDS, some * WORDS);
-      done += some;
-    }
-    return count;
+    return peekAfter(NONE, into, most);
   }
 
   public void drop(int count) {
-    int end = offset + count;
-    firstBlock =
-        pool.free(firstBlock, (count == size ? end + BLOCK_RECORDS - 1 : end) / BLOCK_RECORDS);
-    offset = count == size ? 0 : end % BLOCK_RECORDS;
-    size -= count;
+    remove(NONE, count, null);
   }
 
-  /** The pool must have room for them. */
-  void add(Records records, int from, int to, long nowNs) {
-    for (int done = from; done < to; ) {
-      int at = (offset + size) % BLOCK_RECORDS;
-      int block = at == 0 ? pool.take(nowNs) : lastBlock;
-      int some = Math.min(to - done, BLOCK_RECORDS - at);
-      pool.memory()
-          .put((block * BLOCK_RECORDS + at) * WORDS, records.words, done * WORDS, some * WORDS);
-      // Linked only now, so that a fault leaves the queue as it was.
-      if (size == 0) {
-        firstBlock = block;
-      } else if (at == 0) {
-        pool.next[lastBlock] = block;
-      }
-      lastBlock = block;
-      done += some;
-      size += some;
+  /** There must be room, as for the next. */
+  public void add(FlatRecord record) {
+    pool.single.set(0, record);
+    add(pool.single, 0, 1, 0);
+  }
+
+  public void add(Records records, int from, int to, long nowNs) {
+    if (from == to) {
+      return;
     }
+    int end = pool.write(records, from, to, nowNs);
+    if (last == NONE) {
+      first = pool.firstFree;
+    } else {
+      pool.next[last] = pool.firstFree;
+    }
+    pool.firstFree = pool.next[end];
+    pool.next[end] = NONE;
+    pool.used += to - from;
+    last = end;
+    size += to - from;
+  }
+
+  /** The cursor is one that {@link #remove} gave, or NONE for the start. */
+  int peekAfter(int cursor, Records into, int most) {
+    return pool.read(cursor == NONE ? first : pool.next[cursor], into, most);
+  }
+
+  /**
+   * Goes past so many records after the cursor, takes out the chosen ones or else all, and gives
+   * the cursor for those that follow.
+   */
+  int remove(int cursor, int count, boolean @Nullable [] chosen) {
+    int[] next = pool.next;
+    int kept = cursor;
+    int freed = NONE;
+    for (int i = 0, slot = kept == NONE ? first : next[kept]; i < count; i++) {
+      int following = next[slot];
+      if (chosen != null && !chosen[i]) {
+        kept = slot;
+      } else {
+        if (kept == NONE) {
+          first = following;
+        } else {
+          next[kept] = following;
+        }
+        if (freed == NONE) {
+          next[slot] = pool.firstFree;
+          pool.firstFree = slot;
+        } else {
+          next[slot] = next[freed];
+          next[freed] = slot;
+        }
+        freed = slot;
+        last = following == NONE ? kept : last;
+        pool.used--;
+        size--;
+      }
+      slot = following;
+    }
+    return kept;
   }
 
   /** Since about when the oldest record has waited. There must be one. */
   long oldestNs() {
-    return pool.takenNs[firstBlock];
+    return pool.writtenNs(first);
   }
 }

@@ -10,6 +10,9 @@ final class RecordRing {
   static final int FULL = -1;
   static final int CLOSED = -2;
 
+  /** The most records that one fault can cost. */
+  private static final int RUN = 512;
+
   final int capacity;
   private final AtomicInteger written = new AtomicInteger();
   private volatile int taken;
@@ -56,19 +59,16 @@ final class RecordRing {
     return written.get() - taken;
   }
 
-  /**
-   * Hands over the oldest records, and none twice, even after a fault. For one thread at a time.
-   */
+  /** Hands over the oldest, and none twice, even after a fault. For one thread at a time. */
   @SuppressWarnings("NonAtomicVolatileUpdate")
   void drain(int most, Reader reader) {
-    int end = Math.min(capacity, readAt + Math.min(most, size()));
-    for (int from = readAt, to; from < end; from = to) {
-      to = records.endOfRun(from, end);
+    for (int left = most, count; left > 0; left -= count) {
+      count = records.endOfRun(readAt, Math.min(capacity, readAt + Math.min(left, RUN))) - readAt;
       try {
-        reader.take(records, from, to);
+        reader.take(records, readAt, readAt + count);
       } finally {
-        readAt = to == capacity ? 0 : to;
-        taken += to - from;
+        readAt = (readAt + count) % capacity;
+        taken += count;
       }
     }
   }

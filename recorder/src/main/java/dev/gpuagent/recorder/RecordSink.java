@@ -5,12 +5,14 @@ import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.StackSample;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where every record ends up: in the summary's totals, and on the timeline or in the trace's
- * totals. Only the holder of the recorder's lock may use it.
+ * totals. Any thread may use it. Its lock is never held across a call to a driver, or any I/O.
  */
 public final class RecordSink {
   /** Past this many, the oldest is taken to be forgotten, and its time is absent. */
@@ -20,37 +22,43 @@ public final class RecordSink {
   public final Faults faults;
   public final Instances instances;
   public final Losses losses;
-  private final RecordPool pool;
-  private final Timeline timeline;
-  private final Feed summary;
-  private final Feeders feeders;
-  private final int ringRecords;
+  final Lock lock;
+  final RecordPool pool;
+  final Timeline timeline;
+  final Feed summary;
+  final Feeders feeders = new Feeders();
+
+  /** How many calls all timers hold. */
+  volatile int waiting;
+
+  /** How many they have let go of. */
+  volatile long released;
+
+  /** The calls that ended before this time have all left their rings. */
+  volatile long takenUntilNs = Long.MIN_VALUE;
+
   private final Records single = new Records(1);
   private final List<Stopwatch> stopwatches = new ArrayList<>();
   private final AtomicLong operations = new AtomicLong();
-
-  /** Operations that were heard of by another way than a ring. Whoever hears of one adds it. */
-  public long announced;
+  private @Nullable Throwable faultHeeded;
+  private long gapsHeeded;
 
   RecordSink(
+      Lock lock,
       Symbols symbols,
       Faults faults,
+      Budget budget,
       RecordPool pool,
       Timeline timeline,
-      Feed summary,
-      Feeders feeders,
-      Instances instances,
-      Losses losses,
-      int ringRecords) {
-    this.instances = instances;
-    this.losses = losses;
+      Feed summary) {
+    this.lock = lock;
     this.symbols = symbols;
     this.faults = faults;
     this.pool = pool;
     this.timeline = timeline;
     this.summary = summary;
-    this.feeders = feeders;
-    this.ringRecords = ringRecords;
+    instances = new Instances(budget);
+    losses = new Losses(budget, symbols, instances);
   }
 
   /** Takes records that are as complete as they will ever be. Either all are timed, or none is. */
@@ -58,97 +66,136 @@ public final class RecordSink {
     if (from == to) {
       return;
     }
+    lock.lock();
     try {
-      timeline.add(records, from, to);
-    } finally {
-      summary.add(records, from, to);
-    }
-    feeders.note(records.thread(to - 1));
-    if (records.isTimed(from)) {
-      operations.lazySet(operations.get() + to - from);
-      instances.add(records, from, to);
-      for (int i = 0; i < stopwatches.size(); i++) {
-        stopwatches.get(i).add(records, from, to);
+      try {
+        timeline.add(records, from, to);
+      } finally {
+        summary.add(records, from, to);
       }
+      feeders.note(records.thread(to - 1));
+      if (records.isTimed(from)) {
+        operations.lazySet(operations.get() + to - from);
+        instances.add(records, from, to);
+        for (int i = 0; i < stopwatches.size(); i++) {
+          stopwatches.get(i).add(records, from, to);
+        }
+      }
+    } finally {
+      lock.unlock();
     }
   }
 
   public void add(FlatRecord record) {
-    single.set(0, record);
-    add(single, 0, 1);
+    lock.lock();
+    try {
+      single.set(0, record);
+      add(single, 0, 1);
+    } finally {
+      lock.unlock();
+    }
   }
 
-  /** Takes a call whose operation has no time. */
+  /** Takes a call with the operation of another record, which cannot have begun before it. */
+  public void add(FlatRecord call, FlatRecord operation) {
+    call.kind = operation.kind;
+    call.name = operation.name;
+    call.bytes = operation.bytes;
+    call.device = operation.device;
+    call.queue = operation.queue;
+    call.timing = operation.timing;
+    call.attributes = operation.attributes;
+    call.operationStartNs = Math.max(call.startNs, operation.operationStartNs);
+    call.durationNs = operation.durationNs;
+    call.timed = true;
+    System.arraycopy(operation.sizes, 0, call.sizes, 0, call.sizes.length);
+    add(call);
+  }
+
+  /** Takes a call that came through a ring, and whose operation has no time. */
   public void addUntimed(FlatRecord record, String reason) {
+    record.counted = true;
     add(record);
-    lose(Loss.Kind.UNTIMED, reason, 1, record);
+    losses.add(Loss.Kind.UNTIMED, reason, 1, record);
   }
 
-  public void lose(Loss.Kind kind, String reason, long count, @Nullable FlatRecord record) {
-    if (record != null) {
-      record.counted = true;
-    } else if (kind.countsOperations()) {
-      announced -= count;
-    }
-    losses.add(kind, reason, count, record);
+  /** How many calls wait for the device. */
+  public int waiting() {
+    return waiting;
   }
 
-  public void drop(String reason, long count) {
-    losses.add(Loss.Kind.DROPPED, reason, count);
+  /** How many more can. */
+  public int room() {
+    return pool.limit() - waiting;
   }
 
-  void spoilStopwatches() {
-    stopwatches.forEach(Stopwatch::spoil);
-  }
-
-  public RecordQueue newQueue() {
-    return new RecordQueue(pool);
-  }
-
-  /**
-   * Keeps records until their work is done, at the timeline's expense if need be. False if it
-   * cannot.
-   */
-  public boolean hold(Records records, int from, int to, RecordQueue queue) {
-    boolean room = timeline.makeRoom(to - from);
-    if (room) {
-      queue.add(records, from, to, 0);
-    }
-    return room;
-  }
-
-  /** How many records may be held, so that those still in the rings will find room too. */
-  public int maxHeld() {
-    return pool.limit() - ringRecords;
-  }
-
-  /** Takes what a back end holds elsewhere off the room for records, until the next call. */
+  /** Takes what a timer holds elsewhere off the room for records, until the next call. */
   public void lend(long bytes) {
     pool.lend(bytes);
   }
 
-  /** How many operations were timed so far. Any thread may ask. */
+  /** The timers have been given all calls that ended before this time. */
+  public long takenUntilNs() {
+    return takenUntilNs;
+  }
+
+  /** How many operations were timed so far. */
   public long operations() {
     return operations.get();
   }
 
   void add(Event event) {
-    if (event instanceof StackSample sample) {
-      timeline.samples.add(sample);
-    } else {
-      summary.add(event);
-      timeline.rest.add(event);
-    }
+    locked(
+        () -> {
+          if (event instanceof StackSample sample) {
+            timeline.samples.add(sample);
+          } else {
+            summary.add(event);
+            timeline.rest.add(event);
+          }
+        });
+  }
+
+  /** Follows each poll of the timers, and their close. */
+  void endStep(boolean closed) {
+    locked(
+        () -> {
+          timeline.tick();
+          timeline.samples.decide(summary.busyByDevice, closed);
+          instances.endStep(closed, this);
+          Throwable fault = faults.costly;
+          long gaps = losses.gaps();
+          if (!Objects.equals(fault, faultHeeded) || gaps != gapsHeeded) {
+            stopwatches.forEach(Stopwatch::spoil);
+            faultHeeded = fault;
+            gapsHeeded = gaps;
+          }
+          for (Loss loss; (loss = losses.next()) != null; ) {
+            add(loss);
+          }
+        });
   }
 
   void start(Stopwatch stopwatch) {
-    if (stopwatches.size() >= MAX_STOPWATCHES) {
-      stopwatches.remove(0).spoil();
-    }
-    stopwatches.add(stopwatch);
+    locked(
+        () -> {
+          if (stopwatches.size() >= MAX_STOPWATCHES) {
+            stopwatches.remove(0).spoil();
+          }
+          stopwatches.add(stopwatch);
+        });
   }
 
   void stop(Stopwatch stopwatch) {
-    stopwatches.remove(stopwatch);
+    locked(() -> stopwatches.remove(stopwatch));
+  }
+
+  void locked(Runnable action) {
+    lock.lock();
+    try {
+      action.run();
+    } finally {
+      lock.unlock();
+    }
   }
 }

@@ -6,42 +6,30 @@ import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.SiteRules;
-import dev.gpuagent.model.StackSample;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
-import java.util.Queue;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.LongPredicate;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes records from the program's threads through the back ends into the {@link RecordSink}. A
- * thread of its own does that, with no I/O and no analysis. Where it falls behind, the thread that
- * posts does one step of the work.
+ * Takes records from the program's threads through the timers into the {@link RecordSink}. A thread
+ * of its own does that, with no I/O and no analysis. Where it falls behind, the thread that posts
+ * does a share of the work, so no record is ever turned away.
  */
-@SuppressWarnings("EnumOrdinal") // As an index.
 public final class Recorder {
-  private static final String HELD_UP = "a driver held the agent up";
   private static final int RINGS = 8;
-  private static final int BATCH = 512;
-  private static final int MAX_EVENTS = 8192;
 
   private static final long BUSY_PAUSE_NS = 10_000_000;
   private static final long IDLE_PAUSE_NS = 50_000_000;
   private static final long HURRIED_PAUSE_NS = 1_000_000;
-  private static final long TURN_PAUSE_NS = 50_000;
   private static final long DEVICE_WAIT_NS = 900_000_000;
-
-  /** A step takes milliseconds. Whoever has the lock for this long is stuck in a driver. */
-  private static final long STUCK_NS = 2_000_000_000;
 
   public final Budget budget;
   public final Symbols symbols;
@@ -49,29 +37,23 @@ public final class Recorder {
   public final Losses losses;
   public final RecordSink sink;
   public final Timeline timeline;
-  public final Feeders feeders = new Feeders();
+  public final Feeders feeders;
 
   /** Everything, as totals. */
   public final Feed summary;
 
-  private final ReentrantLock lock = new ReentrantLock(true);
   private final RecordRing[] rings = new RecordRing[RINGS];
-  private final AtomicReferenceArray<@Nullable DeviceTimer> backends =
-      new AtomicReferenceArray<>(Api.values().length);
-  private final Queue<Event> events = new ArrayBlockingQueue<>(MAX_EVENTS);
-  private long gapsHeeded;
+  private final Map<Api, DeviceTimer> timers = new ConcurrentHashMap<>();
+  private final AtomicLong steps = new AtomicLong();
+  private final Turn turn;
   private final RecordRing.Reader router = this::route;
-  private Consumer<RecordSink> missedCalls = unused -> {};
-
-  private final FlatRecord record = new FlatRecord();
+  private final FlatRecord routed = new FlatRecord();
+  private Runnable eachStep = () -> {};
   private @Nullable Thread thread;
+  private volatile long postedUntilNs = Long.MAX_VALUE;
   private volatile @Nullable Stop stop;
-  private volatile boolean stuck;
-
+  private volatile boolean closed;
   private volatile boolean ended;
-  private boolean closed;
-  private final LongPredicate settled = this::isSettled;
-  private @Nullable Throwable heeded;
 
   /** When the recording was asked to end, and whether that is because the JVM exits. */
   public record Stop(long timeNs, boolean exiting) {}
@@ -80,7 +62,8 @@ public final class Recorder {
     this.budget = budget;
     faults = new Faults(log);
     Arrays.setAll(rings, i -> new RecordRing(budget.bytesFor(Budget.Share.RINGS) / RINGS));
-    RecordPool pool = new RecordPool(budget);
+    Lock lock = new ReentrantLock();
+    RecordPool pool = new RecordPool(budget, budget.bytesFor(Budget.Share.RECORDS));
     symbols = new Symbols(budget, rules);
     summary = new Feed(lock, symbols, faults, budget.bytesFor(Budget.Share.SUMMARY_FEED), false);
     timeline =
@@ -90,38 +73,30 @@ public final class Recorder {
             pool,
             new Feed(lock, symbols, faults, budget.bytesFor(Budget.Share.TRACE_FEED), true),
             keepsTimeline);
-    Instances instances = new Instances(budget);
-    losses = new Losses(budget, symbols, instances);
-    sink =
-        new RecordSink(
-            symbols,
-            faults,
-            pool,
-            timeline,
-            summary,
-            feeders,
-            instances,
-            losses,
-            RINGS * rings[0].capacity + BATCH);
+    sink = new RecordSink(lock, symbols, faults, budget, pool, timeline, summary);
+    losses = sink.losses;
+    feeders = sink.feeders;
+    turn = new Turn(() -> steps.get() + sink.operations());
   }
 
   /**
    * Starts its thread.
    *
-   * @param door books the calls that it could not record, whenever it is asked
-   * @param lastReadings runs at a stop once the back ends are closed, and may still offer events
+   * @param missedCalls reports the losses that could only be counted where they happened
+   * @param lastReadings runs at a stop once the timers are closed, and may still offer events
    */
-  public void start(Consumer<RecordSink> door, Consumer<Stop> lastReadings) {
-    missedCalls = door;
+  public void start(Runnable missedCalls, Consumer<Stop> lastReadings) {
+    eachStep = missedCalls;
     thread = OwnThreads.create("gpuagent-totals", () -> run(lastReadings));
     thread.start();
   }
 
-  public void add(Api api, DeviceTimer backend) {
-    backends.set(api.ordinal(), backend);
+  /** It takes the place of any that the API has, which gets no more calls once this returns. */
+  public void add(Api api, DeviceTimer timer) {
+    sink.locked(() -> timers.put(api, timer));
   }
 
-  /** From any thread that does not hold the lock. The record is the caller's again afterwards. */
+  /** From any thread. The record is the caller's again afterwards. */
   public void post(FlatRecord posted) {
     Thread poster = Thread.currentThread();
     long id = Feeders.idOf(poster);
@@ -129,74 +104,74 @@ public final class Recorder {
       feeders.note(id, poster);
     }
     RecordRing ring = rings[(int) (id % RINGS)];
-    int waiting = ring.offer(posted);
-    while (waiting == RecordRing.FULL && lendHand()) {
-      waiting = ring.offer(posted);
+    int waiting;
+    while ((waiting = ring.offer(posted)) == RecordRing.FULL) {
+      empty(ring);
     }
-    if (waiting < 0) {
-      turnAway(posted, waiting == RecordRing.FULL);
-    } else if (waiting == ring.capacity / 4) {
+    if (waiting == ring.capacity / 2) {
       LockSupport.unpark(thread);
+    } else if (waiting == RecordRing.CLOSED) {
+      // A call that ends after the recording is no loss.
+      posted.counted = true;
+      if (posted.awaitsWork) {
+        requireNonNull(timers.get(posted.api)).abandon(posted);
+      }
     }
+  }
+
+  /** For native interception, which posts late: all calls that ended before this time are in. */
+  public void postedUntil(long timeNs) {
+    postedUntilNs = timeNs;
   }
 
   /** Takes a reading, a pause or a sample, from any thread. */
   public void offer(Event event) {
-    if (!events.offer(event) && !(event instanceof StackSample)) {
-      losses.add(Loss.Kind.UNRECORDED, HELD_UP, 1);
-    }
+    sink.add(event);
   }
 
-  /** Does one step of the totals thread's work, after any that is under way. False if it cannot. */
+  /** Whether a call that is posted now can wait for its work. It makes room if it can. */
+  public boolean hasRoom() {
+    for (boolean isShort = false; sink.room() <= RINGS * rings[0].capacity && !fitsWithRings(); ) {
+      long before = sink.released;
+      if (isShort || !lendHand()) {
+        return false;
+      }
+      isShort = sink.released - before < rings[0].capacity;
+    }
+    return true;
+  }
+
+  /** Sees to it that a step of the totals thread's work is done. False if that is not possible. */
   public boolean lendHand() {
-    if (faults.hasStopped() || lock.isHeldByCurrentThread()) {
-      return false;
-    }
-    boolean held = false;
-    try {
-      Faults.requireStack();
-      held = awaitLock(stuck ? 0 : STUCK_NS);
-      if (held) {
-        step(false);
+    return lendHand(true);
+  }
+
+  /**
+   * Has the timers hurry until a condition holds, which is tested in their turn. False if the time
+   * or the recording ran out.
+   */
+  public boolean hurryUntil(BooleanSupplier condition, long deadlineNs) {
+    while (!closed && !faults.hasStopped()) {
+      if (turn.tryTo(true, () -> hurry(condition) && !closed)) {
+        return true;
+      } else if (System.nanoTime() - deadlineNs > 0) {
+        break;
       }
-      return held && !closed;
-    } catch (RuntimeException | Error fault) {
-      faults.costly = held ? fault : faults.costly;
-      return false;
-    } finally {
-      if (held) {
-        lock.unlock();
-      }
+      LockSupport.parkNanos(HURRIED_PAUSE_NS);
     }
+    return false;
   }
 
   public void start(Stopwatch stopwatch) {
-    if (awaitLock(STUCK_NS)) {
-      try {
-        sink.start(stopwatch);
-      } finally {
-        lock.unlock();
-      }
-    } else {
-      stopwatch.spoil();
-    }
+    // What was lost before must not spoil it.
+    lendHand(true);
+    sink.start(stopwatch);
   }
 
-  /** Waits until all that a stopped stopwatch should count is booked. False if time ran out. */
+  /** Waits until a stopped stopwatch has all that it should count. False if time ran out. */
   public boolean settle(Stopwatch stopwatch, long deadlineNs) {
-    boolean settled = false;
-    for (boolean over = false; !over && awaitLock(deadlineNs - System.nanoTime()); ) {
-      try {
-        settled = !closed && hurry(stopwatch.stopNs());
-        over = settled || closed || faults.hasStopped() || System.nanoTime() - deadlineNs > 0;
-        if (over) {
-          sink.stop(stopwatch);
-        }
-      } finally {
-        lock.unlock();
-      }
-      LockSupport.parkNanos(over ? 0 : HURRIED_PAUSE_NS);
-    }
+    boolean settled = hurryUntil(() -> isSettled(stopwatch.stopNs()), deadlineNs);
+    sink.stop(stopwatch);
     return settled;
   }
 
@@ -224,8 +199,7 @@ public final class Recorder {
       return List.of();
     }
     long lost =
-        sink.announced
-            + losses.expected()
+        losses.expected()
             + Arrays.stream(rings).mapToLong(RecordRing::operations).sum()
             - accounted;
     Loss fault = new Loss(System.nanoTime(), Loss.Kind.FAULT, reason, 1);
@@ -236,13 +210,21 @@ public final class Recorder {
 
   private void run(Consumer<Stop> lastReadings) {
     try {
+      persist(this::stepAndPause);
+      Stop request = stop == null ? new Stop(System.nanoTime(), false) : stop;
+      stop = request;
       persist(
           () -> {
-            OwnThreads.pause(stop == null ? locked(this::stepAndPause) : 0);
-            return stop == null;
+            hurryUntil(() -> isSettled(request.timeNs), request.timeNs + DEVICE_WAIT_NS);
+            return false;
           });
-      stop = stop == null ? new Stop(System.nanoTime(), false) : stop;
-      finish(requireNonNull(stop), lastReadings);
+      persist(() -> turn.take(() -> close(request)));
+      persist(
+          () -> {
+            lastReadings.accept(request);
+            return false;
+          });
+      persist(() -> !turn.take(this::endStep));
     } finally {
       ended = true;
       summary.wake();
@@ -254,163 +236,139 @@ public final class Recorder {
     faults.persist("recording stopped", true, step);
   }
 
-  private long stepAndPause() {
+  private boolean stepAndPause() {
     long before = sink.operations();
-    if (step(false)) {
-      return 0;
+    boolean atOnce = turn.take(() -> step(false));
+    if (!atOnce && stop == null) {
+      boolean busy =
+          sink.operations() > before || timers.values().stream().anyMatch(DeviceTimer::isBusy);
+      OwnThreads.pause(busy ? BUSY_PAUSE_NS : IDLE_PAUSE_NS);
     }
-    return sink.operations() > before || anyBackend(DeviceTimer::isBusy)
-        ? BUSY_PAUSE_NS
-        : IDLE_PAUSE_NS;
-  }
-
-  private void finish(Stop request, Consumer<Stop> lastReadings) {
-    persist(
-        () -> {
-          boolean settled = locked(() -> hurry(request.timeNs));
-          OwnThreads.pause(settled ? 0 : HURRIED_PAUSE_NS);
-          return !settled && System.nanoTime() - request.timeNs < DEVICE_WAIT_NS;
-        });
-    persist(() -> locked(() -> close(request)));
-    persist(
-        () -> {
-          lastReadings.accept(request);
-          return false;
-        });
-    persist(() -> !locked(this::takeEvents));
+    return stop == null;
   }
 
   private boolean close(Stop request) {
     Arrays.stream(rings).forEach(RecordRing::close);
-    hurry(request.timeNs);
+    hurry(() -> false);
     closed = true;
-    anyBackend(
-        backend -> {
-          backend.close(request.exiting);
-          return false;
-        });
-    sink.instances.close(sink);
+    timers.values().forEach(timer -> timer.close(request.exiting));
     return false;
   }
 
-  /** Takes in all that was posted so far, and tells whether the work before that time is booked. */
-  private boolean hurry(long timeNs) {
-    int steps = stepsToDrain() + 1;
-    while (steps > 0 && step(true)) {
-      steps--;
+  /** Only where finished work takes the room is it worth waiting for another's poll. */
+  private void empty(RecordRing ring) {
+    Faults.requireStack();
+    if (!lendHand(false) && !drain(ring, false) && !lendHand(true)) {
+      drain(ring, true);
     }
-    return isSettled(timeNs);
   }
 
-  private int stepsToDrain() {
-    return Arrays.stream(rings).mapToInt(RecordRing::size).max().orElse(0) / BATCH + 1;
-  }
-
-  private boolean isSettled(long timeNs) {
-    return !anyBackend(backend -> !backend.isSettled(timeNs));
-  }
-
-  /** A bounded share of the work. Tells whether more is waiting. */
-  private boolean step(boolean hurry) {
-    stuck = false;
-    if (closed) {
+  private boolean lendHand(boolean patient) {
+    // The step that is under way may have passed the caller's records by, but the next will not.
+    long enough = steps.get() + 2;
+    try {
+      Faults.requireStack();
+      return !faults.hasStopped()
+          && turn.tryTo(patient, () -> steps.get() >= enough ? !closed : stepForProgram());
+    } catch (RuntimeException | Error beforeAnyChange) {
       return false;
     }
-    boolean more = false;
-    timeline.tick();
-    if (sink.instances.wantsMark()) {
-      sink.instances.mark(System.nanoTime(), stepsToDrain());
+  }
+
+  private boolean stepForProgram() {
+    try {
+      step(false);
+      return !closed;
+    } catch (RuntimeException | Error fault) {
+      faults.costly = fault;
+      return false;
     }
+  }
+
+  private boolean fitsWithRings() {
+    int room = sink.room();
     for (RecordRing ring : rings) {
-      if (ring.size() > 0) {
-        ring.drain(BATCH, router);
-        more |= ring.size() >= (hurry ? 1 : BATCH / 4);
-      }
+      room -= ring.size();
     }
-    for (int api = 0; api < backends.length(); api++) {
-      DeviceTimer backend = backends.get(api);
-      more |= backend != null && backend.poll(hurry);
-    }
-    takeEvents();
-    sink.instances.stepDone(settled, sink);
-    return more;
+    return room > 0;
   }
 
-  private void route(Records records, int from, int to) {
-    DeviceTimer backend = backendOf(records.get(from, record));
-    if (backend != null) {
-      backend.accept(records, from, to);
-    } else if (record.untimedBecause == 0) {
-      sink.add(records, from, to);
-    } else {
-      for (int i = from; i < to; i++) {
-        sink.addUntimed(records.get(i, record), symbols.names.get(record.untimedBecause));
-      }
-    }
-  }
-
-  private boolean takeEvents() {
-    for (Event event; (event = events.poll()) != null; ) {
-      sink.add(event);
-    }
-    timeline.samples.decide(summary.busyByDevice, closed);
-    missedCalls.accept(sink);
-    Throwable latest = faults.costly;
-    long gaps = losses.gaps();
-    if (!Objects.equals(latest, heeded) || gaps != gapsHeeded) {
-      gapsHeeded = gaps;
-      sink.spoilStopwatches();
-      heeded = latest;
-    }
-    for (Loss loss; (loss = losses.next()) != null; ) {
-      sink.add(loss);
-    }
-    return true;
-  }
-
-  /** A call that ends after the recording is no loss. */
-  private void turnAway(FlatRecord posted, boolean isLoss) {
-    if (isLoss) {
-      losses.add(posted.isOperation() ? Loss.Kind.DROPPED : Loss.Kind.UNRECORDED, HELD_UP, 1);
-    }
-    posted.counted = true;
-    DeviceTimer backend = backendOf(posted);
-    if (backend != null) {
-      backend.abandon(posted);
-    }
-  }
-
-  private @Nullable DeviceTimer backendOf(FlatRecord of) {
-    return of.awaitsWork ? backends.get(of.api.ordinal()) : null;
-  }
-
-  private boolean anyBackend(Predicate<DeviceTimer> test) {
-    for (int api = 0; api < backends.length(); api++) {
-      DeviceTimer backend = backends.get(api);
-      if (backend != null && test.test(backend)) {
+  private boolean hurry(BooleanSupplier condition) {
+    for (boolean more = true; more; ) {
+      more = step(true);
+      if (condition.getAsBoolean()) {
         return true;
       }
     }
     return false;
   }
 
-  /** For the program's threads, whose interrupts are not ours to take. */
-  private boolean awaitLock(long patienceNs) {
-    for (long startNs = System.nanoTime(); !lock.tryLock(); LockSupport.parkNanos(TURN_PAUSE_NS)) {
-      if (System.nanoTime() - startNs >= patienceNs) {
-        stuck = true;
-        return false;
+  private boolean isSettled(long timeNs) {
+    return timers.values().stream().allMatch(timer -> timer.isSettled(timeNs));
+  }
+
+  /** A bounded share of the work, in turn. Tells whether more is waiting. */
+  private boolean step(boolean hurry) {
+    if (closed) {
+      return false;
+    }
+    long untilNs = Math.min(System.nanoTime(), postedUntilNs);
+    for (RecordRing ring : rings) {
+      // Others may take the room that a poll has made. Only a poll that makes too little proves it
+      // short.
+      for (boolean isShort = false; !drain(ring, isShort); ) {
+        long before = sink.released;
+        poll(hurry);
+        isShort = sink.released - before < ring.size();
       }
     }
+    sink.takenUntilNs = untilNs;
+    boolean more = poll(hurry);
+    endStep();
+    steps.incrementAndGet();
+    return more;
+  }
+
+  private boolean poll(boolean hurry) {
+    boolean more = false;
+    for (DeviceTimer timer : timers.values()) {
+      more |= timer.poll(hurry);
+    }
+    return more;
+  }
+
+  private boolean endStep() {
+    eachStep.run();
+    sink.endStep(closed);
     return true;
   }
 
-  private <T> T locked(Supplier<T> action) {
-    lock.lock();
+  /** False if it has not, as some calls might find no room. */
+  private boolean drain(RecordRing ring, boolean evenIfShort) {
+    sink.lock.lock();
     try {
-      return action.get();
+      int count = ring.size();
+      boolean may = count == 0 || evenIfShort || count <= sink.room();
+      if (may && count > 0) {
+        timeline.tick();
+        ring.drain(count, router);
+      }
+      return may;
     } finally {
-      lock.unlock();
+      sink.lock.unlock();
+    }
+  }
+
+  private void route(Records records, int from, int to) {
+    records.get(from, routed);
+    if (routed.awaitsWork) {
+      requireNonNull(timers.get(routed.api)).accept(records, from, to);
+    } else if (routed.untimedBecause == 0) {
+      sink.add(records, from, to);
+    } else {
+      for (int i = from; i < to; i++) {
+        sink.addUntimed(records.get(i, routed), symbols.names.get(routed.untimedBecause));
+      }
     }
   }
 }

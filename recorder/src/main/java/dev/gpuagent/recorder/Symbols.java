@@ -15,10 +15,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class Symbols {
   public final PathTable paths;
 
-  /** Kernels, calls, queues, errors and Spark applications. */
+  /** Kernels, calls, errors and Spark applications. */
   public final Interner<String> names;
 
-  /** Threads and the ranges on the timeline, which some programs name anew for each request. */
+  /**
+   * Threads, queues and the ranges on the timeline, which some programs name anew for each request.
+   */
   public final Interner<String> labels;
 
   public final RangeTable ranges;
@@ -56,7 +58,7 @@ public final class Symbols {
     record.setSizes(work.grid(), work.block());
     record.device = operation.queue().device().id();
     record.api = operation.queue().api();
-    record.queue = names.idOf(operation.queue().name());
+    record.queue = labels.idOf(operation.queue().name());
     record.timing = operation.timing();
     record.attributes =
         operation.attributes().isEmpty() ? 0 : attributes.idOf(operation.attributes());

@@ -17,18 +17,21 @@ class InstancesTest {
   private final Rig rig = new Rig(Budget.MIN_BYTES, false);
   private final RecordSink sink = rig.recorder.sink;
   private final Instances instances = sink.instances;
+  private final FakeDevice device = new FakeDevice(rig);
 
   @Test
-  void oneIsFinishedOnlyOnceItIsLetGoAndItsWorkIsBooked() {
+  void oneIsFinishedOnlyOnceItIsLetGoAndItsWorkIsOver() {
     OpenInstance instance = open("a", System.nanoTime());
     OpenInstance.hold(instance);
     end(instance);
-    settle(true);
-    sink.add(launchIn(instance, 5));
+    rig.work();
+    device.unfinished.add(7L);
+    post(instance, 0, 5);
+    post(instance, 0, 7);
     instance.release();
-    settle(false);
-    sink.add(launchIn(instance, 7));
-    settle(true);
+    rig.work();
+    device.unfinished.clear();
+    rig.work();
     sink.add(launchIn(instance, 100));
 
     assertThat(OpenInstance.hold(instance)).isNull();
@@ -38,11 +41,45 @@ class InstancesTest {
   }
 
   @Test
+  void oneWaitsForCallsThatArePostedLate() {
+    rig.recorder.postedUntil(System.nanoTime());
+    OpenInstance instance = open("a", System.nanoTime());
+    end(instance);
+    rig.work();
+    post(instance, 0, 5);
+    rig.recorder.postedUntil(Long.MAX_VALUE);
+    rig.work();
+
+    assertThat(Rig.only(RangeInstance.class, finish()))
+        .extracting(RangeInstance::gpuNs)
+        .containsExactly(5L);
+  }
+
+  @Test
+  void aQueueThatStandsStillHoldsUpNoOtherInstance() {
+    OpenInstance stalled = open("stalled", System.nanoTime());
+    device.unfinished.add(7L);
+    post(stalled, 0, 7);
+    end(stalled);
+    for (int i = 0; i < 2000; i++) {
+      OpenInstance other = open("other", System.nanoTime());
+      post(other, 1, 5);
+      end(other);
+      rig.recorder.lendHand();
+    }
+    device.unfinished.clear();
+    rig.work();
+
+    assertThat(Rig.only(InstanceTotals.class, finish()).mapToLong(InstanceTotals::gpuNs).sum())
+        .isEqualTo(7 + 2000 * 5);
+  }
+
+  @Test
   void oneWithUntimedWorkIsCountedAndGetsNoTime() {
     OpenInstance outer = open("outer", 0);
     OpenInstance inner = instances.open("r/s", "inner", 0, OpenInstance.hold(outer));
     sink.add(launchIn(inner, 5));
-    sink.lose(Loss.Kind.UNTIMED, "a reason", 1, launchIn(inner, 0));
+    sink.losses.add(Loss.Kind.UNTIMED, "a reason", 1, launchIn(inner, 0));
     end(inner);
     end(outer);
 
@@ -79,9 +116,10 @@ class InstancesTest {
     instance.release();
   }
 
-  private void settle(boolean backendsHave) {
-    instances.mark(System.nanoTime() + 1, 1);
-    instances.stepDone(timeNs -> backendsHave, sink);
+  private void post(OpenInstance instance, int queue, long event) {
+    FlatRecord call = device.launch(7, EventPoller.lane(queue, true), event);
+    call.instance = instance.number;
+    rig.recorder.post(call);
   }
 
   private FlatRecord launchIn(OpenInstance instance, long durationNs) {
@@ -91,7 +129,7 @@ class InstancesTest {
   }
 
   private List<Event> finish() {
-    instances.close(sink);
+    sink.endStep(true);
     return rig.trace();
   }
 

@@ -9,6 +9,7 @@ import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.Histogram;
+import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.TimelineGap;
@@ -157,7 +158,7 @@ class RecorderTest {
     rig.recorder.post(rig.launch(Rig.path(7, 0), "add", stopwatch.startNs() + 100, 42));
     rig.work();
     assertThat(stopwatch.deviceNs()).hasValue(42);
-    rig.recorder.sink.drop("a reason", 1);
+    rig.recorder.losses.add(Loss.Kind.DROPPED, "a reason", 1);
     rig.work();
     assertThat(stopwatch.deviceNs()).isEmpty();
   }

@@ -36,9 +36,8 @@ public final class Cuda {
   private volatile @Nullable Timer timer;
   private volatile boolean driverless;
   private boolean closed;
-  private CuptiTimer.@Nullable Start started;
+  private @Nullable CuptiBuffers started;
   private @Nullable Callbacks callbacks;
-  private volatile long postedUntilNs = Long.MAX_VALUE;
 
   public Cuda(Recorder recorder, Budget budget, Devices all, CuptiChoice choice, Log log) {
     this.recorder = recorder;
@@ -79,9 +78,8 @@ public final class Cuda {
       } else if (Driver.version() == 0) {
         return "there is no working CUDA driver";
       }
-      CuptiProcess cupti = startCupti().cupti();
+      CuptiProcess cupti = startCupti().cupti;
       cupti.enableRecords();
-      postedUntilNs = System.nanoTime();
       callbacks = new Callbacks(cupti);
       callbacks.enable(hooks);
       prepare(false);
@@ -94,7 +92,6 @@ public final class Cuda {
 
   /** Follows the last {@link #post}. */
   public synchronized void stopListening(boolean exiting) {
-    postedUntilNs = Long.MAX_VALUE;
     if (exiting) {
       return;
     }
@@ -103,7 +100,7 @@ public final class Cuda {
       callbacks = null;
     }
     if (started != null && timer == null) {
-      started.cupti().disable();
+      started.cupti.disable();
     }
   }
 
@@ -111,16 +108,11 @@ public final class Cuda {
   public synchronized void close() {
     closed = true;
     if (started != null) {
-      started.cupti().unsubscribe();
+      started.cupti.unsubscribe();
     }
   }
 
-  /** Tells that the native door has posted the calls that ended before this time. */
-  public void postedUntil(long timeNs) {
-    postedUntilNs = postedUntilNs == Long.MAX_VALUE ? Long.MAX_VALUE : timeNs;
-  }
-
-  /** Posts a call that the native door has seen. */
+  /** Posts a call that native interception has seen. */
   public void post(FlatRecord call, long correlation) {
     call.api = Api.CUDA;
     if (timer instanceof CuptiTimer cupti) {
@@ -128,7 +120,7 @@ public final class Cuda {
       return;
     }
     boolean hasWork = call.error == 0 && call.kind != OperationKind.OTHER;
-    call.untimedBecause = hasWork ? recorder.symbols.names.idOf(JoinedWork.YIELDED) : 0;
+    call.untimedBecause = hasWork ? recorder.symbols.names.idOf(Join.YIELDED) : 0;
     recorder.post(call);
   }
 
@@ -272,19 +264,18 @@ public final class Cuda {
   private void chooseTimer() {
     try {
       if (choice.wanted()) {
-        CuptiTimer.Start start = startCupti();
-        CuptiProcess cupti = start.cupti();
+        CuptiBuffers buffers = startCupti();
+        CuptiProcess cupti = buffers.cupti;
         register(cupti);
         CuptiTimer chosen =
             new CuptiTimer(
-                start,
-                () -> postedUntilNs,
+                buffers,
+                buffers.startNs,
+                buffers.requestedBefore,
                 devices,
                 recorder,
                 budget,
-                all::use,
-                this::useEvents,
-                log);
+                new CuptiTimer.Listener(all::use, this::useEvents, log));
         cupti.enable();
         log.detail("timing CUDA with " + cupti.path + ", API version " + cupti.version);
         recorder.add(Api.CUDA, chosen);
@@ -297,9 +288,9 @@ public final class Cuda {
     }
   }
 
-  private CuptiTimer.Start startCupti() throws CuptiUnavailable {
+  private CuptiBuffers startCupti() throws CuptiUnavailable {
     CuptiProcess cupti = CuptiProcess.start(choice.path());
-    started = started != null ? started : CuptiTimer.Start.now(cupti, budget);
+    started = started != null ? started : new CuptiBuffers(cupti, budget);
     return started;
   }
 
@@ -308,7 +299,7 @@ public final class Cuda {
       log.warn("timing with CUDA events instead of CUPTI: " + reason);
     }
     register(null);
-    EventTimer chosen = new EventTimer(devices, recorder, budget, all::use);
+    EventTimer chosen = new EventTimer(devices, recorder, all::use);
     recorder.add(Api.CUDA, chosen);
     timer = chosen;
   }

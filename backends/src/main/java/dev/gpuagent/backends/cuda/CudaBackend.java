@@ -48,11 +48,6 @@ final class CudaBackend implements Backend {
   }
 
   @Override
-  public void postedUntil(long timeNs) {
-    cuda.postedUntil(timeNs);
-  }
-
-  @Override
   public void unhook(boolean exiting) {
     if (listens) {
       cuda.stopListening(exiting);

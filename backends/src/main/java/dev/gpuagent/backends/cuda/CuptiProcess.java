@@ -31,11 +31,12 @@ final class CuptiProcess {
   /** As many as cuda_calls.c has room for. */
   private static final int CALLBACK_IDS = 1024;
 
+  private static final int ANOTHER_SUBSCRIBER = 39;
   private static final int PER_THREAD_BUFFERS = 9;
   private static final int FIRST_WITH_PER_THREAD_BUFFERS = 21;
 
   /** Twice as many of the smallest records as fill a buffer. */
-  private static final int MAX_PINGS = Shim.BUFFER_BYTES / 20;
+  private static final int MAX_PINGS = CuptiBuffers.BUFFER_BYTES / 20;
 
   /** This version can crash in a flush, and deadlock when kernel records are turned off. */
   private static final int VERSION_13_0_GA = 130000;
@@ -62,10 +63,10 @@ final class CuptiProcess {
   private static @Nullable CuptiProcess started;
   private static final Set<String> OWN = new HashSet<>();
 
-  final Shim shim;
   final String path;
   final int version;
   private final NativeLibrary library;
+  private final NativeLibrary shim;
   private volatile long subscriber;
   private boolean answersPings;
   private volatile boolean takenOver;
@@ -74,7 +75,7 @@ final class CuptiProcess {
     this.library = library;
     Cupti.link(library);
     path = library.getFile() != null ? library.getFile().getPath() : library.getName();
-    shim = new Shim(library);
+    shim = CuptiBuffers.link(library);
     int[] found = new int[1];
     check(Cupti.cuptiGetVersion(found));
     version = found[0];
@@ -83,14 +84,14 @@ final class CuptiProcess {
           path + " is CUPTI 13.0 before Update 1, which can hang or crash the program");
     }
     if (foreign && hasClient()) {
-      throw new CuptiUnavailable(OTHER_CLIENT);
+      throw new CuptiUnavailable(OTHER_CLIENT, true);
     }
     subscribe(true);
   }
 
   private void subscribe(boolean registers) throws CuptiUnavailable {
     long[] handle = new long[1];
-    check(Cupti.cuptiSubscribe(handle, shim.callback("subscriber"), 0));
+    check(Cupti.cuptiSubscribe(handle, NativeLibraries.address(shim, "gpuagent_subscriber"), 0));
     subscriber = handle[0];
     try {
       if (registers) {
@@ -108,7 +109,9 @@ final class CuptiProcess {
       Cupti.cuptiActivitySetAttribute(PER_THREAD_BUFFERS, new long[] {1}, new byte[] {0});
     }
     check(
-        Cupti.cuptiActivityRegisterCallbacks(shim.callback("request"), shim.callback("complete")));
+        Cupti.cuptiActivityRegisterCallbacks(
+            NativeLibraries.address(shim, "gpuagent_request"),
+            NativeLibraries.address(shim, "gpuagent_complete")));
   }
 
   /** Lets another tool have CUPTI. */
@@ -122,7 +125,7 @@ final class CuptiProcess {
   /** Whether the buffers still come here, only a ping can tell. */
   private synchronized void resume() throws CuptiUnavailable {
     if (takenOver) {
-      throw new CuptiUnavailable(OTHER_CLIENT);
+      throw new CuptiUnavailable(OTHER_CLIENT, true);
     } else if (subscriber == 0) {
       // A tool that has come and gone may have finalized CUPTI.
       subscribe(!hasClient());
@@ -153,18 +156,18 @@ final class CuptiProcess {
   }
 
   private static boolean ping() {
-    long before = Shim.gpuagent_requested();
-    for (int i = 0; i < MAX_PINGS && Shim.gpuagent_requested() == before; i++) {
+    long before = CuptiBuffers.gpuagent_requested();
+    for (int i = 0; i < MAX_PINGS && CuptiBuffers.gpuagent_requested() == before; i++) {
       Driver.cuInit(0);
     }
-    return Shim.gpuagent_requested() != before;
+    return CuptiBuffers.gpuagent_requested() != before;
   }
 
   /** Turns the records on, and makes sure that they come here. It initialises the driver. */
   void enable() throws CuptiUnavailable {
     enableRecords();
     if (isTakenOver()) {
-      throw new CuptiUnavailable(OTHER_CLIENT);
+      throw new CuptiUnavailable(OTHER_CLIENT, true);
     }
     answersPings = answersPings || ping();
   }
@@ -268,7 +271,7 @@ final class CuptiProcess {
         first = requireNonNullElse(first, new CuptiUnavailable(NativeLibraries.reason(e)));
       } catch (CuptiUnavailable e) {
         first = requireNonNullElse(first, e);
-        if (String.valueOf(e.getMessage()).startsWith(OTHER_CLIENT)) {
+        if (e.isTaken) {
           throw e;
         }
       }
@@ -288,7 +291,7 @@ final class CuptiProcess {
           case 15 -> path + " does not suit this driver or GPU";
           case 33, 40 -> "this vGPU does not allow profiling";
           case 35 -> "this user is not allowed to profile";
-          case 39 -> OTHER_CLIENT;
+          case ANOTHER_SUBSCRIBER -> OTHER_CLIENT;
           case 41 -> "confidential computing does not allow profiling";
           case 42, 43, 45 -> path + " does not support this device";
           default -> path + " failed to start";
@@ -296,6 +299,7 @@ final class CuptiProcess {
     long[] text = new long[1];
     boolean named = Cupti.cuptiGetResultString(result, text) == Cupti.SUCCESS && text[0] != 0;
     throw new CuptiUnavailable(
-        reason + " (error " + result + (named ? ", " + NativeLibraries.text(text[0]) : "") + ")");
+        reason + " (error " + result + (named ? ", " + NativeLibraries.text(text[0]) : "") + ")",
+        result == ANOTHER_SUBSCRIBER);
   }
 }

@@ -1,11 +1,19 @@
 package dev.gpuagent.backends.cuda;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpuagent.backends.DeviceMemory;
+import dev.gpuagent.backends.cuda.Activities.Allocation;
+import dev.gpuagent.backends.cuda.Activities.Link;
+import dev.gpuagent.backends.cuda.Activities.Run;
+import dev.gpuagent.backends.cuda.Activities.Wait;
+import dev.gpuagent.model.Api;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Device;
+import dev.gpuagent.model.DeviceQueue;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.Operation;
-import dev.gpuagent.model.OperationKind;
+import dev.gpuagent.model.Timing;
 import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
@@ -14,101 +22,84 @@ import dev.gpuagent.recorder.OwnThreads;
 import dev.gpuagent.recorder.RecordSink;
 import dev.gpuagent.recorder.Recorder;
 import dev.gpuagent.recorder.Records;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Tags each Java call for CUPTI, and collects the records that come of it. */
+/** Tags each Java call for CUPTI, and hands the records that come of it to the {@link Join}. */
 final class CuptiTimer implements Timer, Ending, DeviceTimer {
   private static final long FLUSH_PERIOD_NS = 100_000_000;
   private static final long HURRIED_FLUSH_PERIOD_NS = 5_000_000;
-
-  /** Smaller changes of the offset are noise, and would make neighbouring kernels overlap. */
-  private static final long CLOCK_TOLERANCE_NS = 2000;
+  private static final int BUFFERS_A_POLL = 64;
 
   /** Never reused, as records of one recording can turn up in the next. */
   private static final AtomicLong IDS = new AtomicLong();
 
-  private final CuptiProcess cupti;
+  private final CuptiSource cupti;
   private final Recorder recorder;
   private final RecordSink sink;
-  private final Consumer<Device> onUse;
-  private final Consumer<String> onYield;
-  private final Log log;
-  private final Placement placement;
-  private final JoinedWork joined;
+  private final Listener listener;
+  private final List<Device> devices;
+  private final Map<Integer, Device> byCuptiId = new HashMap<>();
+  private final CuptiClock clock;
   private final Join join;
   private final Watermark watermark;
-  private final BufferReader reader = new BufferReader(BufferDump.ifAsked());
-  private final List<Activity.Allocation> allocations = new ArrayList<>();
   private final DeviceMemory memory;
-  private final int maxWaiting;
-  private final long maxBufferBytes;
+  private final FlatRecord record = new FlatRecord();
   private final long firstId = IDS.get() + 1;
   private final long startNs;
+  private final boolean followsAnother;
 
-  /** The time up to which the doors have posted their calls. */
-  private final LongSupplier postedUntilNs;
+  /** The buffer that is being handed over. After a fault, that goes on with the next record. */
+  private @Nullable Activities inHand;
 
-  private Deque<Activity> decoded = new ArrayDeque<>();
+  private @Nullable DeviceQueue latestStream;
+  private long latestStreamId;
   private long flushedNs = System.nanoTime();
+  private long arrivedAtFlush;
 
   /** When CUPTI last gave a buffer back, or was seen to be still ours. */
   private long heardNs = flushedNs;
 
-  /** How many calls were waiting after the last flush. */
-  private int waitingAfterFlush;
+  /** Whether the last flush forced out work that was still queued, which has no times yet. */
+  private boolean flushedUnfinished;
 
-  /** The moment from which CUPTI's records are a recording's, which may precede cuInit. */
-  record Start(CuptiProcess cupti, long timeNs, long requested) {
-    static Start now(CuptiProcess cupti, Budget budget) {
-      long timeNs = System.nanoTime();
-      cupti.shim.take();
-      for (Shim.Filled stale; (stale = cupti.shim.nextTaken()) != null; ) {
-        cupti.shim.release(stale);
-      }
-      Shim.gpuagent_take_lost();
-      Shim.gpuagent_limit(budget.bytesFor(Budget.Share.CUPTI_BUFFERS));
-      return new Start(cupti, timeNs, Shim.gpuagent_requested());
-    }
-  }
+  /** No more calls will come. */
+  private boolean closing;
 
+  /** {@code onYield} takes the reason, and must give the recorder another timer. */
+  record Listener(Consumer<Device> onUse, Consumer<String> onYield, Log log) {}
+
+  /** CUPTI's records are its own from that time, and from that many buffers on. */
   CuptiTimer(
-      Start start,
-      LongSupplier postedUntilNs,
+      CuptiSource cupti,
+      long startNs,
+      long requestedBefore,
       List<Device> devices,
       Recorder recorder,
       Budget budget,
-      Consumer<Device> onUse,
-      Consumer<String> onYield,
-      Log log) {
-    this.onYield = onYield;
-    this.cupti = start.cupti;
-    this.startNs = start.timeNs;
-    this.postedUntilNs = postedUntilNs;
+      Listener listener) {
+    this.cupti = cupti;
+    this.startNs = startNs;
+    this.devices = devices;
     this.recorder = recorder;
-    this.sink = recorder.sink;
-    this.onUse = onUse;
-    this.log = log;
-    maxWaiting = budget.bytesFor(Budget.Share.CUDA_CALLS) / Join.BYTES_PER_CALL;
-    maxBufferBytes = budget.bytesFor(Budget.Share.CUPTI_BUFFERS);
-    placement = new Placement(devices);
-    joined = new JoinedWork(sink);
-    join = new Join(maxWaiting, joined);
+    this.listener = listener;
+    sink = recorder.sink;
+    followsAnother = requestedBefore > 0;
+    clock = new CuptiClock(cupti::timestamp, System::nanoTime);
+    join = new Join(sink, budget);
     memory = new DeviceMemory(level -> sink.add(sink.symbols.flatten(level)));
-    watermark = new Watermark(startNs, start.requested);
+    watermark = new Watermark(startNs, requestedBefore);
   }
 
-  /** Posts a call that the native door has seen. */
+  /** Posts a call that native interception has seen. */
   void post(FlatRecord call, long correlation) {
     call.awaitsWork = true;
-    call.event = IDS.incrementAndGet();
     call.marker = correlation;
     end(call);
   }
@@ -136,16 +127,14 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
   @Override
   public void end(FlatRecord call) {
     recorder.post(call);
-    // Launches fill their ring before CUPTI's buffers pile up, but one library call can fill many.
-    if ((call.callKind == CallKind.LIBRARY || call.event % 64 == 0)
-        && Shim.gpuagent_waiting_bytes() > maxBufferBytes / 2) {
+    if (cupti.isCrowded()) {
       recorder.lendHand();
     }
   }
 
   @Override
   public void contextEnding(long context) {
-    Cupti.cuptiActivityFlushAll(Cupti.FLUSH_COMPLETE);
+    cupti.flush(false);
   }
 
   @Override
@@ -156,221 +145,224 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
 
   @Override
   public void accept(Records records, int from, int to) {
-    for (int i = from; i < to; i++) {
-      accept(records.get(i, new FlatRecord()));
-    }
-  }
-
-  private void accept(FlatRecord record) {
-    if (join.waiting() >= maxWaiting) {
-      poll(true);
-    }
-    if (joined.yielded) {
-      sink.add(record);
-      JoinedWork.loseToOtherClient(sink, record);
-      return;
-    }
-    if (record.marker != 0) {
-      join.add(new Activity.Link(record.event, (int) record.marker), record.startNs);
-      record.marker = 0;
-    }
-    if (!join.add(record) && record.form == FlatRecord.Form.CALL) {
-      sink.add(record);
-      boolean mayHaveWork = record.kind != OperationKind.OTHER;
-      sink.lose(
-          Loss.Kind.UNRECORDED,
-          "calls whose work is unattributed, as " + CROWDED_OUT,
-          mayHaveWork ? 1 : 0,
-          record);
-    }
+    join.accept(records, from, to);
   }
 
   @Override
   public boolean poll(boolean hurry) {
     long nowNs = System.nanoTime();
-    long postedNs = postedUntilNs.getAsLong();
+    long arrived = join.calls.arrived();
+    boolean pressed = hurry || sink.room() < sink.waiting() / 4;
     boolean due =
-        nowNs - flushedNs >= (hurry ? HURRIED_FLUSH_PERIOD_NS : FLUSH_PERIOD_NS)
-            || join.waiting() - waitingAfterFlush > maxWaiting / 4;
+        nowNs - flushedNs >= (pressed ? HURRIED_FLUSH_PERIOD_NS : FLUSH_PERIOD_NS)
+            || arrived - arrivedAtFlush > Math.max(0, sink.room() / 2);
     if (due) {
       flushedNs = nowNs;
-      watermark.mark(nowNs, Shim.gpuagent_requested());
-      Cupti.cuptiActivityFlushAll(Cupti.FLUSH_COMPLETE);
+      arrivedAtFlush = arrived;
+      watermark.mark(nowNs, cupti.requested());
+      cupti.flush(false);
+      clock.calibrate();
     }
-    boolean read = readBuffers();
+    int read = readBuffers(BUFFERS_A_POLL);
     // Before the calls that wait are taken to have had no work.
-    if (join.waiting() > 0 && nowNs - heardNs >= FLUSH_PERIOD_NS && yieldIfTakenOver()) {
+    if (nowNs - heardNs >= FLUSH_PERIOD_NS && yieldIfTakenOver()) {
       return false;
+    } else if (due || read > 0) {
+      release();
     }
-    // A release looks at all that waits, so it is not worth it for each buffer.
-    if (due || (read && (hurry || join.unjoined() > maxWaiting / 2))) {
-      countLosses();
-      join.release(Math.min(watermark.timeNs(), postedNs), System.nanoTime());
-      waitingAfterFlush = due ? join.waiting() : Math.min(waitingAfterFlush, join.waiting());
-      sink.lend(join.bytes() + Shim.gpuagent_waiting_bytes());
-    }
-    return false;
+    return read == BUFFERS_A_POLL;
   }
 
   /** Work that no call of ours launched can fill buffers at any time. */
   @Override
   public boolean isBusy() {
-    return join.waiting() > 0 || Shim.gpuagent_waiting_bytes() > 0;
+    return join.isBusy() || cupti.isCrowded();
   }
 
   @Override
   public boolean isSettled(long timeNs) {
-    return watermark.timeNs() >= timeNs && join.isSettled(timeNs);
+    return join.settledNs() >= timeNs;
   }
 
   @Override
   public void close(boolean exiting) {
-    if (join.waiting() > 0 && yieldIfTakenOver()) {
+    if (yieldIfTakenOver()) {
       return;
     }
-    long requested = Shim.gpuagent_requested();
     long nowNs = System.nanoTime();
-    watermark.mark(nowNs, requested);
-    joined.flushedUnfinished = !isSettled(nowNs - FLUSH_PERIOD_NS);
-    Cupti.cuptiActivityFlushAll(Cupti.FLUSH_FORCED);
+    watermark.mark(nowNs, cupti.requested());
+    flushedUnfinished = !isSettled(nowNs - FLUSH_PERIOD_NS);
+    closing = true;
+    cupti.flush(true);
     // A buffer can come back a little after the flush has returned.
-    for (readBuffers();
-        watermark.timeNs() < nowNs && System.nanoTime() - nowNs < FLUSH_PERIOD_NS;
-        readBuffers()) {
-      OwnThreads.pause(HURRIED_FLUSH_PERIOD_NS);
+    for (long quietNs = System.nanoTime();
+        watermark.timeNs() < nowNs && System.nanoTime() - quietNs < FLUSH_PERIOD_NS; ) {
+      if (readBuffers(BUFFERS_A_POLL) > 0) {
+        quietNs = System.nanoTime();
+      } else {
+        OwnThreads.pause(HURRIED_FLUSH_PERIOD_NS);
+      }
     }
-    countLosses();
-    join.finish(System.nanoTime());
+    finish();
     if (!exiting) {
       cupti.disable();
     }
   }
 
-  private boolean yieldIfTakenOver() {
-    heardNs = System.nanoTime();
-    if (cupti.isTakenOver()) {
-      readBuffers();
-      joined.yielded = true;
-      join.finish(System.nanoTime());
-      sink.lend(0);
-      onYield.accept(CuptiProcess.OTHER_CLIENT);
-    }
-    return joined.yielded;
+  private void finish() {
+    closing = true;
+    readBuffers(Integer.MAX_VALUE);
+    countLosses();
+    join.finish(System.nanoTime());
+    sink.lend(0);
   }
 
-  private boolean readBuffers() {
-    if (!cupti.shim.take() && decoded.isEmpty()) {
+  private boolean yieldIfTakenOver() {
+    if (!join.hasCalls()) {
       return false;
     }
-    calibrate();
     heardNs = System.nanoTime();
-    join();
-    for (Shim.Filled buffer; (buffer = cupti.shim.nextTaken()) != null; ) {
-      decode(buffer);
-      join();
+    if (cupti.isTakenOver()) {
+      listener.onYield.accept(CuptiProcess.OTHER_CLIENT);
+      join.yielded = true;
+      finish();
     }
-    countMemory();
-    return true;
+    return join.yielded;
   }
 
-  private void join() {
-    for (Activity next; (next = decoded.poll()) != null; ) {
-      add(next, heardNs);
-    }
+  private void release() {
+    countLosses();
+    join.release(
+        watermark.timeNs(), closing ? Long.MAX_VALUE : sink.takenUntilNs(), System.nanoTime());
+    sink.lend(join.bytes());
   }
 
-  /** After a fault, the buffer is decoded again, or its operations are known to be owed. */
-  private void decode(Shim.Filled buffer) {
-    Deque<Activity> all = new ArrayDeque<>();
-    boolean whole = reader.read(buffer, all::add);
-    all.removeIf(activity -> activity instanceof Activity.Run run && isStale(run));
-    long runs = all.stream().filter(Activity.Run.class::isInstance).count();
-    watermark.received(buffer.sequence());
-    cupti.shim.release(buffer);
-    sink.announced += runs;
-    decoded = all;
-    if (!whole) {
-      joined.recordsWereLost = true;
-      sink.lose(
+  /** Buffers stay where they are while the join is full of records whose calls are on their way. */
+  private int readBuffers(int most) {
+    for (int read = 0; read < most; read++) {
+      if (inHand == null) {
+        if (!join.hasRoom()) {
+          release();
+        }
+        Activities next = join.hasRoom() ? cupti.next() : null;
+        if (next == null) {
+          return read;
+        }
+        inHand = next;
+      }
+      handOver(inHand);
+      inHand = null;
+    }
+    return most;
+  }
+
+  private void handOver(Activities buffer) {
+    if (!buffer.expected) {
+      sink.losses.expect(buffer.runs.size());
+      buffer.expected = true;
+    }
+    clock.calibrate();
+    heardNs = System.nanoTime();
+    buffer.devices.forEach(this::identify);
+    for (Link link; (link = buffer.links.peek()) != null; buffer.links.remove()) {
+      join.correlations.link(
+          link.correlation(), link.externalId() >= firstId ? link.externalId() : 0);
+    }
+    for (Run run; (run = buffer.runs.poll()) != null; ) {
+      if (describe(run)) {
+        join.add(record, run.correlation(), run.otherCorrelation(), heardNs);
+      } else {
+        sink.losses.expect(-1);
+      }
+    }
+    for (Wait wait; (wait = buffer.waits.poll()) != null; ) {
+      record.clear();
+      record.note = wait.durationNs();
+      join.add(record, wait.correlation(), 0, heardNs);
+    }
+    for (Allocation allocation; (allocation = buffer.allocations.poll()) != null; ) {
+      count(allocation);
+    }
+    watermark.received(buffer.sequence);
+    if (!buffer.whole) {
+      sink.losses.add(
           Loss.Kind.UNRECORDED,
           "buffers that CUPTI could not read to the end, with the operations in them",
-          1,
-          null);
-      log.warn(
+          1);
+      sink.losses.add(Loss.Kind.FAULT, "CUPTI could not read one of its own buffers to the end", 1);
+      listener.log.warn(
           "CUPTI could not read one of its own buffers to the end: some operations are missing");
     }
   }
 
-  /** Whether it is left over from an earlier recording. */
-  private boolean isStale(Activity.Run run) {
-    return run.end() != 0 && run.end() + placement.offsetNs < startNs;
+  /** Makes it the {@link #record}. False if it is left over from an earlier recording. */
+  private boolean describe(Run run) {
+    Device device = device(run.device());
+    CuptiClock.Span span =
+        run.start() == 0 || run.end() == 0 ? null : clock.toHost(run.start(), run.end());
+    record.clear();
+    record.startNs = span == null ? heardNs : span.startNs();
+    if (span == null || device == null) {
+      boolean unfinished = run.end() == 0 && (run.start() != 0 || flushedUnfinished);
+      record.kind = run.work().kind();
+      record.name = sink.symbols.names.idOf(run.work().name());
+      record.untimedBecause =
+          sink.symbols.names.idOf(unfinished ? UNFINISHED : "CUPTI gave no timestamps");
+      return true;
+    } else if (followsAnother && span.startNs() + span.durationNs() < startNs) {
+      return false;
+    }
+    sink.symbols.setOperation(
+        record,
+        new Operation(
+            stream(device, run.stream()),
+            run.work(),
+            span.startNs(),
+            span.durationNs(),
+            Timing.DEVICE,
+            run.attributes()));
+    return true;
   }
 
-  private void add(Activity activity, long nowNs) {
-    if (activity instanceof Activity.Link link && link.externalId() >= firstId) {
-      join.add(link, nowNs);
-    } else if (activity instanceof Activity.Run run) {
-      add(run, nowNs);
-    } else if (activity instanceof Activity.Wait wait) {
-      join.add(wait);
-    } else if (activity instanceof Activity.Allocation allocation) {
-      allocations.add(allocation);
-    } else if (activity instanceof Activity.Identity identity) {
-      placement.identify(identity);
+  private DeviceQueue stream(Device device, int id) {
+    if (latestStream == null || latestStreamId != id || latestStream.device().id() != device.id()) {
+      listener.onUse.accept(device);
+      latestStream = new DeviceQueue(device, Api.CUDA, "stream " + Integer.toUnsignedLong(id));
+      latestStreamId = id;
     }
+    return latestStream;
   }
 
-  private void add(Activity.Run run, long nowNs) {
-    Operation operation = placement.place(run);
-    if (operation != null) {
+  private void identify(int cuptiId, UUID uuid) {
+    devices.stream()
+        .filter(device -> Objects.equals(uuid, device.uuid()))
+        .forEach(device -> byCuptiId.put(cuptiId, device));
+  }
 
-      onUse.accept(operation.queue().device());
+  /** Without a record that says otherwise, CUPTI's id is the ordinal. */
+  private @Nullable Device device(int id) {
+    return byCuptiId.getOrDefault(id, id >= 0 && id < devices.size() ? devices.get(id) : null);
+  }
+
+  private void count(Allocation allocation) {
+    Device device = device(allocation.device());
+    long timeNs =
+        Math.max(
+            startNs, requireNonNull(clock.toHost(allocation.time(), allocation.time())).startNs());
+    if (allocation.release()) {
+      memory.released(allocation.address(), timeNs);
+    } else if (device != null) {
+      memory.allocated(allocation.address(), device, allocation.bytes(), timeNs);
     }
-    join.add(run, operation, nowNs);
   }
 
   private void countLosses() {
-    long[] dropped = new long[1];
-    Cupti.cuptiActivityGetNumDroppedRecords(0, 0, dropped);
-    long discarded = Shim.gpuagent_take_lost();
+    long nowNs = System.nanoTime();
+    join.lost.add("CUPTI dropped the records", cupti.takeDropped(), nowNs);
+    long discarded = cupti.takeDiscarded();
+    join.lost.add("CUPTI's records came faster than they could be read", discarded, nowNs);
     if (discarded > 0) {
-      watermark.skipTo(Shim.gpuagent_requested());
-    }
-    joined.recordsWereLost |= dropped[0] + discarded > 0;
-    sink.drop("CUPTI dropped the records", dropped[0]);
-    sink.drop("CUPTI's records came faster than they could be read", discarded);
-  }
-
-  private void countMemory() {
-    allocations.sort(Comparator.comparingLong(Activity.Allocation::time));
-    for (Activity.Allocation allocation : allocations) {
-      Device device = placement.device(allocation.device());
-      long timeNs = Math.max(startNs, allocation.time() + placement.offsetNs);
-      if (allocation.release()) {
-        memory.released(allocation.address(), timeNs);
-      } else if (device != null) {
-        memory.allocated(allocation.address(), device, allocation.bytes(), timeNs);
-      }
-    }
-    allocations.clear();
-  }
-
-  /** Of a few readings of both clocks, the quickest is the surest. */
-  private void calibrate() {
-    long[] stamp = new long[1];
-    long quickestNs = Long.MAX_VALUE;
-    long offsetNs = placement.offsetNs;
-    for (int i = 0; i < 4; i++) {
-      long beforeNs = System.nanoTime();
-      int result = Cupti.cuptiGetTimestamp(stamp);
-      long tookNs = System.nanoTime() - beforeNs;
-      if (result == Cupti.SUCCESS && tookNs < quickestNs) {
-        quickestNs = tookNs;
-        offsetNs = beforeNs + tookNs / 2 - stamp[0];
-      }
-    }
-    if (Math.abs(offsetNs - placement.offsetNs) > Math.max(CLOCK_TOLERANCE_NS, quickestNs)) {
-      placement.offsetNs = offsetNs;
+      watermark.skipTo(cupti.requested());
     }
   }
 }

@@ -4,7 +4,15 @@ package dev.gpuagent.backends.cuda;
 final class CuptiUnavailable extends Exception {
   private static final long serialVersionUID = 1;
 
+  /** Whether another tool has it, so that no other copy of the library would work either. */
+  final boolean isTaken;
+
   CuptiUnavailable(String reason) {
+    this(reason, false);
+  }
+
+  CuptiUnavailable(String reason, boolean isTaken) {
     super(reason);
+    this.isTaken = isTaken;
   }
 }

@@ -1,5 +1,9 @@
 package dev.gpuagent.backends.cuda;
 
+import dev.gpuagent.backends.cuda.Activities.Allocation;
+import dev.gpuagent.backends.cuda.Activities.Link;
+import dev.gpuagent.backends.cuda.Activities.Run;
+import dev.gpuagent.backends.cuda.Activities.Wait;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Dim3;
@@ -10,8 +14,8 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.LongFunction;
-import org.jspecify.annotations.Nullable;
 
 /** Reads CUPTI's records. */
 final class Decoder {
@@ -48,18 +52,20 @@ final class Decoder {
 
   private final ByteBuffer bytes;
   private final LongFunction<String> names;
+  private final Activities out;
   private int at;
 
   /** Kernel names lie outside the buffer, so {@code names} reads one by its address. */
-  Decoder(ByteBuffer bytes, LongFunction<String> names) {
+  Decoder(ByteBuffer bytes, LongFunction<String> names, Activities out) {
+    this.out = out;
     this.bytes = bytes.order(ByteOrder.LITTLE_ENDIAN);
     this.names = names;
   }
 
-  /** Null for a record that the agent has no use for, or does not know. */
-  @Nullable Activity decode(int offset) {
+  /** Passes over a record that the agent has no use for, or does not know. */
+  void decode(int offset) {
     at = offset;
-    return switch (int32(0)) {
+    switch (int32(0)) {
       case Layout.Kind.KERNEL -> kernel();
       case Layout.Kind.MEMCPY -> copy(Layout.MEMCPY, int32(Layout.MEMCPY_RUNTIME_CORRELATION_ID));
       case Layout.Kind.PEER_MEMCPY ->
@@ -74,25 +80,29 @@ final class Decoder {
               0,
               Work.of(OperationKind.FILL, "memset", int64(Layout.MEMSET_BYTES)),
               List.of(memory(Attribute.DESTINATION_MEMORY, Layout.MEMSET_MEMORY_KIND)));
-      case Layout.Kind.EXTERNAL ->
-          int32(Layout.EXTERNAL_EXTERNAL_KIND) == Cupti.CUSTOM_ID
-              ? new Activity.Link(
-                  int64(Layout.EXTERNAL_EXTERNAL_ID), int32(Layout.EXTERNAL_CORRELATION_ID))
-              : null;
-      case Layout.Kind.SYNCHRONIZATION ->
-          int32(Layout.SYNCHRONIZATION_TYPE) != STREAM_WAITS_FOR_EVENT
-              ? new Activity.Wait(
-                  int32(Layout.SYNCHRONIZATION_CORRELATION_ID),
-                  Math.max(
-                      0, int64(Layout.SYNCHRONIZATION_END) - int64(Layout.SYNCHRONIZATION_START)))
-              : null;
+      case Layout.Kind.EXTERNAL -> link();
+      case Layout.Kind.SYNCHRONIZATION -> synchronization();
       case Layout.Kind.MEMORY -> allocation();
-      case Layout.Kind.DEVICE -> identity();
-      default -> null;
-    };
+      case Layout.Kind.DEVICE -> device();
+      default -> {}
+    }
   }
 
-  private Activity kernel() {
+  private void link() {
+    if (int32(Layout.EXTERNAL_EXTERNAL_KIND) == Cupti.CUSTOM_ID) {
+      out.links.add(
+          new Link(int64(Layout.EXTERNAL_EXTERNAL_ID), int32(Layout.EXTERNAL_CORRELATION_ID)));
+    }
+  }
+
+  private void synchronization() {
+    long durationNs = int64(Layout.SYNCHRONIZATION_END) - int64(Layout.SYNCHRONIZATION_START);
+    if (int32(Layout.SYNCHRONIZATION_TYPE) != STREAM_WAITS_FOR_EVENT && durationNs > 0) {
+      out.waits.add(new Wait(int32(Layout.SYNCHRONIZATION_CORRELATION_ID), durationNs));
+    }
+  }
+
+  private void kernel() {
     long name = int64(Layout.KERNEL_NAME);
     Work work =
         new Work(
@@ -101,7 +111,7 @@ final class Decoder {
             0,
             size(Layout.KERNEL_GRID_X),
             size(Layout.KERNEL_BLOCK_X));
-    return run(
+    run(
         Layout.KERNEL,
         0,
         work,
@@ -112,7 +122,7 @@ final class Decoder {
             Attribute.of("shared_mem_dynamic", int32(Layout.KERNEL_DYNAMIC_SHARED_MEMORY))));
   }
 
-  private Activity copy(Layout.Common layout, int otherCorrelation, Attribute... more) {
+  private void copy(Layout.Common layout, int otherCorrelation, Attribute... more) {
     Work work =
         Work.of(
             OperationKind.COPY,
@@ -122,40 +132,43 @@ final class Decoder {
         List.of(
             memory(Attribute.SOURCE_MEMORY, Layout.MEMCPY_SRC_KIND),
             memory(Attribute.DESTINATION_MEMORY, Layout.MEMCPY_DST_KIND));
-    return run(layout, otherCorrelation, work, more.length == 0 ? ends : with(ends, more));
+    run(layout, otherCorrelation, work, more.length == 0 ? ends : with(ends, more));
   }
 
-  private Activity run(
+  private void run(
       Layout.Common layout, int otherCorrelation, Work work, List<Attribute> attributes) {
     long node = int64(layout.graphNodeId());
-    return new Activity.Run(
-        int32(layout.correlationId()),
-        otherCorrelation,
-        int32(layout.deviceId()),
-        int32(layout.streamId()),
-        int64(layout.start()),
-        int64(layout.end()),
-        work,
-        node == 0
-            ? attributes
-            : with(
-                attributes,
-                Attribute.of("graph_id", int32(layout.graphId())),
-                Attribute.of("graph_node_id", node)));
+    out.runs.add(
+        new Run(
+            int32(layout.correlationId()),
+            otherCorrelation,
+            int32(layout.deviceId()),
+            int32(layout.streamId()),
+            int64(layout.start()),
+            int64(layout.end()),
+            work,
+            node == 0
+                ? attributes
+                : with(
+                    attributes,
+                    Attribute.of("graph_id", int32(layout.graphId())),
+                    Attribute.of("graph_node_id", node))));
   }
 
-  private @Nullable Activity allocation() {
-    return int32(Layout.MEMORY_MEMORY_KIND) < FIRST_DEVICE_MEMORY_KIND
-        ? null
-        : new Activity.Allocation(
-            int32(Layout.MEMORY_MEMORY_OPERATION_TYPE) == RELEASE,
-            int32(Layout.MEMORY_DEVICE_ID),
-            int64(Layout.MEMORY_ADDRESS),
-            int64(Layout.MEMORY_BYTES),
-            int64(Layout.MEMORY_TIMESTAMP));
+  private void allocation() {
+    if (int32(Layout.MEMORY_MEMORY_KIND) >= FIRST_DEVICE_MEMORY_KIND) {
+      boolean release = int32(Layout.MEMORY_MEMORY_OPERATION_TYPE) == RELEASE;
+      out.allocations.add(
+          new Allocation(
+              release,
+              int32(Layout.MEMORY_DEVICE_ID),
+              int64(Layout.MEMORY_ADDRESS),
+              int64(Layout.MEMORY_BYTES),
+              int64(Layout.MEMORY_TIMESTAMP)));
+    }
   }
 
-  private Activity identity() {
+  private void device() {
     byte[] uuid = new byte[16];
     bytes.get(
         at
@@ -163,7 +176,10 @@ final class Decoder {
                 ? Layout.DEVICE_MIG_UUID
                 : Layout.DEVICE_UUID),
         uuid);
-    return new Activity.Identity(int32(Layout.DEVICE_ID), Device.uuidOf(uuid));
+    UUID known = Device.uuidOf(uuid);
+    if (known != null) {
+      out.devices.put(int32(Layout.DEVICE_ID), known);
+    }
   }
 
   private Attribute memory(String name, int field) {

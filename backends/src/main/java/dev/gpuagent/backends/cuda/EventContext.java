@@ -1,64 +1,66 @@
 package dev.gpuagent.backends.cuda;
 
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Device;
-import dev.gpuagent.model.DeviceQueue;
-import dev.gpuagent.model.Operation;
-import dev.gpuagent.model.Timing;
+import dev.gpuagent.recorder.EventPoller;
 import dev.gpuagent.recorder.FlatRecord;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.List;
+import dev.gpuagent.recorder.Symbols;
 import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The events that the agent has recorded in one CUDA context. They die with the context, so its
  * lock keeps the recorder away from them while the program destroys it.
  */
 final class EventContext {
-  private static final int MAX_SPARE_EVENTS = 4096;
-  private static final int MAX_STREAMS = 256;
+  /** A lane has a stream's number in its low bits, and the context's above. */
+  static final int STREAM_BITS = 10;
+
+  private static final int SPARE_EVENTS = 4096;
 
   final long handle;
+  final int number;
   private final Device device;
   private final Queue<Long> spare = new ConcurrentLinkedQueue<>();
   private final AtomicInteger spareCount = new AtomicInteger();
-  private final Map<Long, Deque<Bracket>> streams = new HashMap<>();
-  private final Queue<Bracket> fresh = new ConcurrentLinkedQueue<>();
-  private final Map<Long, DeviceQueue> tracks = new HashMap<>();
+  private final Map<Long, Track> streams = new ConcurrentHashMap<>();
+  private final AtomicInteger streamCount = new AtomicInteger();
 
   /** The latest start that was placed on the host's clock; the next is measured from it. */
   private long anchor;
 
   private long anchorNs;
-  private volatile boolean dead;
+  private volatile boolean closed;
 
   /** While a call is under way that may destroy it, and for good once one has. */
   private volatile boolean suspended;
 
-  /** A call's work between two events. */
-  record Bracket(FlatRecord call, Submission submission, long before, long after) {
-    /** One handle stands for the default stream of each thread. */
-    long lane() {
-      return submission.stream() == Submission.PER_THREAD_STREAM
-          ? -call.thread
-          : submission.stream();
-    }
+  private record Track(int lane, String name) {}
+
+  EventContext(long handle, int number, Device device) {
+    this.handle = handle;
+    this.number = number;
+    this.device = device;
   }
 
-  /** The operation is null, and the reason is not, if the work could not be timed. */
-  record Outcome(FlatRecord call, @Nullable Operation operation, @Nullable String reason) {}
+  static int numberOf(int lane) {
+    return lane >> 1 >> STREAM_BITS;
+  }
 
-  EventContext(long handle, Device device) {
-    this.handle = handle;
-    this.device = device;
+  /** Numbers repeat, so that a stream for each operation does not make a track each. */
+  void place(FlatRecord call, long stream, Symbols symbols) {
+    if (streams.size() >= 1 << STREAM_BITS) {
+      streams.clear();
+    }
+    // One handle stands for the default stream of each thread.
+    Track known =
+        streams.computeIfAbsent(
+            stream == Submission.PER_THREAD_STREAM ? -call.thread : stream, this::numbered);
+    call.lane = known.lane;
+    call.device = device.id();
+    call.queue = symbols.labels.idOf(known.name);
   }
 
   /** Records an event on the stream; 0 if that fails. */
@@ -80,113 +82,67 @@ final class EventContext {
   void recycle(long event) {
     if (event == 0 || suspended) {
       return;
-    } else if (dead || spareCount.get() >= MAX_SPARE_EVENTS) {
+    } else if (closed || spareCount.get() >= SPARE_EVENTS) {
       Driver.cuEventDestroy_v2(event);
     } else {
-      spareCount.incrementAndGet();
-      spare.add(event);
+      keep(event);
     }
   }
 
-  /** False if the recording has ended, and no one will come for it. */
-  boolean add(Bracket bracket) {
-    fresh.add(bracket);
-    return !dead || !fresh.remove(bracket);
+  /** An event may be recorded again, even before it is reached. */
+  void keep(long event) {
+    spareCount.incrementAndGet();
+    spare.add(event);
   }
 
-  synchronized void collect(Consumer<Outcome> out) {
-    if (dead || suspended) {
-      return;
-    }
-    for (Bracket next; (next = fresh.poll()) != null; ) {
-      streams.computeIfAbsent(next.lane(), stream -> new ArrayDeque<>()).add(next);
-    }
-    for (Deque<Bracket> stream : streams.values()) {
-      for (int status;
-          !stream.isEmpty()
-              && (status = Driver.cuEventQuery(stream.element().after)) != Driver.NOT_READY; ) {
-        out.accept(finish(stream.remove(), status));
-      }
-    }
-    streams.values().removeIf(Deque::isEmpty);
+  synchronized int query(long event) {
+    return suspended ? Driver.NOT_READY : Driver.cuEventQuery(event);
   }
 
-  synchronized boolean isSettled(long timeNs) {
-    return Stream.concat(Stream.of(fresh), streams.values().stream())
-        .map(Queue::peek)
-        .allMatch(oldest -> oldest == null || oldest.call.startNs > timeNs);
+  /** Negative if the driver gives none. */
+  synchronized long elapsedNs(long from, long to) {
+    float[] milliseconds = new float[1];
+    return !suspended && Driver.cuEventElapsedTime(milliseconds, from, to) == Driver.SUCCESS
+        ? Math.round(milliseconds[0] * 1e6)
+        : Long.MIN_VALUE;
+  }
+
+  /**
+   * When the work after an event began, which it takes over. Events tell only differences, but the
+   * work began after its call did, and has ended by now.
+   */
+  synchronized long startNs(long before, long calledNs, long durationNs) {
+    long sinceAnchorNs = anchor == 0 ? Long.MIN_VALUE : elapsedNs(anchor, before);
+    long chainedNs =
+        sinceAnchorNs == Long.MIN_VALUE
+            ? calledNs
+            : Math.min(anchorNs + sinceAnchorNs, System.nanoTime() - durationNs);
+    long earlier = anchor;
+    anchor = before;
+    anchorNs = Math.max(calledNs, chainedNs);
+    recycle(earlier);
+    return anchorNs;
   }
 
   synchronized void suspend(boolean yes) {
     suspended = yes;
   }
 
-  /** Gives up on what is unfinished, and destroys every event unless it is suspended. */
-  synchronized void close(String reason, Consumer<Outcome> out) {
-    collect(out);
-    dead = true;
-    Stream.concat(Stream.of(fresh), streams.values().stream())
-        .forEach(
-            queue -> {
-              for (Bracket next; (next = queue.poll()) != null; ) {
-                out.accept(new Outcome(next.call, null, reason));
-                recycle(next.before);
-                recycle(next.after);
-              }
-            });
-    recycle(anchor);
+  /** Destroys the events that it has, and those that come back, unless it is suspended. */
+  synchronized void close() {
+    closed = true;
+    long earlier = anchor;
     anchor = 0;
+    recycle(earlier);
     for (Long event; (event = spare.poll()) != null; ) {
       recycle(event);
     }
   }
 
-  private Outcome finish(Bracket bracket, int status) {
-    Long durationNs = status == Driver.SUCCESS ? elapsedNs(bracket.before, bracket.after) : null;
-    recycle(bracket.after);
-    if (durationNs == null || durationNs < 0) {
-      recycle(bracket.before);
-      return new Outcome(
-          bracket.call,
-          null,
-          status == Driver.SUCCESS
-              ? "CUDA events gave no time"
-              : "the work failed on the device with " + Driver.errorName(status));
-    }
-    // Events tell only differences. The work began after its call did, and has ended by now.
-    Long sinceAnchorNs = anchor == 0 ? null : elapsedNs(anchor, bracket.before);
-    long chainedNs =
-        sinceAnchorNs == null
-            ? Long.MIN_VALUE
-            : Math.min(anchorNs + sinceAnchorNs, System.nanoTime() - durationNs);
-    recycle(anchor);
-    anchor = bracket.before;
-    anchorNs = Math.max(bracket.call.startNs, chainedNs);
-    Submission submission = bracket.submission;
-    return new Outcome(
-        bracket.call,
-        new Operation(
-            track(bracket.lane()),
-            submission.work(),
-            anchorNs,
-            durationNs,
-            Timing.CUDA_EVENTS,
-            List.of()),
-        null);
-  }
-
-  private DeviceQueue track(long stream) {
-    if (tracks.size() >= MAX_STREAMS) {
-      tracks.clear();
-    }
-    String name = stream == 0 ? "default stream" : "stream " + (tracks.size() + 1);
-    return tracks.computeIfAbsent(stream, unused -> new DeviceQueue(device, Api.CUDA, name));
-  }
-
-  private static @Nullable Long elapsedNs(long from, long to) {
-    float[] milliseconds = new float[1];
-    return Driver.cuEventElapsedTime(milliseconds, from, to) == Driver.SUCCESS
-        ? Math.round(milliseconds[0] * 1e6)
-        : null;
+  private Track numbered(long stream) {
+    int serial = streamCount.incrementAndGet() & ((1 << STREAM_BITS) - 1);
+    return new Track(
+        EventPoller.lane(number << STREAM_BITS | serial, true),
+        stream == 0 ? "default stream" : "stream " + serial);
   }
 }

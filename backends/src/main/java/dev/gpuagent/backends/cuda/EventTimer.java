@@ -1,50 +1,47 @@
 package dev.gpuagent.backends.cuda;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Device;
-import dev.gpuagent.recorder.Budget;
-import dev.gpuagent.recorder.DeviceTimer;
+import dev.gpuagent.model.Timing;
+import dev.gpuagent.model.Work;
+import dev.gpuagent.recorder.EventPoller;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Recorder;
 import dev.gpuagent.recorder.Records;
+import dev.gpuagent.recorder.WaitingCalls;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Times launches and copies between two CUDA events, where CUPTI cannot be had. */
-final class EventTimer implements Timer, DeviceTimer {
+/**
+ * Times launches and copies between two CUDA events, where CUPTI cannot be had. A record has the
+ * first as its marker.
+ */
+final class EventTimer extends EventPoller implements Timer {
   private static final long CONTEXT_END_WAIT_NS = 500_000_000;
 
   /** Enough for the event behind work that the program has waited for. */
   private static final long RELEASE_WAIT_NS = 2_000_000;
 
-  private static final String DESTROYED = "its context was destroyed first";
-
-  private final Map<Long, EventContext> contexts = new ConcurrentHashMap<>();
-  private final Queue<EventContext.Outcome> outcomes = new ConcurrentLinkedQueue<>();
+  private final Map<Long, EventContext> byHandle = new ConcurrentHashMap<>();
+  private final Map<Integer, EventContext> byNumber = new ConcurrentHashMap<>();
+  private final AtomicInteger contextCount = new AtomicInteger();
   private final List<Device> devices;
   private final Recorder recorder;
   private final Consumer<Device> onUse;
-  private final int maxWaiting;
-  private final AtomicInteger waiting = new AtomicInteger();
-  private final AtomicLong bracketed = new AtomicLong();
-  private long announced;
+  private final FlatRecord tagged = new FlatRecord();
+  private final int[] statuses = new int[WaitingCalls.BATCH];
+  private final long[] durationsNs = new long[WaitingCalls.BATCH];
   private volatile boolean closed;
 
-  EventTimer(List<Device> devices, Recorder recorder, Budget budget, Consumer<Device> onUse) {
+  EventTimer(List<Device> devices, Recorder recorder, Consumer<Device> onUse) {
+    super(recorder.sink);
     this.devices = devices;
     this.recorder = recorder;
     this.onUse = onUse;
-    maxWaiting = budget.bytesFor(Budget.Share.CUDA_CALLS) / Join.BYTES_PER_CALL;
   }
 
   @Override
@@ -63,44 +60,25 @@ final class EventTimer implements Timer, DeviceTimer {
       return recorder::post;
     }
     record.name = recorder.symbols.names.idOf(submission.work().name());
-    if (waiting.get() >= maxWaiting && !(recorder.lendHand() && waiting.get() < maxWaiting)) {
+    if (!recorder.hasRoom()) {
       return call -> untimed(call, CROWDED_OUT);
     }
-    EventContext context = currentContext();
-    long before = context == null || !usable ? 0 : context.record(submission.stream());
-    return call -> {
-      long after =
-          context == null || before == 0 || call.error != 0
-              ? 0
-              : context.record(submission.stream());
-      if (context != null && after != 0) {
-        bracketed.incrementAndGet();
-        call.counted = true;
-        waiting.incrementAndGet();
-        if (context.add(new EventContext.Bracket(call.copy(), submission, before, after))) {
-          return;
-        }
-        waiting.decrementAndGet();
-      }
-      if (context != null) {
-        context.recycle(before);
-        context.recycle(after);
-      }
-      untimed(call, "no CUDA event could be recorded on its stream");
-    };
+    EventContext context = usable ? currentContext() : null;
+    long before = context == null ? 0 : context.record(submission.stream());
+    return call -> end(call, submission, context, before);
   }
 
   /** Destroying a context waits for its work, so a short wait here delays nothing. */
   @Override
   public void contextEnding(long handle) {
-    EventContext context = contexts.get(handle);
+    EventContext context = byHandle.get(handle);
     if (context != null) {
+      awaitWork(context, CONTEXT_END_WAIT_NS);
       int[] mode = relaxCapture();
       try {
-        awaitWork(context, CONTEXT_END_WAIT_NS);
-        contexts.remove(handle);
-        context.close(DESTROYED, outcomes::add);
+        context.close();
       } finally {
+        forget(context);
         Driver.cuThreadExchangeStreamCaptureMode(mode);
       }
     }
@@ -108,21 +86,15 @@ final class EventTimer implements Timer, DeviceTimer {
 
   @Override
   public Runnable primaryContextMayEnd(int ordinal) {
-    EventContext context = contexts.get(Driver.primaryContext(ordinal));
+    EventContext context = byHandle.get(Driver.primaryContext(ordinal));
     if (context == null) {
       return () -> {};
     }
-    int[] mode = relaxCapture();
-    try {
-      awaitWork(context, RELEASE_WAIT_NS);
-    } finally {
-      Driver.cuThreadExchangeStreamCaptureMode(mode);
-    }
+    awaitWork(context, RELEASE_WAIT_NS);
     Runnable afterwards =
         () -> {
           if (Driver.primaryContext(ordinal) == 0) {
-            contexts.remove(context.handle);
-            context.close(DESTROYED, outcomes::add);
+            forget(context);
           } else {
             context.suspend(false);
           }
@@ -131,74 +103,120 @@ final class EventTimer implements Timer, DeviceTimer {
     return afterwards;
   }
 
-  private void awaitWork(EventContext context, long patienceNs) {
-    long startNs = System.nanoTime();
-    for (context.collect(outcomes::add);
-        !context.isSettled(startNs) && System.nanoTime() - startNs < patienceNs;
-        context.collect(outcomes::add)) {
-      LockSupport.parkNanos(200_000);
-    }
-  }
-
-  /** Takes only calls that were tagged for CUPTI before another client took that over. */
+  /** Those without a lane were tagged for CUPTI, before another client took that over. */
   @Override
-  public void accept(Records records, int from, int to) {
-    for (int i = from; i < to; i++) {
-      FlatRecord call = records.get(i, new FlatRecord());
-      if (call.form == FlatRecord.Form.CALL) {
-        recorder.sink.add(call);
-        JoinedWork.loseToOtherClient(recorder.sink, call);
-      }
+  public void accept(Records batch, int from, int to) {
+    if (batch.lane(from) != 0) {
+      super.accept(batch, from, to);
+      return;
+    }
+    for (int i = from; i < to && batch.get(i, tagged).form == FlatRecord.Form.CALL; i++) {
+      sink.add(tagged);
+      Join.lose(sink, tagged, Join.YIELDED);
     }
   }
 
   @Override
   public boolean poll(boolean hurry) {
-    if (isBusy()) {
-      int[] mode = relaxCapture();
-      try {
-        contexts.values().forEach(context -> context.collect(outcomes::add));
-      } finally {
-        Driver.cuThreadExchangeStreamCaptureMode(mode);
-      }
-      report();
+    if (!isBusy()) {
+      return false;
     }
-    return false;
-  }
-
-  @Override
-  public boolean isBusy() {
-    return waiting.get() != 0;
-  }
-
-  @Override
-  public boolean isSettled(long timeNs) {
-    return contexts.values().stream().allMatch(context -> context.isSettled(timeNs))
-        && outcomes.isEmpty();
+    int[] mode = relaxCapture();
+    try {
+      return super.poll(hurry);
+    } finally {
+      Driver.cuThreadExchangeStreamCaptureMode(mode);
+    }
   }
 
   @Override
   public void close(boolean exiting) {
     closed = true;
     relaxCapture();
-    contexts.values().forEach(context -> context.close(UNFINISHED, outcomes::add));
-    report();
+    super.close(exiting);
+    byNumber.values().forEach(EventContext::close);
   }
 
-  private void report() {
-    long all = bracketed.get();
-    recorder.sink.announced += all - announced;
-    announced = all;
-    for (EventContext.Outcome next; (next = outcomes.poll()) != null; ) {
-      waiting.decrementAndGet();
-      if (next.operation() == null) {
-        recorder.sink.addUntimed(next.call(), requireNonNull(next.reason()));
-      } else {
-        recorder.symbols.setOperation(next.call(), next.operation());
-        recorder.sink.add(next.call());
-      }
+  @Override
+  public void abandon(FlatRecord call) {
+    EventContext context = contextOf(call.lane);
+    if (context != null) {
+      context.recycle(call.marker);
+      context.recycle(call.event);
     }
-    recorder.sink.lend((long) waiting.get() * Join.BYTES_PER_CALL);
+  }
+
+  @Override
+  protected void setAside(FlatRecord call) {
+    EventContext context = contextOf(call.lane);
+    if (context != null) {
+      context.keep(call.marker);
+      context.keep(call.event);
+    }
+  }
+
+  @Override
+  protected int read(Records batch, int count, boolean untilUnfinished, boolean[] over) {
+    EventContext context = contextOf(batch.lane(0));
+    for (int i = 0; i < count; i++) {
+      statuses[i] = context == null ? Driver.SUCCESS : context.query(batch.event(i));
+      if (statuses[i] == Driver.NOT_READY) {
+        return i;
+      }
+      over[i] = true;
+      durationsNs[i] =
+          context == null || statuses[i] != Driver.SUCCESS
+              ? -1
+              : context.elapsedNs(batch.marker(i), batch.event(i));
+    }
+    return count;
+  }
+
+  @Override
+  protected @Nullable String time(Records batch, int index) {
+    EventContext context = contextOf(batch.lane(index));
+    long before = batch.marker(index);
+    if (context == null) {
+      return "its context was destroyed first";
+    }
+    context.recycle(batch.event(index));
+    if (durationsNs[index] < 0) {
+      context.recycle(before);
+      return statuses[index] == Driver.SUCCESS
+          ? "CUDA events gave no time"
+          : "the work failed on the device with " + Driver.errorName(statuses[index]);
+    }
+    long startNs = context.startNs(before, batch.startNs(index), durationsNs[index]);
+    batch.time(index, Timing.CUDA_EVENTS, startNs, durationsNs[index]);
+    return null;
+  }
+
+  private void end(
+      FlatRecord call, Submission submission, @Nullable EventContext context, long before) {
+    long after =
+        context == null || before == 0 || call.error != 0 ? 0 : context.record(submission.stream());
+    if (context == null || after == 0) {
+      if (context != null) {
+        context.recycle(before);
+      }
+      untimed(call, "no CUDA event could be recorded on its stream");
+      return;
+    }
+    Work work = submission.work();
+    call.kind = work.kind();
+    call.bytes = work.bytes();
+    if (work.grid() != null && work.block() != null) {
+      call.setSize(0, work.grid().x(), work.block().x());
+      call.setSize(1, work.grid().y(), work.block().y());
+      call.setSize(2, work.grid().z(), work.block().z());
+    }
+    context.place(call, submission.stream(), recorder.symbols);
+    call.marker = before;
+    call.event = after;
+    call.awaitsWork = true;
+    sink.losses.expect(1);
+    call.counted = true;
+    recorder.post(call);
   }
 
   private void untimed(FlatRecord call, String reason) {
@@ -206,9 +224,26 @@ final class EventTimer implements Timer, DeviceTimer {
     recorder.post(call);
   }
 
+  private void awaitWork(EventContext context, long patienceNs) {
+    long startNs = System.nanoTime();
+    recorder.hurryUntil(
+        () -> calls.oldestNs(lane -> EventContext.numberOf(lane) == context.number) > startNs,
+        startNs + patienceNs);
+  }
+
+  private void forget(EventContext context) {
+    byHandle.remove(context.handle);
+    byNumber.remove(context.number);
+    context.suspend(true);
+  }
+
+  private @Nullable EventContext contextOf(int lane) {
+    return byNumber.get(EventContext.numberOf(lane));
+  }
+
   private @Nullable EventContext currentContext() {
     long handle = Driver.currentContext();
-    EventContext context = contexts.get(handle);
+    EventContext context = byHandle.get(handle);
     if (context != null || handle == 0 || closed) {
       return context;
     }
@@ -217,8 +252,15 @@ final class EventTimer implements Timer, DeviceTimer {
       return null;
     }
     onUse.accept(devices.get(ordinal));
-    return contexts.computeIfAbsent(
-        handle, unused -> new EventContext(handle, devices.get(ordinal)));
+    return byHandle.computeIfAbsent(
+        handle,
+        unused -> {
+          int number =
+              1 + contextCount.getAndIncrement() % EventContext.numberOf(Integer.MAX_VALUE);
+          EventContext made = new EventContext(handle, number, devices.get(ordinal));
+          byNumber.put(number, made);
+          return made;
+        });
   }
 
   /** In any other mode, querying an event spoils a capture that another thread has begun. */

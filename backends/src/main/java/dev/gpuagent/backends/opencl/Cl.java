@@ -30,7 +30,7 @@ final class Cl {
   /** By its bare name, macOS would look for it in the working folder first. */
   private static final String APPLES = "/System/Library/Frameworks/OpenCL.framework/OpenCL";
 
-  private static boolean belowDoor;
+  private static boolean linkedToDriver;
 
   private Cl() {}
 
@@ -46,9 +46,9 @@ final class Cl {
 
   /** From now on, the agent calls these addresses, and needs no loader. */
   static synchronized void linkTo(ToLongFunction<String> addresses) {
-    if (!belowDoor) {
+    if (!linkedToDriver) {
       link(OwnLibrary.with((library, name, parent) -> addresses.applyAsLong(name)));
-      belowDoor = true;
+      linkedToDriver = true;
     }
   }
 

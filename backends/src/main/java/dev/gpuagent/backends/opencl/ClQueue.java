@@ -1,6 +1,7 @@
 package dev.gpuagent.backends.opencl;
 
 import dev.gpuagent.model.DeviceQueue;
+import dev.gpuagent.recorder.EventPoller;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -15,12 +16,12 @@ final class ClQueue {
   /** Set where the agent, not the program, turned profiling on. */
   final Queues.@Nullable Disguise disguise;
 
-  final @Nullable ShadowQueue detour;
+  final @Nullable ShadowQueue shadow;
 
   /** The program's references, as far as the agent saw them taken. */
   final AtomicInteger references = new AtomicInteger(1);
 
-  /** Unlike the handle, it is never used again. It is odd if the queue runs out of order. */
+  /** Unlike the handle, it is never used again. */
   final int lane;
 
   ClQueue(
@@ -29,16 +30,12 @@ final class ClQueue {
       DeviceQueue track,
       long properties,
       Queues.@Nullable Disguise disguise,
-      @Nullable ShadowQueue detour) {
+      @Nullable ShadowQueue shadow) {
     this.handle = handle;
     this.track = track;
-    this.lane = serial << 1 | ((properties & Cl.OUT_OF_ORDER) == 0 ? 0 : 1);
+    this.lane = EventPoller.lane(serial, (properties & Cl.OUT_OF_ORDER) == 0);
     this.profiling = (properties & Cl.PROFILING) != 0;
     this.disguise = disguise;
-    this.detour = detour;
-  }
-
-  static boolean isInOrder(int lane) {
-    return (lane & 1) == 0;
+    this.shadow = shadow;
   }
 }

@@ -14,8 +14,8 @@ public final class Command {
   static final String REFUSED = "the device refuses profiling";
 
   private long queue;
-  private @Nullable ShadowQueue detour;
-  private long fence;
+  private @Nullable ShadowQueue shadow;
+  private long entryEvent;
   private String whyUntimed = "";
   private boolean wantsEvent;
 
@@ -26,7 +26,7 @@ public final class Command {
 
   private final long[] oneEvent = new long[1];
 
-  /** What a call can do to wait for the fence of a detour. */
+  /** What a call can do to wait for the entry event of a shadow queue. */
   public enum Waits {
     BY_LIST,
     BY_BARRIER,
@@ -35,28 +35,28 @@ public final class Command {
 
   void begin(ClQueue on, boolean room, Waits waits) {
     // A fault may have kept the last call from ending.
-    leaveDetour();
+    leaveShadow();
     queue = on.handle;
     openingMarker = 0;
     event = 0;
     // On a queue that runs out of order, a barrier would add an order.
     boolean canWait =
-        on.detour != null
-            && (waits == Waits.BY_LIST || (waits == Waits.BY_BARRIER && on.detour.isInOrder()));
-    fence = room && canWait ? requireNonNull(on.detour).enter() : 0;
-    detour = fence == 0 ? null : on.detour;
-    wantsEvent = room && (on.profiling || detour != null);
+        on.shadow != null
+            && (waits == Waits.BY_LIST || (waits == Waits.BY_BARRIER && on.shadow.isInOrder()));
+    entryEvent = room && canWait ? requireNonNull(on.shadow).enter() : 0;
+    shadow = entryEvent == 0 ? null : on.shadow;
+    wantsEvent = room && (on.profiling || shadow != null);
     whyUntimed =
         !room
             ? DeviceTimer.CROWDED_OUT
-            : on.detour == null
+            : on.shadow == null
                 ? REFUSED
-                : "its queue is older than the recording, and it could not take the detour";
+                : "its queue is older than the recording, and such a call cannot be timed there";
   }
 
   /** The event that the call must wait for, or 0. */
-  public long fence() {
-    return fence;
+  public long entryEvent() {
+    return entryEvent;
   }
 
   public boolean wantsEvent() {
@@ -65,7 +65,7 @@ public final class Command {
 
   /** The queue that the call must go to. */
   public long target() {
-    return detour == null ? queue : detour.twin;
+    return shadow == null ? queue : shadow.handle;
   }
 
   /**
@@ -75,9 +75,9 @@ public final class Command {
    * @param ours whether the agent asked for the event, so that no one else will release it
    */
   public void enqueued(long handle, boolean ours) {
-    if (detour != null && handle != 0) {
+    if (shadow != null && handle != 0) {
       oneEvent[0] = handle;
-      detour.rejoin(oneEvent);
+      shadow.rejoin(oneEvent);
     }
     if (wantsEvent
         && handle != 0
@@ -85,23 +85,23 @@ public final class Command {
         && (ours || Cl.clRetainEvent(handle) == Cl.SUCCESS)) {
       event = handle;
     }
-    leaveDetour();
+    leaveShadow();
   }
 
-  private void leaveDetour() {
-    ShadowQueue taken = detour;
-    detour = null;
+  private void leaveShadow() {
+    ShadowQueue taken = shadow;
+    shadow = null;
     if (taken != null) {
-      HeldEvents.add(fence);
+      HeldEvents.add(entryEvent);
       taken.leave();
     }
   }
 
   /** Precedes a library's call, which may enqueue any number of commands. */
   public void openSpan() {
-    if (detour != null) {
-      oneEvent[0] = fence;
-      Cl.clEnqueueBarrierWithWaitList(detour.twin, 1, oneEvent, null);
+    if (shadow != null) {
+      oneEvent[0] = entryEvent;
+      Cl.clEnqueueBarrierWithWaitList(shadow.handle, 1, oneEvent, null);
     }
     openingMarker = marker();
   }

@@ -67,8 +67,8 @@ final class Enqueue extends ClFunction {
     if (!openCl.begin(command, call.record, call.read(FIRST), waits)) {
       return;
     }
-    if (command.fence() != 0) {
-      arguments.append(eventAt - 2, command.fence(), JOCL_EVENT);
+    if (command.entryEvent() != 0) {
+      arguments.append(eventAt - 2, command.entryEvent(), JOCL_EVENT);
       arguments.setHandle(0, command.target(), JOCL_QUEUE);
     }
     boolean suppliesEvent = command.wantsEvent() && arguments.isNull(eventAt);

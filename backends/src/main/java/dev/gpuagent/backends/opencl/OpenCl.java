@@ -43,7 +43,7 @@ public final class OpenCl {
       return false;
     }
     place(record, queue);
-    command.begin(queue, hasRoom(), waits);
+    command.begin(queue, recorder.hasRoom(), waits);
     return true;
   }
 
@@ -55,7 +55,7 @@ public final class OpenCl {
   /** Takes a reference to the event over. */
   void post(FlatRecord record, long event) {
     record.event = event;
-    record.awaitsWork = hasRoom();
+    record.awaitsWork = recorder.hasRoom();
     if (!record.awaitsWork) {
       poller.abandon(record);
       record.untimedBecause = recorder.symbols.names.idOf(DeviceTimer.CROWDED_OUT);
@@ -74,12 +74,7 @@ public final class OpenCl {
   private void place(FlatRecord record, ClQueue queue) {
     record.lane = queue.lane;
     record.device = queue.track.device().id();
-    record.queue = recorder.symbols.names.idOf(queue.track.name());
-  }
-
-  /** The room may only be waiting for someone to look. */
-  private boolean hasRoom() {
-    return poller.hasRoom() || (recorder.lendHand() && poller.hasRoom());
+    record.queue = recorder.symbols.labels.idOf(queue.track.name());
   }
 
   /** Follows the enqueue and {@link Command#enqueued}. */

@@ -3,6 +3,7 @@ package dev.gpuagent.backends.opencl;
 import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceQueue;
+import dev.gpuagent.recorder.EventPoller;
 import dev.gpuagent.recorder.Log;
 import java.util.HashMap;
 import java.util.List;
@@ -78,15 +79,15 @@ public final class Queues {
     ClQueue queue = queues.get(handle);
     if (queue != null
         && queue.references.updateAndGet(count -> Math.max(0, count - 1)) == 0
-        && queue.detour != null) {
-      queue.detour.close();
+        && queue.shadow != null) {
+      queue.shadow.close();
     }
   }
 
   public void finishing(long handle) {
     ClQueue queue = live(handle);
-    if (queue != null && queue.detour != null) {
-      queue.detour.awaitCallsUnderWay();
+    if (queue != null && queue.shadow != null) {
+      queue.shadow.awaitCallsUnderWay();
     }
   }
 
@@ -101,17 +102,17 @@ public final class Queues {
     return disguiseOf(queue) != null || programsQueue(queue) != queue;
   }
 
-  /** The queue that a twin stands for; any other queue is itself. */
+  /** The queue that a shadow queue stands for; any other queue is itself. */
   public long programsQueue(long handle) {
     for (ClQueue queue : queues.values()) {
-      if (queue.detour != null && queue.detour.twin == handle) {
+      if (queue.shadow != null && queue.shadow.handle == handle) {
         return queue.handle;
       }
     }
     return handle;
   }
 
-  /** Null for what is no queue. One that the agent did not see made takes the detour. */
+  /** Null for what is no queue. One that the agent did not see made gets a shadow queue. */
   @Nullable ClQueue get(long handle) {
     ClQueue queue = live(handle);
     return queue != null || handle == 0 ? queue : adopt(handle);
@@ -133,7 +134,7 @@ public final class Queues {
                   known ->
                       known != null
                           && known.track.device().equals(device)
-                          && ClQueue.isInOrder(known.lane) == inOrder)
+                          && EventPoller.isInOrder(known.lane) == inOrder)
               .findFirst()
               .orElse(null);
       if (queue == null) {
@@ -152,12 +153,12 @@ public final class Queues {
 
   synchronized void close() {
     closed = true;
-    queues.values().forEach(Queues::closeDetour);
+    queues.values().forEach(Queues::closeShadow);
   }
 
-  boolean areDetoursOver() {
+  boolean areShadowsOver() {
     return queues.values().stream()
-        .allMatch(queue -> queue.detour == null || queue.detour.isOver());
+        .allMatch(queue -> queue.shadow == null || queue.shadow.isOver());
   }
 
   private @Nullable ClQueue live(long handle) {
@@ -171,7 +172,7 @@ public final class Queues {
     return queue != null ? queue : learn(handle, null, !closed);
   }
 
-  private @Nullable ClQueue learn(long handle, @Nullable Disguise disguise, boolean mayDetour) {
+  private @Nullable ClQueue learn(long handle, @Nullable Disguise disguise, boolean mayShadow) {
     long deviceHandle = Info.QUEUE.number(handle, Cl.QUEUE_DEVICE);
     if (deviceHandle == 0) {
       return null;
@@ -179,18 +180,18 @@ public final class Queues {
     Device device = devices.use(deviceHandle);
     long properties = Info.QUEUE.number(handle, Cl.QUEUE_PROPERTIES);
     boolean untimed = (properties & (Cl.PROFILING | Cl.ON_DEVICE)) == 0;
-    ShadowQueue detour =
-        untimed && mayDetour ? ShadowQueue.around(handle, deviceHandle, properties) : null;
-    if (untimed && detour == null && !closed) {
+    ShadowQueue shadow =
+        untimed && mayShadow ? ShadowQueue.around(handle, deviceHandle, properties) : null;
+    if (untimed && shadow == null && !closed) {
       log.warn(device.name() + " refuses profiling: its commands are counted but not timed");
     }
     if (queues.size() >= MAX_QUEUES) {
       queues.values().removeIf(queue -> queue.references.get() == 0);
     }
-    // The driver has given the address of a released twin to a new queue.
-    queues.values().removeIf(queue -> queue.detour != null && queue.detour.twin == handle);
-    ClQueue queue = numbered(handle, device, properties, disguise, detour);
-    closeDetour(queues.put(handle, queue));
+    // The driver has given the address of a released shadow queue to a new queue.
+    queues.values().removeIf(queue -> queue.shadow != null && queue.shadow.handle == handle);
+    ClQueue queue = numbered(handle, device, properties, disguise, shadow);
+    closeShadow(queues.put(handle, queue));
     latest.put(handle, queue);
     return queue;
   }
@@ -200,16 +201,16 @@ public final class Queues {
       Device device,
       long properties,
       @Nullable Disguise disguise,
-      @Nullable ShadowQueue detour) {
+      @Nullable ShadowQueue shadow) {
     int serial = count.getAndIncrement();
     String name = "queue " + Integer.remainderUnsigned(serial, MAX_NAMES);
     return new ClQueue(
-        serial, handle, new DeviceQueue(device, Api.OPENCL, name), properties, disguise, detour);
+        serial, handle, new DeviceQueue(device, Api.OPENCL, name), properties, disguise, shadow);
   }
 
-  private static void closeDetour(@Nullable ClQueue queue) {
-    if (queue != null && queue.detour != null) {
-      queue.detour.close();
+  private static void closeShadow(@Nullable ClQueue queue) {
+    if (queue != null && queue.shadow != null) {
+      queue.shadow.close();
     }
   }
 }

@@ -6,20 +6,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Times the commands of a queue that was made without profiling, which cannot be turned on later.
- * Each runs on a profiling twin. It waits for a fence in the program's queue, which in turn waits
- * for it.
+ * Each runs on this profiling queue instead. It waits for an entry event in the program's queue,
+ * which in turn waits for it.
  */
 final class ShadowQueue {
-  static final String NOT_REJOINED = "a queue could not be made to wait for its twin";
+  static final String NOT_REJOINED = "a queue could not be made to wait for its shadow queue";
   private static final long READ_WRITE = 1;
 
-  final long twin;
+  final long handle;
   private final long queue;
 
   /**
-   * 0 for an in-order queue. On another, the fence is a fill of this buffer, which is held by the
-   * program's barriers alone, as the command would be. Some drivers hold a marker for all that came
-   * before it.
+   * 0 for an in-order queue. On another, the entry event is a fill of this buffer, which is held by
+   * the program's barriers alone, as the command would be. Some drivers hold a marker for all that
+   * came before it.
    */
   private final long scratch;
 
@@ -28,9 +28,9 @@ final class ShadowQueue {
 
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  private ShadowQueue(long queue, long twin, long scratch) {
+  private ShadowQueue(long queue, long handle, long scratch) {
     this.queue = queue;
-    this.twin = twin;
+    this.handle = handle;
     this.scratch = scratch;
   }
 
@@ -40,14 +40,14 @@ final class ShadowQueue {
     boolean inOrder = (properties & Cl.OUT_OF_ORDER) == 0;
     long scratch =
         inOrder ? 0 : Cl.clCreateBuffer(context, READ_WRITE, Integer.BYTES, 0, new int[1]);
-    long twin =
+    long handle =
         inOrder || scratch != 0
             ? Cl.clCreateCommandQueue(context, device, properties | Cl.PROFILING, new int[1])
             : 0;
-    if (twin == 0 && scratch != 0) {
+    if (handle == 0 && scratch != 0) {
       Cl.clReleaseMemObject(scratch);
     }
-    return twin == 0 ? null : new ShadowQueue(queue, twin, scratch);
+    return handle == 0 ? null : new ShadowQueue(queue, handle, scratch);
   }
 
   /** Whether it is closed, and no call is still on it. */
@@ -60,31 +60,31 @@ final class ShadowQueue {
   }
 
   /**
-   * The event that a command on the twin must wait for. Unless that is 0, {@link #leave} must
+   * The event that a command on this queue must wait for. Unless that is 0, {@link #leave} must
    * follow.
    */
   long enter() {
     if (users.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
       return 0;
     }
-    long[] fence = new long[1];
+    long[] entry = new long[1];
     int status =
         isInOrder()
-            ? Cl.clEnqueueMarkerWithWaitList(queue, 0, null, fence)
+            ? Cl.clEnqueueMarkerWithWaitList(queue, 0, null, entry)
             : Cl.clEnqueueFillBuffer(
-                queue, scratch, new int[1], Integer.BYTES, 0, Integer.BYTES, 0, null, fence);
+                queue, scratch, new int[1], Integer.BYTES, 0, Integer.BYTES, 0, null, entry);
     if (status != Cl.SUCCESS) {
       leave();
       return 0;
     }
-    // A blocking command on the twin would otherwise wait for work that was never submitted.
+    // A blocking command here would otherwise wait for work that was never submitted.
     Cl.clFlush(queue);
-    return fence[0];
+    return entry[0];
   }
 
   /** Makes the program's queue wait for the one event. Doing it twice does no harm. */
   void rejoin(long[] command) {
-    Cl.clFlush(twin);
+    Cl.clFlush(handle);
     long[] own = new long[1];
     int status =
         isInOrder()
@@ -100,7 +100,7 @@ final class ShadowQueue {
   void awaitCallsUnderWay() {
     if (users.getAndUpdate(count -> count > 1 ? count + 1 : count) > 1) {
       try {
-        Cl.clFinish(twin);
+        Cl.clFinish(handle);
       } finally {
         leave();
       }
@@ -109,7 +109,7 @@ final class ShadowQueue {
 
   void leave() {
     if (users.decrementAndGet() == 0) {
-      Cl.clReleaseCommandQueue(twin);
+      Cl.clReleaseCommandQueue(handle);
       if (scratch != 0) {
         Cl.clReleaseMemObject(scratch);
       }

@@ -4,12 +4,16 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuagent.backends.cuda.Activities.Link;
+import dev.gpuagent.backends.cuda.Activities.Run;
 import dev.gpuagent.model.Attribute;
+import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
-import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Dim3;
-import dev.gpuagent.model.Operation;
-import dev.gpuagent.recorder.FlatRecord;
+import dev.gpuagent.model.Event;
+import dev.gpuagent.model.Loss;
+import dev.gpuagent.model.UnattributedWork;
+import dev.gpuagent.recorder.Budget;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -21,9 +25,8 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
-import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,13 +35,12 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Replays the raw buffers that the hardware check's tour left on an NVIDIA H200 with driver 580.
  */
 class ReplayTest {
-  private static final UUID H200 = UUID.fromString("03d9b97d-57e1-956e-f628-d975becf82f1");
   private static final long MIB = 1 << 20;
 
   @ParameterizedTest
   @ValueSource(strings = {"11.8", "12.9", "13.0"})
   void decodesWhatTheTourDid(String version) throws IOException {
-    List<Activity.Run> runs = only(Activity.Run.class, replay(version));
+    List<Run> runs = List.copyOf(replay(version).runs);
 
     assertThat(runs.stream().collect(groupingBy(run -> run.work().name(), counting())))
         .isEqualTo(
@@ -83,83 +85,53 @@ class ReplayTest {
   @ParameterizedTest
   @ValueSource(strings = {"12.9", "13.0"})
   void identifiesTheDeviceAndItsMemory(String version) throws IOException {
-    List<Activity> activities = replay(version);
+    Activities activities = replay(version);
 
-    assertThat(only(Activity.Identity.class, activities))
-        .map(Activity.Identity::uuid)
-        .containsOnly(H200);
-    assertThat(only(Activity.Allocation.class, activities))
+    assertThat(activities.devices.values()).containsOnly(FakeCupti.H200);
+    assertThat(activities.allocations)
         .filteredOn(allocation -> allocation.bytes() == MIB)
-        .map(Activity.Allocation::release)
+        .map(Activities.Allocation::release)
         .containsExactlyInAnyOrder(false, false, false, true);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"11.8", "12.9", "13.0"})
   void joinsAllButTheUnseenLaunchesInAnyOrder(String version) throws IOException {
-    List<Activity> activities = replay(version);
-    Collections.shuffle(activities, new Random(1));
-    Placement placement =
-        new Placement(List.of(new Device(0, "H200", "NVIDIA", null, H200, null, Map.of())));
-    Counts counts = new Counts();
-    Join join = new Join(1000, counts);
-    for (Activity activity : activities) {
-      if (activity instanceof Activity.Link link) {
-        join.add(link, 0);
-      } else if (activity instanceof Activity.Run run) {
-        join.add(run, placement.place(run), 0);
-      }
+    Activities all = replay(version);
+    FakeCupti cupti = new FakeCupti(Budget.DEFAULT_BYTES);
+    List<Consumer<Activities>> records = new ArrayList<>();
+    all.links.forEach(link -> records.add(buffer -> buffer.links.add(link)));
+    all.runs.forEach(run -> records.add(buffer -> buffer.runs.add(run)));
+    Collections.shuffle(records, new Random(1));
+    Activities heldBack = cupti.request();
+    for (Consumer<Activities> record : records) {
+      Activities buffer = cupti.request();
+      record.accept(buffer);
+      cupti.giveBack(buffer);
     }
     // The calls come last, and their operations must wait for them.
-    join.release(0, 0);
-
-    only(Activity.Link.class, activities).stream()
-        .map(Activity.Link::externalId)
+    cupti.recorder.hurryUntil(() -> false, System.nanoTime());
+    all.links.stream()
+        .map(Link::externalId)
         .distinct()
-        .forEach(
-            id -> {
-              FlatRecord call = new FlatRecord();
-              call.callKind = CallKind.LIBRARY;
-              call.event = id;
-              join.add(call);
-            });
-    join.finish(0);
+        .forEach(id -> cupti.recorder.post(cupti.call(7, CallKind.LIBRARY, id)));
+    cupti.giveBack(heldBack);
+    List<Event> events = cupti.close();
 
-    assertThat(counts.unattributed).isEqualTo(7);
+    assertThat(only(Loss.class, events)).isEmpty();
+    assertThat(only(UnattributedWork.class, events)).hasSize(7);
+    assertThat(only(Call.class, events)).noneMatch(Call::sequel);
     // Five graphs of three kernels, and the hooked method's eleven.
-    assertThat(counts.callsByOperations)
+    assertThat(
+            only(Call.class, events).stream()
+                .collect(groupingBy(call -> call.operations().size(), counting())))
         .containsAllEntriesOf(Map.of(1, 328L, 3, 5L, 11, 1L))
         .containsOnlyKeys(0, 1, 3, 11);
   }
 
-  private static final class Counts implements Join.Results {
-    final Map<Integer, Long> callsByOperations = new HashMap<>();
-    int unattributed;
-
-    @Override
-    public void call(FlatRecord call, List<Operation> operations, boolean lacksWork) {
-      callsByOperations.merge(operations.size(), 1L, Long::sum);
-    }
-
-    @Override
-    public void sequel(FlatRecord call, List<Operation> operations) {
-      throw new AssertionError("nothing was late");
-    }
-
-    @Override
-    public void unattributed(Operation operation) {
-      unattributed++;
-    }
-
-    @Override
-    public void untimed(FlatRecord call, Activity.Run run) {
-      throw new AssertionError("all had times");
-    }
-  }
-
   /** Reads what {@link BufferDump} wrote. */
-  private static List<Activity> replay(String version) throws IOException {
-    List<Activity> activities = new ArrayList<>();
+  private static Activities replay(String version) throws IOException {
+    Activities activities = new Activities();
     try (InputStream packed =
         new GZIPInputStream(
             ReplayTest.class.getResourceAsStream("h200-cupti-" + version + ".bin.gz"))) {
@@ -174,11 +146,7 @@ class ReplayTest {
         for (int left = in.readInt(); left > 0; left--) {
           names.put(in.readLong(), in.readUTF());
         }
-        Decoder decoder = new Decoder(buffer, names::get);
-        Arrays.stream(offsets)
-            .mapToObj(decoder::decode)
-            .filter(Objects::nonNull)
-            .forEach(activities::add);
+        Arrays.stream(offsets).forEach(new Decoder(buffer, names::get, activities)::decode);
       }
     }
     return activities;

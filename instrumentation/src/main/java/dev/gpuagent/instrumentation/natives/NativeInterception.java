@@ -56,6 +56,7 @@ public final class NativeInterception {
       if (session.catchUp == null) {
         Mailbox.claim(Mailbox.ALL_APIS | Mailbox.OWN_THREAD);
         mailbox.open();
+        session.recorder.postedUntil(System.nanoTime());
         session.catchUp = this::catchUp;
         session.contexts.startPosting();
       }
@@ -99,7 +100,7 @@ public final class NativeInterception {
         drain();
       } finally {
         readUntilNs = Long.MAX_VALUE;
-
+        session.recorder.postedUntil(Long.MAX_VALUE);
         session.backends.forEach(backend -> backend.unhook(exiting));
       }
     }
@@ -146,6 +147,7 @@ public final class NativeInterception {
     MissedCalls.report(Mailbox::takeDropped, session, HELD_UP, UNRECORDED);
     if (fresh) {
       readUntilNs = nowNs;
+      session.recorder.postedUntil(sentUntilNs);
       session.backends.forEach(backend -> backend.postedUntil(sentUntilNs));
     }
     return any;

@@ -17,6 +17,8 @@ import dev.gpuagent.it.programs.Linking;
 import dev.gpuagent.it.programs.LwjglCuda;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -56,18 +58,36 @@ class BindingsIT {
             "jcuda.jcufft.JCufft",
             "jcuda.jcurand.JCurand",
             "jcuda.jcusparse.JCusparse");
-    Result run =
-        new Launch(folder, Stream.concat(Stream.of(Linking.class), names.stream()).toArray())
-            .first(
-                Stream.of("jcufft:11.8.0", "jcurand:11.8.0", "jcusparse:12.6.0")
-                    .map(name -> Project.artifact("org.jcuda:" + name))
-                    .toArray(Path[]::new))
-            .agent("verbose")
-            .run()
-            .succeeded();
-    assertThat(run.messages())
-        .containsAll(names.stream().map(name -> "gpuagent: intercepting " + name).toList())
-        .noneMatch(line -> line.contains("cannot"));
+    link(names, "bare.log").run().succeeded();
+    Result run = link(names, "agent.log").agent().run().succeeded();
+
+    assertThat(run.messages()).singleElement().asString().contains("no GPU work was done");
+    for (String name : names) {
+      assertThat(bytesLoaded(name, "agent.log"))
+          .as(name)
+          .isGreaterThan(bytesLoaded(name, "bare.log"));
+      assertThat(Project.read(folder.resolve("agent.log")))
+          .contains("End class verification for: " + name + "\n");
+    }
+  }
+
+  private Launch link(List<String> names, String log) {
+    return new Launch(folder, Stream.concat(Stream.of(Linking.class), names.stream()).toArray())
+        .first(
+            Stream.of("jcufft:11.8.0", "jcurand:11.8.0", "jcusparse:12.6.0")
+                .map(name -> Project.artifact("org.jcuda:" + name))
+                .toArray(Path[]::new))
+        .flags("-Xlog:class+load=debug,class+init=info:" + log + ":tid");
+  }
+
+  /** The JVM logs a class's size on the next line of the thread that loaded it. */
+  private int bytesLoaded(String name, String log) {
+    Matcher size =
+        Pattern.compile(
+                "(?s)(\\[\\d+ *]) " + Pattern.quote(name) + " source: .*?\\1[^\\n]* bytes: (\\d+)")
+            .matcher(Project.read(folder.resolve(log)));
+    assertThat(size.find()).as(name).isTrue();
+    return Integer.parseInt(size.group(2));
   }
 
   @Test

@@ -115,14 +115,25 @@ class CuptiIT {
   }
 
   @Test
-  void booksEachOperationOnceWhenCallsFindNoRoom() {
-    Report report =
-        stoppedWhenDone(
-            new Launch(folder, CudaFlood.class)
-                .onStandIn("queue 100000", "kernel nothing 1 300")
-                .agent("memory=16m"));
-    assertThat(report.count("nothing") + report.dropped()).isEqualTo(CudaFlood.LAUNCHES);
-    assertThat(report.unrecorded()).isPositive();
+  void countsLaunchesThatFindNoRoomOnTheirLine() {
+    new Launch(folder, CudaFlood.class)
+        .onStandIn("queue 100000", "kernel nothing 1 300")
+        .agent("memory=8m")
+        .run()
+        .succeeded();
+
+    Report report = Report.in(folder);
+    assertThat(report.missing())
+        .singleElement()
+        .satisfies(missing -> assertThat(missing.reason()).contains("memory= has room"));
+    assertThat(report.sites()).allMatch(site -> site.site() != null);
+    assertThat(report.count("nothing")).isGreaterThan(CudaFlood.LAUNCHES / 2);
+    assertThat(report.gpuNs("nothing")).isEqualTo(1000 * report.count("nothing"));
+    assertThat(
+            report.at(CudaFlood.class, "launch").stream()
+                .mapToLong(site -> site.count() + site.missing())
+                .sum())
+        .isEqualTo(CudaFlood.LAUNCHES);
   }
 
   @Test
@@ -203,11 +214,7 @@ class CuptiIT {
   @ValueSource(strings = {"-XX:+UseSerialGC", "-XX:+UseG1GC"})
   void neverHangsWhileArraysArePinned(String collector) {
     Report report = stoppedWhenDone(pinnedArrays(collector, "wait"));
-    assertThat(
-            report.count("spin")
-                + report.count("host to device")
-                + report.dropped()
-                + report.untimed())
+    assertThat(report.exact().count("spin") + report.count("host to device"))
         .isEqualTo(2L * PinnedArrays.ROUNDS);
 
     pinnedArrays(collector, "exit").run().succeeded();

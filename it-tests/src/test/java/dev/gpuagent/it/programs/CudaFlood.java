@@ -29,6 +29,7 @@ public final class CudaFlood {
         CudaDevice.spinFor(leaves ? 600_000_000_000L : 10_000_000_000L),
         null);
     for (int i = 0; i < (leaves ? 10 : LAUNCHES); i++) {
+      // @launch
       cuLaunchKernel(nothing, 1, 1, 1, 1, 1, 1, 0, null, null, null);
     }
     if (!leaves) {

@@ -123,6 +123,19 @@ class RequestsIT {
     assertThat(new Truth(own).operations()).isEqualTo(200 + 7 + 40);
   }
 
+  /** This budget has room for a quarter of them, so they must finish while the queue stands. */
+  @Test
+  void aStalledQueueHoldsUpOnlyItsOwnRequest(@TempDir Path own) {
+    new Launch(own, Stalled.class).agent("memory=1m").run().succeeded();
+
+    Report stalled = Report.in(own).exact();
+    assertThat(stalled.instances())
+        .extracting(Report.Instances::range, Report.Instances::count, Report.Instances::gpuNs)
+        .containsExactlyInAnyOrder(
+            tuple("request", (long) Stalled.REQUESTS, stalled.gpuNs("add")),
+            tuple("stalled", 1L, stalled.gpuNs("blend")));
+  }
+
   /** Kept, the ids alone would take twice this heap. */
   @Test
   void aMillionIdsFitIntoASmallHeapAndASmallTrace(@TempDir Path own) {
@@ -132,9 +145,10 @@ class RequestsIT {
     }
     Report many = Report.in(own);
 
-    assertThat(many.complete()).isTrue();
     assertThat(many.count("add")).isEqualTo(10_000);
-    assertThat(many.instances().get(0).count() + many.unrecorded()).isEqualTo(1_000_000);
+    assertThat(many.exact().instances())
+        .extracting(Report.Instances::range, Report.Instances::count, Report.Instances::gpuNs)
+        .containsExactly(tuple("request", 1_000_000L, many.gpuNs("add")));
     assertThat(many.instances().get(0).slowest())
         .hasSize(5)
         .allMatch(one -> one.id().matches("0|.*00"));

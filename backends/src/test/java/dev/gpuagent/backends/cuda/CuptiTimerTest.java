@@ -1,0 +1,227 @@
+package dev.gpuagent.backends.cuda;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuagent.backends.cuda.Activities.Link;
+import dev.gpuagent.backends.cuda.Activities.Run;
+import dev.gpuagent.model.Call;
+import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.Event;
+import dev.gpuagent.model.Loss;
+import dev.gpuagent.model.OperationKind;
+import dev.gpuagent.model.OperationTotals;
+import dev.gpuagent.model.UnattributedWork;
+import dev.gpuagent.model.Work;
+import dev.gpuagent.recorder.Budget;
+import dev.gpuagent.recorder.DeviceTimer;
+import dev.gpuagent.recorder.FlatRecord;
+import dev.gpuagent.recorder.Recorder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CuptiTimerTest {
+  private static final int UNATTRIBUTED = -1;
+
+  private final FakeCupti cupti = new FakeCupti(Budget.MIN_BYTES);
+  private final Recorder recorder = cupti.recorder;
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3})
+  void joinsCallsLinksAndOperationsInAnyOrder(long seed) {
+    Random random = new Random(seed);
+    List<Consumer<Activities>> steps = new ArrayList<>();
+    for (int i = 1; i <= 300; i++) {
+      int id = i;
+      int line = i % 4;
+      FlatRecord call =
+          cupti.call(line, line == 0 ? CallKind.LIBRARY : CallKind.LAUNCH, line == 1 ? 0 : id);
+      if (line == 1) {
+        steps.add(buffer -> cupti.timer.post(call, id));
+      } else if (line != 3) {
+        steps.add(buffer -> recorder.post(call));
+        steps.add(buffer -> buffer.links.add(new Link(id, id)));
+      }
+      steps.addAll(Collections.nCopies(line == 0 ? 3 : 1, buffer -> buffer.runs.add(kernel(id))));
+    }
+    Collections.shuffle(steps, random);
+    // While one buffer is out, no record counts as late.
+    Activities heldBack = cupti.request();
+    for (Consumer<Activities> step : steps) {
+      Activities buffer = cupti.request();
+      step.accept(buffer);
+      cupti.giveBack(buffer);
+      if (random.nextInt(20) == 0) {
+        recorder.lendHand();
+      }
+    }
+    cupti.giveBack(heldBack);
+
+    assertThat(timedByLine(cupti.close()))
+        .isEqualTo(Map.of(0, 225L, 1, 75L, 2, 75L, UNATTRIBUTED, 75L));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void workBeyondTheBudgetIsCountedOnceAndOnItsLine(boolean isNative) {
+    int room = recorder.sink.room();
+    List<Activities> heldBack = new ArrayList<>();
+    for (int id = 1; id <= 20_000; id++) {
+      if (id % 200 == 1) {
+        heldBack.add(cupti.request());
+        cupti.trace();
+      }
+      Activities buffer = heldBack.get(heldBack.size() - 1);
+      buffer.runs.add(kernel(id));
+      if (isNative) {
+        cupti.timer.post(cupti.call(7, CallKind.LAUNCH, 0), id);
+      } else {
+        buffer.links.add(new Link(id, id));
+        recorder.post(cupti.call(7, CallKind.LAUNCH, id));
+      }
+    }
+    recorder.lendHand();
+    heldBack.forEach(cupti::giveBack);
+
+    List<Event> events = cupti.close();
+    assertThat(timedByLine(events)).isEqualTo(Map.of(7, (long) room));
+    assertThat(lost(events))
+        .isEqualTo(Map.of("UNTIMED 7 " + DeviceTimer.CROWDED_OUT, 20_000L - room));
+    assertThat(recorder.faultLosses("a fault", 20_000)).hasSize(1);
+  }
+
+  @Test
+  void operationsWaitForNativeCallsThatAreStillToBePosted() {
+    recorder.postedUntil(System.nanoTime());
+    for (int id = 1; id <= 5000; id += 100) {
+      Activities buffer = cupti.request();
+      IntStream.range(id, id + 100).forEach(each -> buffer.runs.add(kernel(each)));
+      cupti.giveBack(buffer);
+    }
+    recorder.hurryUntil(() -> false, System.nanoTime() + 200_000_000);
+    for (int id = 1; id <= 5000; id++) {
+      cupti.timer.post(cupti.call(7, CallKind.LAUNCH, 0), id);
+    }
+
+    assertThat(timedByLine(cupti.close())).isEqualTo(Map.of(7, 5000L));
+  }
+
+  @Test
+  void aCallThatHasNotReturnedHasItsOperationsAtOnce() {
+    FlatRecord call = cupti.call(7, CallKind.LIBRARY, 1);
+    call.form = FlatRecord.Form.OPEN_CALL;
+    recorder.post(call);
+    Activities buffer = cupti.request();
+    buffer.links.addAll(List.of(new Link(1, 1), new Link(1, 2)));
+    buffer.runs.addAll(List.of(kernel(1), kernel(2)));
+    cupti.giveBack(buffer);
+    recorder.lendHand();
+
+    assertThat(recorder.sink.operations()).isEqualTo(2);
+    assertThat(timedByLine(cupti.close())).isEqualTo(Map.of(7, 2L));
+  }
+
+  @Test
+  void droppedRecordsAreCountedOnTheLinesThatLackThem() {
+    recorder.post(cupti.call(7, CallKind.LAUNCH, 1));
+    recorder.post(cupti.call(8, CallKind.WAIT, 2));
+    cupti.dropped = 3;
+
+    assertThat(lost(cupti.close()))
+        .isEqualTo(
+            Map.of(
+                "DROPPED 7 CUPTI dropped the records",
+                1L,
+                "DROPPED -1 CUPTI dropped the records",
+                2L));
+    assertThat(recorder.faultLosses("a fault", 3)).hasSize(1);
+  }
+
+  @Test
+  void aLaunchThatFindsNoRoomAndLosesItsRecordIsCountedOnce() {
+    int launches = recorder.sink.room() + 50;
+    Activities heldBack = cupti.request();
+    for (int id = 1; id <= launches; id++) {
+      recorder.post(cupti.call(7, CallKind.LAUNCH, id));
+    }
+    recorder.lendHand();
+    cupti.dropped = launches;
+    cupti.giveBack(heldBack);
+
+    assertThat(lost(cupti.close()))
+        .isEqualTo(
+            Map.of(
+                "DROPPED 7 CUPTI dropped the records",
+                launches - 50L,
+                "UNTIMED 7 " + DeviceTimer.CROWDED_OUT,
+                50L));
+    assertThat(recorder.faultLosses("a fault", launches)).hasSize(1);
+  }
+
+  @Test
+  void aLaunchThatWasOnlyCapturedIsNoLoss() {
+    recorder.post(cupti.call(7, CallKind.LAUNCH, 1));
+
+    assertThat(cupti.close())
+        .filteredOn(event -> event instanceof Call || event instanceof Loss)
+        .singleElement()
+        .isInstanceOf(Call.class);
+  }
+
+  @Test
+  void yieldsToAnotherClientAndCountsWhatThatCost() {
+    recorder.post(cupti.call(7, CallKind.LAUNCH, 1));
+    cupti.request();
+    cupti.takenOver = true;
+    while (cupti.said.isEmpty()) {
+      recorder.lendHand();
+    }
+
+    assertThat(cupti.said).containsExactly(CuptiProcess.OTHER_CLIENT);
+    assertThat(lost(cupti.close())).isEqualTo(Map.of("UNTIMED 7 " + Join.YIELDED, 1L));
+  }
+
+  private static Run kernel(int correlation) {
+    long nowNs = System.nanoTime();
+    return new Run(
+        correlation, 0, 0, 7, nowNs - 5, nowNs, Work.of(OperationKind.KERNEL, "add", 0), List.of());
+  }
+
+  private static Map<Integer, Long> timedByLine(List<Event> events) {
+    Map<Integer, Long> counts = new HashMap<>();
+    for (Event event : events) {
+      if (event instanceof Call call && !call.operations().isEmpty()) {
+        counts.merge(line(call.caller().path()), (long) call.operations().size(), Long::sum);
+      } else if (event instanceof OperationTotals totals) {
+        counts.merge(line(totals.key().path()), totals.count(), Long::sum);
+      } else if (event instanceof UnattributedWork) {
+        counts.merge(UNATTRIBUTED, 1L, Long::sum);
+      }
+    }
+    return counts;
+  }
+
+  private static Map<String, Long> lost(List<Event> events) {
+    Map<String, Long> counts = new HashMap<>();
+    for (Event event : events) {
+      if (event instanceof Loss loss) {
+        int line = loss.place() == null ? UNATTRIBUTED : line(loss.place().path());
+        counts.merge(loss.kind() + " " + line + " " + loss.reason(), loss.count(), Long::sum);
+      }
+    }
+    return counts;
+  }
+
+  private static int line(CallPath path) {
+    return path.frames().isEmpty() ? UNATTRIBUTED : path.frames().get(0).line();
+  }
+}

@@ -1,0 +1,152 @@
+package dev.gpuagent.backends.cuda;
+
+import dev.gpuagent.model.Api;
+import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.Device;
+import dev.gpuagent.model.Event;
+import dev.gpuagent.model.Frame;
+import dev.gpuagent.model.SiteRules;
+import dev.gpuagent.recorder.Budget;
+import dev.gpuagent.recorder.FlatRecord;
+import dev.gpuagent.recorder.Log;
+import dev.gpuagent.recorder.OwnThreads;
+import dev.gpuagent.recorder.Recorder;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.UUID;
+
+/** A recorder without a thread, and a timer whose CUPTI gives what the test puts in. */
+final class FakeCupti implements CuptiSource {
+  static final UUID H200 = UUID.fromString("03d9b97d-57e1-956e-f628-d975becf82f1");
+
+  final List<String> said = new ArrayList<>();
+  final Recorder recorder;
+  final CuptiTimer timer;
+  long dropped;
+  boolean takenOver;
+
+  private final Queue<Activities> buffers = new ArrayDeque<>();
+  private final List<Event> events = new ArrayList<>();
+  private long requested;
+
+  FakeCupti(long bytes) {
+    Log log =
+        new Log() {
+          @Override
+          public void warn(String message) {
+            said.add(message);
+          }
+
+          @Override
+          public void detail(String message) {}
+        };
+    Budget budget =
+        new Budget(bytes, size -> ByteBuffer.allocate(size).order(ByteOrder.nativeOrder()));
+    recorder = new Recorder(budget, SiteRules.DEFAULT, true, log);
+    Device device =
+        recorder.symbols.add(new Device(0, "H200", "NVIDIA", null, H200, null, Map.of()));
+    timer =
+        new CuptiTimer(
+            this,
+            System.nanoTime(),
+            0,
+            List.of(device),
+            recorder,
+            budget,
+            new CuptiTimer.Listener(used -> {}, said::add, log));
+    recorder.add(Api.CUDA, timer);
+  }
+
+  /** A call through a binding, which has pushed that id. */
+  FlatRecord call(int line, CallKind kind, long id) {
+    FlatRecord call = new FlatRecord();
+    Frame frame = new Frame("com.acme.App.run", "App.java", line, Frame.Origin.APPLICATION);
+    call.path = recorder.symbols.paths.idOf(new CallPath(List.of(frame)));
+    call.call = call.name = recorder.symbols.names.idOf("call");
+    call.api = Api.CUDA;
+    call.callKind = kind;
+    call.kind = kind.operation();
+    call.startNs = call.endNs = System.nanoTime();
+    call.awaitsWork = true;
+    call.event = id;
+    return call;
+  }
+
+  /** It stays CUPTI's until it is given back. */
+  Activities request() {
+    Activities buffer = new Activities();
+    buffer.sequence = requested++;
+    return buffer;
+  }
+
+  void giveBack(Activities buffer) {
+    buffers.add(buffer);
+  }
+
+  /** Ends the recording, and gives all that its trace would have. */
+  List<Event> close() {
+    recorder.start(() -> {}, stop -> {});
+    recorder.stop(true);
+    while (recorder.ending() == null) {
+      OwnThreads.pause(1_000_000);
+    }
+    return trace();
+  }
+
+  List<Event> trace() {
+    for (boolean more = true; more; ) {
+      more = recorder.timeline.take(events::add);
+    }
+    recorder.timeline.takeRest(events::add);
+    return events;
+  }
+
+  @Override
+  public long requested() {
+    return requested;
+  }
+
+  @Override
+  public void flush(boolean forced) {}
+
+  @Override
+  public Activities next() {
+    return buffers.poll();
+  }
+
+  @Override
+  public boolean isCrowded() {
+    return false;
+  }
+
+  @Override
+  public long takeDropped() {
+    long taken = dropped;
+    dropped = 0;
+    return taken;
+  }
+
+  @Override
+  public long takeDiscarded() {
+    return 0;
+  }
+
+  @Override
+  public long timestamp() {
+    return System.nanoTime();
+  }
+
+  @Override
+  public boolean isTakenOver() {
+    return takenOver;
+  }
+
+  @Override
+  public void disable() {}
+}

@@ -12,6 +12,9 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
+import dev.gpuagent.model.StoredEnergy;
+import dev.gpuagent.model.Stretch;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -69,6 +72,36 @@ class SensorFaultsTest {
             "the sensor left gaps, whose energy is not measured: 3.00 s in all",
             "for a time there were no readings: asleep");
     assertThat(recording.majorSites()).allMatch(site -> recording.covers(energy, site));
+  }
+
+  @Test
+  void gapsBeforeAndAfterAFoldAddUp() {
+    change(sample -> sample.value() - 50_000 * (sample.timeNs() / (7000 * MS)));
+    List<Stretch> drawn = new ArrayList<>();
+    EnergyAttribution<String> fold =
+        new EnergyAttribution<>(Recording.AMPLE_BYTES, site -> site, drawn::add);
+    recording.samples.forEach(fold::sample);
+    DeviceEnergy<String> early = fold.finishEarly(10_000 * MS);
+    EnergyAttribution<String> rest = recording.attribution(Recording.AMPLE_BYTES);
+    rest.stored(
+        new StoredEnergy(
+            DEVICE,
+            fold.settledNs(10_000 * MS),
+            early.source(),
+            drawn,
+            early.idleJoules(),
+            early.otherJoules(),
+            0,
+            early.measuredNs(),
+            early.warnings()));
+    fold.waitingReadings(DEVICE).forEach(rest::sample);
+    DeviceEnergy<String> energy = rest.finish();
+
+    assertThat(energy.warnings())
+        .filteredOn(note -> note.contains("gaps"))
+        .containsExactly(SensorDoubts.gapNote(200 * MS));
+    assertThat(energy.totalJoules())
+        .isCloseTo(recording.attribute().totalJoules(), withinPercentage(1e-4));
   }
 
   @Test

@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Takes one device's operations and readings, in any order within some seconds, and shares out the
@@ -208,7 +207,7 @@ public final class EnergyAttribution<K> {
           EnergyGain gain =
               energy.takeGain(fitted.withinLimit(energy), waiting.getOrDefault(energy, 0.0));
           if (gain != null) {
-            gains.put(key, failing ? new EnergyGain(gain.joules(), null) : gain);
+            gains.put(key, gain);
           }
         });
     return gains;
@@ -244,14 +243,12 @@ public final class EnergyAttribution<K> {
     return readings.waiting(device);
   }
 
-  /** Why the sensor has never been read, if it has said so. */
-  public @Nullable String failure() {
-    return failing && !read && stored.isEmpty() ? readings.doubts.failure : null;
-  }
-
   /** Why there is no energy before {@link #finish}. */
   public String whyUnfinished() {
-    return requireNonNullElse(failure(), "the exit did not wait for the fit: the report has it");
+    String failure = readings.doubts.failure;
+    return failure != null && !read && stored.isEmpty()
+        ? failure
+        : "the exit did not wait for the fit: the report has it";
   }
 
   private KeyEnergy energyOf(K key) {

@@ -68,9 +68,9 @@ final class InternWriter {
   }
 
   long context(Api api) {
-    long id = 1L + api.ordinal();
-    if (isNew(api, id)) {
-      Context.Api known = api == Api.CUDA ? Context.Api.CUDA : Context.Api.OPENCL;
+    Context.Api known = api == Api.CUDA ? Context.Api.CUDA : Context.Api.OPENCL;
+    long id = known.getNumber();
+    if (isNew(known, id)) {
       fresh.addContextsBuilder().setIid(id).setPid(process.pid()).setApi(known);
     }
     return id;

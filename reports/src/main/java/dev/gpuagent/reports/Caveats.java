@@ -56,9 +56,11 @@ public final class Caveats {
       caveats.add(
           "[partial]: the line launched more than its row measures. Its count says how many more.");
     }
-    if (profile.sites().stream().anyMatch(row -> Text.OTHERS.equals(row.label().site()))) {
-      caveats.add(
-          "(others): work past a limit. It may hold part of other rows' work, which a larger memory= avoids.");
+    if (!profile.folded().isEmpty()) {
+      String folded =
+          "Detail was folded to stay within the memory budget: "
+              + String.join(", ", profile.folded());
+      caveats.add(folded + (summary ? ". A report may have more." : "."));
     }
     if (!profile.withoutTimeline().isEmpty()) {
       String times =
@@ -67,7 +69,7 @@ public final class Caveats {
     }
     if (profile.isEstimated()) {
       caveats.add(
-          "These figures are estimates, as --from or --to falls into that time. Its counts and bytes are shared out by GPU time.");
+          "These figures are estimates, as --from or --to falls into a time of which only totals were kept. Those are shared out by time.");
     }
     if (profile.omitted() > 0) {
       caveats.add(notOnTimeline(profile.omitted()));

@@ -4,9 +4,12 @@ import static dev.gpuagent.analysis.Script.MS;
 import static dev.gpuagent.analysis.Script.US;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuagent.analysis.Analysis;
+import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.Script;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.PartSink;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,6 +57,24 @@ class SummaryTest {
         .contains("1. repeated-compile")
         .doesNotContain("idle-gap");
     assertThat(summary(compileBetweenLaunches(4))).contains("1. idle-gap");
+  }
+
+  @Test
+  void detailThatWasFoldedIsNamed() throws IOException {
+    Script script = new Script().repeat(5000, (s, i) -> s.inRange("step " + i).launch(1, "k", MS));
+    Analysis analysis = new Analysis(1 << 20);
+    PartSink part = analysis.begin(script.process);
+    script.events.forEach(part::accept);
+    part.end(true);
+    Profile profile = analysis.result();
+
+    assertThat(Printed.by(out -> TextReport.summary(profile, out)))
+        .containsPattern("Detail was folded .*names of ranges\\. A report may have more")
+        .doesNotContain("not complete");
+    assertThat(Printed.by(out -> TextReport.full(profile, null, out)))
+        .contains("names of ranges.")
+        .doesNotContain("may have more");
+    assertThat(summary(script)).doesNotContain("folded");
   }
 
   private static Script compileBetweenLaunches(int sources) {

@@ -1,17 +1,17 @@
 package dev.gpuagent.analysis.findings;
 
+import dev.gpuagent.analysis.Durations;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationKind;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.HdrHistogram.Histogram;
-import org.jspecify.annotations.Nullable;
 
 /** The evidence gathered on one method of a binding, as called from one line. */
 final class CallStats {
@@ -69,7 +69,7 @@ final class CallStats {
   long throttleReasons;
 
   /** The lengths of the calls whose operations were brief and started promptly. */
-  private @Nullable Histogram promptCalls;
+  private final Histogram promptCalls = new Histogram(IdleTotals.BITS);
 
   CallStats(Key key) {
     this.key = key;
@@ -96,8 +96,7 @@ final class CallStats {
       deviceNs += operation.durationNs();
       if (operation.durationNs() < TINY_KERNEL_NS
           && operation.startNs() < call.endNs() + PROMPT_NS) {
-        promptCalls = promptCalls == null ? new Histogram(1) : promptCalls;
-        promptCalls.recordValue(Math.max(0, Math.min(1L << 50, call.endNs() - call.startNs())));
+        promptCalls.add(call.endNs() - call.startNs());
       }
       if (operation.work().kind() == OperationKind.KERNEL) {
         tinyKernels += operation.durationNs() < TINY_KERNEL_NS ? 1 : 0;
@@ -113,9 +112,10 @@ final class CallStats {
    * of recording them.
    */
   long overheadOf(long idleNs) {
-    return promptCalls == null || promptCalls.getTotalCount() < 0.8 * count
+    Long fastNs = new Durations(promptCalls).percentile(10);
+    return fastNs == null || promptCalls.buckets().count() < 0.8 * count
         ? idleNs
-        : Math.min(idleNs, Math.max(0, count * promptCalls.getValueAtPercentile(10) - deviceNs));
+        : Math.min(idleNs, Math.max(0, count * fastNs - deviceNs));
   }
 
   /** Device time that is saved beside other work shortens nothing. */

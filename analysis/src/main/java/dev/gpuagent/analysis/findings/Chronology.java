@@ -108,14 +108,6 @@ public final class Chronology implements EventVisitor {
     }
   }
 
-  public void add(Event event) {
-    accept(event);
-  }
-
-  public void addUnattributed(Operation operation) {
-    add(operation, null);
-  }
-
   /** Deals with everything that is waiting. More events may follow. */
   public void drain() {
     if (waiting() > 0) {

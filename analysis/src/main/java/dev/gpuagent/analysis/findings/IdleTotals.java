@@ -1,6 +1,10 @@
 package dev.gpuagent.analysis.findings;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuagent.analysis.Durations;
 import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.StackSample;
 import dev.gpuagent.model.TimeBins;
 import java.util.ArrayList;
@@ -11,13 +15,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up idle time by reason. */
 final class IdleTotals {
   static final IdleTime.Reason UNKNOWN =
       new IdleTime.Reason(IdleTime.Cause.UNKNOWN, null, null, null, false);
+
+  /** Lengths are kept to a few percent. */
+  static final int BITS = 5;
 
   private static final int BINS = 256;
   private static final long WORTH_CHARTING_NS = 100_000;
@@ -38,7 +44,7 @@ final class IdleTotals {
 
   private static final class Sum {
     final IdleTime.Reason reason;
-    final Histogram lengths = new Histogram(1);
+    final Histogram lengths = new Histogram(BITS);
     final @Nullable Pieces[] byClass = new Pieces[2 * CLASSES];
 
     Sum(IdleTime.Reason reason) {
@@ -66,7 +72,7 @@ final class IdleTotals {
       sum.byClass[index] = pieces;
       all.add(pieces);
     }
-    sum.lengths.recordValue(Math.max(0, Math.min(1L << 50, nanoseconds)));
+    sum.lengths.add(nanoseconds);
     pieces.nanoseconds += nanoseconds;
     pieces.count++;
     if (pieces.overTime == null
@@ -130,8 +136,9 @@ final class IdleTotals {
         overTime.add(pieces.overTime, share);
       }
     }
+    Durations lengths = new Durations(sum.lengths);
     double weight =
-        (double) sum.lengths.getTotalCount()
+        (double) its.stream().mapToLong(pieces -> pieces.count).sum()
             * nanoseconds
             / its.stream().mapToLong(pieces -> pieces.nanoseconds).sum();
     return new IdleTime(
@@ -142,8 +149,8 @@ final class IdleTotals {
         },
         nanoseconds,
         Math.max(1, Math.round(count)),
-        weight * sum.lengths.getValueAtPercentile(10),
-        weight * sum.lengths.getValueAtPercentile(90),
+        weight * requireNonNull(lengths.percentile(10)),
+        weight * requireNonNull(lengths.percentile(90)),
         stacks,
         lines.lines(),
         overTime);

@@ -35,7 +35,8 @@ class RusticlIT {
     assertThat(run.out()).isEqualTo("ready\n25\n");
     Report report = Report.in(folder);
     assertThat(report.missing()).containsExactly(new Report.Missing("untimed", REASON, 26));
-    assertThat(report.sites()).isEmpty();
+    assertThat(report.sites()).allMatch(site -> site.count() == 0);
+    assertThat(report.sites().stream().mapToLong(Report.Site::missing).sum()).isEqualTo(26);
     String[] told = {"No GPU work was timed.", "26 not measured: " + REASON};
     assertThat(run.err()).contains(told);
     assertThat(Command.gpuagent(folder, "report", Launch.TRACE).run().succeeded().out())

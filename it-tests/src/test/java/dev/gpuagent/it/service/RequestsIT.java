@@ -76,6 +76,10 @@ class RequestsIT {
     assertThat(window.count("spin")).isEqualTo(2);
     assertThat(window.gpuNs("spin")).isEqualTo(slowest.gpuNs());
     assertThat(window.instances().get(0).slowest()).containsExactly(slowest);
+    assertThat(window.instances())
+        .extracting(Report.Instances::count, Report.Instances::gpuNs)
+        .containsExactly(tuple(1L, slowest.gpuNs()));
+    assertThat(window.estimated()).isFalse();
     assertThat(summary)
         .contains("--from " + slowest.from() + " --to " + slowest.to() + "  request 42")
         .contains("\\u001b[2J")

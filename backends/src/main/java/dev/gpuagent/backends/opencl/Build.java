@@ -1,6 +1,5 @@
 package dev.gpuagent.backends.opencl;
 
-import dev.gpuagent.Entry;
 import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Input;
 import dev.gpuagent.instrumentation.host.SignalRepair;

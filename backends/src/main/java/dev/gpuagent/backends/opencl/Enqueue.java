@@ -1,6 +1,5 @@
 package dev.gpuagent.backends.opencl;
 
-import dev.gpuagent.Entry;
 import dev.gpuagent.instrumentation.calls.Arguments;
 import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Input;

@@ -1,15 +1,10 @@
 package dev.gpuagent.recorder;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.RangeInstance;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,16 +14,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds up the GPU time of each instance of a range. A finished one leaves only its time, and its id
- * if it is among the slowest. Only the public methods are for other threads than the lock's holder.
+ * Adds up the GPU time of each instance of a range, and passes it on once it is finished. Only the
+ * public methods are for other threads than the lock's holder.
  */
 public final class Instances {
   private static final int MAX_ID_LENGTH = 128;
 
-  /** The sums of so many ranges, or of one period, are passed on together. */
-  private static final int RANGES_AT_ONCE = 100;
-
-  private static final long PERIOD_NS = 1_000_000_000;
+  private static final long FORGET_PERIOD_NS = 1_000_000_000;
 
   /** When room is short, one that has been idle for this long is taken to be forgotten. */
   private static final long FORGOTTEN_NS = 10_000_000_000L;
@@ -40,17 +32,7 @@ public final class Instances {
   private final Map<Integer, OpenInstance> byNumber = new ConcurrentHashMap<>();
   private final Queue<OpenInstance> released = new ConcurrentLinkedQueue<>();
   private final AtomicLong refused = new AtomicLong();
-  private final Map<String, Finished> finished = new LinkedHashMap<>();
-  private long incomplete;
-  private long emittedNs = System.nanoTime();
-
-  private static final class Finished {
-    final Histogram times = new Histogram(Distribution.BITS);
-    final List<RangeInstance> slowest = new ArrayList<>();
-    long gpuNs;
-    long firstNs = Long.MAX_VALUE;
-    long lastNs = Long.MIN_VALUE;
-  }
+  private long forgotNs = System.nanoTime();
 
   Instances(Budget budget) {
     limit = budget.instances();
@@ -133,13 +115,14 @@ public final class Instances {
           .forEach(instance -> finish(instance, sink));
     }
     long nowNs = System.nanoTime();
-    if (closed || nowNs - emittedNs >= PERIOD_NS) {
-      emittedNs = nowNs;
-      if (byNumber.size() > limit / 2) {
-        forgetIdle(nowNs - FORGOTTEN_NS, sink);
-      }
-      emit(sink);
+    if (byNumber.size() > limit / 2 && nowNs - forgotNs >= FORGET_PERIOD_NS) {
+      forgotNs = nowNs;
+      forgetIdle(nowNs - FORGOTTEN_NS, sink);
     }
+    sink.losses.add(
+        Loss.Kind.UNRECORDED,
+        "instances of ranges that came while too many were unfinished",
+        refused.getAndSet(0));
   }
 
   private @Nullable OpenInstance find(int number) {
@@ -160,41 +143,20 @@ public final class Instances {
     if (byNumber.remove(instance.number) == null) {
       return;
     } else if (instance.lacksWork) {
-      incomplete++;
+      sink.losses.add(
+          Loss.Kind.UNRECORDED,
+          "instances of ranges that lack the time of some work, or never ended",
+          1);
       return;
     }
-    String range = instance.range;
-    Finished sums = finished.computeIfAbsent(range, unused -> new Finished());
-    sums.times.add(instance.gpuNs);
-    sums.gpuNs += instance.gpuNs;
-    sums.firstNs = Math.min(sums.firstNs, instance.startNs);
-    sums.lastNs = Math.max(sums.lastNs, instance.startNs);
+    Histogram time = new Histogram(Distribution.BITS);
+    time.add(instance.gpuNs);
+    long startNs = instance.startNs;
     long endNs =
         instance.isHeld() ? instance.latestNs : Math.max(instance.latestNs, instance.releasedNs);
-    new RangeInstance(range, instance.id, instance.startNs, endNs, instance.gpuNs)
-        .rankIn(sums.slowest);
-    if (finished.size() >= RANGES_AT_ONCE) {
-      emit(sink);
-    }
-  }
-
-  private void emit(RecordSink sink) {
-    for (String range : List.copyOf(finished.keySet())) {
-      Finished sums = requireNonNull(finished.remove(range));
-      sink.add(
-          new InstanceTotals(
-              range, sums.firstNs, sums.lastNs, sums.gpuNs, sums.times.toDistribution()));
-      sums.slowest.forEach(sink::add);
-    }
-    long lacking = incomplete;
-    incomplete = 0;
-    sink.losses.add(
-        Loss.Kind.UNRECORDED,
-        "instances of ranges that lack the time of some work, or never ended",
-        lacking);
-    sink.losses.add(
-        Loss.Kind.UNRECORDED,
-        "instances of ranges that came while too many were unfinished",
-        refused.getAndSet(0));
+    sink.add(
+        new InstanceTotals(
+            instance.range, startNs, startNs, instance.gpuNs, time.toDistribution()));
+    sink.add(new RangeInstance(instance.range, instance.id, startNs, endNs, instance.gpuNs));
   }
 }

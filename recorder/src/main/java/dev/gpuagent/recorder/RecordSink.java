@@ -2,7 +2,6 @@ package dev.gpuagent.recorder;
 
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Loss;
-import dev.gpuagent.model.StackSample;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -147,12 +146,8 @@ public final class RecordSink {
   void add(Event event) {
     locked(
         () -> {
-          if (event instanceof StackSample sample) {
-            timeline.samples.add(sample);
-          } else {
-            summary.add(event);
-            timeline.rest.add(event);
-          }
+          summary.add(event);
+          timeline.rest.add(event);
         });
   }
 

@@ -6,6 +6,7 @@ import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.SiteRules;
+import dev.gpuagent.model.StackSample;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -124,9 +125,13 @@ public final class Recorder {
     postedUntilNs = timeNs;
   }
 
-  /** Takes a reading, a pause or a sample, from any thread. */
+  /** Takes a reading or a pause, from any thread. */
   public void offer(Event event) {
     sink.add(event);
+  }
+
+  public void offer(StackSample sample) {
+    sink.locked(() -> timeline.samples.add(sample));
   }
 
   /** Whether a call that is posted now can wait for its work. It makes room if it can. */

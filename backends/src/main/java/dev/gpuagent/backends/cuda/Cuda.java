@@ -8,7 +8,6 @@ import dev.gpuagent.instrumentation.calls.Backend;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Device;
-import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Log;
@@ -115,13 +114,12 @@ public final class Cuda {
   /** Posts a call that native interception has seen. */
   public void post(FlatRecord call, long correlation) {
     call.api = Api.CUDA;
-    if (timer instanceof CuptiTimer cupti) {
-      cupti.post(call, correlation);
-      return;
+    Timer current = timer;
+    if (current == null) {
+      recorder.post(call);
+    } else {
+      current.post(call, correlation);
     }
-    boolean hasWork = call.error == 0 && call.kind != OperationKind.OTHER;
-    call.untimedBecause = hasWork ? recorder.symbols.names.idOf(Join.YIELDED) : 0;
-    recorder.post(call);
   }
 
   /** Without CUPTI, the device is the calling thread's. With it, only the size is needed. */
@@ -134,7 +132,8 @@ public final class Cuda {
   }
 
   public boolean needsSubmissions() {
-    return timer instanceof EventTimer;
+    Timer current = timer;
+    return current != null && current.needsSubmissions();
   }
 
   /** Directly precedes the native call. Nothing may block until the call has ended. */

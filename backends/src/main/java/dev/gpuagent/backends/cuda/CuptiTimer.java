@@ -97,8 +97,13 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     watermark = new Watermark(startNs, requestedBefore);
   }
 
-  /** Posts a call that native interception has seen. */
-  void post(FlatRecord call, long correlation) {
+  @Override
+  public boolean needsSubmissions() {
+    return false;
+  }
+
+  @Override
+  public void post(FlatRecord call, long correlation) {
     call.awaitsWork = true;
     call.marker = correlation;
     end(call);
@@ -270,7 +275,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     }
     for (Run run; (run = buffer.runs.poll()) != null; ) {
       if (describe(run)) {
-        join.add(record, run.correlation(), run.otherCorrelation(), heardNs);
+        join.unjoined.add(record, run.correlation(), run.otherCorrelation(), heardNs);
       } else {
         sink.losses.expect(-1);
       }
@@ -278,7 +283,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     for (Wait wait; (wait = buffer.waits.poll()) != null; ) {
       record.clear();
       record.note = wait.durationNs();
-      join.add(record, wait.correlation(), 0, heardNs);
+      join.unjoined.add(record, wait.correlation(), 0, heardNs);
     }
     for (Allocation allocation; (allocation = buffer.allocations.poll()) != null; ) {
       count(allocation);

@@ -2,6 +2,7 @@ package dev.gpuagent.backends.cuda;
 
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Device;
+import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Timing;
 import dev.gpuagent.model.Work;
 import dev.gpuagent.recorder.EventPoller;
@@ -66,6 +67,21 @@ final class EventTimer extends EventPoller implements Timer {
     EventContext context = usable ? currentContext() : null;
     long before = context == null ? 0 : context.record(submission.stream());
     return call -> end(call, submission, context, before);
+  }
+
+  @Override
+  public boolean needsSubmissions() {
+    return true;
+  }
+
+  /** The hooks go on seeing calls after another client has taken CUPTI's records over. */
+  @Override
+  public void post(FlatRecord call, long correlation) {
+    if (call.kind == OperationKind.OTHER) {
+      recorder.post(call);
+    } else {
+      untimed(call, Join.YIELDED);
+    }
   }
 
   /** Destroying a context waits for its work, so a short wait here delays nothing. */

@@ -1,6 +1,6 @@
 package dev.gpuagent.backends.cuda;
 
-import static java.util.Objects.requireNonNullElse;
+import static dev.gpuagent.backends.cuda.Unjoined.isWait;
 
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Loss;
@@ -12,25 +12,16 @@ import dev.gpuagent.recorder.RecordQueue;
 import dev.gpuagent.recorder.RecordSink;
 import dev.gpuagent.recorder.Records;
 import dev.gpuagent.recorder.WaitingCalls;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Joins CUPTI's records to Java's calls. Both come late and in any order, so each waits for the
- * other, as flat records outside the heap. A chunk of CUPTI's at a time is held against all calls.
- *
- * <p>One of CUPTI's is an operation, or a wait if it has a note. Its {@code task} has its two
- * correlation ids, and its {@code endNs} is when it came.
+ * other, outside the heap. A chunk of CUPTI's at a time is held against all calls.
  */
 final class Join implements WaitingCalls.Sweeper {
   static final String YIELDED = "another CUPTI client got the records";
-
-  /** More operations than one of CUPTI's buffers can have. */
-  static final int CHUNK = 1024;
 
   /** Room for two chunks, with what goes with them. */
   private static final int LEAST_BYTES = 512 << 10;
@@ -49,6 +40,7 @@ final class Join implements WaitingCalls.Sweeper {
   final Correlations correlations;
   final LostRecords lost;
   final WaitingCalls calls;
+  final Unjoined unjoined;
 
   /** Whether another client has taken CUPTI over. */
   boolean yielded;
@@ -61,17 +53,9 @@ final class Join implements WaitingCalls.Sweeper {
   /** The latest calls that were reported, for operations that straggle. */
   private final RecordQueue reported;
 
-  private final RecordQueue unjoined;
   private final Records batch = new Records(WaitingCalls.BATCH);
   private final FlatRecord accepted = new FlatRecord();
   private final FlatRecord call = new FlatRecord();
-  private final FlatRecord found = new FlatRecord();
-
-  // The chunk, which outlasts a fault.
-  private final Records chunk = new Records(CHUNK);
-  private final boolean[] taken = new boolean[CHUNK];
-  private final Map<Integer, List<Integer>> byCall = new HashMap<>();
-  private int inChunk;
 
   // Of the release that is under way.
   private long watermarkNs;
@@ -87,10 +71,9 @@ final class Join implements WaitingCalls.Sweeper {
     int bytes = Math.max(LEAST_BYTES, budget.bytesFor(Budget.Share.CUDA_CALLS));
     correlations = new Correlations(budget, bytes / 4);
     reported = new RecordQueue(budget, bytes / 8);
-    unjoined = new RecordQueue(budget, bytes / 8 * 5);
+    unjoined = new Unjoined(correlations, new RecordQueue(budget, bytes / 8 * 5));
     lost = new LostRecords(sink.losses);
     calls = new WaitingCalls(sink);
-    call.counted = found.counted = true;
   }
 
   /** Counts the work of a call as untimed, if it can have had any. */
@@ -115,24 +98,14 @@ final class Join implements WaitingCalls.Sweeper {
       sink.add(records.get(i, accepted));
       if (lose(sink, accepted, DeviceTimer.CROWDED_OUT)) {
         correlations.setCounted(keyOf(records, i), true);
-        lost.countedAlready.incrementAndGet();
+        lost.countedUntimed();
       }
-    }
-  }
-
-  /** Takes an operation or a wait of CUPTI's. There must be room for an operation. */
-  void add(FlatRecord record, int correlation, int otherCorrelation, long receivedNs) {
-    record.form = FlatRecord.Form.UNATTRIBUTED;
-    record.task = (long) otherCorrelation << Integer.SIZE | Integer.toUnsignedLong(correlation);
-    record.endNs = receivedNs;
-    if (record.note == 0 || unjoined.room() > inChunk) {
-      unjoined.add(record);
     }
   }
 
   /** Whether it can take the records of another buffer. */
   boolean hasRoom() {
-    return unjoined.room() - inChunk >= CHUNK;
+    return unjoined.room() >= Unjoined.CHUNK;
   }
 
   boolean hasCalls() {
@@ -140,7 +113,7 @@ final class Join implements WaitingCalls.Sweeper {
   }
 
   boolean isBusy() {
-    return hasCalls() || unjoined.size() + inChunk > 0;
+    return hasCalls() || unjoined.size() > 0;
   }
 
   long bytes() {
@@ -161,18 +134,14 @@ final class Join implements WaitingCalls.Sweeper {
     this.watermarkNs = watermarkNs;
     this.nowNs = nowNs;
     unsettledNs = Long.MAX_VALUE;
-    int left = unjoined.size() + inChunk;
+    int left = unjoined.size();
     do {
-      if (inChunk == 0) {
-        Arrays.fill(taken, false);
-        int count = unjoined.peek(chunk, Math.min(left, CHUNK));
-        unjoined.drop(count);
-        inChunk = count;
-      }
-      left -= inChunk;
+      left -= unjoined.nextChunk(left);
       lastChunk = left <= 0;
-      joinChunk();
-      inChunk = 0;
+      calls.sweep(0, sink.waiting(), this);
+      open.forEach((key, running) -> addSequels(running.copy(), unjoined.removeAllOf(key)));
+      joinStragglers();
+      unjoined.putBackUnless(this::disown);
     } while (!lastChunk);
     settledNs = Math.min(watermarkNs, unsettledNs - 1);
     lost.giveUpBefore(settledNs);
@@ -183,7 +152,7 @@ final class Join implements WaitingCalls.Sweeper {
     long laterNs = endNs + 2 * PATIENCE_FOR_WORK_NS;
     release(laterNs, Long.MAX_VALUE, laterNs);
     lost.giveUpAll();
-    for (FlatRecord running : open.values()) {
+    for (FlatRecord running : List.copyOf(open.values())) {
       open.remove(Correlations.keyOf(running.event, running.marker));
       running.form = FlatRecord.Form.CALL;
       running.endNs = Math.max(running.startNs, endNs);
@@ -197,7 +166,7 @@ final class Join implements WaitingCalls.Sweeper {
   @Override
   public int pick(Records records, int count, boolean[] over) {
     for (int i = 0; i < count; i++) {
-      List<Integer> own = byCall.getOrDefault(keyOf(records, i), List.of());
+      List<Integer> own = unjoined.of(keyOf(records, i));
       over[i] = (lastChunk || !own.isEmpty()) && isReady(records.get(i, call), own);
     }
     return count;
@@ -206,41 +175,23 @@ final class Join implements WaitingCalls.Sweeper {
   @Override
   public void finish(Records records, int count, boolean[] over) {
     for (int i = 0; i < count; i++) {
-      if (over[i] && !report(records.get(i, call), take(keyOf(records, i)))) {
+      if (over[i] && !report(records.get(i, call), unjoined.removeAllOf(keyOf(records, i)))) {
         reported.drop(reported.room() > 0 ? 0 : 1);
         reported.add(records, i, i + 1, 0);
       }
     }
   }
 
-  private void joinChunk() {
-    byCall.clear();
-    for (int i = 0; i < inChunk; i++) {
-      long ids = chunk.get(i, found).task;
-      int key = correlations.keyOf((int) ids);
-      int other =
-          ids >>> Integer.SIZE == 0 ? key : correlations.keyOf((int) (ids >>> Integer.SIZE));
-      byCall.computeIfAbsent(key, unused -> new ArrayList<>(1)).add(i);
-      if (other != key) {
-        byCall.computeIfAbsent(other, unused -> new ArrayList<>(1)).add(i);
-      }
-    }
-    calls.sweep(0, sink.waiting(), this);
-    open.forEach((key, running) -> addSequels(running.copy(), take(key)));
-    for (int left = byCall.isEmpty() ? 0 : reported.size(), count; left > 0; left -= count) {
+  private void joinStragglers() {
+    for (int left = unjoined.lacksCalls() ? reported.size() : 0, count; left > 0; left -= count) {
       count = reported.peek(batch, Math.min(left, WaitingCalls.BATCH));
       reported.drop(count);
       reported.add(batch, 0, count, 0);
       for (int i = 0; i < count; i++) {
-        if (byCall.containsKey(keyOf(batch, i))) {
-          addSequels(batch.get(i, call), take(keyOf(batch, i)));
+        List<Integer> own = unjoined.removeAllOf(keyOf(batch, i));
+        if (!own.isEmpty()) {
+          addSequels(batch.get(i, call), own);
         }
-      }
-    }
-    for (int i = 0; i < inChunk; i++) {
-      if (!taken[i] && !disown(i)) {
-        unjoined.add(chunk, i, i + 1, 0);
-        taken[i] = true;
       }
     }
   }
@@ -249,7 +200,7 @@ final class Join implements WaitingCalls.Sweeper {
   private boolean isReady(FlatRecord waiting, List<Integer> own) {
     boolean hasWork = false;
     for (int index : own) {
-      hasWork |= chunk.get(index, found).note == 0;
+      hasWork |= !isWait(unjoined.get(index));
     }
     long behindNs = watermarkNs - waiting.endNs;
     long ageNs = nowNs - waiting.endNs;
@@ -259,16 +210,14 @@ final class Join implements WaitingCalls.Sweeper {
       unsettledNs = ready || !lastChunk ? unsettledNs : Math.min(unsettledNs, waiting.endNs);
       return ready;
     } else if (waiting.callKind != CallKind.LIBRARY) {
-      // In a flood, the room is better spent on launches. Such a call's work still comes as a
-      // sequel.
+      // In a flood, launches need the room more. Such a call's work still comes as a sequel.
       return crowded || !own.isEmpty() || behindNs >= 0 || ageNs > PATIENCE_NS;
     }
     // It may have any number of operations, and an instance of a range must not end without one.
-    boolean ready =
-        behindNs >= (crowded || (hasWork && waiting.instance == 0) ? 0 : GRACE_NS)
-            || ageNs > (crowded ? PATIENCE_NS : PATIENCE_FOR_WORK_NS);
-    if (!ready && hasWork && (ageNs > PATIENCE_NS || unjoined.room() < unjoined.size() + CHUNK)) {
-      addSequels(waiting, take(Correlations.keyOf(waiting.event, waiting.marker)));
+    long graceNs = crowded || (hasWork && waiting.instance == 0) ? 0 : GRACE_NS;
+    boolean ready = behindNs >= graceNs || ageNs > (crowded ? PATIENCE_NS : PATIENCE_FOR_WORK_NS);
+    if (!ready && hasWork && (ageNs > PATIENCE_NS || unjoined.room() < unjoined.size())) {
+      addSequels(waiting, unjoined.removeAllOf(Correlations.keyOf(waiting.event, waiting.marker)));
     }
     return ready;
   }
@@ -278,44 +227,42 @@ final class Join implements WaitingCalls.Sweeper {
     CallKind kind = done.callKind;
     boolean hasNote =
         kind == CallKind.ALLOCATE || kind == CallKind.RELEASE || kind == CallKind.COMPILE;
+    boolean whole = kind == CallKind.WAIT;
+    boolean touchesHost = false;
     int first = -1;
-    boolean kernel = false;
-    boolean host = false;
     for (int index : own) {
-      if (chunk.get(index, found).note != 0) {
+      FlatRecord found = unjoined.get(index);
+      if (isWait(found)) {
         done.note += hasNote ? 0 : found.note;
-      } else if (!taken[index]) {
+      } else {
         first = first < 0 ? index : first;
-        host |= done.blocking && sink.symbols.names.get(found.name).contains("host");
-        kernel |= found.kind == OperationKind.KERNEL;
+        touchesHost |= done.blocking && sink.symbols.names.get(found.name).contains("host");
+        whole |= kind == CallKind.LAUNCH && found.kind == OperationKind.KERNEL;
       }
-      if (kind == CallKind.WAIT || (kind == CallKind.LAUNCH && kernel)) {
-        correlations.link((int) found.task, 0);
+      if (whole) {
+        unjoined.unlink(found);
       }
     }
-    done.blocking &= first < 0 || host;
-    boolean complete = first >= 0 && promisesWork(done);
-    if (!complete && done.kind != OperationKind.OTHER && watermarkNs < done.endNs) {
+    done.blocking &= first < 0 || touchesHost;
+    if (done.kind != OperationKind.OTHER
+        && watermarkNs < done.endNs
+        && (first < 0 || !promisesWork(done))) {
       sink.instances.spoil(done.instance);
     }
     // An operation's bytes and sizes would replace those of such a call, and its note.
-    if (first >= 0
-        && done.note == 0
-        && done.bytes == 0
-        && chunk.get(first, found).untimedBecause == 0) {
-      taken[first] = true;
-      sink.add(done, found);
+    boolean together = first >= 0 && done.note == 0 && done.bytes == 0;
+    if (together && unjoined.get(first).untimedBecause == 0 && unjoined.take(first)) {
+      sink.add(done, unjoined.get(first));
     } else {
       sink.add(done);
     }
     if (first < 0 && yielded) {
       lose(sink, done, YIELDED);
     } else if (first < 0 && promisesWork(done)) {
-      done.counted = true;
       lost.blame(done);
     }
     addSequels(done, own);
-    return kind == CallKind.WAIT || (kind == CallKind.LAUNCH && kernel);
+    return whole;
   }
 
   /** Adds operations to a call that is reported apart from them. It changes the record. */
@@ -324,63 +271,53 @@ final class Join implements WaitingCalls.Sweeper {
     of.endNs = of.startNs;
     of.note = 0;
     for (int index : own) {
-      boolean due = !taken[index] && chunk.get(index, found).note == 0;
-      taken[index] = true;
-      if (due && found.untimedBecause == 0) {
-        sink.add(of, found);
-      } else if (due) {
-        of.kind = found.kind;
-        of.name = found.name;
-        addUntimed(of);
+      if (unjoined.take(index)) {
+        add(of, unjoined.get(index));
       }
+    }
+  }
+
+  private void add(FlatRecord place, FlatRecord found) {
+    if (found.untimedBecause != 0) {
+      place.kind = found.kind;
+      place.name = found.name;
+      place.counted = true;
+      sink.losses.add(Loss.Kind.UNTIMED, sink.symbols.names.get(found.untimedBecause), 1, place);
+    } else if (!isWait(found)) {
+      sink.add(place, found);
     }
   }
 
   /** Gives up on a record's call if it is time to, and tells whether it has. */
   private boolean disown(int index) {
-    long ids = chunk.get(index, found).task;
-    int key = correlations.keyOf((int) ids);
-    int other = ids >>> Integer.SIZE == 0 ? key : correlations.keyOf((int) (ids >>> Integer.SIZE));
-    boolean isWait = found.note != 0;
-    if (!isWait && (correlations.setCounted(key, false) || correlations.setCounted(other, false))) {
-      taken[index] = true;
-      sink.losses.expect(-1);
-      lost.countedAlready.decrementAndGet();
-      correlations.link((int) ids, 0);
+    FlatRecord found = unjoined.get(index);
+    int key = unjoined.keyOf(found);
+    int other = unjoined.otherKeyOf(found);
+    boolean isWork = !isWait(found);
+    if (isWork && (correlations.setCounted(key, false) || correlations.setCounted(other, false))) {
+      unjoined.take(index);
+      lost.cameAfterAll();
+      unjoined.unlink(found);
       return true;
     }
     // A link means that its call is on the way.
-    boolean linked = !isWait && (Correlations.isLinked(key) || Correlations.isLinked(other));
+    boolean linked = isWork && (Correlations.isLinked(key) || Correlations.isLinked(other));
     long ageNs = nowNs - found.endNs;
     boolean late =
         linked
             ? ageNs > PATIENCE_FOR_CALL_NS
-            : watermarkNs - found.endNs >= (isWait ? 0 : GRACE_NS);
-    boolean inTheWay =
-        unjoined.room() < CHUNK + inChunk - index
-            && (isWait || ageNs > GRACE_NS / 4 || postedNs == Long.MAX_VALUE);
-    if (!((late || inTheWay) && postedNs > found.endNs) && ageNs <= PATIENCE_FOR_WORK_NS) {
-      unsettledNs = isWait ? unsettledNs : Math.min(unsettledNs, found.startNs);
+            : watermarkNs - found.endNs >= (isWork ? GRACE_NS : 0);
+    boolean mayYield = !isWork || ageNs > GRACE_NS / 4 || postedNs == Long.MAX_VALUE;
+    boolean due = postedNs > found.endNs && (late || (mayYield && unjoined.isInTheWay(index)));
+    if (!due && ageNs <= PATIENCE_FOR_WORK_NS) {
+      unsettledNs = isWork ? Math.min(unsettledNs, found.startNs) : unsettledNs;
       return false;
     }
-    taken[index] = true;
     found.task = 0;
     found.endNs = found.startNs;
-    if (found.untimedBecause != 0) {
-      addUntimed(found);
-    } else if (!isWait) {
-      sink.add(found);
-    }
+    unjoined.take(index);
+    add(found, found);
     return true;
-  }
-
-  private void addUntimed(FlatRecord place) {
-    place.counted = true;
-    sink.losses.add(Loss.Kind.UNTIMED, sink.symbols.names.get(found.untimedBecause), 1, place);
-  }
-
-  private List<Integer> take(int key) {
-    return requireNonNullElse(byCall.remove(key), List.of());
   }
 
   /** Whether the call is sure to cause device work, unless a stream is being captured. */

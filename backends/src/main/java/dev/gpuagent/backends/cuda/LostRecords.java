@@ -18,8 +18,8 @@ final class LostRecords {
   private final Losses losses;
   private final Deque<Batch> batches = new ArrayDeque<>();
 
-  /** Calls that were counted as untimed, and whose operations have not come. Any thread adds. */
-  final AtomicLong countedAlready = new AtomicLong();
+  /** Calls that were counted as untimed, and whose operations have not come. */
+  private final AtomicLong countedAlready = new AtomicLong();
 
   private static final class Batch {
     final FlatRecord noPlace = new FlatRecord();
@@ -46,6 +46,17 @@ final class LostRecords {
     }
   }
 
+  /** Notes a call that found no room. For any thread. */
+  void countedUntimed() {
+    countedAlready.incrementAndGet();
+  }
+
+  /** The operation of such a call has come, and must not count again. */
+  void cameAfterAll() {
+    losses.expect(-1);
+    countedAlready.decrementAndGet();
+  }
+
   /** If none were lost, the call was captured into a graph, and ran nothing. */
   void blame(FlatRecord call) {
     Batch oldest = batches.peek();
@@ -53,6 +64,7 @@ final class LostRecords {
       if (--oldest.count <= 0) {
         batches.remove();
       }
+      call.counted = true;
       losses.add(Loss.Kind.DROPPED, oldest.reason, 1, call);
     }
   }

@@ -8,6 +8,12 @@ interface Timer {
   /** Directly precedes the native call. */
   Ending begin(FlatRecord call, @Nullable Submission submission);
 
+  /** Posts a call that native interception has seen, with CUPTI's id for it. */
+  void post(FlatRecord call, long correlation);
+
+  /** Whether it must be told each call's work. */
+  boolean needsSubmissions();
+
   /** Precedes the end of a context. */
   void contextEnding(long context);
 

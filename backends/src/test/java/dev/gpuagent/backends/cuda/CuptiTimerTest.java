@@ -78,7 +78,6 @@ class CuptiTimerTest {
     for (int id = 1; id <= 20_000; id++) {
       if (id % 200 == 1) {
         heldBack.add(cupti.request());
-        cupti.trace();
       }
       Activities buffer = heldBack.get(heldBack.size() - 1);
       buffer.runs.add(kernel(id));

@@ -32,7 +32,6 @@ final class FakeCupti implements CuptiSource {
   boolean takenOver;
 
   private final Queue<Activities> buffers = new ArrayDeque<>();
-  private final List<Event> events = new ArrayList<>();
   private long requested;
 
   FakeCupti(long bytes) {
@@ -96,10 +95,7 @@ final class FakeCupti implements CuptiSource {
     while (recorder.ending() == null) {
       OwnThreads.pause(1_000_000);
     }
-    return trace();
-  }
-
-  List<Event> trace() {
+    List<Event> events = new ArrayList<>();
     for (boolean more = true; more; ) {
       more = recorder.timeline.take(events::add);
     }

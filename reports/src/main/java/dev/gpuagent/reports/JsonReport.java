@@ -116,7 +116,7 @@ public final class JsonReport {
         .with("p99_ns", row.durations().percentile(99))
         .with("delay_median_ns", row.delays().percentile(50))
         .with("delay_p99_ns", row.delays().percentile(99))
-        .with("timing", row.timing().label())
+        .with("timing", row.totals().count() == 0 ? null : row.timing().label())
         .with("missing", row.missing());
   }
 

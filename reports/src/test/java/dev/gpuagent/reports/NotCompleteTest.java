@@ -50,7 +50,7 @@ class NotCompleteTest {
     JsonObject row = json.getAsJsonArray("sites").get(1).getAsJsonObject();
 
     assertThat(row.get("missing").getAsLong()).isEqualTo(5);
-    assertThat(Stream.of("gpu_ns", "bytes", "median_ns").map(row::get))
+    assertThat(Stream.of("gpu_ns", "bytes", "median_ns", "timing").map(row::get))
         .allMatch(JsonElement::isJsonNull);
     assertThat(Printed.by(out -> CsvReport.write(lacking, null, out))).contains("kernel,lost,0,,,");
     assertThat(Printed.by(out -> CollapsedReport.write(lacking, Weight.TIME, out))).hasLineCount(1);

@@ -14,6 +14,7 @@ import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
 import dev.gpuagent.it.harness.Truth;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,9 +77,11 @@ class RequestsIT {
     assertThat(window.count("spin")).isEqualTo(2);
     assertThat(window.gpuNs("spin")).isEqualTo(slowest.gpuNs());
     assertThat(window.instances().get(0).slowest()).containsExactly(slowest);
+    // The next request, of 44 units, may begin before this one's last task has returned.
     assertThat(window.instances())
-        .extracting(Report.Instances::count, Report.Instances::gpuNs)
-        .containsExactly(tuple(1L, slowest.gpuNs()));
+        .singleElement()
+        .extracting(row -> List.of(row.count(), row.gpuNs() / UNIT_NS))
+        .isIn(List.of(1L, 501L), List.of(2L, 501L + 44));
     assertThat(window.estimated()).isFalse();
     assertThat(summary)
         .contains("--from " + slowest.from() + " --to " + slowest.to() + "  request 42")

@@ -28,11 +28,15 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One recording's table of totals, and its part in the busy time and the energy of its devices. */
 final class RecordingTotals implements EventVisitor, TotalsTable.Listener {
+  /** Finds a device among those of all recordings. */
+  interface Shared {
+    DeviceTotals of(Device device);
+  }
+
   final TotalsTable table;
   final SiteRules rules;
 
@@ -51,8 +55,7 @@ final class RecordingTotals implements EventVisitor, TotalsTable.Listener {
   /** Hears of totals, under the key that they count under. */
   BiConsumer<Key, OperationTotals> observer = (key, totals) -> {};
 
-  /** Finds a device without holding up its energy. */
-  final Function<Device, DeviceTotals> shared;
+  final Shared shared;
 
   private final Map<Device, DeviceTotals> devices = new LinkedHashMap<>();
 
@@ -65,7 +68,7 @@ final class RecordingTotals implements EventVisitor, TotalsTable.Listener {
       long shiftNs,
       Folding folding,
       @Nullable TimeDetail time,
-      Function<Device, DeviceTotals> shared) {
+      Shared shared) {
     this.process = process;
     this.rules = rules;
     this.shiftNs = shiftNs;
@@ -95,7 +98,7 @@ final class RecordingTotals implements EventVisitor, TotalsTable.Listener {
   /** Fixes the order of devices, but does not hold up the energy of one that is never used here. */
   @Override
   public void on(DeviceFound found) {
-    DeviceTotals unused = shared.apply(found.device());
+    shared.of(found.device());
   }
 
   @Override
@@ -193,7 +196,7 @@ final class RecordingTotals implements EventVisitor, TotalsTable.Listener {
   }
 
   DeviceTotals device(Device device) {
-    return devices.computeIfAbsent(device, unused -> shared.apply(device).join());
+    return devices.computeIfAbsent(device, unused -> shared.of(device).join());
   }
 
   private long storedUntilNs(Device device) {

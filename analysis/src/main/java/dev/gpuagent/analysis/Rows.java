@@ -115,8 +115,7 @@ final class Rows {
         .table
         .peaks()
         .forEach(
-            peak ->
-                peakBytes.merge(recording.shared.apply(peak.device()), peak.bytes(), Math::max));
+            peak -> peakBytes.merge(recording.shared.of(peak.device()), peak.bytes(), Math::max));
     recording.table.calls().forEach(each -> add(each, recording.rules.siteOf(each.path())));
     recording
         .table

@@ -112,7 +112,7 @@ public final class Histogram {
     long bucket = (long) shift * HALF + ((value & -stepNs(value)) >> shift);
     int at = find(cells, bucket);
     boolean fresh = cells[at] == 0;
-    cells[at] = bucket << COUNT_BITS | (cells[at] + count) & ~(-1L << COUNT_BITS);
+    cells[at] = bucket << COUNT_BITS | ((cells[at] + count) & ~(-1L << COUNT_BITS));
     return fresh && 2 * ++used > cells.length ? grow() : 0;
   }
 

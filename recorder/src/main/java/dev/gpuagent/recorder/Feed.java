@@ -59,8 +59,8 @@ public final class Feed {
   private volatile @Nullable Thread reader;
 
   private final class Changes {
-    final Folding folding = new Folding(bytes / 4 * 3, Distribution.BITS, () -> {});
-    final TimeDetail time = new TimeDetail(bytes / 16 * 3);
+    final Folding folding = new Folding(3L * bytes / 4, Distribution.BITS, () -> {});
+    final TimeDetail time = new TimeDetail(3L * bytes / 16);
     final TotalsTable totals =
         new TotalsTable(
             folding,

@@ -97,6 +97,6 @@ class Kept<T> {
   }
 
   private int bitOf(T value) {
-    return Math.floorMod(hashOf(value) * 0x9E3779B1 >> 2, hashBits);
+    return Math.floorMod((hashOf(value) * 0x9E3779B1) >> 2, hashBits);
   }
 }

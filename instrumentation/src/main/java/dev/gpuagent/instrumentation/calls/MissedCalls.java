@@ -4,7 +4,6 @@ import dev.gpuagent.instrumentation.bytecode.Bridge;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.recorder.Faults;
 import java.util.Arrays;
-import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,8 +48,7 @@ public final class MissedCalls {
       }
       session.recorder.faults.costly = latest;
       missed =
-          report(
-              this::take, session, Faults.LOST, "calls that a fault kept the agent from recording");
+          report(counts, session, Faults.LOST, "calls that a fault kept the agent from recording");
       fault[0] = null;
     }
     long operations = session.recorder.sink.operations();
@@ -66,25 +64,20 @@ public final class MissedCalls {
     }
   }
 
-  /** Takes the count of each stake as a loss, and gives their sum. */
-  public static long report(
-      IntToLongFunction byStake, Session session, String whyDropped, String whichCalls) {
+  /** Moves the count of each stake into the losses, and gives their sum. */
+  public static long report(long[] byStake, Session session, String whyDropped, String whichCalls) {
     long sum = 0;
     for (int api = -1; api < session.backends.size(); api++) {
-      long count = byStake.applyAsLong(api < 0 ? Intercepted.CALL : Intercepted.workOf(api));
+      int stake = api < 0 ? Intercepted.CALL : Intercepted.workOf(api);
+      long count = byStake[stake];
       boolean losesWork = api >= 0 && session.backends.get(api).losesWorkOfMissedCalls();
       session.recorder.losses.add(
           losesWork ? Loss.Kind.DROPPED : Loss.Kind.UNRECORDED,
           losesWork ? whyDropped : whichCalls,
           count);
+      byStake[stake] = 0;
       sum += count;
     }
     return sum;
-  }
-
-  private long take(int stake) {
-    long count = counts[stake];
-    counts[stake] = 0;
-    return count;
   }
 }

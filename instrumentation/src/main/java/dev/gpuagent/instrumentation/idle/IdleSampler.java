@@ -1,5 +1,6 @@
 package dev.gpuagent.instrumentation.idle;
 
+import dev.gpuagent.instrumentation.stack.NamedFrame;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.StackSample;
@@ -78,7 +79,7 @@ public final class IdleSampler {
   public IdleSampler(
       Recorder recorder,
       Budget budget,
-      Function<List<StackWalker.StackFrame>, CallPath> describer,
+      Function<List<NamedFrame>, CallPath> describer,
       Supplier<String> programClass,
       Log log) {
     this.recorder = recorder;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.gpuagent.instrumentation.bytecode.Bridge;
 import dev.gpuagent.instrumentation.host.OwnLibrary;
 import dev.gpuagent.instrumentation.stack.Jvmti;
+import dev.gpuagent.instrumentation.stack.NamedFrame;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Frame;
 import java.nio.LongBuffer;
@@ -30,7 +31,7 @@ final class Stacks {
 
   private static @Nullable Boolean connected;
 
-  private final Function<List<StackWalker.StackFrame>, CallPath> describer;
+  private final Function<List<NamedFrame>, CallPath> describer;
   private final Supplier<String> programClass;
   private final long roomInFrames;
   private final long[] pairs = new long[2 * DEPTH];
@@ -39,9 +40,10 @@ final class Stacks {
   private final Map<LongBuffer, Stack> stacks = new HashMap<>();
   private final Map<Frame, Frame> frames = new HashMap<>();
   private int framesInStacks;
+  private int classVersion;
 
   Stacks(
-      Function<List<StackWalker.StackFrame>, CallPath> describer,
+      Function<List<NamedFrame>, CallPath> describer,
       Supplier<String> programClass,
       long roomInFrames) {
     this.describer = describer;
@@ -62,7 +64,9 @@ final class Stacks {
    */
   @Nullable Supplier<Stack> take(Thread thread) {
     // A frame of its own takes some four times the room of a reference to one.
-    if (framesInStacks + 4L * frames.size() > roomInFrames) {
+    int version = Jvmti.CLASS_VERSION.get();
+    if (framesInStacks + 4L * frames.size() > roomInFrames || version != classVersion) {
+      classVersion = version;
       stacks.clear();
       frames.clear();
       framesInStacks = 0;
@@ -80,7 +84,7 @@ final class Stacks {
   }
 
   private Stack describe(int depth) {
-    List<StackWalker.StackFrame> named = new ArrayList<>();
+    List<NamedFrame> named = new ArrayList<>();
     boolean inAgent = false;
     for (int i = 0; i < depth; i++) {
       Class<?> type = Jvmti.classOf(pairs[2 * i]);
@@ -97,9 +101,7 @@ final class Stacks {
     }
     framesInStacks += depth;
     return stackOf(
-        describer.apply(named).frames(),
-        inAgent,
-        !named.isEmpty() && named.get(0).isNativeMethod());
+        describer.apply(named).frames(), inAgent, !named.isEmpty() && named.get(0).isNative());
   }
 
   private Stack describe(StackTraceElement[] elements) {

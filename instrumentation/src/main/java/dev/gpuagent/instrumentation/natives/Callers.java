@@ -6,6 +6,7 @@ import dev.gpuagent.instrumentation.calls.SparkTasks;
 import dev.gpuagent.instrumentation.calls.ThreadState;
 import dev.gpuagent.instrumentation.stack.CallPaths;
 import dev.gpuagent.instrumentation.stack.Jvmti;
+import dev.gpuagent.instrumentation.stack.NamedFrame;
 import dev.gpuagent.instrumentation.stack.QuickHash;
 import dev.gpuagent.model.Task;
 import dev.gpuagent.model.Text;
@@ -71,7 +72,7 @@ final class Callers {
   void learnStack(Message stack) {
     pathsByNumber[stack.stack()] = PathTable.NONE;
     LongBuffer words = stack.body();
-    List<StackWalker.StackFrame> frames = new ArrayList<>();
+    List<NamedFrame> frames = new ArrayList<>();
     for (int at = 0; at < words.limit(); at += FRAME_WORDS) {
       Class<?> type = takeClass(words.get(at + 2));
       if (type != null && !type.isHidden()) {

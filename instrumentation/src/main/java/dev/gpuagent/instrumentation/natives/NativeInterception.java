@@ -8,6 +8,7 @@ import dev.gpuagent.instrumentation.calls.Session;
 import dev.gpuagent.instrumentation.host.OwnLibrary;
 import dev.gpuagent.instrumentation.stack.QuickHash;
 import dev.gpuagent.recorder.OwnThreads;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.concurrent.locks.LockSupport;
@@ -33,6 +34,7 @@ public final class NativeInterception {
   private final Mailbox mailbox;
   private final Callers callers;
   private final Replay replay;
+  private final long[] dropped;
   private volatile long readUntilNs = System.nanoTime();
 
   /** A message stays here until it is taken in, so that a fault cannot lose it. */
@@ -45,6 +47,7 @@ public final class NativeInterception {
     if (!OwnLibrary.exists() || !callers.start()) {
       throw new IllegalStateException("this JVM's threads are not laid out as expected");
     }
+    dropped = new long[session.backends.size() + 1];
     mailbox = new Mailbox(mailboxBytes);
     replay = new Replay(session, missed, callers);
   }
@@ -144,7 +147,8 @@ public final class NativeInterception {
     for (Message message; (message = mailbox.next()) != null; any = true) {
       take(message);
     }
-    MissedCalls.report(Mailbox::takeDropped, session, HELD_UP, UNRECORDED);
+    Arrays.setAll(dropped, stake -> dropped[stake] + Mailbox.takeDropped(stake));
+    MissedCalls.report(dropped, session, HELD_UP, UNRECORDED);
     if (fresh) {
       readUntilNs = nowNs;
       session.recorder.postedUntil(sentUntilNs);

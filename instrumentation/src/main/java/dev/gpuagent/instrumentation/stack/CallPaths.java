@@ -68,20 +68,21 @@ public final class CallPaths {
   }
 
   /** For a stack of any thread, innermost frame first. It gets no id. */
-  public CallPath describe(List<StackWalker.StackFrame> stack) {
+  public CallPath describe(List<NamedFrame> stack) {
     return origins.describe(stack);
   }
 
   private int walk(long hash, Throwable stack) {
     Faults.requireStack();
-    List<StackWalker.StackFrame> walked =
+    List<NamedFrame> walked =
         WALKER.walk(
             frames ->
                 frames
                     .dropWhile(frame -> !frame.getClassName().equals(innermostHidden))
                     .dropWhile(frame -> frame.getClassName().equals(innermostHidden))
+                    .map(NamedFrame::of)
                     .toList());
-    int path = table.idOf(origins.describe(walked));
+    int path = idOf(walked);
     // The JVM cuts a deep Throwable short. Its hash then says nothing of the rest.
     if (hash != 0 && framesOutside(stack) >= walked.size()) {
       cache.put(hash, path);
@@ -89,8 +90,8 @@ public final class CallPaths {
     return path;
   }
 
-  /** For a stack that a native hook has taken, innermost frame first. */
-  public int idOf(List<StackWalker.StackFrame> stack) {
+  /** Innermost frame first. */
+  public int idOf(List<NamedFrame> stack) {
     return table.idOf(origins.describe(stack));
   }
 

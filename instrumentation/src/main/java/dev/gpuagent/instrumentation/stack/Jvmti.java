@@ -2,6 +2,7 @@ package dev.gpuagent.instrumentation.stack;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The Java side of tool.c: stacks and the names of their frames, from the JVM's tool interface. */
@@ -9,14 +10,17 @@ public final class Jvmti {
 
   private static volatile boolean connected;
 
+  /** Changes with each redefinition. */
+  public static final AtomicInteger CLASS_VERSION = new AtomicInteger();
+
   private Jvmti() {}
 
   /** The class must be kept from being unloaded since the method was seen. */
-  public static StackWalker.StackFrame frame(Class<?> type, long method, long location) {
+  public static NamedFrame frame(Class<?> type, long method, long location) {
     return frameAtLine(type, method, lineOf(method, location));
   }
 
-  public static StackWalker.StackFrame frameAtLine(Class<?> type, long method, int line) {
+  public static NamedFrame frameAtLine(Class<?> type, long method, int line) {
     return new NamedFrame(type, requireNonNullElse(nameOf(method), "unknown"), fileOf(type), line);
   }
 
@@ -28,6 +32,7 @@ public final class Jvmti {
 
   /** Precedes each redefinition of a class, after which a stack may have other lines. */
   public static void noteRedefinition() {
+    CLASS_VERSION.incrementAndGet();
     if (connected) {
       countRedefinition();
     }

@@ -2,49 +2,23 @@ package dev.gpuagent.instrumentation.stack;
 
 import org.jspecify.annotations.Nullable;
 
-/** A frame that JVMTI has named, in the form that a walk gives. */
-record NamedFrame(Class<?> type, String method, @Nullable String file, int line)
-    implements StackWalker.StackFrame {
-  /** The line of a native method, as in a stack trace. */
+/** A frame that a walk or JVMTI has named. Its line is as in a stack trace. */
+public record NamedFrame(Class<?> type, String method, @Nullable String file, int line) {
   private static final int NATIVE = -2;
 
-  @Override
-  public Class<?> getDeclaringClass() {
-    return type;
+  static NamedFrame of(StackWalker.StackFrame frame) {
+    return new NamedFrame(
+        frame.getDeclaringClass(),
+        frame.getMethodName(),
+        frame.getFileName(),
+        frame.isNativeMethod() ? NATIVE : frame.getLineNumber());
   }
 
-  @Override
-  public String getClassName() {
-    return type.getName();
-  }
-
-  @Override
-  public String getMethodName() {
-    return method;
-  }
-
-  @Override
-  public @Nullable String getFileName() {
-    return file;
-  }
-
-  @Override
-  public int getLineNumber() {
-    return line;
-  }
-
-  @Override
-  public int getByteCodeIndex() {
-    return -1;
-  }
-
-  @Override
-  public boolean isNativeMethod() {
+  public boolean isNative() {
     return line == NATIVE;
   }
 
-  @Override
-  public StackTraceElement toStackTraceElement() {
-    return new StackTraceElement(type.getName(), method, file, line);
+  String function() {
+    return type.getName() + "." + method;
   }
 }

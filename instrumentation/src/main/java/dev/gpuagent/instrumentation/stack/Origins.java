@@ -90,14 +90,14 @@ public final class Origins {
   }
 
   /** Takes the innermost frame first. */
-  CallPath describe(List<StackWalker.StackFrame> stack) {
+  CallPath describe(List<NamedFrame> stack) {
     Home own = launched ? main : ownHome(stack);
     List<Frame> frames = new ArrayList<>(stack.size());
-    for (StackWalker.StackFrame frame : stack) {
-      Class<?> type = frame.getDeclaringClass();
-      String function = functionOf(frame);
-      int line = Math.max(0, frame.getLineNumber());
-      KotlinLines.Inlined inlined = KotlinLines.find(type, frame.getFileName(), line);
+    for (NamedFrame frame : stack) {
+      Class<?> type = frame.type();
+      String function = frame.function();
+      int line = Math.max(0, frame.line());
+      KotlinLines.Inlined inlined = KotlinLines.find(type, frame.file(), line);
       if (inlined != null) {
         String inner = inlined.className() + ".inlined";
         frames.add(
@@ -110,9 +110,9 @@ public final class Origins {
       frames.add(
           new Frame(
               function,
-              frame.getFileName(),
+              frame.file(),
               inlined == null ? line : inlined.callerLine(),
-              frame.isNativeMethod() ? Frame.Origin.PLATFORM : originOf(type, function, own)));
+              frame.isNative() ? Frame.Origin.PLATFORM : originOf(type, function, own)));
     }
     return new CallPath(frames);
   }
@@ -121,20 +121,20 @@ public final class Origins {
    * That of the main class, unless it is only the host of a plugin or a script further in, and so
    * on.
    */
-  private Home ownHome(List<StackWalker.StackFrame> stack) {
+  private Home ownHome(List<NamedFrame> stack) {
     Home own = main;
     boolean calledByOwn = false;
     boolean reflective = false;
     for (int i = stack.size() - 1; i >= 0; i--) {
-      StackWalker.StackFrame frame = stack.get(i);
-      Class<?> type = frame.getDeclaringClass();
-      if (isPlatform(type, functionOf(frame))) {
+      NamedFrame frame = stack.get(i);
+      Class<?> type = frame.type();
+      if (isPlatform(type, frame.function())) {
         reflective |= type == Method.class;
         continue;
       }
       Home home = Home.of(type);
       // A generated class, such as a proxy, has no lines.
-      boolean written = frame.getLineNumber() > 0 || !home.location().isEmpty();
+      boolean written = frame.line() > 0 || !home.location().isEmpty();
       if (written
           && !home.equals(own)
           && (home.isGuestOf(own)
@@ -142,7 +142,7 @@ public final class Origins {
                   && !own.isGuestOf(home)
                   && (reflective || own.holdsSupertypeOf(type))))) {
         own = home;
-      } else if (home.equals(main) && frame.getMethodName().startsWith("lambda$")) {
+      } else if (home.equals(main) && frame.method().startsWith("lambda$")) {
         // The main program has only handed a callback to code that it loaded.
         own = main;
       }
@@ -187,10 +187,6 @@ public final class Origins {
     return home.location().contains("-INF/classes")
         || home.location().endsWith(".java")
         || home.isFolder();
-  }
-
-  private static String functionOf(StackWalker.StackFrame frame) {
-    return frame.getClassName() + "." + frame.getMethodName();
   }
 
   /** A program can be on the boot class path too, but then not in a named module. */

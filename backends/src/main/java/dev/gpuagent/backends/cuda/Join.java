@@ -206,7 +206,9 @@ final class Join implements WaitingCalls.Sweeper {
     long ageNs = nowNs - waiting.endNs;
     boolean crowded = sink.waiting() > sink.room();
     if (promisesWork(waiting)) {
-      boolean ready = hasWork || behindNs >= GRACE_NS || ageNs > PATIENCE_FOR_WORK_NS;
+      // One that came during this release has not met the earlier chunks.
+      boolean hasMetAll = behindNs >= GRACE_NS && postedNs > waiting.endNs;
+      boolean ready = hasWork || hasMetAll || ageNs > PATIENCE_FOR_WORK_NS;
       unsettledNs = ready || !lastChunk ? unsettledNs : Math.min(unsettledNs, waiting.endNs);
       return ready;
     } else if (waiting.callKind != CallKind.LIBRARY) {

@@ -29,6 +29,9 @@ public final class Mailbox {
   private boolean hasUnread;
   private int epoch;
 
+  /** Of the message in hand. The reader sets it to 0 by a plain write, which no fault can stop. */
+  int offset;
+
   /** The view keeps the memory from being freed. */
   private record Batch(long address, int bytes, Message view) {
     static Batch of(int bytes) {
@@ -83,10 +86,12 @@ public final class Mailbox {
     }
   }
 
-  /** The next of those that were taken, or null. */
+  /** The message in hand, else the next of those that were taken, or null. */
   @Nullable Message next() {
-    int offset = hasUnread ? next(reading.address) : 0;
-    hasUnread = offset != 0;
+    if (hasUnread && offset == 0) {
+      offset = next(reading.address);
+      hasUnread = offset != 0;
+    }
     return hasUnread ? reading.view.moveTo(offset) : null;
   }
 

@@ -12,7 +12,6 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The hooks of one recording. One thread puts them in, reads their messages, and takes them out.
@@ -36,9 +35,6 @@ public final class NativeInterception {
   private final Replay replay;
   private final long[] dropped;
   private volatile long readUntilNs = System.nanoTime();
-
-  /** A message stays here until it is taken in, so that a fault cannot lose it. */
-  private @Nullable Message inHand;
 
   public NativeInterception(
       Session session, MissedCalls missed, QuickHash quick, int mailboxBytes) {
@@ -139,9 +135,6 @@ public final class NativeInterception {
   private boolean drain() {
     long nowNs = System.nanoTime();
     long sentUntilNs = Mailbox.sentUntilNs();
-    if (inHand != null) {
-      take(inHand);
-    }
     boolean fresh = mailbox.collect();
     boolean any = false;
     for (Message message; (message = mailbox.next()) != null; any = true) {
@@ -157,16 +150,18 @@ public final class NativeInterception {
     return any;
   }
 
+  /** A message stays in hand until it is recorded or counted, so that a fault cannot lose it. */
   private void take(Message message) {
-    int kind = message.function();
-    // The references of a stack can be taken only once, and a call counts its own faults.
-    inHand = kind == Message.CONTEXT || kind == Message.NAME ? message : null;
-    switch (kind) {
-      case Message.STACK -> callers.learnStack(message);
+    switch (message.function()) {
+      case Message.STACK -> {
+        // Its references can be taken only once.
+        mailbox.offset = 0;
+        callers.learnStack(message);
+      }
       case Message.NAME -> callers.learnName(message);
       case Message.CONTEXT -> replay.setContext(message);
       default -> replay.take(message);
     }
-    inHand = null;
+    mailbox.offset = 0;
   }
 }

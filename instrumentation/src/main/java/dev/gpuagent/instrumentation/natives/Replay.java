@@ -82,11 +82,15 @@ final class Replay extends GpuCall {
     }
   }
 
-  /** A fault costs the calls that the message stands for, which are counted. */
+  /**
+   * A fault costs the calls that the message stands for, which are counted. If it throws, it has
+   * done nothing.
+   */
   void take(Message call) {
     Hooked hooked = functions.get(call.function());
     long unlisted = call.word(Message.UNLISTED, 0);
     unposted = unlisted > 0 ? unlisted : 1 + call.word(Message.SUMS, COUNT);
+    int stake = hooked.intercepted.stake();
     callsByApi[hooked.intercepted.api()] += unposted;
     message = call;
     record.counted = false;
@@ -105,7 +109,7 @@ final class Replay extends GpuCall {
       }
     } catch (RuntimeException | Error fault) {
       synchronized (missed.counts) {
-        missed.counts[hooked.intercepted.stake()] += unposted - (record.counted ? 1 : 0);
+        missed.counts[stake] += unposted - (record.counted ? 1 : 0);
         missed.fault[0] = fault;
       }
     }

@@ -53,7 +53,7 @@ static struct sums *sums_at(struct batch *batch, uint32_t offset) {
   return (struct sums *)((uint8_t *)message + message->bytes) - 1;
 }
 
-/* The rest is for stacks, names and contexts, without which no call has its line or its range. */
+/* The rest is for stacks and contexts, without which no call has its line or its range. */
 static uint32_t room_for_calls(const struct batch *batch) { return batch->room / 16 * 15; }
 
 static int has_room_for_repeat(const struct batch *batch) {
@@ -92,7 +92,9 @@ static uint32_t append(struct batch *batch, const struct header *message, uint32
 }
 
 int batch_add(struct batch *batch, const struct header *message) {
-  return append(batch, message, batch->room) != 0;
+  /* Two names that share a slot come again and again, and must leave room for calls. */
+  uint32_t room = message->function == NAME_MESSAGE ? batch->room / 4 * 3 : batch->room;
+  return append(batch, message, room) != 0;
 }
 
 /* The slot with the offset of an alike message, or else the empty one in which that belongs. */
@@ -146,7 +148,8 @@ int batch_add_call(struct batch *batch, const struct header *call, int may_repea
     *slot = append_with_sums(batch, call, timer);
     return *slot != 0;
   }
-  if (!has_room_for_repeat(batch)) {
+  /* The second half is for calls whose work may be queued for long. */
+  if (!has_room_for_repeat(batch) || (!timer && batch->repeat_count > batch->repeat_slots / 2)) {
     return 0;
   }
   uint32_t place = (batch->oldest_repeat + batch->repeat_count++) % batch->repeat_slots;

@@ -23,7 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Join implements WaitingCalls.Sweeper {
   static final String YIELDED = "another CUPTI client got the records";
 
-  /** Room for two chunks, with what goes with them. */
+  /** Room for the records of two buffers, with what goes with them. */
   private static final int LEAST_BYTES = 512 << 10;
 
   /** How far behind the watermark a record may still come without being treated as late. */
@@ -105,7 +105,7 @@ final class Join implements WaitingCalls.Sweeper {
 
   /** Whether it can take the records of another buffer. */
   boolean hasRoom() {
-    return unjoined.room() >= Unjoined.CHUNK;
+    return unjoined.room() >= Unjoined.BUFFER_RECORDS;
   }
 
   boolean hasCalls() {

@@ -21,19 +21,25 @@ import java.util.function.IntPredicate;
  */
 final class Unjoined {
   /** More operations than one of CUPTI's buffers can have. */
-  static final int CHUNK = 1024;
+  static final int BUFFER_RECORDS = 1024;
 
   private final Correlations correlations;
   private final RecordQueue queue;
-  private final Records chunk = new Records(CHUNK);
-  private final boolean[] taken = new boolean[CHUNK];
+  private final Records chunk;
+  private final boolean[] taken;
   private final Map<Integer, List<Integer>> byCall = new HashMap<>();
   private final FlatRecord record = new FlatRecord();
   private int inChunk;
 
+  /** No key of the chunk is higher, which rules out most of a backlog at a glance. */
+  private int highestKey;
+
   Unjoined(Correlations correlations, RecordQueue queue) {
     this.correlations = correlations;
     this.queue = queue;
+    // Each chunk costs a look at every call, and its own size in heap.
+    taken = new boolean[Math.max(BUFFER_RECORDS, Math.min(4 * BUFFER_RECORDS, queue.room() / 6))];
+    chunk = new Records(taken.length);
     record.counted = true;
   }
 
@@ -70,15 +76,17 @@ final class Unjoined {
   int nextChunk(int most) {
     if (inChunk == 0) {
       Arrays.fill(taken, false);
-      int count = queue.peek(chunk, Math.min(most, CHUNK));
+      int count = queue.peek(chunk, Math.min(most, taken.length));
       queue.drop(count);
       inChunk = count;
     }
     byCall.clear();
+    highestKey = Integer.MIN_VALUE;
     for (int i = 0; i < inChunk; i++) {
       int key = keyOf(get(i));
       int other = otherKeyOf(record);
       byCall.computeIfAbsent(key, unused -> new ArrayList<>(1)).add(i);
+      highestKey = Math.max(highestKey, Math.max(key, other));
       if (other != key) {
         byCall.computeIfAbsent(other, unused -> new ArrayList<>(1)).add(i);
       }
@@ -88,7 +96,7 @@ final class Unjoined {
 
   /** Where in the chunk a call's records are. */
   List<Integer> of(int key) {
-    return byCall.getOrDefault(key, List.of());
+    return key > highestKey ? List.of() : byCall.getOrDefault(key, List.of());
   }
 
   /** The same, for the last time. */
@@ -125,7 +133,7 @@ final class Unjoined {
 
   /** Whether a record must go, so that the rest of its chunk and one more buffer find room. */
   boolean isInTheWay(int index) {
-    return room() + index < CHUNK;
+    return room() + index < BUFFER_RECORDS;
   }
 
   int keyOf(FlatRecord found) {

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.within;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Perfetto;
 import dev.gpuagent.it.harness.Report;
-import dev.gpuagent.it.harness.Truth;
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,7 +28,7 @@ class ClockStepIT {
     assertThat(report.countAt(Steady.class, "launch")).isEqualTo(Steady.LAUNCHES);
     // Only the kernel that ran across the step is as uncertain as the step's size.
     assertThat(report.gpuNs("spin"))
-        .isCloseTo(new Truth(folder).nanoseconds("spin"), within(100_000L));
+        .isCloseTo(Steady.LAUNCHES * Steady.KERNEL_NS, within(100_000L));
     assertThat(
             Perfetto.rows(
                 folder.resolve(Launch.TRACE), "select max(ts) - min(ts) < 600e9 from gpu_slice"))

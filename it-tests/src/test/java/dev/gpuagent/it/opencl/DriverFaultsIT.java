@@ -158,7 +158,7 @@ class DriverFaultsIT {
     Result run = stack.launch(folder, Awkward.class, "stuck").agent().run().succeeded();
     assertThat(run.err()).contains("had not finished");
     Report report = Report.in(folder);
-    assertThat(report.complete()).isTrue();
+    assertThat(report.complete()).isFalse();
     assertThat(List.of(report.count("add"), report.untimed())).containsExactly(10L, 5L);
   }
 

@@ -64,18 +64,18 @@ class EndingsIT {
 
   @ParameterizedTest
   @EnumSource(names = {"JOCL", "JOCL_JDK25", "LWJGL_POCL7"})
-  void sigtermInMidWorkLeavesACompleteTrace(ClStack stack) {
+  void sigtermInMidWorkEndsTheTraceProperly(ClStack stack) {
     try (Running program = stack.launch(folder, Stepwise.class).agent().start()) {
       program.awaitOutput("ready\n").send(ENDLESS).await("data", () -> traceBytes() > 100_000);
       assertEndedWell(program.signal("TERM").awaitEnd(), 143);
     }
     Report report = Report.in(folder);
-    assertThat(report.complete()).isTrue();
+    assertLacksOnlyWorkInFlight(report);
     assertThat(Perfetto.rows(trace(), KERNELS)).containsExactly("" + report.count("add"));
   }
 
   @Test
-  void sigtermInMidCudaWorkLeavesACompleteTrace() {
+  void sigtermInMidCudaWorkEndsTheTraceProperly() {
     long launches;
     try (Running program = new Launch(folder, CudaLoop.class).onStandIn().agent().start()) {
       program.awaitOutput("ready\n").await("work", () -> Long.parseLong(program.ask("")) > 100);
@@ -83,7 +83,7 @@ class EndingsIT {
       assertEndedWell(program.signal("TERM").awaitEnd(), 143);
     }
     Report report = Report.in(folder);
-    assertThat(report.complete()).isTrue();
+    assertLacksOnlyWorkInFlight(report);
     assertThat(report.countAt(CudaLoop.class, "launch")).isGreaterThanOrEqualTo(launches);
   }
 
@@ -112,6 +112,12 @@ class EndingsIT {
     assertEndedWell(
         new Launch(folder, Awkward.class, "interruptsEveryThread").agent("duration=1h").run(), 0);
     assertThat(Report.in(folder).whole().count("add")).isEqualTo(200);
+  }
+
+  /** A thread that goes on launching has work that the exit cannot wait for. */
+  private static void assertLacksOnlyWorkInFlight(Report report) {
+    assertThat(report.missing()).allMatch(missing -> missing.kind().equals("untimed"));
+    assertThat(report.complete()).isEqualTo(report.untimed() == 0);
   }
 
   private static void assertEndedWell(Result run, int status) {

@@ -20,7 +20,7 @@ public final class Entry {
   private static void start(String method, String options, Instrumentation instrumentation) {
     try {
       if (!isTooOld("; the program runs unprofiled")) {
-        PayloadLoader.load("dev.gpuagent.agent.Arrivals")
+        PayloadLoader.load("dev.gpuagent.agent.Agent")
             .getMethod(method, String.class, Instrumentation.class)
             .invoke(null, options == null ? "" : options, instrumentation);
       }

@@ -154,9 +154,7 @@ final class NativeUseDetector {
     }
     try {
       String maps = SystemFiles.read(new File("/proc/self/maps"));
-      if (known.apis().stream()
-          .flatMap(api -> api.libraries().stream().limit(1))
-          .anyMatch(file -> maps.contains("/" + file))) {
+      if (known.apis().stream().anyMatch(api -> api.isLoadedIn(maps))) {
         warnIfOff("the program");
       }
     } catch (IOException notLinux) {

@@ -171,7 +171,7 @@ final class Profiler {
   }
 
   private Reply withWarnings(Reply reply) {
-    return new Reply(reply.done(), reply.trace(), console.warnings() + reply.text());
+    return new Reply(reply.done(), reply.trace(), reply.text(), console.warnings());
   }
 
   private static void show(Recording recording, Reply reply) {

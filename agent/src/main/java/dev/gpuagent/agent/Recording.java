@@ -31,6 +31,7 @@ import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.OwnThreads;
 import dev.gpuagent.recorder.Recorder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -75,7 +76,7 @@ final class Recording implements Supplier<@Nullable Session> {
   private @Nullable String unusable;
   private boolean ended;
 
-  private record Parts(Session session, Outputs outputs, Budget budget, RecordingMemory memory) {}
+  private record Parts(Session session, Outputs outputs, RecordingMemory memory) {}
 
   /** The request is null for one that starts with the program. */
   Recording(Profiler profiler, Options options, @Nullable Request request) {
@@ -142,7 +143,7 @@ final class Recording implements Supplier<@Nullable Session> {
             started.session,
             interception.missed,
             interception.quickHash,
-            started.budget.bytesFor(Budget.Share.MAILBOX));
+            started.session.recorder.budget.bytesFor(Budget.Share.MAILBOX) / 2);
   }
 
   /** Asked at every intercepted call. */
@@ -305,9 +306,12 @@ final class Recording implements Supplier<@Nullable Session> {
     Budget budget = new Budget(options.memoryBytes, memory::buffer);
     Recorder recorder = new Recorder(budget, options.siteRules(), options.timeline, log);
     Devices devices = new Devices(recorder, options.energy, log);
-    GpuApi.Context context = new GpuApi.Context(recorder, budget, devices, options.forApis, log);
-    List<Backend> backends =
-        profiler.known.apis().stream().map(api -> api.newBackend(context)).toList();
+    List<Backend> backends = new ArrayList<>();
+    for (GpuApi api : profiler.known.apis()) {
+      backends.add(
+          api.newBackend(
+              new GpuApi.Context(backends.size(), recorder, devices, options.forApis, log)));
+    }
     CallPaths paths =
         options.stacks
             ? interception.newCallPaths(
@@ -328,11 +332,10 @@ final class Recording implements Supplier<@Nullable Session> {
     // Samples are of use only beside the calls on the timeline.
     IdleSampler sampler =
         paths != null && options.timeline
-            ? new IdleSampler(
-                recorder, budget, paths::describe, () -> outputs.process().name(), log)
+            ? new IdleSampler(recorder, paths::describe, () -> outputs.process().name(), log)
             : null;
 
-    parts = new Parts(made, outputs, budget, memory);
+    parts = new Parts(made, outputs, memory);
     schedule.allowFor(made);
     outputs.start();
     recorder.start(

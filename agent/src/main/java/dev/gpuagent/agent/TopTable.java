@@ -25,7 +25,7 @@ final class TopTable {
 
   String latest() {
     LiveFigures live = recording.live();
-    Snapshot latest = live == null ? Snapshot.EMPTY : live.watch();
+    Snapshot latest = live == null ? Snapshot.EMPTY : live.latest();
     if (latest.timeNs() == Snapshot.EMPTY.timeNs()) {
       return recording.status().text();
     } else if (recent.isEmpty() || recent.getLast().timeNs() != latest.timeNs()) {

@@ -62,8 +62,13 @@ public final class Analysis {
   }
 
   /** For a recording's own process, in which it takes about so much heap. */
-  public Analysis(long maxBytes) {
-    this(SiteRules.DEFAULT, Window.ALL, maxBytes, Distribution.BITS, new Diagnosis(maxBytes / 4));
+  public Analysis(long totalsBytes, long findingsBytes) {
+    this(
+        SiteRules.DEFAULT,
+        Window.ALL,
+        totalsBytes,
+        Distribution.BITS,
+        new Diagnosis(findingsBytes));
   }
 
   private Analysis(

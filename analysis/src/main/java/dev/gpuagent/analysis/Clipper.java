@@ -8,6 +8,7 @@ import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventVisitor;
 import dev.gpuagent.model.GcPause;
+import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryLevel;
@@ -25,6 +26,7 @@ import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.UnattributedWork;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -191,6 +193,8 @@ final class Clipper implements EventVisitor {
     double storedNs = (double) busyNsUntil(untilNs, busy);
     double allStoredNs = Math.max(storedNs, (double) busyNsUntil(untilNs, totals.busy()));
     OperationTotals.Energy energy = totals.energy();
+    Map<Geometry, Long> geometries = new LinkedHashMap<>(totals.geometries());
+    geometries.replaceAll((geometry, ns) -> Math.round(part * ns));
     inside =
         new OperationTotals(
             totals.key(),
@@ -199,6 +203,7 @@ final class Clipper implements EventVisitor {
             durations,
             thinned(totals.delays(), part),
             busy,
+            geometries,
             energy == null || storedNs == 0 ? null : energy.times(storedNs / allStoredNs));
     keepIf(durations.count() > 0);
   }
@@ -218,6 +223,7 @@ final class Clipper implements EventVisitor {
             part * stored.otherJoules(),
             part * stored.errorJoules(),
             Math.round(part * stored.measuredNs()),
+            Math.round(part * stored.gapNs()),
             stored.notes());
   }
 

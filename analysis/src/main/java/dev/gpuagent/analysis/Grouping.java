@@ -1,11 +1,11 @@
 package dev.gpuagent.analysis;
 
+import dev.gpuagent.model.Labelled;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 
 /** A way to split the totals other than by call site. */
-public enum Grouping {
+public enum Grouping implements Labelled {
   HOST,
   PROCESS,
   DEVICE,
@@ -25,9 +25,5 @@ public enum Grouping {
   /** Whether its members are expected to do the same work, so that one can be a straggler. */
   public boolean hasPeers() {
     return this == HOST || this == PROCESS || this == DEVICE;
-  }
-
-  public String label() {
-    return name().toLowerCase(Locale.ROOT);
   }
 }

@@ -11,7 +11,6 @@ import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventSink;
 import dev.gpuagent.model.EventVisitor;
-import dev.gpuagent.model.Events;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.PartSink;
 import dev.gpuagent.model.ProcessInfo;
@@ -122,7 +121,7 @@ public final class History implements PartSink {
 
   @Override
   public void accept(Event event) {
-    endNs = Math.max(endNs, Events.timeOf(event, endNs));
+    endNs = Math.max(endNs, event.latestNs());
     totals.accept(event);
     sensors.accept(event);
   }
@@ -192,6 +191,7 @@ public final class History implements PartSink {
             energy.otherJoules(),
             energy.errorJoules(),
             energy.measuredNs(),
+            fit.gapNs(),
             energy.warnings()));
   }
 

@@ -58,6 +58,11 @@ public record Profile(
     return missing.stream().filter(entry -> entry.kind == kind).mapToLong(Missing::count).sum();
   }
 
+  /** How many operations are counted, but in no figure. */
+  public long notMeasured() {
+    return count(Loss.Kind.UNTIMED) + count(Loss.Kind.DROPPED);
+  }
+
   /** Why it is not complete. Empty if it is, or if a trace was cut with no reason known. */
   public List<String> faults() {
     return missing.stream()

@@ -6,7 +6,6 @@ import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventVisitor;
-import dev.gpuagent.model.Events;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.Operation;
@@ -66,7 +65,7 @@ public final class RecordingAnalysis implements PartSink {
 
   /** Takes an event for the figures alone. */
   public void count(Event event) {
-    latestNs = Math.max(latestNs, Events.timeOf(event, latestNs));
+    latestNs = Math.max(latestNs, event.latestNs());
     totals.accept(event);
   }
 

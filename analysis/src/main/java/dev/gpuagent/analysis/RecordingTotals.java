@@ -10,7 +10,6 @@ import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.DeviceFound;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventVisitor;
-import dev.gpuagent.model.Events;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.ProcessInfo;
@@ -172,7 +171,7 @@ final class RecordingTotals implements EventVisitor, TotalsTable.Listener {
   /** No part follows. */
   void finish() {
     // A loss names no device.
-    long missing = table.losses().mapToLong(Events::operationsIn).sum();
+    long missing = table.losses().mapToLong(Event::operationCount).sum();
     devices.values().forEach(device -> device.leave(missing));
   }
 

@@ -1,6 +1,7 @@
 package dev.gpuagent.analysis;
 
 import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.OperationKind;
@@ -68,6 +69,14 @@ public final class SiteRow {
     parts.forEach(
         part -> stacks.computeIfAbsent(part.key().path(), path -> new Totals()).add(part.totals));
     return stacks;
+  }
+
+  /** The geometry that took the most of its time, with that time. Null if it is not known. */
+  public Map.@Nullable Entry<Geometry, Long> chiefGeometry() {
+    Map<Geometry, Long> all = new LinkedHashMap<>();
+    parts.forEach(
+        part -> part.sums.geometries.times().forEach((each, ns) -> all.merge(each, ns, Long::sum)));
+    return all.entrySet().stream().max(Map.Entry.comparingByValue()).orElse(null);
   }
 
   public boolean ranOnCpu() {

@@ -184,7 +184,7 @@ class AnalysisTest {
   }
 
   private static Profile profileIn(long bytes, Script script) {
-    Analysis analysis = new Analysis(bytes);
+    Analysis analysis = new Analysis(bytes, 1 << 20);
     PartSink part = analysis.begin(script.process);
     script.events.forEach(part::accept);
     part.end(true);

@@ -38,7 +38,7 @@ class LiveTotalsTest {
   private static final double IDLE_WATTS = 60;
   private static final Map<String, Double> WATTS = Map.of("hot", 400.0, "cool", 150.0);
 
-  private final Analysis analysis = new Analysis(4 << 20);
+  private final Analysis analysis = new Analysis(4 << 20, 1 << 20);
   private final RecordingAnalysis recording =
       analysis.begin(new ProcessInfo(1, 0, 1, "host", "App", "0", 0, 0, SiteRules.DEFAULT));
   private final LiveTotals live = new LiveTotals(analysis, recording);
@@ -190,7 +190,7 @@ class LiveTotalsTest {
     Distribution one =
         new Distribution(durationNs, durationNs, List.of(new Distribution.Bucket(durationNs, 1)));
     List<Stretch> busy = List.of(Stretch.solid(startNs, startNs + durationNs));
-    add(new OperationTotals(key, null, 0, one, one, busy, null));
+    add(new OperationTotals(key, null, 0, one, one, busy, Map.of(), null));
     add(new DeviceBusy(DEVICE, busy));
   }
 

@@ -20,6 +20,7 @@ import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.Timing;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class WindowTest {
@@ -35,7 +36,7 @@ class WindowTest {
         new Script()
             .add(new TimelineGap(Script.START_NS, Script.START_NS + 100 * MS, 40))
             .add(new CallTotals(Script.path(1), "launch", null, 40, 4000))
-            .add(new OperationTotals(key, "main", 400, times, times, busy, null))
+            .add(new OperationTotals(key, "main", 400, times, times, busy, Map.of(), null))
             .add(new DeviceBusy(Script.GPU, busy));
 
     Profile profile = cut(script, 75 * MS, 500 * MS);

@@ -20,6 +20,7 @@ public final class DeviceMemory {
   private record Allocation(Device device, long bytes, long timeNs, AtomicInteger references) {}
 
   public DeviceMemory(Consumer<MemoryLevel> out) {
+
     this.out = out;
   }
 
@@ -48,7 +49,7 @@ public final class DeviceMemory {
    */
   public long released(long handle, long timeNs) {
     Allocation allocation = allocations.get(handle);
-    // The native door may tell of a handle's next use first.
+    // Native interception may tell of a handle's next use first.
     if (allocation == null
         || allocation.timeNs > timeNs
         || allocation.references.decrementAndGet() > 0) {

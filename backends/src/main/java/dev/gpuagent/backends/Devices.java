@@ -4,7 +4,6 @@ import dev.gpuagent.backends.sensors.EnergyMark;
 import dev.gpuagent.backends.sensors.NvmlDriver;
 import dev.gpuagent.backends.sensors.Sampler;
 import dev.gpuagent.backends.sensors.SysfsDriver;
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.recorder.Log;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Numbers the devices of one recording, and has the sensors of the used ones read. */
 public final class Devices {
 
-  private final List<Api> foundThrough = new ArrayList<>();
+  private final List<Integer> foundThrough = new ArrayList<>();
   private final Set<Device> used = ConcurrentHashMap.newKeySet();
   private final Recorder recorder;
   private final @Nullable Sampler sampler;
@@ -31,8 +30,8 @@ public final class Devices {
             : null;
   }
 
-  /** Gives a device its id. One that the other API has shown already keeps the id it has. */
-  public synchronized Device register(Device found, Api api) {
+  /** Gives a device its id. One that another API has shown already keeps the id it has. */
+  synchronized Device register(Device found, int api) {
     for (Device known : all()) {
       if (foundThrough.get(known.id()) != api
           && found.uuid() != null
@@ -52,7 +51,7 @@ public final class Devices {
       recorder.offer(
           new SensorInfo(device, System.nanoTime(), 0, 0, "it was turned off with energy=off"));
     } else {
-      sampler.watch(device);
+      sampler.read(device);
     }
   }
 

@@ -5,7 +5,7 @@ import dev.gpuagent.instrumentation.Binding;
 import dev.gpuagent.instrumentation.calls.Backend;
 import dev.gpuagent.instrumentation.calls.Handler;
 import dev.gpuagent.model.Device;
-import dev.gpuagent.recorder.Budget;
+import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.Recorder;
 import java.util.List;
@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Every JVM with the agent asks for the names, so they must load no other class of the API's.
  */
 public interface GpuApi {
+  /** As users know it. */
+  String name();
+
   List<Binding> bindings();
 
   /** The frameworks that only native interception can see, by how their class names begin. */
@@ -29,6 +32,11 @@ public interface GpuApi {
   /** How the files of its loaders and drivers begin. The first is in every program that uses it. */
   default List<String> libraries() {
     return List.of();
+  }
+
+  /** Takes a process's /proc/PID/maps. */
+  default boolean isLoadedIn(String mappings) {
+    return !libraries().isEmpty() && mappings.contains("/" + libraries().get(0));
   }
 
   /**
@@ -59,10 +67,21 @@ public interface GpuApi {
   List<Device> check(Map<String, String> options, Checkup checkup);
 
   /**
-   * What the APIs of one recording share.
+   * What an API gets of a recording.
    *
+   * @param api its place among the recording's APIs
    * @param options those that only one API understands, by name
    */
   record Context(
-      Recorder recorder, Budget budget, Devices devices, Map<String, String> options, Log log) {}
+      int api, Recorder recorder, Devices devices, Map<String, String> options, Log log) {
+    /** Has the timer complete the API's records, in the place of any that did. */
+    public void timeWith(DeviceTimer timer) {
+      recorder.add(api, timer);
+    }
+
+    /** Gives a device its id. */
+    public Device register(Device found) {
+      return devices.register(found, api);
+    }
+  }
 }

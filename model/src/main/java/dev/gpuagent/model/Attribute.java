@@ -19,11 +19,6 @@ public record Attribute(String name, long number, @Nullable String text) {
 
   public static final String DESTINATION_MEMORY = "destination_memory";
 
-  /** On an OpenCL operation: its other two times. */
-  public static final String QUEUED_TO_START = "queued_to_start_ns";
-
-  public static final String SUBMIT_TO_START = "submit_to_start_ns";
-
   /** Marks a call that copies and returns only when the copy is done. */
   public static final Attribute BLOCKING = of("blocking", 1);
 

@@ -28,4 +28,14 @@ public record Call(
   public void visit(EventVisitor visitor) {
     visitor.on(this);
   }
+
+  @Override
+  public long latestNs() {
+    return endNs;
+  }
+
+  @Override
+  public long operationCount() {
+    return operations.size();
+  }
 }

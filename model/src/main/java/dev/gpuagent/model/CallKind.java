@@ -1,7 +1,7 @@
 package dev.gpuagent.model;
 
 /** What a binding's method is for. */
-public enum CallKind {
+public enum CallKind implements Labelled {
   LAUNCH,
   COPY,
   FILL,

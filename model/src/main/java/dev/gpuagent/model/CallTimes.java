@@ -1,6 +1,5 @@
 package dev.gpuagent.model;
 
-import java.util.ArrayList;
 import java.util.List;
 
 /** The times of a call and of its one operation, if it has one. It is filled anew for each call. */
@@ -10,14 +9,14 @@ public final class CallTimes {
   public static final int END = 1;
   public static final int OPERATION_START = 2;
   public static final int DURATION = 3;
-  private static final int QUEUED_TO_START = 4;
-  private static final int SUBMIT_TO_START = 5;
+  public static final int FIRST_EXTRA = 4;
+  public static final int SECOND_EXTRA = 5;
 
   /** In nanoseconds, in the order above. */
   public final long[] values = new long[COUNT];
 
-  /** Whether it has OpenCL's other two times, which become the operation's last attributes. */
-  public boolean stamped;
+  /** What the last two values are. */
+  public Extras extras = Extras.NONE;
 
   /** A call that is like the given one, but has these times. */
   public Call applyTo(Call like) {
@@ -34,12 +33,8 @@ public final class CallTimes {
   }
 
   private Operation applyTo(Operation like) {
-    List<Attribute> attributes = like.attributes();
-    if (stamped) {
-      attributes = new ArrayList<>(attributes);
-      attributes.add(Attribute.of(Attribute.QUEUED_TO_START, values[QUEUED_TO_START]));
-      attributes.add(Attribute.of(Attribute.SUBMIT_TO_START, values[SUBMIT_TO_START]));
-    }
+    List<Attribute> attributes =
+        extras.after(like.attributes(), values[FIRST_EXTRA], values[SECOND_EXTRA]);
     return new Operation(
         like.queue(),
         like.work(),

@@ -18,7 +18,7 @@ public record Frame(String function, @Nullable String file, int line, Origin ori
   public static final Frame OTHER_STACKS = new Frame("(other stacks)", null, 0, Origin.PLATFORM);
 
   /** Whose code a frame is, which decides whether it can be a call site. */
-  public enum Origin {
+  public enum Origin implements Labelled {
     /** From the main class's jar or folder. */
     APPLICATION,
     LIBRARY,

@@ -1,6 +1,5 @@
 package dev.gpuagent.model;
 
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +17,7 @@ public record Loss(long timeNs, Kind kind, String reason, long count, @Nullable 
   public record Place(CallPath path, OperationKind kind, String name) {}
 
   /** How much is known of what was lost. */
-  public enum Kind {
+  public enum Kind implements Labelled {
     /** The call is in the trace, but its device time is not. */
     UNTIMED,
     /** Nothing of it is in the trace. */
@@ -31,14 +30,15 @@ public record Loss(long timeNs, Kind kind, String reason, long count, @Nullable 
     public boolean countsOperations() {
       return this == UNTIMED || this == DROPPED;
     }
-
-    public String label() {
-      return name().toLowerCase(Locale.ROOT);
-    }
   }
 
   @Override
   public void visit(EventVisitor visitor) {
     visitor.on(this);
+  }
+
+  @Override
+  public long operationCount() {
+    return kind.countsOperations() ? count : 0;
   }
 }

@@ -1,16 +1,9 @@
 package dev.gpuagent.model;
 
-import java.util.Locale;
-
 /** What a device operation does. */
-public enum OperationKind {
+public enum OperationKind implements Labelled {
   KERNEL,
   COPY,
   FILL,
-  OTHER;
-
-  /** The spelling in traces and reports. */
-  public String label() {
-    return name().toLowerCase(Locale.ROOT);
-  }
+  OTHER
 }

@@ -1,6 +1,7 @@
 package dev.gpuagent.model;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param thread the name of the one that launched them; null if that was not kept
  * @param delays from the start of the Java call to the start of the operation
  * @param busy when they ran
+ * @param geometries the time of those in which most of it was spent
  * @param energy their share of the {@link StoredEnergy}; null if they have none
  */
 public record OperationTotals(
@@ -18,6 +20,7 @@ public record OperationTotals(
     Distribution durations,
     Distribution delays,
     List<Stretch> busy,
+    Map<Geometry, Long> geometries,
     @Nullable Energy energy)
     implements Event {
 
@@ -39,5 +42,10 @@ public record OperationTotals(
   @Override
   public void visit(EventVisitor visitor) {
     visitor.on(this);
+  }
+
+  @Override
+  public long operationCount() {
+    return count();
   }
 }

@@ -12,4 +12,9 @@ public record SensorSample(Device device, long timeNs, Quantity quantity, double
   public void visit(EventVisitor visitor) {
     visitor.on(this);
   }
+
+  @Override
+  public long latestNs() {
+    return timeNs;
+  }
 }

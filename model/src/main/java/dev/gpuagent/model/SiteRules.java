@@ -39,9 +39,16 @@ public record SiteRules(List<String> app, List<String> skip) {
         || (frame.origin() == Frame.Origin.LIBRARY && isUnder(app, frame));
   }
 
-  /** A prefix as people type it: also {@code com/acme} and {@code com.acme.*}. */
-  public static String prefix(String typed) {
-    return typed.strip().replace('/', '.').replaceFirst("\\*+$", "");
+  /** Takes prefixes as people type them: also {@code com/acme} and {@code com.acme.*}. */
+  public static SiteRules typed(List<String> app, List<String> skip) {
+    return new SiteRules(prefixes(app), prefixes(skip));
+  }
+
+  private static List<String> prefixes(List<String> typed) {
+    return typed.stream()
+        .map(each -> each.strip().replace('/', '.').replaceFirst("\\*+$", ""))
+        .filter(prefix -> !prefix.isEmpty())
+        .toList();
   }
 
   private static boolean isUnder(List<String> prefixes, Frame frame) {

@@ -9,7 +9,7 @@ public record StackSample(JavaThread thread, long timeNs, long weightNs, State s
     implements Event {
 
   /** What the thread was doing. */
-  public enum State {
+  public enum State implements Labelled {
     RUNNING,
     /** Asleep, parked, at a lock, or waiting for a socket or a pipe. */
     WAITING,

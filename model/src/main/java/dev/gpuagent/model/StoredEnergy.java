@@ -9,6 +9,7 @@ import java.util.List;
  * @param untilNs the part's work after this time is left to the readings that follow
  * @param drawn all that the sensor read, with microjoules in the place of busy time
  * @param errorJoules that of all shares together, in which much of their own errors cancels
+ * @param gapNs the time in which the sensor gave no readings
  * @param notes the doubts about it
  */
 public record StoredEnergy(
@@ -20,6 +21,7 @@ public record StoredEnergy(
     double otherJoules,
     double errorJoules,
     long measuredNs,
+    long gapNs,
     List<String> notes)
     implements Event {
   public static final double MICROJOULES = 1e6;
@@ -39,6 +41,7 @@ public record StoredEnergy(
         otherJoules,
         errorJoules,
         measuredNs,
+        gapNs,
         notes);
   }
 

@@ -6,4 +6,9 @@ public record TimelineGap(long startNs, long endNs, long operations) implements 
   public void visit(EventVisitor visitor) {
     visitor.on(this);
   }
+
+  @Override
+  public long latestNs() {
+    return endNs;
+  }
 }

@@ -1,18 +1,20 @@
 package dev.gpuagent.model;
 
-import java.util.Locale;
-
-/** How an operation was timed. */
-public enum Timing {
+/** How an operation was timed, the most exact way first. */
+public enum Timing implements Labelled {
   /** By the device's own stamps for this one operation. */
-  DEVICE,
-  /** Between two CUDA events, which includes some of the launch. */
-  CUDA_EVENTS,
-  /** Between two markers, around however many kernels a library launched. */
-  SPAN;
+  DEVICE("", ""),
+  CUDA_EVENTS(
+      "[events]", "timed with CUDA events, not CUPTI, so each time includes some of the launch."),
+  SPAN("[span]", "the time from before a library call's first kernel until after its last.");
 
-  /** The spelling in traces and reports. */
-  public String label() {
-    return name().toLowerCase(Locale.ROOT);
+  /** What follows a kernel's name in a table, and what that means. */
+  public final String mark;
+
+  public final String meaning;
+
+  Timing(String mark, String meaning) {
+    this.mark = mark;
+    this.meaning = meaning;
   }
 }

@@ -6,4 +6,14 @@ public record UnattributedWork(Operation operation) implements Event {
   public void visit(EventVisitor visitor) {
     visitor.on(this);
   }
+
+  @Override
+  public long latestNs() {
+    return operation.endNs();
+  }
+
+  @Override
+  public long operationCount() {
+    return 1;
+  }
 }

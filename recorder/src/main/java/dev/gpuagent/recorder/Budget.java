@@ -9,43 +9,52 @@ import java.util.function.IntFunction;
  * @param outsideHeap gives zeroed memory in native byte order, which is freed with its buffer
  */
 public record Budget(long bytes, IntFunction<ByteBuffer> outsideHeap) {
-  public static final long DEFAULT_BYTES = 32L << 20;
+  public static final long DEFAULT_BYTES = 48L << 20;
   public static final long MIN_BYTES = 1L << 20;
   public static final long MAX_BYTES = 2L << 30;
 
-  /** The parts of the budget, in 64ths. */
+  /** The parts of the budget, in 96ths. */
   public enum Share {
-    /** Records that wait for the device or the disk. CUDA's waiting work borrows from it. */
+    /** Records that wait for the device or the disk. */
     RECORDS(32),
     RINGS(2),
     PATHS(14),
-    /** There are two: the native door's hooks fill one while the other is read. */
-    MAILBOX(1),
     STACK_HASHES(2),
     FRAMES(4),
-    NAMES(2),
-    /** The most that may be borrowed: by CUPTI's buffers, and by CUDA calls that wait. */
-    CUPTI_BUFFERS(14),
-    CUDA_CALLS(12),
+    NAMES(3),
+    /** Native hooks fill one half while the other is read. */
+    MAILBOX(2),
     /** The totals that wait for the trace, and those that wait for the summary. */
     TRACE_FEED(6),
     SUMMARY_FEED(3),
     /** All that the summary and the live views add up. */
-    SUMMARY(8);
+    SUMMARY(8),
+    /** What the summary's findings rest on. */
+    FINDINGS(2),
+    TRACE_WRITER(2),
+    /** Turns the oldest files into totals, for the option disk. */
+    FOLD(8),
+    /** Metrics that wait for a scraper to read them. */
+    METRICS_PAGE(1),
+    /** The stacks that the idle sampler has named. */
+    IDLE_STACKS(1),
+    /** What only saves time. */
+    CACHES(1),
+    /** Instances of ranges, until their work is over. */
+    INSTANCES(5);
 
     private final int parts;
 
     Share(int parts) {
       this.parts = parts;
     }
-  }
 
-  /** How many instances of ranges may be unfinished. They are on the heap only while they are. */
-  int instances() {
-    return (int) (bytes / 2048);
+    public int of(long budgetBytes) {
+      return (int) (budgetBytes / 96 * parts);
+    }
   }
 
   public int bytesFor(Share share) {
-    return (int) (bytes / 64 * share.parts);
+    return share.of(bytes);
   }
 }

@@ -1,13 +1,13 @@
 package dev.gpuagent.recorder;
 
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallTimes;
 import dev.gpuagent.model.Caller;
-import dev.gpuagent.model.DeviceQueue;
 import dev.gpuagent.model.EventSink;
+import dev.gpuagent.model.Extras;
 import dev.gpuagent.model.JavaThread;
+import dev.gpuagent.model.Kernel;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.RangeSpan;
@@ -56,25 +56,28 @@ final class Expander {
     records.get(index, record);
     int next = index + 1;
     switch (record.form) {
-      case UNATTRIBUTED -> sink.accept(new UnattributedWork(operation()));
+      case UNATTRIBUTED -> sink.accept(new UnattributedWork(operation(record.extras)));
       case RANGE ->
           sink.accept(
               new RangeSpan(
-                  thread(), symbols.labels.get(record.name), record.startNs, record.endNs));
+                  thread(), symbols.labels.get(record.range), record.startNs, record.endNs));
       case MEMORY_LEVEL ->
           sink.accept(
               new MemoryLevel(symbols.devices().get(record.device), record.startNs, record.bytes));
       case CALL, OPEN_CALL, SEQUEL -> {
+        // Alone, it gets its extras with its times.
+        boolean alone = !isSequel(records, next, count);
         List<Operation> operations =
-            new ArrayList<>(record.timed ? List.of(operation()) : List.of());
+            new ArrayList<>(
+                record.timed ? List.of(operation(alone ? Extras.NONE : record.extras)) : List.of());
         Call call = call(operations);
         // One slice can have the arrows of all the operations that follow it.
         for (;
             operations.size() < Call.MAX_OPERATIONS && isSequelOf(call, records, next, count);
             next++) {
-          operations.add(operation());
+          operations.add(operation(record.extras));
         }
-        if (next > index + 1) {
+        if (!alone) {
           sink.accept(call);
         } else {
           calls[slot] = null;
@@ -94,7 +97,7 @@ final class Expander {
 
   /** If so, it is the current record from now on. */
   private boolean isSequelOf(Call call, Records records, int index, int count) {
-    if (record.api != Api.CUDA || !isSequel(records, index, count)) {
+    if (!isSequel(records, index, count)) {
       return false;
     }
     records.get(index, record);
@@ -107,7 +110,7 @@ final class Expander {
         new Caller(
             thread(),
             symbols.paths.get(record.path),
-            symbols.ranges.get(record.range),
+            symbols.ranges.getOrNull(record.range),
             record.application == 0
                 ? null
                 : new Task(symbols.names.get(record.application), record.stage, record.task));
@@ -144,19 +147,14 @@ final class Expander {
     };
   }
 
-  private Operation operation() {
+  private Operation operation(Extras extras) {
+    Kernel kernel = symbols.kernelOf(record);
     return new Operation(
-        new DeviceQueue(
-            symbols.devices().get(record.device), record.api, symbols.labels.get(record.queue)),
-        new Work(
-            record.kind,
-            symbols.names.get(record.name),
-            record.bytes,
-            record.grid(),
-            record.block()),
+        symbols.queues.get(record.queue),
+        new Work(record.kind, kernel.name(), record.bytes, record.grid(), record.block()),
         record.operationStartNs,
         record.durationNs,
         record.timing,
-        symbols.attributes.get(record.attributes));
+        extras.after(kernel.attributes(), record.firstExtra, record.secondExtra));
   }
 }

@@ -3,6 +3,7 @@ package dev.gpuagent.recorder;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -85,6 +86,15 @@ public final class Faults {
     costly = latest;
     stopped = consequence;
     return false;
+  }
+
+  /** The same for several steps in turn. It goes no further than one that has a lasting fault. */
+  public boolean persist(String consequence, List<BooleanSupplier> steps) {
+    boolean going = true;
+    for (int i = 0; going && i < steps.size(); i++) {
+      going = persist(consequence, false, steps.get(i));
+    }
+    return going;
   }
 
   /** Tells of a lasting fault. */

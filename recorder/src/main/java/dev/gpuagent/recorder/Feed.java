@@ -46,7 +46,7 @@ public final class Feed {
   private final Symbols symbols;
   private final Faults faults;
   private final int bytes;
-  private final boolean byThread;
+  private final boolean detailed;
   private final Expander expander;
   private Changes changes;
 
@@ -65,7 +65,7 @@ public final class Feed {
         new TotalsTable(
             folding,
             symbols.paths.rules,
-            byThread,
+            detailed,
             time,
             (key, startNs, endNs) -> busy(key.device()).add(startNs, endNs));
     final Deque<Event> moments = new ArrayDeque<>();
@@ -92,12 +92,12 @@ public final class Feed {
         }
       };
 
-  Feed(Lock lock, Symbols symbols, Faults faults, int bytes, boolean byThread) {
+  Feed(Lock lock, Symbols symbols, Faults faults, int bytes, boolean detailed) {
     this.lock = lock;
     this.symbols = symbols;
     this.faults = faults;
     this.bytes = bytes;
-    this.byThread = byThread;
+    this.detailed = detailed;
     expander = new Expander(symbols);
     changes = new Changes();
   }

@@ -1,9 +1,11 @@
 package dev.gpuagent.recorder;
 
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Dim3;
+import dev.gpuagent.model.Extras;
+import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.OperationKind;
+import dev.gpuagent.model.RangeSpan;
 import dev.gpuagent.model.Timing;
 import org.jspecify.annotations.Nullable;
 
@@ -20,21 +22,23 @@ public final class FlatRecord {
   /** What a record stands for. */
   public enum Form {
     CALL,
-    /** A call that has not returned yet, for a back end to know of. It is never booked. */
+    /** A call that has not returned yet, for a back end to know of. It is in no figure. */
     OPEN_CALL,
     /** A further operation of a call. */
     SEQUEL,
     UNATTRIBUTED,
-    /** A closed range, whose {@link #name} is a label. */
+    /** A closed range, whose {@link #range} is a label. */
     RANGE,
     /** The {@link #bytes} held on a device at {@link #startNs}. */
     MEMORY_LEVEL
   }
 
   public Form form = Form.CALL;
-  public Api api = Api.OPENCL;
 
-  /** Whether its API's back end must see it before it is booked. */
+  /** The place of its API among the recording's. */
+  public int api;
+
+  /** Whether its API's timer must complete it. */
   public boolean awaitsWork;
 
   /** Whether the recorder has taken it into account. */
@@ -46,7 +50,7 @@ public final class FlatRecord {
   public long startNs;
   public long endNs;
   public long thread;
-  public int threadName;
+  public long threadName;
   public int path;
   public long range;
 
@@ -64,24 +68,32 @@ public final class FlatRecord {
   /** What was moved, allocated or released. */
   public long bytes;
 
-  /** By the kind of call: an address, a hash of compiled source, or how long CUDA waited. */
+  /**
+   * By the kind of call: an address, a hash of compiled source, or how long it waited for the
+   * device.
+   */
   public long note;
 
   /** Tells a back end's queues apart, which {@link #queue} only names. */
   public int lane;
 
-  /** Until it is timed: its OpenCL event, or its id for CUPTI. */
+  /** Until it is timed: what its timer knows its work by, such as an event. */
   public long event;
 
-  /** Until it is timed: the OpenCL event that opened its span, CUPTI's correlation id, or 0. */
+  /** Until it is timed: a second such handle, or 0. */
   public long marker;
 
   /** Why its operation will get no time, where the call already knows. */
   public int untimedBecause;
 
   public OperationKind kind = OperationKind.OTHER;
-  public int name;
+
+  /** 0 while its work goes by the name of the call. */
+  public long kernel;
+
   public int device;
+
+  /** 0 unless the call is known to have put an operation there. */
   public int queue;
 
   /** Whether there is an operation. The rest is known only then. */
@@ -90,26 +102,49 @@ public final class FlatRecord {
   long operationStartNs;
   long durationNs;
   Timing timing = Timing.DEVICE;
-  int attributes;
+  Extras extras = Extras.NONE;
+  long firstExtra;
+  long secondExtra;
 
   /** For each dimension the grid, and in the low bits the block. All 0 if there are none. */
   final long[] sizes = new long[3];
 
+  public static FlatRecord of(MemoryLevel level) {
+    FlatRecord record = new FlatRecord();
+    record.form = Form.MEMORY_LEVEL;
+    record.device = level.device().id();
+    record.startNs = record.endNs = level.timeNs();
+    record.bytes = level.bytes();
+    return record;
+  }
+
+  public static FlatRecord of(RangeSpan range, Symbols symbols) {
+    FlatRecord record = new FlatRecord();
+    record.form = Form.RANGE;
+    record.thread = range.thread().id();
+    record.threadName = symbols.labels.idOf(range.thread().name());
+    record.range = symbols.labels.idOf(range.name());
+    record.startNs = range.startNs();
+    record.endNs = range.endNs();
+    return record;
+  }
+
   /** Makes it a call of which nothing is known. */
   public void clear() {
     form = Form.CALL;
-    api = Api.OPENCL;
     awaitsWork = blocking = timed = counted = summed = false;
-    startNs = endNs = thread = task = range = bytes = note = event = marker = 0;
-    threadName = path = instance = application = stage = call = error = 0;
-    lane = untimedBecause = name = device = queue = 0;
+    startNs =
+        endNs = thread = task = range = bytes = note = event = marker = threadName = kernel = 0;
+    api = path = instance = application = stage = call = error = 0;
+    lane = untimedBecause = device = queue = 0;
     timing = Timing.DEVICE;
+    extras = Extras.NONE;
     sizes[0] = sizes[1] = sizes[2] = 0;
   }
 
-  /** Whether it stands for an operation that nothing else, such as CUPTI, will tell of. */
+  /** Whether it stands for an operation that its timer will not hear of from elsewhere. */
   boolean isOperation() {
-    return (awaitsWork && api == Api.OPENCL) || untimedBecause != 0;
+    return (queue != 0 && (awaitsWork || timed)) || untimedBecause != 0;
   }
 
   public FlatRecord copy() {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Instances {
   private static final int MAX_ID_LENGTH = 128;
+  private static final int INSTANCE_BYTES = 160;
 
   private static final long FORGET_PERIOD_NS = 1_000_000_000;
 
@@ -35,7 +36,7 @@ public final class Instances {
   private long forgotNs = System.nanoTime();
 
   Instances(Budget budget) {
-    limit = budget.instances();
+    limit = budget.bytesFor(Budget.Share.INSTANCES) / INSTANCE_BYTES;
   }
 
   public boolean isFull() {

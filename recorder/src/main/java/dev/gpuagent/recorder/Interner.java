@@ -1,53 +1,52 @@
 package dev.gpuagent.recorder;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.function.ToLongFunction;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives ids to values, from any thread. The first ones keep theirs for good. When those have used
- * up half the room, later ones take turns in the rest, so that a program that keeps inventing names
- * never runs out.
+ * Gives ids to values, from any thread, and never forgets one. When room gets short, a new value
+ * has the id of a coarser form.
  */
 public final class Interner<T> {
+  /** Ids lie below 2 to this power. */
+  static final int ID_BITS = 16;
+
   /** What a value takes beside its own bytes. */
   static final int ENTRY_BYTES = 96;
 
   private static final int SHORTCUTS = 1024;
 
-  /**
-   * Lasting entries, found with less code than the map takes. They never change, so a race is
-   * harmless.
-   */
+  /** Finds entries with less code than the map takes. They never change, so a race is harmless. */
   @SuppressWarnings({"unchecked", "rawtypes"})
   private final @Nullable Entry<T>[] shortcuts = new Entry[SHORTCUTS];
 
-  private final ToLongFunction<T> bytesOf;
-  private final T forgotten;
   private final Map<T, Entry<T>> entries = new ConcurrentHashMap<>();
-  private final AtomicReferenceArray<@Nullable Entry<T>> byId;
-
-  /** The ids up to this one are the lasting ones. As many others are known at a time. */
-  private final int half;
-
-  private long lastingBytesLeft;
-  private int lastLasting;
-  private volatile int lastPassing;
+  private final AtomicReferenceArray<T> byId;
+  private final ToIntFunction<T> bytesOf;
+  private final Function<T, List<T>> coarser;
+  private final int room;
+  private volatile int usedBytes;
 
   private record Entry<T>(int id, T value) {}
 
-  /** An id whose turn is over stands for {@code forgotten}. */
-  Interner(int bytes, ToLongFunction<T> bytesOf, T forgotten) {
+  /**
+   * Values may take half of the room, and each further form half of what is left.
+   *
+   * @param coarser gives a value's other forms. The last is always taken, so there must be few of
+   *     those.
+   */
+  Interner(int bytes, ToIntFunction<T> bytesOf, Function<T, List<T>> coarser) {
     this.bytesOf = bytesOf;
-    this.forgotten = forgotten;
-    half = bytes / 2 / ENTRY_BYTES;
-    lastingBytesLeft = bytes / 2;
-    lastPassing = half;
-    byId = new AtomicReferenceArray<>(2 * half + 1);
+    this.coarser = coarser;
+    room = Math.min(bytes, ENTRY_BYTES << (ID_BITS - 1));
+    byId = new AtomicReferenceArray<>(2 * room / ENTRY_BYTES);
   }
 
   /** 0 for null. */
@@ -55,72 +54,61 @@ public final class Interner<T> {
     if (value == null) {
       return 0;
     }
-    int slot = value.hashCode() & (SHORTCUTS - 1);
-    Entry<T> entry = shortcuts[slot];
-    return entry != null && entry.value.equals(value) ? entry.id : lookUp(value, slot);
+    int id = ownIdOf(value);
+    return id != 0 ? id : coarserIdOf(value);
   }
 
   public T get(int id) {
-    return requireNonNullElse(find(id), forgotten);
-  }
-
-  /** Null if the id's turn is over. */
-  @Nullable T find(int id) {
-    Entry<T> entry = byId.get(slotOf(id));
-    return entry != null && entry.id == id ? entry.value : null;
-  }
-
-  boolean lasts(int id) {
-    return id <= half;
-  }
-
-  /** Whether the value has an id for good. */
-  boolean isLasting(T value) {
-    Entry<T> entry = entries.get(value);
-    return entry != null && lasts(entry.id);
+    return requireNonNull(byId.get(id));
   }
 
   public @Nullable T getOrNull(int id) {
-    return id == 0 ? null : get(id);
+    return byId.get(id);
   }
 
-  private int lookUp(T value, int slot) {
-    Entry<T> entry = entries.get(value);
-    if (entry != null && entry.id <= half) {
-      shortcuts[slot] = entry;
-    }
-    return entry != null && isFresh(entry.id) ? entry.id : add(value);
+  boolean has(T value) {
+    return entries.containsKey(value);
   }
 
-  /** An id that is handed out must last until its record is written. */
-  private boolean isFresh(int id) {
-    return id <= half || (id <= lastPassing && lastPassing - id < half / 2);
+  /** 0 if there is no room for it. */
+  int ownIdOf(T value) {
+    Entry<T> entry = shortcuts[value.hashCode() & (SHORTCUTS - 1)];
+    return entry != null && entry.value.equals(value) ? entry.id : intern(value, room / 2);
   }
 
-  private synchronized int add(T value) {
-    Entry<T> known = entries.get(value);
-    if (known != null && isFresh(known.id)) {
-      return known.id;
+  int coarserIdOf(T value) {
+    List<T> forms = coarser.apply(value);
+    int id = 0;
+    for (int i = 0; id == 0; i++) {
+      id =
+          intern(
+              forms.get(i), i + 1 == forms.size() ? Integer.MAX_VALUE : room - (room >> (i + 2)));
     }
-    long bytes = ENTRY_BYTES + bytesOf.applyAsLong(value);
-    int id;
-    if (known == null && bytes <= lastingBytesLeft) {
-      lastingBytesLeft -= bytes;
-      id = ++lastLasting;
-    } else {
-      id = lastPassing == Integer.MAX_VALUE ? half + 1 : lastPassing + 1;
-      lastPassing = id;
-    }
-    Entry<T> entry = new Entry<>(id, value);
-    Entry<T> old = byId.getAndSet(slotOf(id), entry);
-    if (old != null && requireNonNullElse(entries.get(old.value), entry).id == old.id) {
-      entries.remove(old.value);
-    }
-    entries.put(value, entry);
     return id;
   }
 
-  private int slotOf(int id) {
-    return id <= half ? id : half + 1 + id % half;
+  int bytesOf(T value) {
+    return ENTRY_BYTES + bytesOf.applyAsInt(value);
+  }
+
+  private int intern(T value, int limitBytes) {
+    Entry<T> entry = entries.get(value);
+    if (entry == null) {
+      return bytesOf(value) > limitBytes - usedBytes ? 0 : add(value);
+    }
+    shortcuts[value.hashCode() & (SHORTCUTS - 1)] = entry;
+    return entry.id;
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate")
+  private synchronized int add(T value) {
+    Entry<T> entry = entries.get(value);
+    if (entry == null) {
+      entry = new Entry<>(entries.size() + 1, value);
+      byId.set(entry.id, value);
+      entries.put(value, entry);
+      usedBytes += bytesOf(value);
+    }
+    return entry.id;
   }
 }

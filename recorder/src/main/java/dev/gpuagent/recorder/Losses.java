@@ -119,7 +119,7 @@ public final class Losses {
     if (record != null && record.form != FlatRecord.Form.UNATTRIBUTED) {
       int path = whole ? record.path : symbols.paths.siteOf(record.path);
       Subject placed =
-          new Subject(kind, reason, period, path, record.kind, symbols.names.get(record.name));
+          new Subject(kind, reason, period, path, record.kind, symbols.kernelOf(record).name());
       if (sums.size() < 4 * limit || sums.containsKey(placed)) {
         return placed;
       }

@@ -98,12 +98,14 @@ public final class RecordSink {
   /** Takes a call with the operation of another record, which cannot have begun before it. */
   public void add(FlatRecord call, FlatRecord operation) {
     call.kind = operation.kind;
-    call.name = operation.name;
+    call.kernel = operation.kernel;
     call.bytes = operation.bytes;
     call.device = operation.device;
     call.queue = operation.queue;
     call.timing = operation.timing;
-    call.attributes = operation.attributes;
+    call.extras = operation.extras;
+    call.firstExtra = operation.firstExtra;
+    call.secondExtra = operation.secondExtra;
     call.operationStartNs = Math.max(call.startNs, operation.operationStartNs);
     call.durationNs = operation.durationNs;
     call.timed = true;

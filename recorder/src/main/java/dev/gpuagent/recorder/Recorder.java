@@ -2,7 +2,6 @@ package dev.gpuagent.recorder;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.SiteRules;
@@ -44,7 +43,7 @@ public final class Recorder {
   public final Feed summary;
 
   private final RecordRing[] rings = new RecordRing[RINGS];
-  private final Map<Api, DeviceTimer> timers = new ConcurrentHashMap<>();
+  private final Map<Integer, DeviceTimer> timers = new ConcurrentHashMap<>();
   private final AtomicLong steps = new AtomicLong();
   private final Turn turn;
   private final RecordRing.Reader router = this::route;
@@ -93,7 +92,7 @@ public final class Recorder {
   }
 
   /** It takes the place of any that the API has, which gets no more calls once this returns. */
-  public void add(Api api, DeviceTimer timer) {
+  public void add(int api, DeviceTimer timer) {
     sink.locked(() -> timers.put(api, timer));
   }
 

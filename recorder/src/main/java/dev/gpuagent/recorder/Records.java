@@ -1,8 +1,8 @@
 package dev.gpuagent.recorder;
 
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.CallTimes;
+import dev.gpuagent.model.Extras;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Timing;
 import dev.gpuagent.recorder.FlatRecord.Form;
@@ -19,11 +19,10 @@ public final class Records {
   private static final int END = 1;
   private static final int OPERATION_START = 2;
   private static final int DURATION = 3;
-  private static final int QUEUED = 4;
-  private static final int SUBMITTED = 5;
+  private static final int FIRST_EXTRA = 4;
+  private static final int SECOND_EXTRA = 5;
 
-  // No part of the shape, as each request has another. The high half of the range follows from its
-  // low one.
+  // No part of the shape, as each request has another.
   private static final int INSTANCE = 6;
 
   // The shape: what most launches share with the one before.
@@ -31,30 +30,29 @@ public final class Records {
   private static final int BYTE_COUNT = 8;
   private static final int TASK = 9;
   private static final int SIZES = 10;
-  private static final int PATH_AND_CALL = 13;
-  private static final int THREAD_NAME_AND_RANGE = 14;
-  private static final int APPLICATION_AND_STAGE = 15;
-  private static final int ERROR_AND_LANE = 16;
-  private static final int QUEUE_AND_NAME = 17;
-  private static final int DETAIL_AND_FLAGS = 18;
+  private static final int RANGE_AND_CALL = 13;
+  private static final int KERNEL_AND_ERROR = 14;
+  private static final int THREAD_NAME_AND_APPLICATION = 15;
+  private static final int PATH_AND_STAGE = 16;
+  private static final int QUEUE_REASON_AND_LANE = 17;
+  private static final int DEVICE_AND_FLAGS = 18;
 
   // Where the flags begin.
   private static final int CALL_KIND = 3;
   private static final int KIND = 7;
   private static final int TIMING = 9;
-  private static final int API = 11;
-  private static final int AWAITS_WORK = 12;
-  private static final int BLOCKING = 13;
-  private static final int TIMED = 14;
-  private static final int STAMPED = 15;
+  private static final int EXTRAS = 11;
+  private static final int AWAITS_WORK = 13;
+  private static final int BLOCKING = 14;
+  private static final int TIMED = 15;
   private static final int SUMMED = 16;
-  private static final int DEVICE = 17;
+  private static final int API = 17;
 
   private static final Form[] FORMS = Form.values();
   private static final CallKind[] CALL_KINDS = CallKind.values();
   private static final OperationKind[] KINDS = OperationKind.values();
   private static final Timing[] TIMINGS = Timing.values();
-  private static final Api[] APIS = Api.values();
+  private static final Extras[] ALL_EXTRAS = Extras.values();
 
   final long[] words;
 
@@ -74,57 +72,62 @@ public final class Records {
     to[at + END] = record.endNs;
     to[at + OPERATION_START] = record.timed ? record.operationStartNs : record.event;
     to[at + DURATION] = record.timed ? record.durationNs : record.marker;
-    to[at + INSTANCE] = pair((int) (record.range >> 32), record.instance);
+    to[at + FIRST_EXTRA] = record.firstExtra;
+    to[at + SECOND_EXTRA] = record.secondExtra;
+    to[at + INSTANCE] = record.instance;
     to[at + THREAD] = record.thread;
     to[at + BYTE_COUNT] = record.bytes;
     to[at + TASK] = record.task;
     to[at + SIZES] = record.sizes[0];
     to[at + SIZES + 1] = record.sizes[1];
     to[at + SIZES + 2] = record.sizes[0] == 0 ? record.note : record.sizes[2];
-    to[at + PATH_AND_CALL] = pair(record.path, record.call);
-    to[at + THREAD_NAME_AND_RANGE] = pair(record.threadName, (int) record.range);
-    to[at + APPLICATION_AND_STAGE] = pair(record.application, record.stage);
-    to[at + ERROR_AND_LANE] = pair(record.error, record.lane);
-    to[at + QUEUE_AND_NAME] = pair(record.queue, record.name);
-    to[at + DETAIL_AND_FLAGS] =
-        pair(record.timed ? record.attributes : record.untimedBecause, flagsOf(record));
+    to[at + RANGE_AND_CALL] = ids(record.range, record.call);
+    to[at + KERNEL_AND_ERROR] = ids(record.kernel, record.error);
+    to[at + THREAD_NAME_AND_APPLICATION] = ids(record.threadName, record.application);
+    to[at + PATH_AND_STAGE] = pair(record.path, record.stage);
+    to[at + QUEUE_REASON_AND_LANE] =
+        pair((int) ids(record.queue, record.untimedBecause), record.lane);
+    to[at + DEVICE_AND_FLAGS] = pair(record.device, flagsOf(record));
   }
 
   public FlatRecord get(int index, FlatRecord into) {
+    int flags = flags(index);
     into.form = form(index);
-    into.api = api(index);
-    into.callKind = CALL_KINDS[flags(index) >> CALL_KIND & 15];
-    into.kind = kind(index);
-    into.timing = timing(index);
-    into.awaitsWork = awaitsWork(index);
+    into.api = flags >> API;
+    into.callKind = CALL_KINDS[flags >> CALL_KIND & 15];
+    into.kind = KINDS[flags >> KIND & 3];
+    into.timing = TIMINGS[flags >> TIMING & 3];
+    into.extras = extras(index);
+    into.awaitsWork = isSet(index, AWAITS_WORK);
     into.blocking = isSet(index, BLOCKING);
     into.timed = isTimed(index);
     into.summed = isSummed(index);
     into.device = device(index);
     into.startNs = startNs(index);
     into.endNs = endNs(index);
-    into.operationStartNs = into.event = word(index, OPERATION_START);
-    into.durationNs = into.marker = word(index, DURATION);
+    into.operationStartNs = into.event = event(index);
+    into.durationNs = into.marker = marker(index);
+    into.firstExtra = word(index, FIRST_EXTRA);
+    into.secondExtra = word(index, SECOND_EXTRA);
+    into.instance = instance(index);
     into.thread = thread(index);
-    into.bytes = bytes(index);
+    into.bytes = word(index, BYTE_COUNT);
     into.task = word(index, TASK);
     into.sizes[0] = word(index, SIZES);
     into.sizes[1] = word(index, SIZES + 1);
     into.sizes[2] = into.sizes[0] == 0 ? 0 : word(index, SIZES + 2);
     into.note = into.sizes[0] == 0 ? word(index, SIZES + 2) : 0;
-    into.path = path(index);
-    into.call = call(index);
-    into.threadName = threadName(index);
-    into.range = range(index);
-    into.instance = instance(index);
-    into.application = application(index);
-    into.stage = stage(index);
-    into.error = error(index);
+    into.range = word(index, RANGE_AND_CALL) >>> Interner.ID_BITS;
+    into.call = (char) word(index, RANGE_AND_CALL);
+    into.kernel = word(index, KERNEL_AND_ERROR) >>> Interner.ID_BITS;
+    into.error = (char) word(index, KERNEL_AND_ERROR);
+    into.threadName = word(index, THREAD_NAME_AND_APPLICATION) >>> Interner.ID_BITS;
+    into.application = (char) word(index, THREAD_NAME_AND_APPLICATION);
+    into.path = high(index, PATH_AND_STAGE);
+    into.stage = (int) word(index, PATH_AND_STAGE);
+    into.queue = high(index, QUEUE_REASON_AND_LANE) >>> Interner.ID_BITS;
+    into.untimedBecause = (char) high(index, QUEUE_REASON_AND_LANE);
     into.lane = lane(index);
-    into.queue = high(index, QUEUE_AND_NAME);
-    into.name = name(index);
-    into.attributes = into.timed ? high(index, DETAIL_AND_FLAGS) : 0;
-    into.untimedBecause = into.timed ? 0 : high(index, DETAIL_AND_FLAGS);
     return into;
   }
 
@@ -133,15 +136,15 @@ public final class Records {
     int at = index * WORDS;
     words[at + OPERATION_START] = startNs;
     words[at + DURATION] = durationNs;
-    words[at + DETAIL_AND_FLAGS] |= 1 << TIMED | timing.ordinal() << TIMING;
+    words[at + DEVICE_AND_FLAGS] |= 1 << TIMED | timing.ordinal() << TIMING;
   }
 
-  /** Adds OpenCL's other two times. */
-  public void stamp(int index, long queuedToStartNs, long submitToStartNs) {
+  /** Gives it the two numbers that its timer has beside the times. */
+  public void addExtras(int index, Extras extras, long first, long second) {
     int at = index * WORDS;
-    words[at + QUEUED] = queuedToStartNs;
-    words[at + SUBMITTED] = submitToStartNs;
-    words[at + DETAIL_AND_FLAGS] |= 1 << STAMPED;
+    words[at + FIRST_EXTRA] = first;
+    words[at + SECOND_EXTRA] = second;
+    words[at + DEVICE_AND_FLAGS] |= extras.ordinal() << EXTRAS;
   }
 
   public long startNs(int index) {
@@ -161,11 +164,11 @@ public final class Records {
   }
 
   public int lane(int index) {
-    return (int) words[index * WORDS + ERROR_AND_LANE];
+    return (int) word(index, QUEUE_REASON_AND_LANE);
   }
 
   public int device(int index) {
-    return (int) words[index * WORDS + DETAIL_AND_FLAGS] >>> DEVICE;
+    return high(index, DEVICE_AND_FLAGS);
   }
 
   long operationStartNs(int index) {
@@ -183,68 +186,20 @@ public final class Records {
         : endNs(index);
   }
 
-  long bytes(int index) {
-    return word(index, BYTE_COUNT);
-  }
-
-  int path(int index) {
-    return high(index, PATH_AND_CALL);
-  }
-
-  int call(int index) {
-    return (int) word(index, PATH_AND_CALL);
-  }
-
   long thread(int index) {
     return word(index, THREAD);
-  }
-
-  int threadName(int index) {
-    return high(index, THREAD_NAME_AND_RANGE);
-  }
-
-  long range(int index) {
-    return pair(high(index, INSTANCE), (int) word(index, THREAD_NAME_AND_RANGE));
   }
 
   int instance(int index) {
     return (int) word(index, INSTANCE);
   }
 
-  int application(int index) {
-    return high(index, APPLICATION_AND_STAGE);
-  }
-
-  int stage(int index) {
-    return (int) word(index, APPLICATION_AND_STAGE);
-  }
-
-  int error(int index) {
-    return high(index, ERROR_AND_LANE);
-  }
-
-  int name(int index) {
-    return (int) word(index, QUEUE_AND_NAME);
-  }
-
   Form form(int index) {
     return FORMS[flags(index) & 7];
   }
 
-  Api api(int index) {
-    return APIS[flags(index) >> API & 1];
-  }
-
-  OperationKind kind(int index) {
-    return KINDS[flags(index) >> KIND & 3];
-  }
-
-  Timing timing(int index) {
-    return TIMINGS[flags(index) >> TIMING & 3];
-  }
-
-  boolean awaitsWork(int index) {
-    return isSet(index, AWAITS_WORK);
+  private Extras extras(int index) {
+    return ALL_EXTRAS[flags(index) >> EXTRAS & 3];
   }
 
   boolean isTimed(int index) {
@@ -259,8 +214,8 @@ public final class Records {
   int endOfRun(int from, int to) {
     int end = from + 1;
     while (end < to
-        && word(end, DETAIL_AND_FLAGS) == word(from, DETAIL_AND_FLAGS)
-        && lane(end) == lane(from)) {
+        && word(end, DEVICE_AND_FLAGS) == word(from, DEVICE_AND_FLAGS)
+        && word(end, QUEUE_REASON_AND_LANE) == word(from, QUEUE_REASON_AND_LANE)) {
       end++;
     }
     return end;
@@ -268,16 +223,17 @@ public final class Records {
 
   void readTimes(int index, CallTimes times) {
     System.arraycopy(words, index * WORDS, times.values, 0, CallTimes.COUNT);
-    times.stamped = isSet(index, STAMPED);
+    times.extras = extras(index);
   }
 
   /** Of what tells most shapes apart. */
   int shapeHash(int index) {
     int at = index * WORDS;
     long mixed =
-        words[at + PATH_AND_CALL]
-            + 31 * words[at + QUEUE_AND_NAME]
-            + 961 * words[at + THREAD_NAME_AND_RANGE]
+        words[at + PATH_AND_STAGE]
+            + 31 * (words[at + KERNEL_AND_ERROR] + words[at + QUEUE_REASON_AND_LANE])
+            + 961 * words[at + RANGE_AND_CALL]
+            + 7919 * words[at + THREAD]
             + 29_791 * (words[at + BYTE_COUNT] + words[at + SIZES]);
     return (int) ((mixed * 0x9E3779B97F4A7C15L) >>> 44);
   }
@@ -302,20 +258,20 @@ public final class Records {
         | record.callKind.ordinal() << CALL_KIND
         | record.kind.ordinal() << KIND
         | record.timing.ordinal() << TIMING
-        | record.api.ordinal() << API
+        | record.api << API
         | (record.awaitsWork ? 1 << AWAITS_WORK : 0)
         | (record.blocking ? 1 << BLOCKING : 0)
         | (record.timed ? 1 << TIMED : 0)
         | (record.summed ? 1 << SUMMED : 0)
-        | record.device << DEVICE;
+        | record.extras.ordinal() << EXTRAS;
   }
 
   private int flags(int index) {
-    return (int) words[index * WORDS + DETAIL_AND_FLAGS];
+    return (int) words[index * WORDS + DEVICE_AND_FLAGS];
   }
 
   private boolean isSet(int index, int flag) {
-    return ((words[index * WORDS + DETAIL_AND_FLAGS] >> flag) & 1) != 0;
+    return ((words[index * WORDS + DEVICE_AND_FLAGS] >> flag) & 1) != 0;
   }
 
   private long word(int index, int word) {
@@ -328,5 +284,10 @@ public final class Records {
 
   private static long pair(int high, int low) {
     return (long) high << 32 | (low & 0xFFFFFFFFL);
+  }
+
+  /** Those of a {@link DetailInterner} and of an {@link Interner}. */
+  private static long ids(long high, int low) {
+    return high << Interner.ID_BITS | low;
   }
 }

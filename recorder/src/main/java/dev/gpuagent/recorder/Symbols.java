@@ -1,40 +1,62 @@
 package dev.gpuagent.recorder;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Device;
-import dev.gpuagent.model.MemoryLevel;
+import dev.gpuagent.model.DeviceQueue;
+import dev.gpuagent.model.Extras;
+import dev.gpuagent.model.Kernel;
 import dev.gpuagent.model.Operation;
-import dev.gpuagent.model.RangeSpan;
+import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.model.Work;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 
 /** What the ids in a recording's records stand for. Any thread may use it. */
 public final class Symbols {
+  /** The functions and errors of an ordinary program must fit, however small the budget. */
+  private static final int LEAST_BYTES = 64 << 10;
+
+  private static final int ATTRIBUTE_BYTES = 40;
+
   public final PathTable paths;
 
-  /** Kernels, calls, errors and Spark applications. */
+  /** Calls, errors, reasons and Spark applications. */
   public final Interner<String> names;
 
-  /**
-   * Threads, queues and the ranges on the timeline, which some programs name anew for each request.
-   */
-  public final Interner<String> labels;
+  public final Interner<DeviceQueue> queues;
+  public final DetailInterner<Kernel> kernels;
+  public final DetailInterner<String> ranges;
 
-  public final RangeTable ranges;
+  /** Threads, and the ranges on the timeline. */
+  public final DetailInterner<String> labels;
 
-  final Interner<List<Attribute>> attributes;
   private final List<Device> devices = new CopyOnWriteArrayList<>();
 
   Symbols(Budget budget, SiteRules rules) {
-    int bytes = budget.bytesFor(Budget.Share.NAMES);
+    int twelfth = budget.bytesFor(Budget.Share.NAMES) / 12;
     paths = new PathTable(budget, rules);
-    names = new Interner<>(bytes / 16 * 8, String::length, Text.OTHERS);
-    labels = new Interner<>(bytes / 16 * 6, String::length, Text.OTHERS);
-    ranges = new RangeTable(bytes / 16 * 6);
-    attributes = new Interner<>(bytes / 16 * 2, list -> 32L * list.size(), List.of());
+    names = new Interner<>(Math.max(LEAST_BYTES, twelfth), String::length, Symbols::coarser);
+    queues =
+        new Interner<>(
+            Math.max(LEAST_BYTES, twelfth),
+            queue -> queue.name().length(),
+            queue ->
+                List.of(
+                    new DeviceQueue(
+                        queue.device(), queue.api(), Text.withoutNumbers(queue.name()))));
+    kernels =
+        new DetailInterner<>(
+            Math.max(LEAST_BYTES, 4 * twelfth),
+            kernel -> kernel.name().length() + ATTRIBUTE_BYTES * (1 + kernel.attributes().size()),
+            Symbols::coarser);
+    ranges = new DetailInterner<>(3 * twelfth, String::length, this::coarserRanges);
+    labels = new DetailInterner<>(3 * twelfth, String::length, Symbols::coarser);
   }
 
   /** Gives a device the next id. */
@@ -49,42 +71,58 @@ public final class Symbols {
     return devices;
   }
 
-  /** Makes it the record's operation. */
-  public void setOperation(FlatRecord record, Operation operation) {
-    Work work = operation.work();
+  /** Until more is known, a call's work goes by the call's name. */
+  public Kernel kernelOf(FlatRecord record) {
+    return record.kernel != 0 ? kernels.get(record.kernel) : Kernel.named(names.get(record.call));
+  }
+
+  /** Makes it what the record's operation was asked to do. */
+  public void setWork(FlatRecord record, Work work, List<Attribute> attributes) {
     record.kind = work.kind();
-    record.name = names.idOf(work.name());
+    record.kernel = kernels.idOf(new Kernel(work.name(), Extras.without(attributes)));
     record.bytes = work.bytes();
     record.setSizes(work.grid(), work.block());
+    record.extras = Extras.in(attributes);
+    if (record.extras != Extras.NONE) {
+      record.firstExtra = attributes.get(attributes.size() - 2).number();
+      record.secondExtra = attributes.get(attributes.size() - 1).number();
+    }
+  }
+
+  /** Makes it the record's operation. */
+  public void setOperation(FlatRecord record, Operation operation) {
+    setWork(record, operation.work(), operation.attributes());
     record.device = operation.queue().device().id();
-    record.api = operation.queue().api();
-    record.queue = labels.idOf(operation.queue().name());
+    record.queue = queues.idOf(operation.queue());
     record.timing = operation.timing();
-    record.attributes =
-        operation.attributes().isEmpty() ? 0 : attributes.idOf(operation.attributes());
-    record.operationStartNs = operation.startNs();
-    record.durationNs = operation.durationNs();
-    record.timed = true;
+    record.time(operation.startNs(), operation.durationNs());
   }
 
-  public FlatRecord flatten(MemoryLevel level) {
-    FlatRecord record = new FlatRecord();
-    record.form = FlatRecord.Form.MEMORY_LEVEL;
-    record.device = level.device().id();
-    record.startNs = level.timeNs();
-    record.endNs = level.timeNs();
-    record.bytes = level.bytes();
-    return record;
+  private static List<String> coarser(String name) {
+    return List.of(Text.withoutNumbers(name), Text.OTHERS);
   }
 
-  public FlatRecord flatten(RangeSpan range) {
-    FlatRecord record = new FlatRecord();
-    record.form = FlatRecord.Form.RANGE;
-    record.thread = range.thread().id();
-    record.threadName = labels.idOf(range.thread().name());
-    record.name = labels.idOf(range.name());
-    record.startNs = range.startNs();
-    record.endNs = range.endNs();
-    return record;
+  private static List<Kernel> coarser(Kernel kernel) {
+    return Stream.concat(Stream.of(kernel.name()), coarser(kernel.name()).stream())
+        .map(Kernel::named)
+        .toList();
+  }
+
+  /**
+   * The ranges around it that have ids of their own stay as they are, so that they keep all their
+   * work.
+   */
+  private List<String> coarserRanges(String path) {
+    String plain = null;
+    String kept = null;
+    for (String name : path.split("/", -1)) {
+      String next = RangePaths.join(plain, name);
+      plain = ranges.lasting.has(next) ? next : RangePaths.join(plain, Text.withoutNumbers(name));
+      kept = ranges.lasting.has(plain) ? plain : kept;
+    }
+    return List.of(
+        requireNonNull(plain),
+        RangePaths.join(kept, Text.OTHERS),
+        requireNonNullElse(kept, Text.OTHERS));
   }
 }

@@ -1,6 +1,5 @@
 package dev.gpuagent.recorder;
 
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Timing;
 import java.util.ArrayList;
@@ -21,17 +20,19 @@ final class FakeDevice extends EventPoller {
   FakeDevice(Rig rig) {
     super(rig.recorder.sink);
     this.rig = rig;
-    rig.recorder.add(Api.OPENCL, this);
+    rig.recorder.add(0, this);
   }
 
   /** A negative event fails. */
   FlatRecord launch(int line, int lane, long event) {
     FlatRecord call = new FlatRecord();
     call.path = rig.recorder.symbols.paths.idOf(Rig.path(line, 0));
-    call.call = call.name = rig.recorder.symbols.names.idOf("add");
+    call.call = rig.recorder.symbols.names.idOf("add");
     call.kind = OperationKind.KERNEL;
     call.bytes = 8;
     call.startNs = call.endNs = System.nanoTime();
+    call.queue = rig.recorder.symbols.queues.idOf(rig.queue);
+    call.threadName = rig.recorder.symbols.labels.idOf("main");
     call.lane = lane;
     call.event = event;
     call.awaitsWork = true;

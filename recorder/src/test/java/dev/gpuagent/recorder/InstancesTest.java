@@ -100,8 +100,8 @@ class InstancesTest {
     end(open("x".repeat(1000), System.nanoTime()));
 
     List<Event> events = finish();
-    assertThat(unrecorded(events, "too many")).isEqualTo(600 - 512);
-    assertThat(unrecorded(events, "never ended")).isEqualTo(512);
+    assertThat(unrecorded(events, "too many")).isEqualTo(600 - 341);
+    assertThat(unrecorded(events, "never ended")).isEqualTo(341);
     assertThat(Rig.only(RangeInstance.class, events))
         .extracting(RangeInstance::id)
         .containsExactly("x".repeat(128));

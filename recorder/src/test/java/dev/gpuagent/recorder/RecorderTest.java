@@ -13,7 +13,6 @@ import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.TimelineGap;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -118,19 +117,6 @@ class RecorderTest {
       last = table.idOf(Rig.path(line, 0));
     }
     assertThat(table.get(last).frames()).containsExactly(Frame.OTHERS);
-  }
-
-  @Test
-  void aProgramThatKeepsInventingNamesNeverGetsAWrongOne() {
-    Interner<String> names = new Interner<>(8192, String::length, "(others)");
-    List<Integer> ids = new ArrayList<>();
-    for (int i = 0; i < 1000; i++) {
-      ids.add(names.idOf("request " + i));
-      assertThat(names.get(ids.get(i))).isEqualTo("request " + i);
-    }
-    assertThat(names.get(ids.get(0))).isEqualTo("request 0");
-    assertThat(names.get(ids.get(500))).isEqualTo("(others)");
-    assertThat(names.get(names.idOf("request 500"))).isEqualTo("request 500");
   }
 
   @Test

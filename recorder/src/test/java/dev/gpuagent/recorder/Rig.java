@@ -1,6 +1,5 @@
 package dev.gpuagent.recorder;
 
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Device;
@@ -24,7 +23,7 @@ import java.util.stream.Stream;
 final class Rig {
   final List<String> warnings = new ArrayList<>();
   final Recorder recorder;
-  private final DeviceQueue queue;
+  final DeviceQueue queue;
 
   Rig(long bytes, boolean keepsTimeline) {
     Log log =
@@ -44,7 +43,7 @@ final class Rig {
             keepsTimeline,
             log);
     Device device = recorder.symbols.add(new Device(0, "GPU", "Acme", null, null, null, Map.of()));
-    queue = new DeviceQueue(device, Api.OPENCL, "queue 1");
+    queue = new DeviceQueue(device, "OPENCL", "queue 1");
   }
 
   /** Its call site is the line, and it is reached through the caller's line. */

@@ -3,6 +3,7 @@ package dev.gpuagent.reports;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuagent.analysis.Profile;
+import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.Window;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.Text;
@@ -27,7 +28,7 @@ public final class Caveats {
   /** The sentence that every text begins with, if its figures are not complete. */
   static Optional<String> incomplete(String subject, Profile profile) {
     List<String> reasons = new ArrayList<>(profile.faults());
-    long operations = profile.count(Loss.Kind.UNTIMED) + profile.count(Loss.Kind.DROPPED);
+    long operations = profile.notMeasured();
     if (operations > 0) {
       String chief =
           profile.missing().stream()
@@ -69,7 +70,8 @@ public final class Caveats {
     }
     if (profile.isEstimated()) {
       caveats.add(
-          "These figures are estimates, as --from or --to falls into a time of which only totals were kept. Those are shared out by time.");
+          "These figures are estimates, as --from or --to falls into a time of which only totals"
+              + " were kept. Those are shared out by time.");
     }
     if (profile.omitted() > 0) {
       caveats.add(notOnTimeline(profile.omitted()));
@@ -87,14 +89,12 @@ public final class Caveats {
     for (String prefix : profile.unmatchedApp()) {
       caveats.add("No call site is under the app prefix " + prefix + ".");
     }
-    if (profile.sites().stream().anyMatch(row -> row.timing() == Timing.CUDA_EVENTS)) {
-      caveats.add(
-          "[events]: timed with CUDA events, not CUPTI, so each time includes some of the launch.");
-    }
-    if (profile.sites().stream().anyMatch(row -> row.timing() == Timing.SPAN)) {
-      caveats.add(
-          "[span]: the time from before a library call's first kernel until after its last.");
-    }
+    profile.sites().stream()
+        .map(SiteRow::timing)
+        .filter(timing -> timing != Timing.DEVICE)
+        .distinct()
+        .sorted()
+        .forEach(timing -> caveats.add(timing.mark + ": " + timing.meaning));
     return caveats;
   }
 }

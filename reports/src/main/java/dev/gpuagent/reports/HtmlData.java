@@ -17,7 +17,6 @@ import dev.gpuagent.analysis.Totals;
 import dev.gpuagent.analysis.findings.Finding;
 import dev.gpuagent.analysis.findings.IdleTime;
 import dev.gpuagent.model.Frame;
-import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.model.TimeBins;
 import java.util.ArrayList;
@@ -66,7 +65,7 @@ final class HtmlData {
             Caveats.incomplete("The figures", profile).map(HtmlData::shown).orElse(null))
         .with("attributed", sum(profile, row -> row.label().site() != null))
         .with("unattributed", sum(profile, row -> row.label().site() == null))
-        .with("not_measured", profile.count(Loss.Kind.UNTIMED) + profile.count(Loss.Kind.DROPPED))
+        .with("not_measured", profile.notMeasured())
         .with("processes", profile.processes())
         .with("idle_ns", profile.idleNs())
         .with("calls_ns", profile.callsNs())

@@ -12,7 +12,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -109,8 +108,7 @@ final class HtmlStacks {
   }
 
   private int define(Frame frame) {
-    return append(
-        frames, HtmlData.shown(frame.toString()), frame.origin().name().toLowerCase(Locale.ROOT));
+    return append(frames, HtmlData.shown(frame.toString()), frame.origin().label());
   }
 
   private int append(JsonArray table, @Nullable Object... values) {

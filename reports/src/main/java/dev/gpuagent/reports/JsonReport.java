@@ -1,5 +1,7 @@
 package dev.gpuagent.reports;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.gpuagent.analysis.CallRow;
 import dev.gpuagent.analysis.DeviceSummary;
 import dev.gpuagent.analysis.EnergyGroup;
@@ -14,9 +16,15 @@ import dev.gpuagent.analysis.Window;
 import dev.gpuagent.analysis.findings.Finding;
 import dev.gpuagent.analysis.findings.Holder;
 import dev.gpuagent.analysis.findings.IdleTime;
+import dev.gpuagent.model.Attribute;
+import dev.gpuagent.model.Dim3;
+import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.RangeInstance;
 import java.io.PrintWriter;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The report for programs, whose parts the other formats share. Keys are only ever added. */
 public final class JsonReport {
@@ -39,7 +47,7 @@ public final class JsonReport {
         .with("programs", profile.programs())
         .with("wall_ns", profile.wallNs())
         .with("devices", profile.devices(), JsonReport::device)
-        .with("sites", profile.sites(), JsonReport::site)
+        .with("sites", profile.sites(), row -> site(row).with("launch", launch(row)))
         .with("energy_groups", profile.energyGroups(), JsonReport::energyGroup)
         .with("calls", profile.calls(), JsonReport::call)
         .with("peak_memory", profile.holders(), JsonReport::holder)
@@ -118,6 +126,26 @@ public final class JsonReport {
         .with("delay_p99_ns", row.delays().percentile(99))
         .with("timing", row.totals().count() == 0 ? null : row.timing().label())
         .with("missing", row.missing());
+  }
+
+  private static @Nullable Json launch(SiteRow row) {
+    Map.Entry<Geometry, Long> chief = row.chiefGeometry();
+    if (chief == null) {
+      return null;
+    }
+    Json attributes = new Json();
+    for (Attribute each : chief.getKey().attributes()) {
+      attributes.with(each.name(), requireNonNullElse(each.text(), each.number()));
+    }
+    long allNs = row.totals().gpuNs();
+    return Json.of("grid", size(chief.getKey().grid()))
+        .with("block", size(chief.getKey().block()))
+        .with("share", allNs == 0 ? 1 : (double) chief.getValue() / allNs)
+        .with("attributes", attributes);
+  }
+
+  private static @Nullable List<Long> size(@Nullable Dim3 size) {
+    return size == null ? null : List.of(size.x(), size.y(), size.z());
   }
 
   static Json label(SiteRow.Label row) {

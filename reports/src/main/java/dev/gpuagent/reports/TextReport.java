@@ -268,13 +268,8 @@ public final class TextReport {
   }
 
   private static String name(SiteRow row) {
-    String timing =
-        switch (row.timing()) {
-          case DEVICE -> "";
-          case CUDA_EVENTS -> " [events]";
-          case SPAN -> " [span]";
-        };
-    String mark = timing + (row.missing() > 0 ? " [partial]" : "");
+    String mark =
+        (" " + row.timing().mark).stripTrailing() + (row.missing() > 0 ? " [partial]" : "");
     return shortName(row.label().name(), Prose.NAME_WIDTH - mark.length()) + mark;
   }
 }

@@ -9,7 +9,7 @@ const idleLeaves = data.idle_stacks.map(([cause, node, weight]) => ({
   node, weight, name: cause.replaceAll("-", " "), type: cause === "waiting-for-work" ? "waiting" : "idle",
 }));
 
-// The errors of stacks add up, but all of them together are known as well as the books say.
+// The errors of stacks add up, but all of them together are known as well as the total is.
 function energyOf(node) {
   const added = d3.sum(node.leaves(), (leaf) => leaf.data.error);
   const whole = data.attributed.energy_error_j + data.unattributed.energy_error_j;

@@ -62,7 +62,7 @@ class SummaryTest {
   @Test
   void detailThatWasFoldedIsNamed() throws IOException {
     Script script = new Script().repeat(5000, (s, i) -> s.inRange("step " + i).launch(1, "k", MS));
-    Analysis analysis = new Analysis(1 << 20);
+    Analysis analysis = new Analysis(1 << 20, 1 << 20);
     PartSink part = analysis.begin(script.process);
     script.events.forEach(part::accept);
     part.end(true);

@@ -8,6 +8,7 @@ import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.trace.merge.Merger;
 import dev.gpuagent.trace.perfetto.ChunkWriter;
+import dev.gpuagent.trace.perfetto.Relocation;
 import dev.gpuagent.trace.perfetto.TraceSet;
 import dev.gpuagent.trace.perfetto.TraceWriter;
 import java.io.IOException;
@@ -42,7 +43,7 @@ public final class Traces {
   public static Path write(Path file, ProcessInfo process, List<Event> events, int eventsPerChunk)
       throws IOException {
     try (ChunkWriter chunks = new ChunkWriter(Files.newOutputStream(file))) {
-      TraceWriter writer = new TraceWriter(chunks, process, 0);
+      TraceWriter writer = new TraceWriter(chunks, process, Relocation.AS_RECORDED);
       for (int i = 0; i < events.size(); i++) {
         if (i % eventsPerChunk == 0) {
           chunks.flush();

@@ -2,8 +2,6 @@ package dev.gpuagent.agent.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuagent.agent.options.BadOption;
-import dev.gpuagent.agent.options.OptionParser;
 import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.agent.remote.Reply;
 import dev.gpuagent.agent.remote.Request;
@@ -35,7 +33,8 @@ final class AttachCommand extends JvmCommand {
       names = {"-d", "--duration"},
       paramLabel = "DURATION",
       description =
-          "Record for this long (500ms, 30s, 5m), then print the summary. Without it, record until stop.")
+          "Record for this long (500ms, 30s, 5m), then print the summary. Without it, record until"
+              + " stop.")
   private String duration = "";
 
   @Option(
@@ -57,12 +56,7 @@ final class AttachCommand extends JvmCommand {
   public Integer call() throws IOException, InterruptedException {
     String list =
         String.join(",", optionLists) + (duration.isEmpty() ? "" : ",duration=" + duration);
-    Options options;
-    try {
-      options = new OptionParser().read(list, "").options();
-    } catch (BadOption e) {
-      throw wrongUsage(String.valueOf(e.getMessage()));
-    }
+    Options options = options(list);
     if (options.help) {
       out().print(Options.HELP);
       return 0;
@@ -100,7 +94,8 @@ final class AttachCommand extends JvmCommand {
       note(
           "Process "
               + pid
-              + " has files of its own: stop will fetch the trace into the folder that it is run in.");
+              + " has files of its own: stop will fetch the trace into the folder that it is run"
+              + " in.");
     }
     return request.withFile(Container.folderFor(request.token()), name + ".pftrace");
   }
@@ -114,7 +109,7 @@ final class AttachCommand extends JvmCommand {
   /** With the option quiet, only warnings and failures. */
   private int tell(Reply reply) {
     if (quiet && reply.done()) {
-      reply.text().lines().filter(line -> line.startsWith("gpuagent: ")).forEach(err()::println);
+      reply.warnings().lines().forEach(err()::println);
       return 0;
     }
     return show(reply);

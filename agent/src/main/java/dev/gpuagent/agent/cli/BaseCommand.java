@@ -1,5 +1,8 @@
 package dev.gpuagent.agent.cli;
 
+import dev.gpuagent.agent.options.BadOption;
+import dev.gpuagent.agent.options.OptionParser;
+import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.agent.remote.Reply;
 import dev.gpuagent.model.Text;
 import java.io.PrintWriter;
@@ -26,6 +29,15 @@ abstract class BaseCommand implements Callable<Integer> {
     return new CommandLine.ParameterException(spec.commandLine(), message);
   }
 
+  /** The agent's options, as a command takes them. */
+  Options options(String list) {
+    try {
+      return new OptionParser().read(list, "").options();
+    } catch (BadOption e) {
+      throw wrongUsage(String.valueOf(e.getMessage()));
+    }
+  }
+
   void warn(String message) {
     err().println("gpuagent: " + Text.printable(message));
     err().flush();
@@ -33,7 +45,7 @@ abstract class BaseCommand implements Callable<Integer> {
 
   /** Prints a reply, and gives the exit status. */
   int show(Reply reply) {
-    String text = reply.text().stripTrailing();
+    String text = (reply.warnings() + reply.text()).stripTrailing();
     if (reply.done()) {
       out().println(text.isEmpty() ? "stopped: no GPU call was recorded" : text);
     } else {

@@ -3,8 +3,6 @@ package dev.gpuagent.agent.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuagent.agent.GpuApis;
-import dev.gpuagent.agent.options.BadOption;
-import dev.gpuagent.agent.options.OptionParser;
 import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.backends.doctor.Checkup;
@@ -34,12 +32,7 @@ final class DoctorCommand extends BaseCommand {
 
   @Override
   public Integer call() {
-    Options options;
-    try {
-      options = new OptionParser().read(list, "").options();
-    } catch (BadOption e) {
-      throw wrongUsage(String.valueOf(e.getMessage()));
-    }
+    Options options = options(list);
     TemporaryFile.useFolder(options.tmpdir);
     Checkup checkup = new Checkup(out());
     checkJava(checkup);
@@ -77,7 +70,8 @@ final class DoctorCommand extends BaseCommand {
       checkup.missing(
           "Native",
           OwnLibrary.whyMissing(),
-          "until then a launch costs several times as much, and CUDA events time CUDA instead of CUPTI");
+          "until then a launch costs several times as much, and CUDA events time CUDA instead of"
+              + " CUPTI");
     } else if (slow == null) {
       checkup.found("Native", "the agent's C library, with the quick way to take stacks");
     } else {

@@ -163,7 +163,8 @@ final class Jvm implements Closeable {
     return new Reply(
         ended.done(),
         ended.trace().replace(staged, folder.toString()),
-        ended.text().replace(staged, Text.printable(folder.toString())));
+        ended.text().replace(staged, Text.printable(folder.toString())),
+        ended.warnings());
   }
 
   /** Whether a file that it writes at this path is one that this command sees there. */

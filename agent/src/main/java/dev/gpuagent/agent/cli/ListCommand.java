@@ -1,7 +1,11 @@
 package dev.gpuagent.agent.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import com.sun.tools.attach.VirtualMachine;
 import com.sun.tools.attach.VirtualMachineDescriptor;
+import dev.gpuagent.agent.GpuApis;
+import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.model.Text;
 import java.io.IOException;
 import java.util.List;
@@ -78,8 +82,11 @@ final class ListCommand extends BaseCommand {
     try {
       String mappings = new LinuxProcess(pid).mappings();
       String found =
-          (mappings.contains("/libcuda.so") ? "CUDA " : "")
-              + (mappings.contains("/libOpenCL.so") ? "OpenCL" : "");
+          GpuApis.all().stream()
+              .filter(api -> api.isLoadedIn(mappings))
+              .map(GpuApi::name)
+              .sorted()
+              .collect(joining(" "));
       return found.isEmpty() ? "-" : found;
     } catch (IOException e) {
       return "?";

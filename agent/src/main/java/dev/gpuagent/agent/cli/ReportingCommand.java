@@ -73,7 +73,7 @@ abstract class ReportingCommand extends BaseCommand {
   }
 
   Profile analyse(Inputs inputs, Window window) throws IOException {
-    Analysis analysis = new Analysis(new SiteRules(prefixes(app), prefixes(skip)), window);
+    Analysis analysis = new Analysis(SiteRules.typed(app, skip), window);
     inputs.read(analysis::begin);
     Profile profile = analysis.result();
     if (!window.isAll() && profile.sites().isEmpty()) {
@@ -109,10 +109,6 @@ abstract class ReportingCommand extends BaseCommand {
     if ((out().checkError() || System.out.checkError()) && !Streams.isPipe(1)) {
       throw new IOException("standard output cannot be written");
     }
-  }
-
-  private static List<String> prefixes(List<String> typed) {
-    return typed.stream().map(SiteRules::prefix).filter(prefix -> !prefix.isEmpty()).toList();
   }
 
   private long nanoseconds(String option, @Nullable String typed, long otherwise) {

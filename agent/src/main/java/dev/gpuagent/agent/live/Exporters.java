@@ -3,6 +3,7 @@ package dev.gpuagent.agent.live;
 import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Text;
+import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.Latch;
 import dev.gpuagent.recorder.Log;
@@ -44,7 +45,7 @@ public final class Exporters {
     if (address != null) {
       String failure =
           "metrics are not served on " + address.getHostString() + ":" + address.getPort();
-      long heapBytes = options.memoryBytes / 64;
+      long heapBytes = Budget.Share.METRICS_PAGE.of(options.memoryBytes);
       start(
           failure,
           new Latch(),

@@ -51,11 +51,11 @@ public final class LiveFigures {
 
   public LiveFigures(Log log) {
     this.log = log;
-    flight = new FlightDetector(this::watch, log);
+    flight = new FlightDetector(this::latest, log);
   }
 
   /** For any thread. Energy is guessed only while someone asks. */
-  public Snapshot watch() {
+  public Snapshot latest() {
     watchedUntilNs = System.nanoTime() + WATCH_NS;
     return latest;
   }

@@ -50,7 +50,7 @@ final class MetricsPush implements MetricExporter {
               // Its metrics of itself would pass for those of the program's OpenTelemetry.
               .setInternalTelemetryVersion(InternalTelemetryVersion.LEGACY)
               .build();
-      try (SdkMeterProvider provider = Metrics.offer(reader, process, figures::watch)) {
+      try (SdkMeterProvider provider = Metrics.offer(reader, process, figures::latest)) {
         // The first push tells early of a collector that is down. The second is for an exit that
         // does not wait for the energy fit, and closing makes the last.
         provider.forceFlush();

@@ -29,7 +29,7 @@ public final class Options {
         maxsize=SIZE       go on in a new file at this size (default 512m; at most disk/4)
         keep=N             keep only the newest N files
         timeline=off       keep totals only: the trace grows with time, not with launches
-        memory=SIZE        the budget for the agent's tables and queues (default 32m)
+        memory=SIZE        the budget for the agent's tables and queues (default 48m)
         native=auto|on|off see GPU calls in native code, below any framework (default auto)
         hook=CLASS.METHOD  treat more methods as CUDA entry points; * allowed; repeatable
         cupti=PATH|off     the CUPTI library or its folder; off times with CUDA events
@@ -103,10 +103,6 @@ public final class Options {
   }
 
   public SiteRules siteRules() {
-    return new SiteRules(prefixes(app), prefixes(skip));
-  }
-
-  private static List<String> prefixes(List<String> typed) {
-    return typed.stream().map(SiteRules::prefix).toList();
+    return SiteRules.typed(app, skip);
   }
 }

@@ -6,6 +6,7 @@ import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.PartSink;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.trace.perfetto.ChunkWriter;
+import dev.gpuagent.trace.perfetto.Relocation;
 import dev.gpuagent.trace.perfetto.TraceException;
 import dev.gpuagent.trace.perfetto.TraceReader;
 import dev.gpuagent.trace.perfetto.TraceWriter;
@@ -116,7 +117,7 @@ final class Fold implements Closeable {
   private byte[] encode(History totals) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (ChunkWriter chunks = new ChunkWriter(bytes)) {
-      TraceWriter writer = new TraceWriter(chunks, totals.header(lastPart), 0);
+      TraceWriter writer = new TraceWriter(chunks, totals.header(lastPart), Relocation.AS_RECORDED);
       EventSink sink =
           event -> {
             try {

@@ -3,6 +3,7 @@ package dev.gpuagent.agent.output;
 import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Text;
+import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.Log;
 import java.io.FilterOutputStream;
 import java.io.IOException;
@@ -97,7 +98,7 @@ final class KeptFiles {
     this.log = log;
     key = process.key();
     keep = options.keep;
-    maxHeapBytes = options.memoryBytes / 8;
+    maxHeapBytes = Budget.Share.FOLD.of(options.memoryBytes);
     maxTotalsBytes = (int) Math.min(options.diskBytes / 8, maxHeapBytes);
     maxBytes = options.diskBytes - maxTotalsBytes;
   }

@@ -10,7 +10,6 @@ import dev.gpuagent.analysis.findings.Chronology;
 import dev.gpuagent.model.EnergyCharge;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.InstanceTotals;
-import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.Faults;
@@ -93,10 +92,7 @@ public final class SummaryThread {
 
   private void run(List<BooleanSupplier> steps) {
     try {
-      boolean going = true;
-      for (int i = 0; going && i < steps.size(); i++) {
-        going = faults.persist("the summary was not finished", false, steps.get(i));
-      }
+      faults.persist("the summary was not finished", steps);
     } finally {
       trace.charge(charges);
       done.open();
@@ -106,7 +102,10 @@ public final class SummaryThread {
 
   private boolean begin(Supplier<ProcessInfo> process, Runnable preparation) {
     preparation.run();
-    analysis = new Analysis(recorder.budget.bytesFor(Budget.Share.SUMMARY));
+    analysis =
+        new Analysis(
+            recorder.budget.bytesFor(Budget.Share.SUMMARY),
+            recorder.budget.bytesFor(Budget.Share.FINDINGS));
     recording = analysis.begin(process.get());
     live.begin(analysis, recording);
     return false;
@@ -144,11 +143,7 @@ public final class SummaryThread {
       if (reason != null) {
         Profile counted = requireNonNull(analysis).soFar();
         recorder
-            .faultLosses(
-                reason,
-                counted.operations()
-                    + counted.count(Loss.Kind.UNTIMED)
-                    + counted.count(Loss.Kind.DROPPED))
+            .faultLosses(reason, counted.operations() + counted.notMeasured())
             .forEach(this::count);
       }
       ended = true;

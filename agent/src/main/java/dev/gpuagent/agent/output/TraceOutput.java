@@ -8,12 +8,12 @@ import dev.gpuagent.model.DeviceFound;
 import dev.gpuagent.model.EnergyCharge;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventVisitor;
-import dev.gpuagent.model.Events;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.model.TimelineGap;
+import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.reports.Caveats;
 import dev.gpuagent.trace.perfetto.ChunkWriter;
@@ -73,7 +73,7 @@ final class TraceOutput implements EventVisitor {
     OpenFile(OutputStream stream, ProcessInfo process, long heapBytes) {
       this.stream = stream;
       chunks = new ChunkWriter(stream, heapBytes);
-      writer = new TraceWriter(chunks, process, 0);
+      writer = new TraceWriter(chunks, process, Relocation.AS_RECORDED);
     }
 
     void end(boolean complete, boolean continued) throws IOException {
@@ -94,7 +94,7 @@ final class TraceOutput implements EventVisitor {
     this.process = process;
     // The oldest file makes room as a whole, and must leave some timeline.
     maxBytes = Math.min(options.maxBytes, options.diskBytes / 4);
-    heapBytes = options.memoryBytes / 40;
+    heapBytes = Budget.Share.TRACE_WRITER.of(options.memoryBytes);
     files = new TraceFiles(options, process);
     kept = new KeptFiles(files, options, process, log);
     reserve = new DiskReserve(log);
@@ -146,7 +146,7 @@ final class TraceOutput implements EventVisitor {
   @Override
   @SuppressWarnings("NonAtomicVolatileUpdate") // One thread writes it.
   public void accept(Event event) {
-    long more = Events.operationsIn(event);
+    long more = event.operationCount();
     rotateIfFull();
     inLatestGap = 0;
     event.visit(this);
@@ -208,7 +208,8 @@ final class TraceOutput implements EventVisitor {
                 ? "To stay within disk=, its oldest timeline is gone. All totals were kept.\n"
                 : "")
             + gaps
-            + "Open it at https://ui.perfetto.dev, or run: java -jar gpuagent.jar report TRACE -o report.html\n";
+            + "Open it at https://ui.perfetto.dev, or run: java -jar gpuagent.jar report TRACE -o"
+            + " report.html\n";
     return text.replace("\n", System.lineSeparator());
   }
 

@@ -95,11 +95,7 @@ public final class TraceThread {
 
   private void run(List<BooleanSupplier> steps) {
     try {
-      boolean going = true;
-      for (int i = 0; going && i < steps.size(); i++) {
-        going = faults.persist("the trace was not finished", false, steps.get(i));
-      }
-      if (going) {
+      if (faults.persist("the trace was not finished", steps)) {
         charged.await();
         requireNonNull(output).close(charges);
       }

@@ -8,7 +8,6 @@ import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.analysis.Analysis;
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.SiteRow;
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceQueue;
@@ -108,7 +107,7 @@ class SameFiguresTest {
     TraceOutput output =
         new TraceOutput(
             options,
-            new ProcessInfo(seed, 0, 1, "host", "App", "1", 0, 0, SiteRules.DEFAULT),
+            new ProcessInfo(seed << 32, 0, 1, "host", "App", "1", 0, 0, SiteRules.DEFAULT),
             SILENT);
     output.open();
     play(
@@ -161,7 +160,7 @@ class SameFiguresTest {
         symbols.setOperation(
             record,
             new Operation(
-                new DeviceQueue(gpu, Api.CUDA, "stream"),
+                new DeviceQueue(gpu, "CUDA", "stream"),
                 Work.of(OperationKind.KERNEL, "" + kernel, i),
                 record.endNs,
                 durationNs,

@@ -5,7 +5,6 @@ import dev.gpuagent.agent.options.OptionParser;
 import dev.gpuagent.analysis.Analysis;
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.Window;
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.CallPath;
@@ -40,7 +39,7 @@ final class SimulatedRun {
   static final Device GPU =
       new Device(0, "Test GPU", "Acme", "sm_90", new UUID(1, 2), "0000:3b:00.0", Map.of());
 
-  private static final DeviceQueue QUEUE = new DeviceQueue(GPU, Api.CUDA, "stream 1");
+  private static final DeviceQueue QUEUE = new DeviceQueue(GPU, "CUDA", "stream 1");
 
   final KeptLog log = new KeptLog();
   final TraceOutput output;

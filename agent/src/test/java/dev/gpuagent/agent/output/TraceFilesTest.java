@@ -11,6 +11,7 @@ import dev.gpuagent.instrumentation.host.FileClaim;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.trace.perfetto.ChunkWriter;
+import dev.gpuagent.trace.perfetto.Relocation;
 import dev.gpuagent.trace.perfetto.TraceWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -70,7 +71,7 @@ class TraceFilesTest {
   void replacesTheTraceOfAnEarlierRun() throws Exception {
     Path old = folder.resolve("run.pftrace");
     try (ChunkWriter chunks = new ChunkWriter(Files.newOutputStream(old))) {
-      new TraceWriter(chunks, PROCESS, 0);
+      new TraceWriter(chunks, PROCESS, Relocation.AS_RECORDED);
     }
     assertThat(old).isNotEmptyFile();
     files("file=run.pftrace").open(0).close();

@@ -5,7 +5,6 @@ import dev.gpuagent.analysis.Group;
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.Totals;
-import dev.gpuagent.model.Loss;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +33,7 @@ public record Cost(
   static Cost of(Profile run) {
     return of(
         Totals.sum(run.sites().stream().map(SiteRow::totals).toList()),
-        run.count(Loss.Kind.UNTIMED) + run.count(Loss.Kind.DROPPED),
+        run.notMeasured(),
         run.sites().stream().map(Spread::of).reduce(Spread.NONE, Spread::plus));
   }
 

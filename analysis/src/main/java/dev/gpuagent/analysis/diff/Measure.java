@@ -3,13 +3,13 @@ package dev.gpuagent.analysis.diff;
 import dev.gpuagent.analysis.DeviceSummary;
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.findings.IdleTime;
-import java.util.Locale;
+import dev.gpuagent.model.Labelled;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a whole run is compared by. */
-public enum Measure {
+public enum Measure implements Labelled {
   GPU("GPU time"),
   WALL("wall time"),
   /** It is shown, and gated as a part of the wall time. */
@@ -23,10 +23,6 @@ public enum Measure {
 
   Measure(String title) {
     this.title = title;
-  }
-
-  public String label() {
-    return name().toLowerCase(Locale.ROOT);
   }
 
   /** In nanoseconds, bytes or joules. Null if it was not measured. */

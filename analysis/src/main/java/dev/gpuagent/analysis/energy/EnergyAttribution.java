@@ -26,8 +26,6 @@ import java.util.function.UnaryOperator;
  * @param <K> what operations are charged to
  */
 public final class EnergyAttribution<K> {
-  /** What each key takes beyond the limit. The caller bounds their number. */
-  public static final int KEY_BYTES = 300;
 
   /** An epoch waits this long for operations that are reported late. */
   public static final long PATIENCE_NS = 20_000_000_000L;
@@ -68,7 +66,7 @@ public final class EnergyAttribution<K> {
    * Tells {@code drawn} the microjoules of each tick that it shares out.
    *
    * @param maxBytes a key that is always busy takes about 140 KiB of it. With less, the fit sees
-   *     time more coarsely.
+   *     time more coarsely. Each key takes some 300 bytes more: the caller bounds their number.
    * @param loadOf what a key runs; see {@link #load}. Keys of one load are taken to draw alike
    *     until the readings show otherwise.
    */
@@ -239,6 +237,11 @@ public final class EnergyAttribution<K> {
     return Math.max(fitted.untilNs, untilNs - PowerIntegrator.LONGEST_STEP_NS);
   }
 
+  /** The time in which the sensor gave no readings, that of the stored parts too. */
+  public long gapNs() {
+    return readings.doubts.gapNs + stored.gapNs();
+  }
+
   public List<SensorSample> waitingReadings(Device device) {
     return readings.waiting(device);
   }
@@ -303,7 +306,7 @@ public final class EnergyAttribution<K> {
             shares.put(key, fitted.shareOf(energy, doubts.disagreement() + missingPart));
           }
         });
-    List<String> notes = doubts.notes(stored.gapNs());
+    List<String> notes = doubts.notes(gapNs());
     notes.addAll(fitted.notes(keys.values(), missingPart, wholeRun));
     double excessJoules =
         keys.values().stream()

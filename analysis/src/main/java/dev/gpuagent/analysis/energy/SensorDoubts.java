@@ -34,13 +34,6 @@ final class SensorDoubts {
   private boolean jumped;
   private boolean contended;
 
-  static String gapNote(long gapNs) {
-    return String.format(
-        Locale.ROOT,
-        "the sensor left gaps, whose energy is not measured: %.2f s in all",
-        (double) gapNs / 1e9);
-  }
-
   /** A failure before the first reading is the start of a gap. */
   void failed(String reason, long timeNs) {
     failure = reason;
@@ -97,14 +90,17 @@ final class SensorDoubts {
         : 0;
   }
 
-  /** The stored parts' gaps count with its own. */
-  List<String> notes(long storedGapNs) {
+  List<String> notes(long allGapsNs) {
     List<String> notes = new ArrayList<>();
     if (contended) {
       notes.add("other processes used the device, and their energy cannot be told apart for sure");
     }
-    if (gapNs + storedGapNs >= SHORTEST_GAP_NS) {
-      notes.add(gapNote(gapNs + storedGapNs));
+    if (allGapsNs >= SHORTEST_GAP_NS) {
+      notes.add(
+          String.format(
+              Locale.ROOT,
+              "the sensor left gaps, whose energy is not measured: %.2f s in all",
+              (double) allGapsNs / 1e9));
       if (failure != null) {
         notes.add("for a time there were no readings: " + failure);
       }

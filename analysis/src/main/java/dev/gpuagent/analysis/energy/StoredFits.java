@@ -30,21 +30,9 @@ final class StoredFits {
     }
   }
 
-  /**
-   * The length of the gaps that the stored notes state. Other time that a part does not count as
-   * measured is none.
-   */
+  /** Processes that share a device each stored its gaps. */
   long gapNs() {
-    String gap = stem(SensorDoubts.gapNote(0));
-    return stored.stream()
-        .filter(energy -> energy.notes().stream().anyMatch(note -> stem(note).equals(gap)))
-        .mapToLong(
-            energy ->
-                energy.drawn().get(energy.drawn().size() - 1).endNs()
-                    - energy.drawn().get(0).startNs()
-                    - energy.measuredNs())
-        .max()
-        .orElse(0);
+    return stored.stream().mapToLong(StoredEnergy::gapNs).max().orElse(0);
   }
 
   boolean isEmpty() {
@@ -83,7 +71,8 @@ final class StoredFits {
       energy.notes().forEach(note -> notes.putIfAbsent(stem(note), note));
       if (part < 1 - NOTABLE_PART) {
         String note =
-            "where the timeline is gone, each process's share of the device was fitted without the others' work";
+            "where the timeline is gone, each process's share of the device was fitted without the"
+                + " others' work";
         notes.put(stem(note), note);
       }
     }

@@ -16,6 +16,7 @@ import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.ToDoubleFunction;
@@ -50,8 +51,7 @@ class SensorFaultsTest {
         .isCloseTo(last.value() - recording.samples.get(0).value(), withinPercentage(1e-6));
     assertThat(energy.warnings())
         .contains(
-            SensorDoubts.gapNote(
-                recording.ops.get(recording.ops.size() - 1).endNs() - last.timeNs()),
+            gapNote(recording.ops.get(recording.ops.size() - 1).endNs() - last.timeNs()),
             "for a time there were no readings: GPU is lost");
     assertThat(recording.majorSites())
         .filteredOn(energy.shares()::containsKey)
@@ -93,13 +93,14 @@ class SensorFaultsTest {
             early.otherJoules(),
             0,
             early.measuredNs(),
+            fold.gapNs(),
             early.warnings()));
     fold.waitingReadings(DEVICE).forEach(rest::sample);
     DeviceEnergy<String> energy = rest.finish();
 
     assertThat(energy.warnings())
         .filteredOn(note -> note.contains("gaps"))
-        .containsExactly(SensorDoubts.gapNote(200 * MS));
+        .containsExactly(gapNote(200 * MS));
     assertThat(energy.totalJoules())
         .isCloseTo(recording.attribute().totalJoules(), withinPercentage(1e-4));
   }
@@ -334,5 +335,12 @@ class SensorFaultsTest {
       double joules = counter.get(i).value() - counter.get(i - 1).value();
       recording.sample(counter.get(i).timeNs(), power, joules * 10);
     }
+  }
+
+  private static String gapNote(long gapNs) {
+    return String.format(
+        Locale.ROOT,
+        "the sensor left gaps, whose energy is not measured: %.2f s in all",
+        gapNs / 1e9);
   }
 }

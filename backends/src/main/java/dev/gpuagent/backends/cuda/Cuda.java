@@ -3,12 +3,11 @@ package dev.gpuagent.backends.cuda;
 import com.sun.jna.Function;
 import com.sun.jna.Pointer;
 import dev.gpuagent.backends.DeviceMemory;
-import dev.gpuagent.backends.Devices;
+import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.instrumentation.calls.Backend;
+import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Device;
-import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.Recorder;
@@ -19,17 +18,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The CUDA back end of one recording, as the program's threads use it. */
-public final class Cuda {
+final class Cuda implements Backend {
+  /** As Perfetto spells it, too. */
+  static final String NAME = "CUDA";
+
+  /** The request of cuda_api.c. */
+  static final int DRIVER = 4;
+
+  /** The driver is asked for the names of further ones at each launch. */
   private static final int MAX_FUNCTIONS = 50_000;
 
+  private final GpuApi.Context context;
   private final Recorder recorder;
-  private final Budget budget;
-  private final Devices all;
   private final Log log;
   private final CuptiChoice choice;
   private final Map<Long, String> functionNames = new ConcurrentHashMap<>();
   private final Map<Long, Boolean> perThreadForms = new ConcurrentHashMap<>();
-  private final Demangler demangler = new Demangler();
+  private final Demangler demangler;
   private final DeviceMemory memory;
   private List<Device> devices = List.of();
   private volatile @Nullable Timer timer;
@@ -38,20 +43,47 @@ public final class Cuda {
   private @Nullable CuptiBuffers started;
   private @Nullable Callbacks callbacks;
 
-  public Cuda(Recorder recorder, Budget budget, Devices all, CuptiChoice choice, Log log) {
-    this.recorder = recorder;
-    this.budget = budget;
-    this.all = all;
-    this.log = log;
+  Cuda(GpuApi.Context context, CuptiChoice choice) {
+    this.context = context;
     this.choice = choice;
+    recorder = context.recorder();
+    log = context.log();
+    demangler = new Demangler(recorder.budget);
     // CUPTI's own records are the better source for the counter: they include what libraries take.
     this.memory =
         new DeviceMemory(
             level -> {
               if (needsSubmissions()) {
-                recorder.post(recorder.symbols.flatten(level));
+                recorder.post(FlatRecord.of(level));
               }
             });
+  }
+
+  static Cuda of(GpuCall call) {
+    return call.session().part(Cuda.class);
+  }
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  /** CUPTI reports a call's work all the same, as unattributed. */
+  @Override
+  public boolean losesWorkOfMissedCalls() {
+    return needsSubmissions();
+  }
+
+  @Override
+  public synchronized void hook(int wanted, Backend.Publisher hooks) {
+    if ((wanted & DRIVER) != 0 && callbacks == null) {
+      String problem = listen(hooks);
+      if (problem == null) {
+        log.detail("native interception sees CUDA");
+      } else {
+        log.warn("native interception cannot see CUDA calls: " + problem);
+      }
+    }
   }
 
   /**
@@ -69,7 +101,7 @@ public final class Cuda {
    * Has CUPTI call the hooks. It leaves cuInit to the program, which may not have chosen its
    * devices yet. Gives the reason if it cannot.
    */
-  public synchronized @Nullable String listen(Backend.Publisher hooks) {
+  private @Nullable String listen(Backend.Publisher hooks) {
     try {
       Driver.link();
       if (!choice.wanted()) {
@@ -84,13 +116,13 @@ public final class Cuda {
       prepare(false);
       return null;
     } catch (CuptiUnavailable | UnsatisfiedLinkError e) {
-      stopListening(false);
+      unhook(false);
       return NativeLibraries.reason(e);
     }
   }
 
-  /** Follows the last {@link #post}. */
-  public synchronized void stopListening(boolean exiting) {
+  @Override
+  public synchronized void unhook(boolean exiting) {
     if (exiting) {
       return;
     }
@@ -103,7 +135,7 @@ public final class Cuda {
     }
   }
 
-  /** Ends a recording after which the JVM goes on. */
+  @Override
   public synchronized void close() {
     closed = true;
     if (started != null) {
@@ -113,7 +145,6 @@ public final class Cuda {
 
   /** Posts a call that native interception has seen. */
   public void post(FlatRecord call, long correlation) {
-    call.api = Api.CUDA;
     Timer current = timer;
     if (current == null) {
       recorder.post(call);
@@ -139,7 +170,7 @@ public final class Cuda {
   /** Directly precedes the native call. Nothing may block until the call has ended. */
   public Ending begin(FlatRecord call, @Nullable Submission submission) {
     Timer current = timer;
-    call.api = Api.CUDA;
+
     return current == null ? recorder::post : current.begin(call, submission);
   }
 
@@ -172,9 +203,9 @@ public final class Cuda {
   public long contextOfGreen(long green) {
     Function query =
         needsSubmissions() ? NativeLibraries.optional(Driver.link(), "cuCtxFromGreenCtx") : null;
-    long[] context = new long[1];
-    return query != null && query.invokeInt(new Object[] {context, green}) == Driver.SUCCESS
-        ? context[0]
+    long[] handle = new long[1];
+    return query != null && query.invokeInt(new Object[] {handle, green}) == Driver.SUCCESS
+        ? handle[0]
         : 0;
   }
 
@@ -185,10 +216,10 @@ public final class Cuda {
   }
 
   /** Precedes the end of a context. */
-  public void contextEnding(long context) {
+  public void contextEnding(long handle) {
     Timer current = timer;
     if (current != null) {
-      current.contextEnding(context);
+      current.contextEnding(handle);
     }
   }
 
@@ -198,7 +229,7 @@ public final class Cuda {
     if (ordinal < 0 || ordinal >= devices.size()) {
       return null;
     }
-    all.use(devices.get(ordinal));
+    context.devices().use(devices.get(ordinal));
     return devices.get(ordinal);
   }
 
@@ -211,25 +242,27 @@ public final class Cuda {
   }
 
   public void nameFunction(long function, String name) {
-    if (functionNames.size() >= MAX_FUNCTIONS) {
-      functionNames.clear();
+    if (functionNames.size() < MAX_FUNCTIONS || functionNames.containsKey(function)) {
+      functionNames.put(function, demangler.demangle(name));
     }
-    functionNames.put(function, demangler.demangle(name));
   }
 
   /** Drivers before 12.3 cannot name a function that was looked up before the recording. */
   public String functionName(long function) {
-    if (!functionNames.containsKey(function)) {
-      Function query = NativeLibraries.optional(Driver.link(), "cuFuncGetName");
-      long[] name = new long[1];
-      boolean named =
-          function != 0
-              && query != null
-              && query.invokeInt(new Object[] {name, function}) == Driver.SUCCESS
-              && name[0] != 0;
-      nameFunction(function, named ? NativeLibraries.text(name[0]) : "kernel");
+    String known = functionNames.get(function);
+    if (known != null) {
+      return known;
     }
-    return functionNames.getOrDefault(function, "kernel");
+    Function query = NativeLibraries.optional(Driver.link(), "cuFuncGetName");
+    long[] address = new long[1];
+    boolean named =
+        function != 0
+            && query != null
+            && query.invokeInt(new Object[] {address, function}) == Driver.SUCCESS
+            && address[0] != 0;
+    String name = named ? NativeLibraries.text(address[0]) : "kernel";
+    nameFunction(function, name);
+    return demangler.demangle(name);
   }
 
   private synchronized void start(boolean mayInitialize) {
@@ -255,7 +288,7 @@ public final class Cuda {
     }
     chooseTimer();
     if (devices.size() == 1) {
-      all.use(devices.get(0));
+      context.devices().use(devices.get(0));
     }
     useCurrentDevice();
   }
@@ -273,11 +306,10 @@ public final class Cuda {
                 buffers.requestedBefore,
                 devices,
                 recorder,
-                budget,
-                new CuptiTimer.Listener(all::use, this::useEvents, log));
+                new CuptiTimer.Listener(context.devices()::use, this::useEvents, log));
         cupti.enable();
         log.detail("timing CUDA with " + cupti.path + ", API version " + cupti.version);
-        recorder.add(Api.CUDA, chosen);
+        context.timeWith(chosen);
         timer = chosen;
       } else {
         useEvents(null);
@@ -289,7 +321,7 @@ public final class Cuda {
 
   private CuptiBuffers startCupti() throws CuptiUnavailable {
     CuptiProcess cupti = CuptiProcess.start(choice.path());
-    started = started != null ? started : new CuptiBuffers(cupti, budget);
+    started = started != null ? started : new CuptiBuffers(cupti, recorder.budget);
     return started;
   }
 
@@ -298,17 +330,14 @@ public final class Cuda {
       log.warn("timing with CUDA events instead of CUPTI: " + reason);
     }
     register(null);
-    EventTimer chosen = new EventTimer(devices, recorder, all::use);
-    recorder.add(Api.CUDA, chosen);
+    EventTimer chosen = new EventTimer(devices, recorder, context.devices()::use);
+    context.timeWith(chosen);
     timer = chosen;
   }
 
   private void register(@Nullable CuptiProcess cupti) {
     if (devices.isEmpty()) {
-      devices =
-          CudaDevices.describe(cupti).stream()
-              .map(device -> all.register(device, Api.CUDA))
-              .toList();
+      devices = CudaDevices.describe(cupti).stream().map(context::register).toList();
     }
   }
 }

@@ -22,6 +22,11 @@ public final class CudaApi implements GpuApi {
   private static final String LWJGL_NVRTC = "org/lwjgl/cuda/NVRTC";
 
   @Override
+  public String name() {
+    return Cuda.NAME;
+  }
+
+  @Override
   public List<Binding> bindings() {
     List<String> jcuda =
         List.of(
@@ -70,19 +75,12 @@ public final class CudaApi implements GpuApi {
 
   @Override
   public int toHookAtOnce(int found) {
-    return found & CudaBackend.DRIVER;
+    return found & Cuda.DRIVER;
   }
 
   @Override
   public Backend newBackend(Context context) {
-    return new CudaBackend(
-        new Cuda(
-            context.recorder(),
-            context.budget(),
-            context.devices(),
-            choiceIn(context.options()),
-            context.log()),
-        context.log());
+    return new Cuda(context, choiceIn(context.options()));
   }
 
   @Override
@@ -119,7 +117,8 @@ public final class CudaApi implements GpuApi {
       checkup.missing(
           "CUPTI",
           String.valueOf(e.getMessage()),
-          "install the CUDA toolkit, conda's cuda-cupti or pip's nvidia-cuda-cupti; until then CUDA events time the launches");
+          "install the CUDA toolkit, conda's cuda-cupti or pip's nvidia-cuda-cupti; until then CUDA"
+              + " events time the launches");
       return devices;
     }
   }

@@ -54,7 +54,7 @@ class CudaFunction extends GpuFunction {
 
   @Override
   public final Exit enter(Invocation call) {
-    Cuda cuda = CudaBackend.of(call);
+    Cuda cuda = Cuda.of(call);
     Arguments arguments = call.arguments();
     // All but the driver's own functions start the driver themselves.
     cuda.prepare(status != Status.DRIVER);
@@ -81,14 +81,14 @@ class CudaFunction extends GpuFunction {
 
   @Override
   public final void replay(GpuCall call, int code) {
-    CudaBackend.of(call).prepare(false);
-    before(call, CudaBackend.of(call));
+    Cuda.of(call).prepare(false);
+    before(call, Cuda.of(call));
     conclude(call, code);
   }
 
   @Override
   public final void post(GpuCall call, long correlation) {
-    CudaBackend.of(call).post(call.record, correlation);
+    Cuda.of(call).post(call.record, correlation);
   }
 
   /** Whether it may end a context, as cuda_calls.c asks. */
@@ -98,7 +98,7 @@ class CudaFunction extends GpuFunction {
   }
 
   private void conclude(GpuCall call, int code) {
-    Cuda cuda = CudaBackend.of(call);
+    Cuda cuda = Cuda.of(call);
     if (code != 0 && status != Status.NONE) {
       call.fail(status == Status.DRIVER ? cuda.errorName(code) : "error " + code);
     }

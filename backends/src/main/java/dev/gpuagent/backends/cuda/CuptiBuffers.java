@@ -44,17 +44,18 @@ final class CuptiBuffers implements CuptiSource {
       new Pointer(gpuagent_crowded_flag()).getByteBuffer(0, Integer.BYTES);
   private final ByteBuffer cursor = NativeMemory.buffer(Long.BYTES);
   private final long cursorAddress = NativeMemory.addressOf(cursor);
-  private final Demangler demangler = new Demangler();
+  private final Demangler demangler;
   private final @Nullable BufferDump dump = BufferDump.ifAsked();
 
   /** Throws away what an earlier recording has left. */
   CuptiBuffers(CuptiProcess cupti, Budget budget) {
     this.cupti = cupti;
+    demangler = new Demangler(budget);
     while (take()) {
       release();
     }
     gpuagent_take_lost();
-    gpuagent_limit(budget.bytesFor(Budget.Share.CUPTI_BUFFERS));
+    gpuagent_limit(budget.bytesFor(Budget.Share.RECORDS) / 16 * 7);
     requestedBefore = gpuagent_requested();
   }
 

@@ -7,14 +7,12 @@ import dev.gpuagent.backends.cuda.Activities.Allocation;
 import dev.gpuagent.backends.cuda.Activities.Link;
 import dev.gpuagent.backends.cuda.Activities.Run;
 import dev.gpuagent.backends.cuda.Activities.Wait;
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceQueue;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.Timing;
-import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Log;
@@ -82,7 +80,6 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
       long requestedBefore,
       List<Device> devices,
       Recorder recorder,
-      Budget budget,
       Listener listener) {
     this.cupti = cupti;
     this.startNs = startNs;
@@ -92,8 +89,8 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     sink = recorder.sink;
     followsAnother = requestedBefore > 0;
     clock = new CuptiClock(cupti::timestamp, System::nanoTime);
-    join = new Join(sink, budget);
-    memory = new DeviceMemory(level -> sink.add(sink.symbols.flatten(level)));
+    join = new Join(sink, recorder.budget);
+    memory = new DeviceMemory(level -> sink.add(FlatRecord.of(level)));
     watermark = new Watermark(startNs, requestedBefore);
   }
 
@@ -309,8 +306,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     record.startNs = span == null ? heardNs : span.startNs();
     if (span == null || device == null) {
       boolean unfinished = run.end() == 0 && (run.start() != 0 || flushedUnfinished);
-      record.kind = run.work().kind();
-      record.name = sink.symbols.names.idOf(run.work().name());
+      sink.symbols.setWork(record, run.work(), List.of());
       record.untimedBecause =
           sink.symbols.names.idOf(unfinished ? UNFINISHED : "CUPTI gave no timestamps");
       return true;
@@ -332,7 +328,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
   private DeviceQueue stream(Device device, int id) {
     if (latestStream == null || latestStreamId != id || latestStream.device().id() != device.id()) {
       listener.onUse.accept(device);
-      latestStream = new DeviceQueue(device, Api.CUDA, "stream " + Integer.toUnsignedLong(id));
+      latestStream = new DeviceQueue(device, Cuda.NAME, "stream " + Integer.toUnsignedLong(id));
       latestStreamId = id;
     }
     return latestStream;

@@ -7,15 +7,15 @@ import dev.gpuagent.backends.cuda.Activities.Wait;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Dim3;
+import dev.gpuagent.model.Extras;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Work;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
 
 /** Reads CUPTI's records. */
 final class Decoder {
@@ -132,7 +132,11 @@ final class Decoder {
         List.of(
             memory(Attribute.SOURCE_MEMORY, Layout.MEMCPY_SRC_KIND),
             memory(Attribute.DESTINATION_MEMORY, Layout.MEMCPY_DST_KIND));
-    run(layout, otherCorrelation, work, more.length == 0 ? ends : with(ends, more));
+    run(
+        layout,
+        otherCorrelation,
+        work,
+        more.length == 0 ? ends : Stream.concat(ends.stream(), Stream.of(more)).toList());
   }
 
   private void run(
@@ -147,12 +151,8 @@ final class Decoder {
             int64(layout.start()),
             int64(layout.end()),
             work,
-            node == 0
-                ? attributes
-                : with(
-                    attributes,
-                    Attribute.of("graph_id", int32(layout.graphId())),
-                    Attribute.of("graph_node_id", node))));
+            (node == 0 ? Extras.NONE : Extras.GRAPH_NODE)
+                .after(attributes, int32(layout.graphId()), node)));
   }
 
   private void allocation() {
@@ -201,11 +201,5 @@ final class Decoder {
 
   private long int64(int field) {
     return bytes.getLong(at + field);
-  }
-
-  private static List<Attribute> with(List<Attribute> attributes, Attribute... more) {
-    List<Attribute> all = new ArrayList<>(attributes);
-    Collections.addAll(all, more);
-    return all;
   }
 }

@@ -4,26 +4,39 @@ import com.sun.jna.Function;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.recorder.Budget;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Spells C++ kernel names as in the source, where the C++ runtime is there to do it. */
 final class Demangler {
-  private static final int MAX_NAMES = 10_000;
+  private static final int ENTRY_BYTES = 128;
 
   private final Map<String, String> known = new ConcurrentHashMap<>();
 
+  private final int room;
+  private final AtomicInteger usedBytes = new AtomicInteger();
+
+  Demangler(Budget budget) {
+    room = budget.bytesFor(Budget.Share.CACHES);
+  }
+
+  /** Its cache starts afresh when it is full, which costs only time. */
   String demangle(String name) {
-    if (known.size() >= MAX_NAMES) {
-      known.clear();
+    String readable = name.startsWith("_Z") ? known.get(name) : name;
+    if (readable == null) {
+      readable = ask(name);
+      if (usedBytes.addAndGet(ENTRY_BYTES + name.length() + readable.length()) > room) {
+        known.clear();
+        usedBytes.set(0);
+      }
+      known.put(name, readable);
     }
-    return known.computeIfAbsent(name, Demangler::ask);
+    return readable;
   }
 
   private static String ask(String name) {
-    if (!name.startsWith("_Z")) {
-      return name;
-    }
     try {
       Function demangle = NativeLibraries.open("libstdc++.so.6").getFunction("__cxa_demangle");
       Pointer result = demangle.invokePointer(new Object[] {name, 0L, 0L, new int[1]});

@@ -1,6 +1,7 @@
 package dev.gpuagent.backends.cuda;
 
 import dev.gpuagent.model.Device;
+import dev.gpuagent.model.DeviceQueue;
 import dev.gpuagent.recorder.EventPoller;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Symbols;
@@ -37,7 +38,7 @@ final class EventContext {
   /** While a call is under way that may destroy it, and for good once one has. */
   private volatile boolean suspended;
 
-  private record Track(int lane, String name) {}
+  private record Track(int lane, int queue) {}
 
   EventContext(long handle, int number, Device device) {
     this.handle = handle;
@@ -57,10 +58,11 @@ final class EventContext {
     // One handle stands for the default stream of each thread.
     Track known =
         streams.computeIfAbsent(
-            stream == Submission.PER_THREAD_STREAM ? -call.thread : stream, this::numbered);
+            stream == Submission.PER_THREAD_STREAM ? -call.thread : stream,
+            key -> numbered(key, symbols));
     call.lane = known.lane;
     call.device = device.id();
-    call.queue = symbols.labels.idOf(known.name);
+    call.queue = known.queue;
   }
 
   /** Records an event on the stream; 0 if that fails. */
@@ -139,10 +141,12 @@ final class EventContext {
     }
   }
 
-  private Track numbered(long stream) {
+  private Track numbered(long stream, Symbols symbols) {
     int serial = streamCount.incrementAndGet() & ((1 << STREAM_BITS) - 1);
     return new Track(
         EventPoller.lane(number << STREAM_BITS | serial, true),
-        stream == 0 ? "default stream" : "stream " + serial);
+        symbols.queues.idOf(
+            new DeviceQueue(
+                device, Cuda.NAME, stream == 0 ? "default stream" : "stream " + serial)));
   }
 }

@@ -2,9 +2,9 @@ package dev.gpuagent.backends.cuda;
 
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Device;
+import dev.gpuagent.model.Kernel;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Timing;
-import dev.gpuagent.model.Work;
 import dev.gpuagent.recorder.EventPoller;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Recorder;
@@ -60,7 +60,7 @@ final class EventTimer extends EventPoller implements Timer {
       // Nothing runs now, and an event would become part of the program's graph.
       return recorder::post;
     }
-    record.name = recorder.symbols.names.idOf(submission.work().name());
+    record.kernel = recorder.symbols.kernels.idOf(Kernel.named(submission.work().name()));
     if (!recorder.hasRoom()) {
       return call -> untimed(call, CROWDED_OUT);
     }
@@ -218,20 +218,12 @@ final class EventTimer extends EventPoller implements Timer {
       untimed(call, "no CUDA event could be recorded on its stream");
       return;
     }
-    Work work = submission.work();
-    call.kind = work.kind();
-    call.bytes = work.bytes();
-    if (work.grid() != null && work.block() != null) {
-      call.setSize(0, work.grid().x(), work.block().x());
-      call.setSize(1, work.grid().y(), work.block().y());
-      call.setSize(2, work.grid().z(), work.block().z());
-    }
+    recorder.symbols.setWork(call, submission.work(), List.of());
     context.place(call, submission.stream(), recorder.symbols);
     call.marker = before;
     call.event = after;
     call.awaitsWork = true;
-    sink.losses.expect(1);
-    call.counted = true;
+
     recorder.post(call);
   }
 

@@ -32,8 +32,9 @@ public record Hook(boolean wrapsNative) implements Handler {
       call.session()
           .log
           .warn(
-              "on a virtual thread only native methods can be hooked: the work of the others is unattributed");
-      CudaBackend.of(call).prepare(true);
+              "on a virtual thread only native methods can be hooked: the work of the others is"
+                  + " unattributed");
+      Cuda.of(call).prepare(true);
       return null;
     }
     return call.isWithin(Hook.class) ? null : AS_LIBRARY.enter(call);

@@ -68,7 +68,7 @@ final class Join implements WaitingCalls.Sweeper {
 
   Join(RecordSink sink, Budget budget) {
     this.sink = sink;
-    int bytes = Math.max(LEAST_BYTES, budget.bytesFor(Budget.Share.CUDA_CALLS));
+    int bytes = Math.max(LEAST_BYTES, budget.bytesFor(Budget.Share.RECORDS) / 8 * 3);
     correlations = new Correlations(budget, bytes / 4);
     reported = new RecordQueue(budget, bytes / 8);
     unjoined = new Unjoined(correlations, new RecordQueue(budget, bytes / 8 * 5));
@@ -238,7 +238,7 @@ final class Join implements WaitingCalls.Sweeper {
         done.note += hasNote ? 0 : found.note;
       } else {
         first = first < 0 ? index : first;
-        touchesHost |= done.blocking && sink.symbols.names.get(found.name).contains("host");
+        touchesHost |= done.blocking && Transfer.touchesHost(sink.symbols.kernelOf(found).name());
         whole |= kind == CallKind.LAUNCH && found.kind == OperationKind.KERNEL;
       }
       if (whole) {
@@ -282,7 +282,7 @@ final class Join implements WaitingCalls.Sweeper {
   private void add(FlatRecord place, FlatRecord found) {
     if (found.untimedBecause != 0) {
       place.kind = found.kind;
-      place.name = found.name;
+      place.kernel = found.kernel;
       place.counted = true;
       sink.losses.add(Loss.Kind.UNTIMED, sink.symbols.names.get(found.untimedBecause), 1, place);
     } else if (!isWait(found)) {

@@ -9,7 +9,7 @@ final class NameFunction implements Handler.Silent {
   @Override
   public Exit enter(Invocation invocation) {
     return (call, result) -> {
-      Cuda cuda = CudaBackend.of(call);
+      Cuda cuda = Cuda.of(call);
       String name =
           Objects.equals(result, 0) && cuda.needsSubmissions() ? call.arguments().text(2) : null;
       if (name != null) {

@@ -81,7 +81,7 @@ final class Transfer extends CudaFunction {
         * (form.contains("2D") ? arguments.number(last - 1) : 1);
   }
 
-  private static boolean touchesHost(String direction) {
+  static boolean touchesHost(String direction) {
     return direction.contains("host") || direction.equals("copy");
   }
 

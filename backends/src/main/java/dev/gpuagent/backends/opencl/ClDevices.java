@@ -1,8 +1,7 @@
 package dev.gpuagent.backends.opencl;
 
-import dev.gpuagent.backends.Devices;
+import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.backends.NvidiaArchitecture;
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Device;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -38,10 +37,10 @@ public final class ClDevices {
   private static final int TOPOLOGY_AMD = 0x4037;
 
   private final Map<Long, Device> known = new ConcurrentHashMap<>();
-  private final Devices devices;
+  private final GpuApi.Context context;
 
-  ClDevices(Devices devices) {
-    this.devices = devices;
+  ClDevices(GpuApi.Context context) {
+    this.context = context;
   }
 
   /** Every device of every platform. Throws UnsatisfiedLinkError where there is no OpenCL. */
@@ -71,7 +70,7 @@ public final class ClDevices {
   /** The same, for a device that will do work. */
   Device use(long handle) {
     Device device = of(handle);
-    devices.use(device);
+    context.devices().use(device);
     return device;
   }
 
@@ -83,7 +82,7 @@ public final class ClDevices {
   }
 
   private Device register(long handle) {
-    return known.computeIfAbsent(handle, unused -> devices.register(describe(handle), Api.OPENCL));
+    return known.computeIfAbsent(handle, unused -> context.register(describe(handle)));
   }
 
   private static long[] on(long platform) {

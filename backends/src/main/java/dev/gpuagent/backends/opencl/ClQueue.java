@@ -1,6 +1,6 @@
 package dev.gpuagent.backends.opencl;
 
-import dev.gpuagent.model.DeviceQueue;
+import dev.gpuagent.model.Device;
 import dev.gpuagent.recorder.EventPoller;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 /** What the agent knows of one of the program's command queues. */
 final class ClQueue {
   final long handle;
-  final DeviceQueue track;
+  final Device device;
+
+  /** Its id in a record. */
+  final int track;
 
   /** Whether its own events carry times. */
   final boolean profiling;
@@ -27,11 +30,13 @@ final class ClQueue {
   ClQueue(
       int serial,
       long handle,
-      DeviceQueue track,
+      Device device,
+      int track,
       long properties,
       Queues.@Nullable Disguise disguise,
       @Nullable ShadowQueue shadow) {
     this.handle = handle;
+    this.device = device;
     this.track = track;
     this.lane = EventPoller.lane(serial, (properties & Cl.OUT_OF_ORDER) == 0);
     this.profiling = (properties & Cl.PROFILING) != 0;

@@ -1,5 +1,6 @@
 package dev.gpuagent.backends.opencl;
 
+import dev.gpuagent.model.Extras;
 import dev.gpuagent.model.Timing;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.Records;
@@ -63,7 +64,8 @@ final class CommandTimes {
           new IllegalStateException(
               String.format(
                   Locale.ROOT,
-                  "a device's clock counts in units of %.3g ns, and its first commands were timed wrongly",
+                  "a device's clock counts in units of %.3g ns, and its first commands were timed"
+                      + " wrongly",
                   rate.tickNs()));
     }
     DeviceClock clock = clocks.get(records.device(index));
@@ -78,7 +80,11 @@ final class CommandTimes {
         rate.lengthNs(duration));
     if (queuedIsSound && submitted != 0) {
       // Relative to the start, which compresses far better. Drivers do not all keep them in order.
-      records.stamp(index, rate.lengthNs(start - queued), rate.lengthNs(start - submitted));
+      records.addExtras(
+          index,
+          Extras.QUEUE_TIMES,
+          rate.lengthNs(start - queued),
+          rate.lengthNs(start - submitted));
     }
     return null;
   }

@@ -6,6 +6,7 @@ import dev.gpuagent.instrumentation.calls.Input;
 import dev.gpuagent.instrumentation.calls.Invocation;
 import dev.gpuagent.instrumentation.natives.NativeInterception;
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.Kernel;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,7 @@ final class Enqueue extends ClFunction {
   private static final int GATE = 4;
   private static final int REJOINED = 5;
 
-  private final String work;
+  private final Kernel work;
   private final Extent extent;
   private final @Nullable Input blocking;
   private final int eventAt;
@@ -45,11 +46,12 @@ final class Enqueue extends ClFunction {
     eventAt = entry.arity() - (returnsMapping(entry) ? 2 : 1);
     // ReadBufferRect becomes "read buffer rect".
     work =
-        entry
-            .name()
-            .substring("clEnqueue".length())
-            .replaceAll("(?<=[a-z])(?=[A-Z])|(?<=SVM|GL)", " ")
-            .toLowerCase(Locale.ROOT);
+        Kernel.named(
+            entry
+                .name()
+                .substring("clEnqueue".length())
+                .replaceAll("(?<=[a-z])(?=[A-Z])|(?<=SVM|GL)", " ")
+                .toLowerCase(Locale.ROOT));
   }
 
   @Override
@@ -86,9 +88,10 @@ final class Enqueue extends ClFunction {
 
   @Override
   void after(GpuCall call, OpenCl openCl) {
-    String name = extent.isKernel() ? openCl.kernelNameIn(call) : work;
+    Kernel kernel = extent.isKernel() ? openCl.kernelIn(call) : work;
     String owner = call.kernelClass();
-    call.record.name = call.nameId(owner != null && name.equals("run") ? owner + ".run" : name);
+    call.launches(
+        owner != null && kernel.name().equals("run") ? Kernel.named(owner + ".run") : kernel);
     extent.describe(call);
   }
 

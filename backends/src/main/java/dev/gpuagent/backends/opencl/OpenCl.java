@@ -4,12 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.jna.Native;
 import dev.gpuagent.backends.DeviceMemory;
-import dev.gpuagent.backends.Devices;
+import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.instrumentation.calls.GpuCall;
-import dev.gpuagent.model.Api;
+import dev.gpuagent.model.Kernel;
 import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
-import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.Recorder;
 
 /** The OpenCL back end of one recording, as the program's threads use it. */
@@ -23,17 +22,17 @@ public final class OpenCl {
   private final Poller poller;
 
   /** Drivers use a handle again once it is released. */
-  private final HandleCache<String> kernelNames = new HandleCache<>(4096);
+  private final HandleCache<Kernel> kernels = new HandleCache<>(4096);
 
   /** Throws UnsatisfiedLinkError where there is no OpenCL. */
-  public OpenCl(Recorder recorder, Devices all, Log log) {
+  OpenCl(GpuApi.Context context) {
     Cl.link();
-    this.recorder = recorder;
-    devices = new ClDevices(all);
-    queues = new Queues(devices, log);
-    memory = new DeviceMemory(level -> recorder.post(recorder.symbols.flatten(level)));
+    recorder = context.recorder();
+    devices = new ClDevices(context);
+    queues = new Queues(devices, recorder.symbols, context.log());
+    memory = new DeviceMemory(level -> recorder.post(FlatRecord.of(level)));
     poller = new Poller(recorder.sink, queues);
-    recorder.add(Api.OPENCL, poller);
+    context.timeWith(poller);
   }
 
   /** Precedes an enqueue. False if the handle is no queue, so that the call will fail. */
@@ -73,8 +72,8 @@ public final class OpenCl {
 
   private void place(FlatRecord record, ClQueue queue) {
     record.lane = queue.lane;
-    record.device = queue.track.device().id();
-    record.queue = recorder.symbols.labels.idOf(queue.track.name());
+    record.device = queue.device.id();
+    record.queue = queue.track;
   }
 
   /** Follows the enqueue and {@link Command#enqueued}. */
@@ -90,19 +89,19 @@ public final class OpenCl {
     recorder.post(record);
   }
 
-  String kernelNameIn(GpuCall call) {
+  Kernel kernelIn(GpuCall call) {
     long key = call.keyOf(Question.KERNEL_NAME);
-    String name = kernelNames.get(key);
-    if (name == null) {
-      String text = Native.toString(call.bytes(Question.KERNEL_NAME), UTF_8).strip();
-      name = text.isEmpty() ? "kernel" : text.intern();
-      kernelNames.put(key, name);
+    Kernel kernel = kernels.get(key);
+    if (kernel == null) {
+      String name = Native.toString(call.bytes(Question.KERNEL_NAME), UTF_8).strip();
+      kernel = Kernel.named(name.isEmpty() ? "kernel" : name.intern());
+      kernels.put(key, kernel);
     }
-    return name;
+    return kernel;
   }
 
   public void forgetKernel(long kernel) {
-    kernelNames.remove(kernel);
+    kernels.remove(kernel);
   }
 
   /** Memory belongs to a context, and is counted on the first of its devices. */

@@ -15,7 +15,13 @@ import org.jspecify.annotations.Nullable;
 public final class OpenClApi implements GpuApi {
   private static final String BLAST = "org/jocl/blast/CLBlast";
   private static final String INSTALL =
-      "install the GPU's driver, or for a CPU device PoCL (Debian: pocl-opencl-icd ocl-icd-opencl-dev)";
+      "install the GPU's driver, or for a CPU device PoCL (Debian: pocl-opencl-icd"
+          + " ocl-icd-opencl-dev)";
+
+  @Override
+  public String name() {
+    return "OpenCL";
+  }
 
   @Override
   public List<Binding> bindings() {

@@ -94,7 +94,7 @@ final class OpenClBackend implements Backend {
   private synchronized @Nullable OpenCl start() {
     if (openCl == null && !failed) {
       try {
-        openCl = new OpenCl(context.recorder(), context.devices(), context.log());
+        openCl = new OpenCl(context);
       } catch (UnsatisfiedLinkError e) {
         failed = true;
         context.recorder().faults.costly = e;

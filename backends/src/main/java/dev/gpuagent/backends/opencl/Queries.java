@@ -14,10 +14,8 @@ final class Queries {
   private static final int VALUE = 3;
   private static final int SIZE = 4;
 
-  private static final int QUEUE_PROPERTIES = 0x1093;
   private static final int QUEUE_PROPERTIES_ARRAY = 0x1098;
-  private static final int EVENT_QUEUE = 0x11D0;
-  private static final long PROFILING_BIT = 2;
+
   private static final Integer SUCCESS = 0;
   private static final int PROFILING_INFO_NOT_AVAILABLE = -7;
   private static final int INVALID_VALUE = -30;
@@ -30,11 +28,11 @@ final class Queries {
     if (role == ClFunction.Role.EVENT_TIMES) {
       return queues.hidesTimesOf(arguments.number(0)) ? withoutTimes(arguments) : null;
     } else if (role == ClFunction.Role.EVENT_INFO) {
-      return name == EVENT_QUEUE ? amend(arguments, queues::programsQueue) : null;
+      return name == Cl.EVENT_QUEUE ? amend(arguments, queues::programsQueue) : null;
     }
     Queues.Disguise disguise = queues.disguiseOf(arguments.number(0));
-    if (disguise != null && name == QUEUE_PROPERTIES) {
-      return amend(arguments, properties -> properties & ~PROFILING_BIT);
+    if (disguise != null && name == Cl.QUEUE_PROPERTIES) {
+      return amend(arguments, properties -> properties & ~Cl.PROFILING);
     }
     return disguise != null && name == QUEUE_PROPERTIES_ARRAY
         ? answer(arguments, disguise.propertyList())

@@ -1,10 +1,10 @@
 package dev.gpuagent.backends.opencl;
 
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceQueue;
 import dev.gpuagent.recorder.EventPoller;
 import dev.gpuagent.recorder.Log;
+import dev.gpuagent.recorder.Symbols;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +25,7 @@ public final class Queues {
   private final Map<List<Long>, Boolean> acceptsProfiling = new ConcurrentHashMap<>();
   private final AtomicInteger count = new AtomicInteger();
   private final ClDevices devices;
+  private final Symbols symbols;
   private final Log log;
 
   /** Spares a launch the boxing of its handle. */
@@ -41,7 +42,8 @@ public final class Queues {
    */
   public record Disguise(List<Long> propertyList) {}
 
-  Queues(ClDevices devices, Log log) {
+  Queues(ClDevices devices, Symbols symbols, Log log) {
+    this.symbols = symbols;
     this.devices = devices;
     this.log = log;
   }
@@ -133,7 +135,7 @@ public final class Queues {
               .filter(
                   known ->
                       known != null
-                          && known.track.device().equals(device)
+                          && known.device.equals(device)
                           && EventPoller.isInOrder(known.lane) == inOrder)
               .findFirst()
               .orElse(null);
@@ -205,7 +207,13 @@ public final class Queues {
     int serial = count.getAndIncrement();
     String name = "queue " + Integer.remainderUnsigned(serial, MAX_NAMES);
     return new ClQueue(
-        serial, handle, new DeviceQueue(device, Api.OPENCL, name), properties, disguise, shadow);
+        serial,
+        handle,
+        device,
+        symbols.queues.idOf(new DeviceQueue(device, "OPENCL", name)),
+        properties,
+        disguise,
+        shadow);
   }
 
   private static void closeShadow(@Nullable ClQueue queue) {

@@ -44,7 +44,7 @@ public final class Sampler {
   }
 
   /** Starts reading the device's sensor, or says why not. Returns at once; may be repeated. */
-  public void watch(Device device) {
+  public void read(Device device) {
     if (!subjects.containsKey(device)) {
       admit(device);
     }
@@ -55,7 +55,7 @@ public final class Sampler {
    * waits for that first, until the {@link System#nanoTime} deadline at most.
    */
   public EnergyMark mark(Device device, long deadlineNanos) {
-    watch(device);
+    read(device);
     return requireNonNull(subjects.get(device)).curve.mark(deadlineNanos);
   }
 

@@ -1,6 +1,5 @@
 package dev.gpuagent.backends.cuda;
 
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Device;
@@ -57,9 +56,8 @@ final class FakeCupti implements CuptiSource {
             0,
             List.of(device),
             recorder,
-            budget,
             new CuptiTimer.Listener(used -> {}, said::add, log));
-    recorder.add(Api.CUDA, timer);
+    recorder.add(0, timer);
   }
 
   /** A call through a binding, which has pushed that id. */
@@ -67,8 +65,8 @@ final class FakeCupti implements CuptiSource {
     FlatRecord call = new FlatRecord();
     Frame frame = new Frame("com.acme.App.run", "App.java", line, Frame.Origin.APPLICATION);
     call.path = recorder.symbols.paths.idOf(new CallPath(List.of(frame)));
-    call.call = call.name = recorder.symbols.names.idOf("call");
-    call.api = Api.CUDA;
+    call.threadName = recorder.symbols.labels.idOf("main");
+    call.call = recorder.symbols.names.idOf("call");
     call.callKind = kind;
     call.kind = kind.operation();
     call.startNs = call.endNs = System.nanoTime();

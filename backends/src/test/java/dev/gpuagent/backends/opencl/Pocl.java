@@ -2,6 +2,7 @@ package dev.gpuagent.backends.opencl;
 
 import com.sun.jna.NativeLibrary;
 import dev.gpuagent.backends.Devices;
+import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.instrumentation.host.NativeMemory;
 import dev.gpuagent.model.OperationKind;
@@ -10,6 +11,7 @@ import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.Recorder;
+import java.util.Map;
 import java.util.stream.LongStream;
 
 /** A context on the machine's first OpenCL device, and a recorder without a thread. */
@@ -17,7 +19,9 @@ final class Pocl implements Log {
   final Recorder recorder =
       new Recorder(
           new Budget(Budget.MIN_BYTES, NativeMemory::buffer), SiteRules.DEFAULT, false, this);
-  final OpenCl openCl = new OpenCl(recorder, new Devices(recorder, false, this), this);
+  final OpenCl openCl =
+      new OpenCl(
+          new GpuApi.Context(0, recorder, new Devices(recorder, false, this), Map.of(), this));
   final long device;
   final long context;
 
@@ -43,7 +47,8 @@ final class Pocl implements Log {
   long fill(long queue, long after) {
     FlatRecord record = new FlatRecord();
     record.kind = OperationKind.FILL;
-    record.call = record.name = recorder.symbols.names.idOf("fill");
+    record.threadName = recorder.symbols.labels.idOf("main");
+    record.call = recorder.symbols.names.idOf("fill");
     record.startNs = System.nanoTime();
     Command command = new Command();
     openCl.begin(command, record, queue, Command.Waits.BY_LIST);

@@ -34,7 +34,7 @@ class SamplerTest {
   @Test
   void theReadingsFollowTheirDescriptionAndCoverAllUntilTheClose() {
     sampler.mark(SOUND, deadline());
-    sampler.watch(SOUND);
+    sampler.read(SOUND);
     long closeNs = System.nanoTime();
     sampler.close(deadline());
 
@@ -49,7 +49,7 @@ class SamplerTest {
   @Test
   void aSensorThatFailsLeavesTheOthersAlone() {
     for (String fault : List.of("missing", "crashing")) {
-      sampler.watch(device(fault.length(), fault, "Acme", "GPU"));
+      sampler.read(device(fault.length(), fault, "Acme", "GPU"));
     }
     EnergyMark start = sampler.mark(SOUND, deadline());
     OptionalDouble joules = joules(start, start, deadline());
@@ -67,8 +67,8 @@ class SamplerTest {
   @Test
   void aDeviceThatNoDriverServesIsExplainedOnceAndWakesNoDriver() {
     Device cpu = device(0, "cpu", "Other", "CPU");
-    sampler.watch(cpu);
-    sampler.watch(device(1, "gpu", "Other", "GPU"));
+    sampler.read(cpu);
+    sampler.read(device(1, "gpu", "Other", "GPU"));
     EnergyMark mark = sampler.mark(cpu, deadline());
     sampler.close(deadline());
 
@@ -89,7 +89,7 @@ class SamplerTest {
   })
   void aFailureIsToldOnceAndTheReadingsGoOn(String name, String reason)
       throws InterruptedException {
-    sampler.watch(device(0, name, "Acme", "GPU"));
+    sampler.read(device(0, name, "Acme", "GPU"));
     while (events.stream()
         .dropWhile(event -> !(event instanceof SensorInfo info && info.absentBecause() != null))
         .noneMatch(SensorSample.class::isInstance)) {

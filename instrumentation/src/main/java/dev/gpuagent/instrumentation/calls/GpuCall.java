@@ -1,6 +1,7 @@
 package dev.gpuagent.instrumentation.calls;
 
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.Kernel;
 import dev.gpuagent.model.Task;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Symbols;
@@ -36,6 +37,10 @@ public abstract class GpuCall {
     return session().recorder.symbols.names.idOf(name);
   }
 
+  public final void launches(Kernel kernel) {
+    record.kernel = session().recorder.symbols.kernels.idOf(kernel);
+  }
+
   /** Notes how the call failed, unless that is null or it has failed already. */
   public final void fail(@Nullable String error) {
     if (error != null && record.error == 0) {
@@ -48,13 +53,13 @@ public abstract class GpuCall {
     session().recorder.post(record);
   }
 
-  protected final void startRecord(String function, CallKind kind, int path) {
+  protected final void startRecord(Intercepted function, CallKind kind, int path) {
     record.clear();
     record.path = path;
-    record.call = nameId(function);
+    record.api = function.api();
+    record.call = nameId(function.name());
     record.callKind = kind;
-    // Until more is known, its work goes by the call's name.
-    record.name = record.call;
+
     record.kind = kind.operation();
   }
 

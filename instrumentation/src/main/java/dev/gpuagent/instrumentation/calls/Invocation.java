@@ -96,7 +96,7 @@ public final class Invocation extends GpuCall implements UnaryOperator<@Nullable
 
   /** Starts the call's {@link #record}, which the handler must post. */
   public FlatRecord record(CallKind kind) {
-    startRecord(name(), kind, path);
+    startRecord(function(), kind, path);
     JavaThread caller = thread.knownIdentity();
     OpenRange range = thread.innermostRange();
     noteCaller(

@@ -2,6 +2,7 @@ package dev.gpuagent.instrumentation.calls;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gpuagent.recorder.FlatRecord;
 import org.jspecify.annotations.Nullable;
 
 /** What the calls of {@code GpuRange} do to the thread that makes them. */
@@ -22,6 +23,8 @@ public final class RangeCalls {
     ThreadState thread = call.thread;
     OpenRange range =
         new OpenRange(session, thread.innermostRange(), thread.identity(), name, id, thread.now());
+    // So that it has an id before the ranges within it use the room up.
+    session.recorder.symbols.ranges.idOf(range.path());
     moveTo(range, call);
     return range;
   }
@@ -32,7 +35,7 @@ public final class RangeCalls {
     long nowNs = call.thread.now();
     if (range.close() && range.recording == session.number) {
       session.contexts.closed(range);
-      session.recorder.post(session.recorder.symbols.flatten(range.spanUntil(nowNs)));
+      session.recorder.post(FlatRecord.of(range.spanUntil(nowNs), session.recorder.symbols));
     }
   }
 

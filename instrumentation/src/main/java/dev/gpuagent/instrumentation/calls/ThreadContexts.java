@@ -3,6 +3,7 @@ package dev.gpuagent.instrumentation.calls;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.gpuagent.instrumentation.natives.Mailbox;
+import dev.gpuagent.recorder.Feeders;
 import dev.gpuagent.recorder.Symbols;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -48,9 +49,8 @@ public final class ThreadContexts {
   }
 
   /** The calling thread runs a framework's kernel of this class. */
-  @SuppressWarnings("deprecation") // The successor of getId is not in Java 17.
   public void executes(String kernelClass) {
-    change(Thread.currentThread().getId(), old -> new Context(old.range, kernelClass));
+    change(Feeders.idOf(Thread.currentThread()), old -> new Context(old.range, kernelClass));
   }
 
   private void change(long thread, UnaryOperator<Context> change) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.gpuagent.instrumentation.stack.QuickHash;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.Task;
+import dev.gpuagent.recorder.Feeders;
 import org.jspecify.annotations.Nullable;
 
 /** What the agent keeps for one of the program's threads. Small, as threads may be virtual. */
@@ -95,12 +96,11 @@ public final class ThreadState {
     return range;
   }
 
-  @SuppressWarnings("deprecation") // Its successor is not in Java 17.
   JavaThread identity() {
     Thread thread = Thread.currentThread();
     String name = shownName(thread.getName());
     if (identity == null || !identity.name().equals(name)) {
-      JavaThread renamed = new JavaThread(thread.getId(), name);
+      JavaThread renamed = new JavaThread(Feeders.idOf(thread), name);
       task = null;
       isSparkWorker = SparkTasks.runsOn(renamed);
       askedForOwner = false;

@@ -1,5 +1,6 @@
 package dev.gpuagent.instrumentation.idle;
 
+import dev.gpuagent.instrumentation.calls.ThreadState;
 import dev.gpuagent.instrumentation.stack.NamedFrame;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.JavaThread;
@@ -36,8 +37,7 @@ public final class IdleSampler {
   /** A long gap needs no more samples than a short one. */
   private static final int SILENCE_OVER_PERIOD = 100;
 
-  /** The named stacks take about a hundredth of the budget. */
-  private static final int BUDGET_BYTES_PER_FRAME = 2048;
+  private static final int FRAME_BYTES = 32;
 
   private final Recorder recorder;
   private final Log log;
@@ -78,13 +78,16 @@ public final class IdleSampler {
   /** The describer tells whose code each frame is. */
   public IdleSampler(
       Recorder recorder,
-      Budget budget,
       Function<List<NamedFrame>, CallPath> describer,
       Supplier<String> programClass,
       Log log) {
     this.recorder = recorder;
     this.log = log;
-    stacks = new Stacks(describer, programClass, budget.bytes() / BUDGET_BYTES_PER_FRAME);
+    stacks =
+        new Stacks(
+            describer,
+            programClass,
+            recorder.budget.bytesFor(Budget.Share.IDLE_STACKS) / FRAME_BYTES);
   }
 
   /** Its thread ends with the recording. */
@@ -163,8 +166,8 @@ public final class IdleSampler {
     feeder.costsNs[feeder.samples++ & 3] = System.nanoTime() - timeNs;
     if (taken != null) {
       Stack stack = taken.get();
-      String name = thread.getName().isEmpty() ? "virtual thread" : thread.getName();
-      JavaThread who = new JavaThread(Feeders.idOf(thread), name);
+      JavaThread who =
+          new JavaThread(Feeders.idOf(thread), ThreadState.shownName(thread.getName()));
       recorder.offer(
           new StackSample(who, timeNs, weightNs, stack.stateOf(thread, state), stack.path()));
     }

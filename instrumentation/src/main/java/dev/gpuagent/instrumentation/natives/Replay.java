@@ -76,7 +76,7 @@ final class Replay extends GpuCall {
       contexts.put(
           posted.thread(),
           new Context(
-              symbols.ranges.get(posted.handle()),
+              symbols.ranges.getOrNull(posted.handle()),
               (int) posted.startNs(),
               symbols.names.getOrNull((int) posted.endNs())));
     }
@@ -148,9 +148,7 @@ final class Replay extends GpuCall {
   private void begin(Hooked hooked) {
     context = contexts.isEmpty() ? NO_CONTEXT : contexts.getOrDefault(message.thread(), NO_CONTEXT);
     startRecord(
-        hooked.intercepted.name(),
-        requireNonNullElse(hooked.function.kind, CallKind.OTHER),
-        path());
+        hooked.intercepted, requireNonNullElse(hooked.function.kind, CallKind.OTHER), path());
     note(callers.of(message));
     record.startNs = message.startNs();
     record.endNs = message.endNs();

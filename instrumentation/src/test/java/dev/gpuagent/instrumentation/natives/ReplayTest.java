@@ -14,6 +14,7 @@ import dev.gpuagent.instrumentation.stack.QuickHash;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Device;
+import dev.gpuagent.model.DeviceQueue;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.OperationTotals;
@@ -90,7 +91,7 @@ class ReplayTest {
     replay.setContext(context(0, 0));
     replay.take(call(THREAD, 0).build());
     assertThat(copy.posted)
-        .extracting(record -> symbols.ranges.get(record.range) + " " + record.instance)
+        .extracting(record -> symbols.ranges.getOrNull(record.range) + " " + record.instance)
         .containsExactly("train 5", "null 0", "null 0");
   }
 
@@ -205,7 +206,7 @@ class ReplayTest {
         throw new IllegalStateException("no such size");
       }
       call.record.device = device.id();
-      call.record.queue = call.nameId("queue");
+      call.record.queue = symbols.queues.idOf(new DeviceQueue(device, "Toy", "queue"));
       call.record.bytes = call.read(SIZE) + call.read(REGION, 0) * call.read(REGION, 1);
     }
 

@@ -67,7 +67,7 @@ public class AttachIT {
 
   @ParameterizedTest
   @EnumSource(names = {"JOCL", "LWJGL", "JNA"})
-  void hidesTheDetourFromTheProgram(ClStack stack) {
+  void hidesTheShadowQueueFromTheProgram(ClStack stack) {
     try (Running program =
         stack.launch(folder, Observant.class).flags(LISTENING).start().awaitOutput("ready")) {
       String bare = program.ask("");

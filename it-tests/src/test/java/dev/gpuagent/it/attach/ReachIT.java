@@ -27,7 +27,7 @@ class ReachIT {
 
   @ParameterizedTest
   @EnumSource(names = {"JOCL", "LWJGL", "JNA"})
-  void theDetourAddsNoOrderAndSurvivesAFailedEvent(ClStack stack) {
+  void theShadowQueueAddsNoOrderAndSurvivesAFailedEvent(ClStack stack) {
     try (Running program =
         stack.launch(folder, Gates.class).flags(AttachIT.LISTENING).start().awaitOutput("ready")) {
       assertThat(
@@ -117,7 +117,8 @@ class ReachIT {
     // The class path may lie under /tmp, so the JVM gets a /tmp of its own in which only that is
     // seen.
     String mounts =
-        "mkdir own && mount -t tmpfs none own && mkdir -p own$0 && mount --rbind $0 own$0 && mount --rbind own /tmp && cd / && \"$@\"";
+        "mkdir own && mount -t tmpfs none own && mkdir -p own$0 && mount --rbind $0 own$0 && mount"
+            + " --rbind own /tmp && cd / && \"$@\"";
     String root = Project.ROOT.toString().replaceFirst("^/tmp", "");
     return new String[] {
       "unshare",

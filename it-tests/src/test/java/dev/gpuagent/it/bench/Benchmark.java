@@ -19,7 +19,7 @@ public final class Benchmark {
                 Path.of(arguments[0]), Jdk.valueOf("V" + version), Integer.parseInt(arguments[3]));
         switch (part) {
           case "launch" -> new LaunchCost(bench, peer).run();
-          case "door" -> DoorCost.run(bench, peer);
+          case "native" -> NativeCost.run(bench, peer);
           case "scrape" -> new ScrapeCost(bench).run();
           case "examples" -> new Slowdown(bench).run();
           case "start-up" -> new StartUp(bench).run();

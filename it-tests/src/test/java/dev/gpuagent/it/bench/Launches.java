@@ -92,7 +92,7 @@ public final class Launches {
     };
   }
 
-  /** The same through a JNI library that only the native door sees. For one thread. */
+  /** The same through a JNI library that only native interception sees. For one thread. */
   private static Lane jni() {
     Late.open();
     return () -> {

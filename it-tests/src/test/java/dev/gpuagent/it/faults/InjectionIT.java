@@ -17,7 +17,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Whatever is thrown wherever in the agent, the results stay the same and the books balance. */
+/**
+ * Whatever is thrown wherever in the agent, the results stay the same and every operation is
+ * accounted for.
+ */
 class InjectionIT {
   private static final String ALL =
       "(model|recorder|backends|instrumentation|trace/perfetto|agent/output)/.*";

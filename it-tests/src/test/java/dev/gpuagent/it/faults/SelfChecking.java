@@ -27,7 +27,7 @@ public final class SelfChecking {
         "operations " + operations + "\ninjected " + Integer.getInteger("injected", 0));
   }
 
-  /** The first queue is older than a recording with a delay, and takes the detour. */
+  /** The first queue is older than a recording with a delay, and gets a shadow queue. */
   private static int openCl() {
     OpenCl cl = OpenCl.open();
     Object older = cl.queue(0);

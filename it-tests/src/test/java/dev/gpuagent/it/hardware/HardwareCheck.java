@@ -60,9 +60,9 @@ public final class HardwareCheck {
     steps.step("pinned-arrays", HardwareCheck::pinnedArrays);
     steps.step("attach", HardwareCheck::attach);
     steps.step("opencl", HardwareCheck::openCl);
-    steps.step("door-cuda", DoorChecks::cuda);
-    steps.step("door-opencl", DoorChecks::openCl);
-    steps.step("door-cost", DoorChecks::cost);
+    steps.step("native-cuda", NativeChecks::cuda);
+    steps.step("native-opencl", NativeChecks::openCl);
+    steps.step("native-cost", NativeChecks::cost);
     steps.step("launch-cost", HardwareCheck::launchCost);
     steps.step("energy", check::energy);
     steps.step("probe", check::probe);
@@ -158,7 +158,7 @@ public final class HardwareCheck {
 
   private static void openCl(Path folder) {
     Launch launch = Launch.example(folder, "ImagePipeline", 1000).agent();
-    if (!DoorChecks.chooseNvidiasOpenCl(folder, launch)) {
+    if (!NativeChecks.chooseNvidiasOpenCl(folder, launch)) {
       return;
     }
     System.out.print(launch.run().succeeded().err());
@@ -199,7 +199,8 @@ public final class HardwareCheck {
             .agent());
     long[] delays = RawRecords.launchDelays(folder.resolve("cupti.bin"));
     System.out.printf(
-        "least launch-to-start time on CUPTI's clock: %d ns; %d ns in the first tenth, %d ns in the last%n",
+        "least launch-to-start time on CUPTI's clock: %d ns; %d ns in the first tenth, %d ns in the"
+            + " last%n",
         Arrays.stream(delays).min().orElseThrow(),
         Arrays.stream(delays, 0, delays.length / 10).min().orElseThrow(),
         Arrays.stream(delays, delays.length * 9 / 10, delays.length).min().orElseThrow());

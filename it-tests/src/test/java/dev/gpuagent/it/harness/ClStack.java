@@ -11,7 +11,7 @@ public enum ClStack {
   LWJGL,
   LWJGL34_JDK25,
   LWJGL_POCL7,
-  /** Through the native door, as the next. */
+  /** Through native interception, as the next. */
   JNA,
   JNA_POCL7;
 

@@ -131,6 +131,7 @@ public final class Launch {
     Tools.fromConda("cuda-12");
     Path file = Project.write(folder.resolve("gpu.scenario"), String.join("\n", scenario) + "\n");
     return through(Project.script("on-standin-gpu"), "--scenario", file.toString())
+        .environment("GPUAGENT_CACHE", Project.CACHE)
         .environment("STANDIN_LEDGER", folder.resolve("ledger.tsv"));
   }
 

@@ -59,7 +59,11 @@ public record Report(
       Long p99Ns,
       Long delayMedianNs,
       String timing,
-      long missing) {}
+      long missing,
+      Geometry launch) {}
+
+  public record Geometry(
+      List<Long> grid, List<Long> block, double share, Map<String, String> attributes) {}
 
   public record Finding(
       String rule,

@@ -19,7 +19,7 @@ class LibrariesIT {
 
   @ParameterizedTest
   @EnumSource(names = {"JOCL", "JOCL_POCL7"})
-  void withoutTheNativeDoorABlasCallSpansAllItsKernels(ClStack stack) {
+  void withoutNativeInterceptionABlasCallSpansAllItsKernels(ClStack stack) {
     Result run =
         PoclLog.keptBy(stack.launch(folder, Blas.class)).agent("native=off").run().succeeded();
     assertThat(run.messages()).isEmpty();

@@ -97,13 +97,13 @@ class RequestsIT {
     assertThat(
             Perfetto.rows(
                 folder.resolve(Launch.TRACE),
-                "select name, extract_arg(arg_set_id, 'debug.id') from slice where category = 'instance'"
-                    + " order by extract_arg(arg_set_id, 'debug.gpu_ns') desc limit 1"))
+                "select name, extract_arg(arg_set_id, 'debug.id') from slice where category ="
+                    + " 'instance' order by extract_arg(arg_set_id, 'debug.gpu_ns') desc limit 1"))
         .containsExactly("request\t42");
   }
 
   @Test
-  void theNativeDoorFollowsThemToo(@TempDir Path own) {
+  void nativeInterceptionFollowsThemToo(@TempDir Path own) {
     ClStack.JNA
         .launch(own, Handlers.class, "opencl")
         .on(Jdk.V21)

@@ -14,9 +14,9 @@ import java.util.List;
 
 /**
  * Keeps tables of totals within a number of bytes. When they outgrow it, it gives up detail in all
- * their keys at once, the lightest first: threads, ranges, stages, stacks, names of kernels, and
- * only then lines. Keys that have become alike are added up, so no count, byte or nanosecond is
- * lost.
+ * their keys at once, the lightest first: threads, ranges, stages, stacks, geometries, names of
+ * kernels, and only then lines. Keys that have become alike are added up, so no count, byte or
+ * nanosecond is lost.
  */
 public final class Folding {
   /** So many values of each detail stay until all details are down to that. */
@@ -39,6 +39,10 @@ public final class Folding {
   // What the tables take beside the values of their keys.
   long rowBytes;
   long histogramBytes;
+  long geometryBytes;
+
+  /** By each row. */
+  int geometriesKept = Geometries.MOST;
 
   private int bits;
   private long dueBytes;
@@ -56,13 +60,14 @@ public final class Folding {
     stacks = new KeptStacks(hashBits);
     names = new KeptNames(hashBits, false);
     lines = new Kept<>(hashBits, CallPath.OTHERS::equals, line -> LINE_BYTES);
-    details = List.of(threads, ranges, stages, stacks, names);
+    details = List.of(threads, ranges, stages, stacks);
   }
 
   /** About what the tables take of the heap. */
   public long bytes() {
     return rowBytes
         + histogramBytes
+        + geometryBytes
         + threads.bytes
         + ranges.bytes
         + stages.bytes
@@ -154,7 +159,12 @@ public final class Folding {
         return true;
       }
     }
-    return false;
+    int fewer = Math.min(1, least);
+    if (geometryBytes > 0 && geometriesKept > fewer) {
+      geometriesKept = fewer;
+      return true;
+    }
+    return names.giveUp(4, least);
   }
 
   /** Whether it is worth giving up what is finer than lines. Else that would go in vain. */
@@ -174,10 +184,17 @@ public final class Folding {
 
   private void refold() {
     lines.unweigh();
+    names.unweigh();
     details.forEach(Kept::unweigh);
     tables.forEach(TotalsTable::refold);
     lines.dropUnused();
+    names.dropUnused();
     details.forEach(Kept::dropUnused);
+    geometryBytes =
+        tables.stream()
+            .flatMap(table -> table.operations().stream())
+            .mapToLong(sums -> sums.geometries.trim())
+            .sum();
     histogramBytes =
         tables.stream().flatMap(TotalsTable::histograms).mapToLong(Histogram::bytes).sum();
   }

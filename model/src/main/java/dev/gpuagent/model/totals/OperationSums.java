@@ -13,6 +13,7 @@ public final class OperationSums implements Section.Sums<OperationSums> {
   /** From the start of the Java call to the start of the operation. */
   public final Histogram delays;
 
+  public final Geometries geometries;
   public long count;
   public long gpuNs;
   public long bytes;
@@ -29,6 +30,7 @@ public final class OperationSums implements Section.Sums<OperationSums> {
     this.row = row;
     durations = folding.newHistogram();
     delays = folding.newHistogram();
+    geometries = new Geometries(folding);
   }
 
   @Override
@@ -36,6 +38,7 @@ public final class OperationSums implements Section.Sums<OperationSums> {
     durations.add(other.durations);
     delays.add(other.delays);
     busy.addAll(other.busy);
+    other.geometries.times().forEach(geometries::add);
     count += other.count;
     bytes += other.bytes;
     addTime(other.firstNs, other.lastNs, other.gpuNs);
@@ -60,6 +63,7 @@ public final class OperationSums implements Section.Sums<OperationSums> {
         durations.toDistribution(),
         delays.toDistribution(),
         busy.toList(),
+        geometries.times(),
         stored);
   }
 }

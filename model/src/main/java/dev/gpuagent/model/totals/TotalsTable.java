@@ -11,6 +11,7 @@ import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.EventSink;
 import dev.gpuagent.model.EventVisitor;
+import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Key;
@@ -52,11 +53,18 @@ public final class TotalsTable implements EventVisitor {
   private record LossKey(Loss.Kind kind, String reason, Loss.@Nullable Place place) {}
 
   /** Where the calls go that are like one. */
-  private record Recent(Call like, @Nullable Tally calls, @Nullable OperationSums operations) {}
+  private record Recent(
+      Call like,
+      @Nullable Tally calls,
+      @Nullable OperationSums operations,
+      @Nullable Geometry geometry) {}
 
   private final Folding folding;
   private final SiteRules rules;
-  private final boolean byThread;
+
+  /** Whether it keeps threads and geometries, which only reports show. */
+  private final boolean detailed;
+
   private final @Nullable TimeDetail time;
   private final Listener listener;
   private final Section<Row, OperationSums> operations;
@@ -72,12 +80,12 @@ public final class TotalsTable implements EventVisitor {
   public TotalsTable(
       Folding folding,
       SiteRules rules,
-      boolean byThread,
+      boolean detailed,
       @Nullable TimeDetail time,
       Listener listener) {
     this.folding = folding;
     this.rules = rules;
-    this.byThread = byThread;
+    this.detailed = detailed;
     this.time = time;
     this.listener = listener;
     operations =
@@ -99,11 +107,13 @@ public final class TotalsTable implements EventVisitor {
     int slot = System.identityHashCode(like) & (RECENT - 1);
     Recent known = recent[slot];
     if (known == null || !isSame(known.like, like)) {
+      Operation operation = like.operations().isEmpty() ? null : like.operations().get(0);
       known =
           new Recent(
               like,
               like.sequel() ? null : callsOf(like),
-              like.operations().isEmpty() ? null : sumsOf(like.operations().get(0), like.caller()));
+              operation == null ? null : sumsOf(operation, like.caller()),
+              operation != null && detailed ? Geometry.of(operation) : null);
       recent[slot] = known;
     }
     long calledNs = times.values[CallTimes.START];
@@ -114,6 +124,7 @@ public final class TotalsTable implements EventVisitor {
     if (known.operations != null) {
       long startNs = times.values[CallTimes.OPERATION_START];
       folding.histogramBytes += known.operations.delays.add(startNs - calledNs);
+      known.operations.geometries.add(known.geometry, times.values[CallTimes.DURATION]);
       add(
           known.operations,
           startNs,
@@ -134,28 +145,24 @@ public final class TotalsTable implements EventVisitor {
       folding.makeRoom();
       OperationSums sums = sumsOf(operation, call.caller());
       folding.histogramBytes += sums.delays.add(operation.startNs() - call.startNs());
-      add(sums, operation.startNs(), operation.durationNs(), operation.work().bytes());
+      add(sums, operation);
     }
   }
 
   @Override
   public void on(UnattributedWork work) {
     folding.makeRoom();
-    Operation operation = work.operation();
-    add(
-        sumsOf(operation, null),
-        operation.startNs(),
-        operation.durationNs(),
-        operation.work().bytes());
+    add(sumsOf(work.operation(), null), work.operation());
   }
 
   @Override
   public void on(OperationTotals more) {
     folding.makeRoom();
-    OperationSums sums = operations.get(new Row(more.key(), byThread ? more.thread() : null));
+    OperationSums sums = operations.get(new Row(more.key(), detailed ? more.thread() : null));
     folding.histogramBytes += sums.durations.add(more.durations()) + sums.delays.add(more.delays());
     sums.count += more.count();
     sums.bytes += more.bytes();
+    more.geometries().forEach(sums.geometries::add);
     for (Stretch stretch : more.busy()) {
       addTime(sums, stretch.startNs(), stretch.endNs(), stretch.busyNs());
     }
@@ -293,7 +300,12 @@ public final class TotalsTable implements EventVisitor {
   private OperationSums sumsOf(Operation operation, @Nullable Caller caller) {
     return operations.get(
         new Row(
-            Key.of(operation, caller), byThread && caller != null ? caller.thread().name() : null));
+            Key.of(operation, caller), detailed && caller != null ? caller.thread().name() : null));
+  }
+
+  private void add(OperationSums sums, Operation operation) {
+    sums.geometries.add(detailed ? Geometry.of(operation) : null, operation.durationNs());
+    add(sums, operation.startNs(), operation.durationNs(), operation.work().bytes());
   }
 
   private void add(OperationSums sums, long startNs, long durationNs, long bytes) {

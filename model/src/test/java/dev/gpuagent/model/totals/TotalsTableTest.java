@@ -3,7 +3,6 @@ package dev.gpuagent.model.totals;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.CallPath;
@@ -12,11 +11,13 @@ import dev.gpuagent.model.Caller;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.DeviceQueue;
+import dev.gpuagent.model.Dim3;
 import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventSink;
 import dev.gpuagent.model.EventVisitor;
 import dev.gpuagent.model.Frame;
+import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.Loss;
@@ -50,7 +51,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class TotalsTableTest {
   private static final Device GPU = new Device(0, "GPU", "Acme", null, null, null, Map.of());
-  private static final DeviceQueue QUEUE = new DeviceQueue(GPU, Api.CUDA, "stream");
+  private static final DeviceQueue QUEUE = new DeviceQueue(GPU, "CUDA", "stream");
 
   /** Count, nanoseconds and bytes. */
   private record Sum(long count, long gpuNs, long bytes) {
@@ -63,6 +64,7 @@ class TotalsTableTest {
   private Folding folding;
   private TotalsTable table;
   private long nowNs;
+  private long blocks = 1;
 
   static LongStream seeds() {
     return LongStream.range(0, 40);
@@ -76,6 +78,7 @@ class TotalsTableTest {
     open(budget);
     int[] variety = random.ints(7, 0, 6).map(power -> (int) Math.pow(4, power)).toArray();
     for (int i = 0; i < 2500; i++) {
+      blocks = random.nextInt(variety[6]);
       String range = null;
       for (int depth = random.nextInt(4); depth > 0; depth--) {
         int name = random.nextInt(range == null ? Math.min(8, variety[0]) : variety[0]);
@@ -166,6 +169,37 @@ class TotalsTableTest {
   }
 
   @Test
+  void theGeometryThatTakesTheTimeOutlastsAFloodOfOthers() {
+    open(1 << 20);
+    for (int i = 0; i < 5000; i++) {
+      blocks = i % 2 == 0 || i < 100 ? 100 + i : 64;
+      launch(path(1, 0), "k", null, "main", 0, 10);
+    }
+    assertThat(table.operations())
+        .singleElement()
+        .satisfies(
+            sums -> {
+              assertThat(sums.gpuNs).isEqualTo(50_000);
+              assertThat(sums.geometries.times())
+                  .hasSize(Geometries.MOST)
+                  .containsEntry(new Geometry(new Dim3(64, 1, 1), null, List.of()), 24_500L);
+            });
+  }
+
+  @Test
+  void geometriesGoAfterStacksAndBeforeLines() {
+    open(200_000);
+    for (int i = 0; i < 4000; i++) {
+      blocks = i / 200;
+      launch(path(i % 200, i), "k", null, "main", 0, 10);
+    }
+    assertThat(table.operations()).allMatch(sums -> sums.geometries.times().size() <= 1);
+    assertThat(counts(shown(), row -> List.of(lineOf(row))).values())
+        .hasSize(200)
+        .containsOnly(20L);
+  }
+
+  @Test
   void aNameThatComesFoldedTakesInItsFamily() {
     open(1 << 20);
     launch(path(1, 0), "k", "train/step 1", "main", 0, 10);
@@ -228,7 +262,7 @@ class TotalsTableTest {
     Operation operation =
         new Operation(
             QUEUE,
-            Work.of(OperationKind.KERNEL, kernel, durationNs % 7),
+            new Work(OperationKind.KERNEL, kernel, durationNs % 7, new Dim3(blocks, 1, 1), null),
             nowNs,
             durationNs,
             Timing.DEVICE,

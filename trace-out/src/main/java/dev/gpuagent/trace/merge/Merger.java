@@ -11,7 +11,6 @@ import dev.gpuagent.model.DeviceKey;
 import dev.gpuagent.model.EnergyCharge;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventVisitor;
-import dev.gpuagent.model.Events;
 import dev.gpuagent.model.PartSink;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.SensorInfo;
@@ -178,7 +177,7 @@ public final class Merger implements PartSinks {
       wanted = true;
       event.visit(this);
       if (wanted) {
-        long timeNs = Events.timeOf(event, chunkStartNs - shiftNs) + shiftNs;
+        long timeNs = Math.max(event.latestNs(), chunkStartNs - shiftNs) + shiftNs;
         if (timeNs > chunkStartNs + CHUNK_NS) {
           startChunk(timeNs);
         }

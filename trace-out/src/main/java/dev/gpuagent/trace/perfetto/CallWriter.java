@@ -5,6 +5,8 @@ import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallTimes;
 import dev.gpuagent.model.Caller;
 import dev.gpuagent.model.Dim3;
+import dev.gpuagent.model.Extras;
+import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.Timing;
 import dev.gpuagent.model.Work;
@@ -38,7 +40,7 @@ final class CallWriter {
   private long eventId;
 
   /** A call that was seen only once has no stencil. It holds while the epoch lasts. */
-  private record Seen(@Nullable Stencil stencil, boolean stamped, int epoch) {}
+  private record Seen(@Nullable Stencil stencil, Extras extras, int epoch) {}
 
   CallWriter(SequenceWriter sequence) {
     this.sequence = sequence;
@@ -51,7 +53,7 @@ final class CallWriter {
     numbers[CallTimes.COUNT] = ++eventId;
     Seen before = seen.get(like);
     boolean known =
-        before != null && before.epoch == sequence.epoch() && before.stamped == times.stamped;
+        before != null && before.epoch == sequence.epoch() && before.extras == times.extras;
     Stencil stencil = before != null && known ? before.stencil : null;
     if (stencil != null && stencil.fill(numbers)) {
       sequence.chunks.add(stencil.bytes);
@@ -71,18 +73,16 @@ final class CallWriter {
   private void writeSlowly(Call like, CallTimes times, boolean known, @Nullable Stencil narrower) {
     write(times.applyTo(like));
     Stencil stencil =
-        known
-            ? new Stencil(numbers, narrower, values -> encode(like, times.stamped, values))
-            : null;
+        known ? new Stencil(numbers, narrower, values -> encode(like, times.extras, values)) : null;
     if ((long) STENCIL_BYTES * seen.size() >= sequence.chunks.tableBytes / 2) {
       seen.clear();
     }
-    seen.put(like, new Seen(stencil, times.stamped, sequence.epoch()));
+    seen.put(like, new Seen(stencil, times.extras, sequence.epoch()));
   }
 
-  private byte[] encode(Call like, boolean stamped, long[] values) {
+  private byte[] encode(Call like, Extras extras, long[] values) {
     CallTimes times = new CallTimes();
-    times.stamped = stamped;
+    times.extras = extras;
     System.arraycopy(values, 0, times.values, 0, CallTimes.COUNT);
     Trace.Builder trace = Trace.newBuilder();
     for (Packet.Builder packet : packets(times.applyTo(like), values[CallTimes.COUNT])) {
@@ -97,7 +97,7 @@ final class CallWriter {
     long track = sequence.threadTrack(caller.thread());
     Draft begin =
         sequence.event(call.sequel() ? TrackEvent.Type.INSTANT : TrackEvent.Type.BEGIN, track);
-    begin.named(Names.of(call.kind()), call.name()).from(caller.path());
+    begin.named(call.kind().label(), call.name()).from(caller.path());
     begin.with("range", caller.range()).with("error", call.error()).withStage(caller.task());
     if (caller.task() != null) {
       begin.with("spark_task", caller.task().id());
@@ -124,13 +124,7 @@ final class CallWriter {
 
   private Packet.Builder packet(Operation operation, long id) {
     Work work = operation.work();
-    Launch.Builder launch = Launch.newBuilder();
-    if (work.grid() != null) {
-      launch.setGrid(size(work.grid()));
-    }
-    if (work.block() != null) {
-      launch.setBlock(size(work.block()));
-    }
+    Launch.Builder launch = launch(new Geometry(work.grid(), work.block(), List.of()));
     if (work.bytes() != 0) {
       launch.addArguments(argument(Attribute.of(Attribute.BYTES, work.bytes())));
     }
@@ -148,6 +142,18 @@ final class CallWriter {
             .setQueueIid(sequence.interned.queue(gpu, operation.queue().name()))
             .setStageIid(sequence.interned.stage(work));
     return sequence.packet(operation.startNs()).setRenderStage(stage.setLaunch(launch));
+  }
+
+  Launch.Builder launch(Geometry geometry) {
+    Launch.Builder launch = Launch.newBuilder();
+    if (geometry.grid() != null) {
+      launch.setGrid(size(geometry.grid()));
+    }
+    if (geometry.block() != null) {
+      launch.setBlock(size(geometry.block()));
+    }
+    geometry.attributes().forEach(attribute -> launch.addArguments(argument(attribute)));
+    return launch;
   }
 
   private static Size size(Dim3 size) {

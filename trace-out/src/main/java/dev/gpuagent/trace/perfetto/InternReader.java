@@ -2,7 +2,6 @@ package dev.gpuagent.trace.perfetto;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Frame;
@@ -53,7 +52,7 @@ final class InternReader {
     }
     readStacks(data);
     for (Context entry : data.getContextsList()) {
-      put(entry.getIid(), entry.getApi() == Context.Api.CUDA ? Api.CUDA : Api.OPENCL);
+      put(entry.getIid(), entry.getApi());
     }
     for (Specification entry : data.getSpecificationsList()) {
       OperationKind kind = Names.parse(entry.getDescription().toStringUtf8(), OperationKind.OTHER);

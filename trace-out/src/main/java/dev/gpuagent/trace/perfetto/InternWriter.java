@@ -2,7 +2,6 @@ package dev.gpuagent.trace.perfetto;
 
 import static dev.gpuagent.trace.perfetto.Names.text;
 
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.OperationKind;
@@ -67,9 +66,9 @@ final class InternWriter {
     return stacks.computeIfAbsent(path, this::newStack);
   }
 
-  long context(Api api) {
-    Context.Api known = api == Api.CUDA ? Context.Api.CUDA : Context.Api.OPENCL;
-    long id = known.getNumber();
+  long context(String api) {
+    Context.Api known = Names.parse(api, Context.Api.UNDEFINED);
+    long id = known == Context.Api.UNDEFINED ? CONTEXT_IDS - 1 : known.getNumber();
     if (isNew(known, id)) {
       fresh.addContextsBuilder().setIid(id).setPid(process.pid()).setApi(known);
     }
@@ -130,7 +129,7 @@ final class InternWriter {
   }
 
   private void define(long id, Frame frame) {
-    long origin = id(Table.MAPPING, Names.of(frame.origin()));
+    long origin = id(Table.MAPPING, frame.origin().label());
     long mapping =
         intern(frame.origin(), own -> fresh.addMappingsBuilder().setIid(own).setPathIid(origin));
     StackFrame.Builder entry = fresh.addFramesBuilder().setIid(id).setMappingIid(mapping);

@@ -1,7 +1,6 @@
 package dev.gpuagent.trace.perfetto;
 
 import com.google.protobuf.ByteString;
-import java.util.Locale;
 
 /** Names as a trace holds them. Released ones never change; docs/trace.md lists them. */
 final class Names {
@@ -19,10 +18,6 @@ final class Names {
 
   static ByteString text(String text) {
     return ByteString.copyFromUtf8(text.substring(0, Math.min(text.length(), LENGTH)));
-  }
-
-  static String of(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
   }
 
   /** The constant that has this name in a trace. */

@@ -2,7 +2,6 @@ package dev.gpuagent.trace.perfetto;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.CallPath;
@@ -16,6 +15,7 @@ import dev.gpuagent.model.Dim3;
 import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.GcPause;
+import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.Key;
@@ -39,6 +39,7 @@ import dev.gpuagent.model.Timing;
 import dev.gpuagent.model.UnattributedWork;
 import dev.gpuagent.model.Work;
 import dev.gpuagent.trace.perfetto.InternReader.Label;
+import dev.gpuagent.trace.proto.Perfetto.Context;
 import dev.gpuagent.trace.proto.Perfetto.Launch;
 import dev.gpuagent.trace.proto.Perfetto.Packet;
 import dev.gpuagent.trace.proto.Perfetto.RenderStage;
@@ -50,6 +51,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
@@ -61,7 +63,7 @@ import org.jspecify.annotations.Nullable;
 final class SequenceReader {
   private static final Pattern COUNTER_TRACK = Pattern.compile("GPU (\\d{1,4}) (.+)");
   private static final Map<String, CallKind> CALL_KINDS =
-      Arrays.stream(CallKind.values()).collect(toMap(Names::of, kind -> kind));
+      Arrays.stream(CallKind.values()).collect(toMap(CallKind::label, kind -> kind));
   private static final Map<String, Quantity> QUANTITIES =
       Arrays.stream(Quantity.values()).collect(toMap(Quantity::label, quantity -> quantity));
 
@@ -183,13 +185,20 @@ final class SequenceReader {
     DeviceQueue queue =
         new DeviceQueue(
             device(stage.getGpuId()),
-            interned.get(stage.getContextIid(), Api.class),
+            interned.get(stage.getContextIid(), Context.Api.class).name(),
             interned.get(stage.getQueueIid(), Label.class).name());
-    Dim3 grid = launch.hasGrid() ? size(launch.getGrid()) : null;
-    Dim3 block = launch.hasBlock() ? size(launch.getBlock()) : null;
-    Work work = new Work(what.kind(), what.name(), arguments.number("bytes"), grid, block);
+    Geometry sizes = geometry(launch, arguments);
+    Work work =
+        new Work(what.kind(), what.name(), arguments.number("bytes"), sizes.grid(), sizes.block());
     Timing timing = arguments.constant("timing", Timing.DEVICE);
     operations.add(new Operation(queue, work, timeNs, stage.getDuration(), timing, arguments.rest));
+  }
+
+  private static Geometry geometry(Launch launch, Attributes arguments) {
+    return new Geometry(
+        launch.hasGrid() ? size(launch.getGrid()) : null,
+        launch.hasBlock() ? size(launch.getBlock()) : null,
+        arguments.rest);
   }
 
   private static Dim3 size(Size size) {
@@ -304,6 +313,12 @@ final class SequenceReader {
     private OperationTotals operationTotals() throws IOException {
       OperationKind kind = notes.constant("kind", OperationKind.OTHER);
       Timing timing = notes.constant("timing", Timing.DEVICE);
+      Map<Geometry, Long> geometries = new LinkedHashMap<>();
+      for (Totals.Geometry each : totals.getGeometriesList()) {
+        geometries.put(
+            geometry(each.getLaunch(), new Attributes(each.getLaunch(), interned)),
+            each.getGpuNs());
+      }
       return new OperationTotals(
           new Key(path, kind, name, gpu(), notes.optional("range"), notes.task(), timing),
           notes.optional("thread"),
@@ -311,6 +326,7 @@ final class SequenceReader {
           durations(),
           Series.distribution(totals.getDelaysList()),
           Series.stretches(totals, timeNs),
+          geometries,
           notes.has("energy_j")
               ? new OperationTotals.Energy(notes.real("energy_j"), notes.real("energy_error_j"))
               : null);
@@ -326,6 +342,7 @@ final class SequenceReader {
           notes.real("other_j"),
           notes.real("energy_error_j"),
           notes.number("measured_ns"),
+          notes.number("gap_ns"),
           notes.text("notes").lines().toList());
     }
 

@@ -9,7 +9,6 @@ import dev.gpuagent.model.DeviceFound;
 import dev.gpuagent.model.EnergyCharge;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventVisitor;
-import dev.gpuagent.model.Events;
 import dev.gpuagent.model.GcPause;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.JavaThread;
@@ -46,11 +45,6 @@ public final class TraceWriter {
   private final Set<Device> devices = new LinkedHashSet<>();
   private long latestNs;
 
-  /** Writes the header of a part that keeps its own times and devices. */
-  public TraceWriter(ChunkWriter chunks, ProcessInfo process, int machine) {
-    this(chunks, process, new Relocation(machine, 0, device -> device));
-  }
-
   /** The header has been placed already. The events that follow have not. */
   public TraceWriter(ChunkWriter chunks, ProcessInfo process, Relocation relocation) {
     sequence = new SequenceWriter(chunks, process, relocation);
@@ -82,7 +76,7 @@ public final class TraceWriter {
 
   public void write(Event event) throws IOException {
     sequence.beginEvent();
-    latestNs = Math.max(latestNs, Events.timeOf(event, latestNs));
+    latestNs = Math.max(latestNs, event.latestNs());
     event.visit(packets);
     sequence.endEvent();
   }
@@ -190,7 +184,7 @@ public final class TraceWriter {
     public void on(StackSample sample) {
       JavaThread thread = sample.thread();
       Draft instant = sequence.onTrack("GPU idle: " + thread.name());
-      instant.named("sample", Names.of(sample.state())).from(sample.path());
+      instant.named("sample", sample.state().label()).from(sample.path());
       instant.with("thread", thread.name()).with("tid", thread.id());
       instant.with("weight_ns", sample.weightNs()).write(sample.timeNs());
     }
@@ -207,6 +201,11 @@ public final class TraceWriter {
       }
       Totals.Builder series = stretches(totals.busy()).addAllDelays(Series.of(totals.delays()));
       series.addAllDurations(Series.of(totals.durations()));
+      totals
+          .geometries()
+          .forEach(
+              (geometry, ns) ->
+                  series.addGeometriesBuilder().setLaunch(calls.launch(geometry)).setGpuNs(ns));
       instant.with("bytes", totals.bytes()).write(latestNs, series);
     }
 
@@ -246,6 +245,7 @@ public final class TraceWriter {
           .with("source", energy.source())
           .with("unsettled_ns", latestNs - energy.untilNs())
           .with("measured_ns", energy.measuredNs())
+          .with("gap_ns", energy.gapNs())
           .with("notes", String.join("\n", energy.notes()))
           .withJoules(energy.joules(), energy.errorJoules())
           .withReal("idle_j", energy.idleJoules())

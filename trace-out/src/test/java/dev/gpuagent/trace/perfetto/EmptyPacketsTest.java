@@ -20,7 +20,7 @@ class EmptyPacketsTest {
   void theFirstIsRefused() throws IOException {
     Path file = folder.resolve("empty.pftrace");
     try (ChunkWriter chunks = new ChunkWriter(Files.newOutputStream(file))) {
-      new TraceWriter(chunks, Script.process("alpha", 1), 0);
+      new TraceWriter(chunks, Script.process("alpha", 1), Relocation.AS_RECORDED);
       chunks.flush();
       chunks.add(Packet.getDefaultInstance());
     }

@@ -1,6 +1,5 @@
 package dev.gpuagent.trace.perfetto;
 
-import dev.gpuagent.model.Api;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
@@ -16,6 +15,7 @@ import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.GcPause;
+import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.Key;
@@ -125,7 +125,7 @@ final class RandomEvents {
     Dim3 grid = maybe(new Dim3(random.nextInt(9), time(), 1));
     Dim3 block = maybe(new Dim3(32, random.nextInt(9), 0));
     return new Operation(
-        new DeviceQueue(device(), pick(Api.values()), word()),
+        new DeviceQueue(device(), pick(new String[] {"CUDA", "OPENCL"}), word()),
         new Work(pick(OperationKind.values()), word(), random.nextInt(3) * time(), grid, block),
         time(),
         random.nextInt(1_000_000),
@@ -144,7 +144,21 @@ final class RandomEvents {
             maybe(new Task(word(), random.nextInt(100), 0)),
             pick(Timing.values()));
     return new OperationTotals(
-        key, maybe(word()), time(), distribution(), distribution(), some(4, this::stretch), null);
+        key,
+        maybe(word()),
+        time(),
+        distribution(),
+        distribution(),
+        some(4, this::stretch),
+        random.nextBoolean()
+            ? Map.of()
+            : Map.of(
+                new Geometry(
+                    maybe(new Dim3(time(), 2, 1)),
+                    maybe(new Dim3(32, 1, 1)),
+                    some(3, this::attribute)),
+                time()),
+        null);
   }
 
   private Distribution distribution() {

@@ -5,7 +5,7 @@ import com.sun.jna.StringArray;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** A binding that the agent does not know, so that only the native door sees it. */
+/** A binding that the agent does not know, so that only native interception sees it. */
 public final class Jna implements OpenCl {
   private final NativeLibrary library = NativeLibrary.getInstance("OpenCL");
   private final long device;

@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the JVM asks of the agent: to start with the program, or to obey the command line or jcmd.
  */
-public final class Arrivals {
+public final class Agent {
   private static @Nullable Profiler instance;
 
   /** Those of {@code -javaagent}, if it paused. They hold unless a request gives others. */
   private static String pausedOptions = "";
 
-  private Arrivals() {}
+  private Agent() {}
 
   public static synchronized void premain(String list, Instrumentation instrumentation) {
     if (instance != null) {
@@ -46,7 +46,8 @@ public final class Arrivals {
     Request request = Request.decode(text, version);
     if (request == null) {
       Reply reply = answer(instance, Request.fromJcmd(text.strip(), version));
-      Console.print(reply.text().replaceFirst("^(?!gpuagent: |$)", "gpuagent: "));
+      Console.print(
+          (reply.warnings() + reply.text()).replaceFirst("^(?!gpuagent: |$)", "gpuagent: "));
     } else if (request.version().equals(version)) {
       answer(instance, request).publish(request.token());
     } else {

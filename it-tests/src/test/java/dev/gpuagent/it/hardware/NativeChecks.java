@@ -13,9 +13,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** The hardware check's steps for the native door. Their programs use the JDK's FFM API. */
-final class DoorChecks {
-  private DoorChecks() {}
+/** The hardware check's steps for native interception. Their programs use the JDK's FFM API. */
+final class NativeChecks {
+  private NativeChecks() {}
 
   static void cuda(Path folder) {
     Result run = Way.CUDA_FFM.launch(folder).flags("-Dgpuagent.cupti.dump=cupti.bin").agent().run();

@@ -6,16 +6,16 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** What the native door adds to a launch, and what its watch adds to one through JOCL. */
-final class DoorCost {
-  private DoorCost() {}
+/** What native interception adds to a launch, and what its detector adds to one through JOCL. */
+final class NativeCost {
+  private NativeCost() {}
 
   /** Takes the folder of a build of opencl-intercept-layer, or null. */
   static void run(Bench bench, Path peer) throws IOException {
     Timings timings = new Timings(bench);
     for (int i = 0; i < bench.repetitions(); i++) {
       timings.time("bare", launches(bench, "jni"));
-      timings.record("door", launches(bench, "jni"), "add", "");
+      timings.record("native", launches(bench, "jni"), "add", "");
       if (peer != null) {
         timings.timePeer(launches(bench, "jni"), peer);
       }
@@ -26,13 +26,14 @@ final class DoorCost {
     for (String figure : List.of("", " cpu")) {
       String time = figure.isEmpty() ? "wall time" : "CPU time";
       bench.row(
-          "added " + time + ", the native door" + timings.against(),
-          timings.added("door", "bare", figure).over(timings.unit(figure)));
+          "added " + time + ", native interception" + timings.against(),
+          timings.added("native", "bare", figure).over(timings.unit(figure)));
       bench.row(
           time + " of a JOCL launch, `native=auto` against `off`",
           timings.get("auto" + figure).over(timings.get("off" + figure)));
     }
-    bench.row("launches omitted from the timeline, the native door", timings.get("door omitted"));
+    bench.row(
+        "launches omitted from the timeline, native interception", timings.get("native omitted"));
   }
 
   private static Launch launches(Bench bench, String lane) {

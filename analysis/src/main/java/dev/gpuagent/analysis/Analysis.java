@@ -69,6 +69,7 @@ public final class Analysis {
         totalsBytes,
         Distribution.BITS,
         new Diagnosis(findingsBytes));
+    folding.frugal();
   }
 
   private Analysis(

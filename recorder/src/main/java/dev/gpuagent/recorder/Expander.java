@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns records into the events that the trace and the findings take. For one thread. */
 final class Expander {
-  private static final int SHAPES = 512;
+  private static final int SHAPES = 256;
   private static final List<Attribute> BLOCKING = List.of(Attribute.BLOCKING);
 
   private final Symbols symbols;

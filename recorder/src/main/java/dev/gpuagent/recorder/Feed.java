@@ -59,7 +59,7 @@ public final class Feed {
   private volatile @Nullable Thread reader;
 
   private final class Changes {
-    final Folding folding = new Folding(3L * bytes / 4, Distribution.BITS, () -> {});
+    final Folding folding = new Folding(3L * bytes / 4, Distribution.BITS, () -> {}).frugal();
     final TimeDetail time = new TimeDetail(3L * bytes / 16);
     final TotalsTable totals =
         new TotalsTable(

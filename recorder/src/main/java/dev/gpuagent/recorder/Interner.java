@@ -19,7 +19,7 @@ public final class Interner<T> {
   static final int ID_BITS = 16;
 
   /** What a value takes beside its own bytes. */
-  static final int ENTRY_BYTES = 96;
+  static final int ENTRY_BYTES = 112;
 
   private static final int SHORTCUTS = 1024;
 

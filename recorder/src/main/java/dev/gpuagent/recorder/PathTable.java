@@ -31,7 +31,7 @@ public final class PathTable {
   private static final int HEADER = 8;
 
   private static final int FRAME_BYTES = 160;
-  private static final int CACHED_PATHS = 1024;
+  private static final int CACHED_PATHS = 512;
 
   private final Budget budget;
   final SiteRules rules;

@@ -52,11 +52,11 @@ public final class Symbols {
                         queue.device(), queue.api(), Text.withoutNumbers(queue.name()))));
     kernels =
         new DetailInterner<>(
-            Math.max(LEAST_BYTES, 4 * twelfth),
+            Math.max(LEAST_BYTES, 6 * twelfth),
             kernel -> kernel.name().length() + ATTRIBUTE_BYTES * (1 + kernel.attributes().size()),
             Symbols::coarser);
-    ranges = new DetailInterner<>(3 * twelfth, String::length, this::coarserRanges);
-    labels = new DetailInterner<>(3 * twelfth, String::length, Symbols::coarser);
+    ranges = new DetailInterner<>(2 * twelfth, String::length, this::coarserRanges);
+    labels = new DetailInterner<>(2 * twelfth, String::length, Symbols::coarser);
   }
 
   /** Gives a device the next id. */

@@ -38,7 +38,7 @@ final class Unjoined {
     this.correlations = correlations;
     this.queue = queue;
     // Each chunk costs a look at every call, and its own size in heap.
-    taken = new boolean[Math.max(BUFFER_RECORDS, Math.min(4 * BUFFER_RECORDS, queue.room() / 6))];
+    taken = new boolean[Math.max(BUFFER_RECORDS, Math.min(2 * BUFFER_RECORDS, queue.room() / 6))];
     chunk = new Records(taken.length);
     record.counted = true;
   }

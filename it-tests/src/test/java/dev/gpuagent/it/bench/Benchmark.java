@@ -23,7 +23,7 @@ public final class Benchmark {
           case "scrape" -> new ScrapeCost(bench).run();
           case "examples" -> new Slowdown(bench).run();
           case "start-up" -> new StartUp(bench).run();
-          case "stacks" -> new Growth(bench).manyStacks();
+          case "keys" -> new Growth(bench).manyKeys();
           case "growth" -> new Growth(bench).run();
           default -> throw new IllegalArgumentException(part);
         }

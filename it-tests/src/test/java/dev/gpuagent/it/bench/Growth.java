@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
+import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
-import dev.gpuagent.it.load.ManyStacks;
+import dev.gpuagent.it.load.ManyKeys;
+import java.util.List;
 
 /** How memory and the time of a report grow from one million launches to ten. */
 record Growth(Bench bench) {
@@ -31,20 +33,25 @@ record Growth(Bench bench) {
     bench.row("the same, against 1 million", report[1].over(report[0]));
   }
 
-  void manyStacks() {
-    Samples heap = new Samples();
-    for (int i = 0; i < bench.repetitions(); i++) {
-      heap.add(
-          heapAfterManyStacks(bench.launch(ManyStacks.class, 0).agent())
-              - heapAfterManyStacks(bench.launch(ManyStacks.class, 0)));
+  void manyKeys() {
+    for (String api : List.of("opencl", "cuda")) {
+      for (String keys : List.of("numbered ranges", "named ranges", "stacks", "sizes")) {
+        Samples heap = new Samples();
+        for (int i = 0; i < bench.repetitions(); i++) {
+          heap.add(
+              mostHeap(bench.launch(ManyKeys.class, keys, api).agent(), api)
+                  - mostHeap(bench.launch(ManyKeys.class, "sizes", api), api));
+        }
+        bench.row("most live heap added with 200,000 " + keys + ", " + api + ", MiB", heap);
+      }
     }
-    bench.row("live heap added with " + ManyStacks.STACKS + " stacks, MiB", heap);
   }
 
-  private double heapAfterManyStacks(Launch launch) {
-    try (Running program = Memory.measurable(launch).start().awaitOutput("done")) {
-      return Memory.of(program, bench).heap();
-    }
+  private static double mostHeap(Launch launch, String api) {
+    launch.flags("-XX:+UseSerialGC", "-XX:MarkSweepDeadRatio=0");
+    Result run =
+        (api.equals("cuda") ? launch.onStandIn("kernel nothing 2 200") : launch).run().succeeded();
+    return Long.parseLong(run.out().strip()) / 0x1p20;
   }
 
   private Launch endurance() {

@@ -4,21 +4,36 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gpuagent.api.GpuRange;
 import dev.gpuagent.it.programs.CudaDevice;
+import dev.gpuagent.it.programs.binding.OpenCl;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import jcuda.driver.CUfunction;
 import jcuda.driver.JCudaDriver;
 
 /**
  * Launches once under each of 200,000 keys, all inside the range "train". They differ in what its
- * argument names. At the end it prints the most heap that it has found alive.
+ * first argument names; the second is opencl or cuda. At the end it prints the most heap that it
+ * has found alive.
  */
 public final class ManyKeys {
   static final int KEYS = 200_000;
 
-  private final CudaDevice gpu = new CudaDevice(0);
-  private final CUfunction kernel = gpu.kernel("nothing");
+  private final CUfunction function;
+  private OpenCl cl;
+  private Object queue;
+  private Object kernel;
+
+  private ManyKeys(String api) {
+    function = api.equals("cuda") ? new CudaDevice(0).kernel("nothing") : null;
+    if (function == null) {
+      cl = OpenCl.open();
+      queue = cl.queue(0);
+      kernel = cl.kernel("add", cl.buffer(1), 1);
+    }
+  }
 
   public static void main(String[] arguments) {
-    ManyKeys program = new ManyKeys();
+    ManyKeys program = new ManyKeys(arguments[1]);
     long mostBytes = 0;
     try (GpuRange train = GpuRange.open("train")) {
       for (int i = 0; i < KEYS; i++) {
@@ -33,17 +48,31 @@ public final class ManyKeys {
           case "stacks" -> program.descend((1 << 18) + i, 1);
           default -> program.descend(1, 1 + i);
         }
+        if (i % 1000 == 999) {
+          program.finish();
+        }
         if (i % 20_000 == 19_999) {
-          JCudaDriver.cuCtxSynchronize();
           System.gc();
-          mostBytes =
-              Math.max(
-                  mostBytes,
-                  Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory());
+          mostBytes = Math.max(mostBytes, aliveBytes());
         }
       }
     }
     System.out.println(mostBytes);
+  }
+
+  private static long aliveBytes() {
+    return ManagementFactory.getMemoryPoolMXBeans().stream()
+        .filter(pool -> pool.getType() == MemoryType.HEAP)
+        .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+        .sum();
+  }
+
+  private void finish() {
+    if (function == null) {
+      cl.finish(queue);
+    } else {
+      JCudaDriver.cuCtxSynchronize();
+    }
   }
 
   private void launchIn(String name) {
@@ -53,9 +82,12 @@ public final class ManyKeys {
   }
 
   private void descend(int way, int blocks) {
-    if (way == 1) {
-      // @launch
-      JCudaDriver.cuLaunchKernel(kernel, blocks, 1, 1, 1, 1, 1, 0, null, null, null);
+    if (way == 1 && function == null) {
+      // @opencl
+      cl.launch(queue, kernel, 1);
+    } else if (way == 1) {
+      // @cuda
+      JCudaDriver.cuLaunchKernel(function, blocks, 1, 1, 1, 1, 1, 0, null, null, null);
     } else if (way % 2 == 0) {
       descend(way / 2, blocks);
     } else {

@@ -22,10 +22,14 @@ public final class Folding {
   /** So many values of each detail stay until all details are down to that. */
   private static final int FEW = 64;
 
+  /** In a program's heap, a detail has at most one value for so many bytes of the limit. */
+  private static final int FRUGAL_VALUE_BYTES = 3000;
+
   private static final int LINE_BYTES = 60;
   private static final int FEWEST_BITS = 1;
 
   private final long maxBytes;
+  private long mostValues = Long.MAX_VALUE;
   private final Runnable onFold;
   private final KeptNames threads;
   private final KeptNames ranges;
@@ -63,6 +67,15 @@ public final class Folding {
     details = List.of(threads, ranges, stages, stacks);
   }
 
+  /**
+   * For tables in the program's own heap. Threads, ranges, stages and stacks, which a program can
+   * invent without end, then fill only a part of the room: the rest is for kernels and lines.
+   */
+  public Folding frugal() {
+    mostValues = Math.max(4 * FEW, maxBytes / FRUGAL_VALUE_BYTES);
+    return this;
+  }
+
   /** About what the tables take of the heap. */
   public long bytes() {
     return rowBytes
@@ -94,9 +107,11 @@ public final class Folding {
 
   /** Precedes each addition. */
   void makeRoom() {
-    if (bytes() > dueBytes) {
+    if (bytes() > dueBytes || largestDetail().entries.size() > mostValues) {
       refold();
-      while (bytes() > maxBytes / 8 * 7 && giveUpSome()) {
+      while ((bytes() > maxBytes / 8 * 7 && giveUpSome())
+          || (largestDetail().entries.size() > mostValues / 8 * 7
+              && largestDetail().giveUp(4, FEW))) {
         refold();
       }
       onFold.run();
@@ -142,6 +157,14 @@ public final class Folding {
 
   String range(String path, long weight) {
     return ranges.path(path, weight);
+  }
+
+  private Kept<?> largestDetail() {
+    Kept<?> largest = threads;
+    for (int i = 1; i < details.size(); i++) {
+      largest = details.get(i).entries.size() > largest.entries.size() ? details.get(i) : largest;
+    }
+    return largest;
   }
 
   private boolean giveUpSome() {

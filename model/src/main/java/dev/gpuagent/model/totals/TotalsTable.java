@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * one table.
  */
 public final class TotalsTable implements EventVisitor {
-  private static final int RECENT = 512;
+  private static final int RECENT = 256;
 
   /** Hears of the operations, under the keys that they were added to. */
   public interface Listener {

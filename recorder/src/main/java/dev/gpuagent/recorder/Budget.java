@@ -18,10 +18,12 @@ public record Budget(long bytes, IntFunction<ByteBuffer> outsideHeap) {
     /** Records that wait for the device or the disk. */
     RECORDS(32),
     RINGS(2),
-    PATHS(14),
+    PATHS(11),
     STACK_HASHES(2),
     FRAMES(4),
-    NAMES(3),
+    KERNELS(6),
+    /** Of calls, queues, threads and ranges. */
+    NAMES(2),
     /** Native hooks fill one half while the other is read. */
     MAILBOX(2),
     /** The totals that wait for the trace, and those that wait for the summary. */
@@ -33,7 +35,7 @@ public record Budget(long bytes, IntFunction<ByteBuffer> outsideHeap) {
     FINDINGS(2),
     TRACE_WRITER(2),
     /** Turns the oldest files into totals, for the option disk. */
-    FOLD(8),
+    FOLD(6),
     /** Metrics that wait for a scraper to read them. */
     METRICS_PAGE(1),
     /** The stacks that the idle sampler has named. */

@@ -39,12 +39,12 @@ public final class Symbols {
   private final List<Device> devices = new CopyOnWriteArrayList<>();
 
   Symbols(Budget budget, SiteRules rules) {
-    int twelfth = budget.bytesFor(Budget.Share.NAMES) / 12;
+    int quarter = budget.bytesFor(Budget.Share.NAMES) / 4;
     paths = new PathTable(budget, rules);
-    names = new Interner<>(Math.max(LEAST_BYTES, twelfth), String::length, Symbols::coarser);
+    names = new Interner<>(Math.max(LEAST_BYTES, quarter), String::length, Symbols::coarser);
     queues =
         new Interner<>(
-            Math.max(LEAST_BYTES, twelfth),
+            Math.max(LEAST_BYTES, quarter),
             queue -> queue.name().length(),
             queue ->
                 List.of(
@@ -52,11 +52,11 @@ public final class Symbols {
                         queue.device(), queue.api(), Text.withoutNumbers(queue.name()))));
     kernels =
         new DetailInterner<>(
-            Math.max(LEAST_BYTES, 6 * twelfth),
+            budget.bytesFor(Budget.Share.KERNELS),
             kernel -> kernel.name().length() + ATTRIBUTE_BYTES * (1 + kernel.attributes().size()),
             Symbols::coarser);
-    ranges = new DetailInterner<>(2 * twelfth, String::length, this::coarserRanges);
-    labels = new DetailInterner<>(2 * twelfth, String::length, Symbols::coarser);
+    ranges = new DetailInterner<>(quarter, String::length, this::coarserRanges);
+    labels = new DetailInterner<>(quarter, String::length, Symbols::coarser);
   }
 
   /** Gives a device the next id. */

@@ -10,6 +10,7 @@ import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.Latch;
 import dev.gpuagent.recorder.Log;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,7 @@ public final class LiveFigures {
   private volatile boolean alwaysWatched;
 
   // For the summary's thread alone.
+  private @Nullable Supplier<LiveTotals> source;
   private @Nullable LiveTotals totals;
   private long publishedNs = System.nanoTime() - PERIOD_NS;
   private long fitDueNs = System.nanoTime();
@@ -67,12 +69,12 @@ public final class LiveFigures {
 
   /** Shows this recording from now on. */
   public void begin(Analysis analysis, RecordingAnalysis recording) {
-    guarded(() -> totals = new LiveTotals(analysis, recording));
-    recording.observe((key, more) -> guarded(() -> requireNonNull(totals).add(key, more)));
+    source = () -> new LiveTotals(analysis, recording);
+    recording.observe((key, more) -> guarded(() -> totals().add(key, more)));
   }
 
   public void add(InstanceTotals more) {
-    guarded(() -> requireNonNull(totals).add(more));
+    guarded(() -> totals().add(more));
   }
 
   /** Follows each lot of events. */
@@ -112,15 +114,20 @@ public final class LiveFigures {
   private void guessEnergy(long nowNs) {
     if ((alwaysWatched || watchedUntilNs - nowNs > 0) && nowNs - fitDueNs >= 0) {
       fitDueNs = nowNs + MIN_FIT_PERIOD_NS;
-      if (requireNonNull(totals).guessEnergy(nowNs)) {
+      if (totals().guessEnergy(nowNs)) {
         long restNs = REST_PER_FIT * (System.nanoTime() - nowNs);
         fitDueNs = nowNs + Math.max(MIN_FIT_PERIOD_NS, Math.min(MAX_FIT_PERIOD_NS, restNs));
       }
     }
   }
 
+  private LiveTotals totals() {
+    totals = totals == null ? requireNonNull(source).get() : totals;
+    return totals;
+  }
+
   private void take(long nowNs) {
-    latest = requireNonNull(totals).snapshot(nowNs, faults);
+    latest = totals().snapshot(nowNs, faults);
     publishedNs = nowNs;
   }
 

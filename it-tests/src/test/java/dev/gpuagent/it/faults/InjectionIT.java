@@ -69,7 +69,7 @@ class InjectionIT {
     Result diff =
         Command.gpuagent(folder, "diff", Launch.TRACE, Launch.TRACE, "--fail-over", 10).run();
     assertThat(diff.status()).isOne();
-    assertThat(diff.out()).contains("Failed", reason);
+    assertThat(diff.out().replaceAll("\\s+", " ")).contains("Failed", reason);
     assertThat(diff.err()).doesNotContain("is cut");
     assertThat(
             Command.gpuagent(folder, "diff", Launch.TRACE, Launch.TRACE, "--format", "json")

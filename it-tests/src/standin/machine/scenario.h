@@ -1,4 +1,4 @@
-// What a scenario file says. docs/stand-in-gpu.md lists the lines.
+// What a scenario file says. docs/internals/stand-in-gpu.md lists the lines.
 #pragma once
 
 #include <stdbool.h>

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Prints the tables of docs/energy.md that need no jar; see scripts/energy-accuracy. */
+/** Prints the tables of docs/internals/energy.md that need no jar; see scripts/energy-accuracy. */
 final class AccuracyRun {
   private AccuracyRun() {}
 

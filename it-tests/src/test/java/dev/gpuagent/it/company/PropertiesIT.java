@@ -32,7 +32,7 @@ class PropertiesIT {
   @ParameterizedTest
   @CsvSource({"opencl, V17", "cuda, V17", "opencl, V25"})
   void aRecordingFixesOnlyWhatTheDocsName(String stage, Jdk jdk) throws IOException {
-    String docs = Project.read(Project.ROOT.resolve("docs/company.md"));
+    String docs = Project.read(Project.ROOT.resolve("docs/internals/company.md"));
 
     assertThat(fixedByTheAgent(stage, jdk))
         .filteredOn(key -> !key.matches(OF_NO_USE_TO_A_PROGRAM))

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Prints the figures of docs/findings.md; see scripts/advice-accuracy. */
+/** Prints the figures of docs/internals/findings.md; see scripts/advice-accuracy. */
 public final class AdviceAccuracy {
   private static final int RUNS = 3;
   private static final double MAX_FACTOR = 1.5;

@@ -2,7 +2,7 @@ package dev.gpuagent.trace.perfetto;
 
 import com.google.protobuf.ByteString;
 
-/** Names as a trace holds them. Released ones never change; docs/trace.md lists them. */
+/** Names as a trace holds them. Released ones never change; see docs/internals/trace-format.md. */
 final class Names {
   static final int FORMAT_VERSION = 3;
 

@@ -1,4 +1,4 @@
-/** Events to Perfetto's trace format and back. The layout is described in docs/trace.md. */
+/** Events to Perfetto's trace format and back. See docs/internals/trace-format.md. */
 @NullMarked
 package dev.gpuagent.trace.perfetto;
 

@@ -5,6 +5,7 @@ import dev.gpuagent.agent.options.Options;
 import dev.gpuagent.agent.output.ThisProcess;
 import dev.gpuagent.model.Text;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.InvalidPathException;
 import java.util.Set;
 import picocli.CommandLine;
@@ -36,6 +37,15 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
+    System.exit(run(commands(), arguments));
+  }
+
+  /** For a caller that takes the output. Gives the exit status. */
+  public static int run(PrintWriter out, PrintWriter err, String... arguments) {
+    return run(commands().setOut(out).setErr(err), arguments);
+  }
+
+  private static CommandLine commands() {
     CommandLine commands =
         new CommandLine(new Main())
             .setCaseInsensitiveEnumValuesAllowed(true)
@@ -50,14 +60,18 @@ public final class Main {
     String version = "gpuagent " + ThisProcess.agentVersion();
     commands.getCommandSpec().version(version);
     commands.getSubcommands().values().forEach(each -> each.getCommandSpec().version(version));
+    return commands;
+  }
+
+  private static int run(CommandLine commands, String[] arguments) {
     if (arguments.length == 0) {
       commands.usage(commands.getErr());
-      System.exit(WRONG_USAGE);
+      return WRONG_USAGE;
     }
     int status = commands.execute(arguments);
     commands.getOut().flush();
     commands.getErr().flush();
-    System.exit(status);
+    return status;
   }
 
   private static int wrongUsage(CommandLine.ParameterException problem) {

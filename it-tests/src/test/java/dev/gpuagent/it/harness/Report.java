@@ -110,17 +110,14 @@ public record Report(
   public static Report in(Path folder, Object... arguments) {
     Stream<Object> given =
         arguments.length == 0 ? Stream.of(Launch.TRACE) : Arrays.stream(arguments);
-    Result result =
-        Command.gpuagent(
-                folder, Stream.concat(Stream.of("report", "--format", "json"), given).toArray())
-            .run()
-            .succeeded();
+    String json =
+        JarInThisJvm.output(folder, Stream.concat(Stream.of("report", "--format", "json"), given));
     return new GsonBuilder()
         // Time and bytes are null where nothing was timed, which adds nothing to a sum.
         .registerTypeAdapter(long.class, new NullAsZero())
         .setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES)
         .create()
-        .fromJson(result.out(), Report.class);
+        .fromJson(json, Report.class);
   }
 
   /** Asserts that nothing is missing or omitted. */

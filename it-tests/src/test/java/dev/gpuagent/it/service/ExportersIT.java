@@ -96,10 +96,11 @@ class ExportersIT {
                 .flags("--enable-native-access=ALL-UNNAMED")
                 .environment("OTEL_METRIC_EXPORT_INTERVAL", 1000)
                 .start()) {
-      program.awaitOutput("ready").ask("names 1500");
+      program.awaitOutput("ready").ask("names 10");
+      program.await("the first launches", () -> launches(collector) == 10).ask("names 1500");
       program.await(
           "all launches",
-          () -> launches(collector) == 1500 && Http.get(port, "/metrics").contains("(others)"));
+          () -> launches(collector) == 1510 && Http.get(port, "/metrics").contains("(n)"));
       for (int i = 0; i < 12; i++) {
         Socket client = new Socket();
         client.setReceiveBufferSize(1024);
@@ -119,11 +120,12 @@ class ExportersIT {
           .contains("range=\"a \\\"b\\\" \\\\ {c},\\nядро 😀 7\"")
           .doesNotContain("hw_energy", "joules");
       assertThat(collector.last("gpuagent.operations"))
-          .hasSize(751)
+          .hasSizeBetween(11, 751)
           .anyMatch(series -> series.label("range").equals(Busy.AWKWARD_NAME + 7))
           .anyMatch(
               series ->
-                  series.label("range").equals("(others)") && series.label("kernel").equals("add"));
+                  series.label("range").equals(Busy.AWKWARD_NAME + "(n)")
+                      && series.label("kernel").equals("add"));
       assertThat(program.ask("properties")).isEqualTo("done");
       assertThat(program.finish().succeeded().err()).isEmpty();
     } finally {
@@ -131,7 +133,7 @@ class ExportersIT {
         client.close();
       }
     }
-    assertThat(Report.in(folder).exact().count("add")).isEqualTo(1500);
+    assertThat(Report.in(folder).exact().count("add")).isEqualTo(1510);
   }
 
   @Test

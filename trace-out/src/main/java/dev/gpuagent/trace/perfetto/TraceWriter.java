@@ -175,7 +175,7 @@ public final class TraceWriter {
 
     @Override
     public void on(TimelineGap gap) {
-      Draft slice = sequence.onTrack("Omitted from the timeline").named("omitted", "omitted");
+      Draft slice = sequence.onTrack("Not on the timeline").named("omitted", "omitted");
       slice.with("count", gap.operations()).writeSlice(gap.startNs(), gap.endNs());
     }
 

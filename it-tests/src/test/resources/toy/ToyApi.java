@@ -1,6 +1,5 @@
 package dev.gpuagent.backends.toy;
 
-import com.aparapi.Kernel;
 import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.backends.doctor.Checkup;
 import dev.gpuagent.instrumentation.Binding;

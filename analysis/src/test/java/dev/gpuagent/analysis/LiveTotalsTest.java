@@ -112,10 +112,10 @@ class LiveTotalsTest {
 
     assertThat(profile.folded()).containsExactly("names of ranges");
     assertThat(rows)
-        .hasSize(751)
+        .hasSize(700)
         .last()
         .extracting(row -> row.series().range(), Snapshot.Row::count)
-        .containsExactly("serve/request (n)", 5250L);
+        .containsExactly("serve/request (n)", 5301L);
     assertThat(rows.stream().mapToLong(Snapshot.Row::gpuNs).sum()).isEqualTo(profile.gpuNs());
     assertThat(
             rows.stream()

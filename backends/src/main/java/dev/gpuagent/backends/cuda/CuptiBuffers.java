@@ -55,7 +55,7 @@ final class CuptiBuffers implements CuptiSource {
       release();
     }
     gpuagent_take_lost();
-    gpuagent_limit(budget.bytesFor(Budget.Share.RECORDS) / 16 * 7);
+    gpuagent_limit(budget.bytesFor(Budget.Share.RECORDS) / 16L * 7);
     requestedBefore = gpuagent_requested();
   }
 

@@ -110,10 +110,12 @@ public final class Histogram {
     }
     int shift = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(value) - MOST_BITS);
     long bucket = (long) shift * HALF + ((value & -stepNs(value)) >> shift);
+    // It grows first, as a search in a table that a fault has left full would never end.
+    int grown = 2 * used >= cells.length && cells[find(cells, bucket)] == 0 ? grow() : 0;
     int at = find(cells, bucket);
-    boolean fresh = cells[at] == 0;
+    used += cells[at] == 0 ? 1 : 0;
     cells[at] = bucket << COUNT_BITS | ((cells[at] + count) & ~(-1L << COUNT_BITS));
-    return fresh && 2 * ++used > cells.length ? grow() : 0;
+    return grown;
   }
 
   private int grow() {

@@ -19,7 +19,8 @@ public final class BadOption extends Exception {
       return new BadOption(
           "unknown option '"
               + typed
-              + "': a value follows its name, as in file=PATH or app=a,app=b, and one with a comma needs double quotes");
+              + "': a value follows its name, as in file=PATH or app=a,app=b, and one with a comma"
+              + " needs double quotes");
     }
     return new BadOption(misspelled(typed, valid));
   }
@@ -41,7 +42,8 @@ public final class BadOption extends Exception {
         Collections.min(
             valid,
             Comparator.comparing(
-                name -> LevenshteinDistance.getDefaultInstance().apply(name, typed)));
+                    (String name) -> LevenshteinDistance.getDefaultInstance().apply(name, typed))
+                .thenComparing(name -> Math.abs(name.length() - typed.length())));
     return "unknown option '" + typed + "': did you mean '" + nearest + "'?";
   }
 }

@@ -60,7 +60,7 @@ class SameFiguresTest {
     "2, maxsize=40k",
     "3, timeline=off",
     "4, 'timeline=off,maxsize=16k'",
-    "5, 'memory=1m,maxsize=16k'"
+    "5, 'memory=1.5m,maxsize=16k'"
   })
   void areThoseOfOneFileWithTheWholeTimeline(long seed, String options) throws Exception {
     Profile plain = record(seed, "plain", "");

@@ -302,14 +302,14 @@ final class Join implements WaitingCalls.Sweeper {
       unjoined.unlink(found);
       return true;
     }
-    // A link means that its call is on the way.
+    // A link means that its call is on the way. There are few of those, so they need not make room.
     boolean linked = isWork && (Correlations.isLinked(key) || Correlations.isLinked(other));
     long ageNs = nowNs - found.endNs;
     boolean late =
         linked
             ? ageNs > PATIENCE_FOR_CALL_NS
             : watermarkNs - found.endNs >= (isWork ? GRACE_NS : 0);
-    boolean mayYield = !isWork || ageNs > GRACE_NS / 4 || postedNs == Long.MAX_VALUE;
+    boolean mayYield = !isWork || (!linked && ageNs > GRACE_NS / 4) || postedNs == Long.MAX_VALUE;
     boolean due = postedNs > found.endNs && (late || (mayYield && unjoined.isInTheWay(index)));
     if (!due && ageNs <= PATIENCE_FOR_WORK_NS) {
       unsettledNs = isWork ? Math.min(unsettledNs, found.startNs) : unsettledNs;

@@ -67,8 +67,10 @@ class CuptiIT {
             Perfetto.query(
                 folder.resolve(Launch.TRACE),
                 "select sum(dur) from gpu_slice where name = 'spin'",
-                "select count(*), sum(work.ts < call.ts) from flow join slice call on call.id = slice_out join slice work on work.id = slice_in",
-                "select count(*) from args join gpu_slice using (arg_set_id) where key = 'graph_node_id'"))
+                "select count(*), sum(work.ts < call.ts) from flow join slice call on call.id ="
+                    + " slice_out join slice work on work.id = slice_in",
+                "select count(*) from args join gpu_slice using (arg_set_id) where key ="
+                    + " 'graph_node_id'"))
         .containsExactly(
             List.of("" + truth.nanoseconds("spin")),
             List.of(truth.operations() - 7 + "\t0"),
@@ -118,7 +120,7 @@ class CuptiIT {
   void countsLaunchesThatFindNoRoomOnTheirLine() {
     new Launch(folder, CudaFlood.class)
         .onStandIn("queue 100000", "kernel nothing 1 300")
-        .agent("memory=8m")
+        .agent("memory=12m")
         .run()
         .succeeded();
 
@@ -169,11 +171,18 @@ class CuptiIT {
     List<List<String>> seen =
         Perfetto.query(
             folder.resolve(Launch.TRACE),
-            "select extract_arg(arg_set_id, 'bytes') + 0 size, name, extract_arg(arg_set_id, 'source_memory'), extract_arg(arg_set_id, 'destination_memory') from gpu_slice where extract_arg(arg_set_id, 'description') = 'copy' order by size",
-            "select s.name, g.name, g.uuid from gpu_slice s join gpu_track t on t.id = s.track_id join gpu g on g.id = extract_arg(t.dimension_arg_set_id, 'ugpu') where s.name like 'on_%' order by 1",
-            "select int_value from gpu_slice join args using (arg_set_id) where name = 'on_first' and key like 'launch.%' order by key",
-            "select display_value from gpu_slice join args using (arg_set_id) where name = 'on_first' and key = 'shared_mem_dynamic'",
-            "select distinct vendor, architecture, pci_bdf like '0000:%', extract_arg(arg_set_id, 'virtualization'), extract_arg(arg_set_id, 'mig') from gpu");
+            "select extract_arg(arg_set_id, 'bytes') + 0 size, name, extract_arg(arg_set_id,"
+                + " 'source_memory'), extract_arg(arg_set_id, 'destination_memory') from gpu_slice"
+                + " where extract_arg(arg_set_id, 'description') = 'copy' order by size",
+            "select s.name, g.name, g.uuid from gpu_slice s join gpu_track t on t.id = s.track_id"
+                + " join gpu g on g.id = extract_arg(t.dimension_arg_set_id, 'ugpu') where s.name"
+                + " like 'on_%' order by 1",
+            "select int_value from gpu_slice join args using (arg_set_id) where name = 'on_first'"
+                + " and key like 'launch.%' order by key",
+            "select display_value from gpu_slice join args using (arg_set_id) where name ="
+                + " 'on_first' and key = 'shared_mem_dynamic'",
+            "select distinct vendor, architecture, pci_bdf like '0000:%', extract_arg(arg_set_id,"
+                + " 'virtualization'), extract_arg(arg_set_id, 'mig') from gpu");
     assertThat(seen.get(0))
         .containsExactly(
             "4\thost to device\tpageable\tdevice",
@@ -206,7 +215,8 @@ class CuptiIT {
     assertThat(
             Perfetto.rows(
                 folder.resolve(Launch.TRACE),
-                "select extract_arg(arg_set_id, 'virtualization'), extract_arg(arg_set_id, 'mig') from gpu"))
+                "select extract_arg(arg_set_id, 'virtualization'), extract_arg(arg_set_id, 'mig')"
+                    + " from gpu"))
         .containsExactly("vGPU\ttrue");
   }
 

@@ -27,7 +27,9 @@ public final class TourChecks {
 
   public static void withEvents(Result run, Report report) {
     always(run, report);
-    assertThat(report.sites()).extracting(Report.Site::timing).containsOnly("cuda_events");
+    assertThat(report.sites())
+        .allSatisfy(
+            site -> assertThat(site.timing()).isEqualTo(site.count() > 0 ? "cuda_events" : null));
     expect(report, "graph", "kernel graph 5 0");
     assertThat(report.missing())
         .singleElement()

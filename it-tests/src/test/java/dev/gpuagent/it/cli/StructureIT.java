@@ -2,11 +2,12 @@ package dev.gpuagent.it.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpuagent.it.harness.Command;
-import dev.gpuagent.it.harness.Jdk;
 import dev.gpuagent.it.harness.Project;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.List;
+import java.util.spi.ToolProvider;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
@@ -50,16 +51,15 @@ class StructureIT {
     "examples,        examples|api|jocl|jcuda"
   })
   void aModuleUsesOnlyWhatLiesBelowIt(String module, String allowed) {
-    String dependencies =
-        new Command(
-                Project.ROOT,
-                Jdk.V17.tool("jdeps"),
-                "-verbose:package",
-                "-filter:none",
-                module + "/target/classes")
-            .run()
-            .succeeded()
-            .out();
+    StringWriter listing = new StringWriter();
+    PrintWriter out = new PrintWriter(listing, true);
+    String classes = Project.ROOT.resolve(module + "/target/classes").toString();
+    assertThat(
+            ToolProvider.findFirst("jdeps")
+                .orElseThrow()
+                .run(out, out, "-verbose:package", "-filter:none", classes))
+        .isZero();
+    String dependencies = listing.toString();
     String watched = ".*-> (dev\\.gpuagent\\.|com\\.sun\\.|net\\.|org\\.)?(%s)\\b.*";
     String all =
         "api|model|recorder|analysis|reports|trace|backends|instrumentation|agent|examples|jna|bytebuddy|picocli|jocl|jcuda|lwjgl";

@@ -62,7 +62,7 @@ class KeysIT {
   private Result run(String keys, String api, String option) {
     Launch launch =
         new Launch(folder, ManyKeys.class, keys, api)
-            .flags("-Xmx16m", "-XX:+UseSerialGC")
+            .flags("-Xmx16m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
             .agent(option, ClStack.SKIP);
     Result run =
         (api.equals("cuda") ? launch.onStandIn("kernel nothing 2 200") : launch).run().succeeded();

@@ -61,10 +61,12 @@ class LoadIT {
     assertThat(
             Perfetto.query(
                 folder.resolve("copy.pftrace"),
-                "select (select count(*) from gpu_slice) + sum(extract_arg(arg_set_id, 'debug.count')) from slice where category = 'omitted'",
+                "select (select count(*) from gpu_slice) + sum(extract_arg(arg_set_id,"
+                    + " 'debug.count')) from slice where category = 'omitted'",
                 "select ("
                     + KERNELS
-                    + ") + sum(extract_arg(arg_set_id, 'debug.count')) from slice where category = 'totals' and name = 'add'"))
+                    + ") + sum(extract_arg(arg_set_id, 'debug.count')) from slice where category ="
+                    + " 'totals' and name = 'add'"))
         .containsExactly(List.of("600004"), List.of("600000"));
   }
 
@@ -108,7 +110,7 @@ class LoadIT {
   void manyStacksFitBesideAProgramThatNeedsItsHeap(String option) {
     Result run =
         new Launch(folder, ManyStacks.class, 60)
-            .flags("-Xmx96m")
+            .flags("-Xmx96m", "-XX:TieredStopAtLevel=1")
             .agent(option, ClStack.SKIP)
             .run()
             .succeeded();
@@ -125,8 +127,8 @@ class LoadIT {
     Path source =
         Project.write(
             folder.resolve("Wide.java"),
-            "import static jcuda.driver.JCudaDriver.*; class Wide { public static void main(String[] a) {"
-                + " var kernel = new "
+            "import static jcuda.driver.JCudaDriver.*; class Wide { public static void"
+                + " main(String[] a) { var kernel = new "
                 + CudaDevice.class.getName()
                 + "(0).kernel(\"nothing\"); for (int i = 0; i < 50; i++) {\n"
                 + launches

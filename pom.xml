@@ -94,10 +94,6 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
-          <configuration>
-            <!-- The tests are over before the optimising compiler has paid for itself. -->
-            <argLine>-XX:TieredStopAtLevel=1</argLine>
-          </configuration>
         </plugin>
         <plugin>
           <groupId>io.github.ascopes</groupId>

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The readers of a recorder: the trace, the summary and the live views. */
 final class Outputs {
+  private static final String LATE = "gpuagent: the summary was not ready in time";
   private static final long OPENING_WAIT_NS = 20_000_000_000L;
 
   final LiveFigures live;
@@ -61,12 +62,10 @@ final class Outputs {
       log.warn("the trace lacks its end, as the disk, the driver or the machine was too slow");
     }
     String text = summary.text();
-    return text == null
-        ? Reply.refusal("")
-        : new Reply(
-            trace.failure() == null,
-            Objects.toString(trace.path(), ""),
-            text + note + trace.hint());
+    return new Reply(
+        text != null && trace.failure() == null,
+        Objects.toString(trace.path(), ""),
+        (text == null ? LATE + System.lineSeparator() : text + note) + trace.hint());
   }
 
   boolean haveEnded() {

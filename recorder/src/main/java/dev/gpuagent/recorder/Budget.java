@@ -21,9 +21,9 @@ public record Budget(long bytes, IntFunction<ByteBuffer> outsideHeap) {
     PATHS(11),
     STACK_HASHES(2),
     FRAMES(4),
-    KERNELS(6),
-    /** Of calls, queues, threads and ranges. */
-    NAMES(2),
+    /** Of kernels, calls, queues, threads and ranges: the first for good, and the latest. */
+    NAMES(3),
+    RECENT_NAMES(5),
     /** Native hooks fill one half while the other is read. */
     MAILBOX(2),
     /** The totals that wait for the trace, and those that wait for the summary. */

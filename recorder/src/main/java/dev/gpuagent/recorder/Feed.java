@@ -59,7 +59,8 @@ public final class Feed {
   private volatile @Nullable Thread reader;
 
   private final class Changes {
-    final Folding folding = new Folding(3L * bytes / 4, Distribution.BITS, () -> {}).frugal();
+    final Folding folding =
+        new Folding(3L * bytes / 4, Distribution.BITS, () -> {}).frugal().passing();
     final TimeDetail time = new TimeDetail(3L * bytes / 16);
     final TotalsTable totals =
         new TotalsTable(

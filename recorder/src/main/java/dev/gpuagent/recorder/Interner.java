@@ -19,7 +19,7 @@ public final class Interner<T> {
   static final int ID_BITS = 16;
 
   /** What a value takes beside its own bytes. */
-  static final int ENTRY_BYTES = 112;
+  private static final int ENTRY_BYTES = 112;
 
   private static final int SHORTCUTS = 1024;
 
@@ -87,28 +87,28 @@ public final class Interner<T> {
     return id;
   }
 
-  int bytesOf(T value) {
+  private int bytesOf(T value) {
     return ENTRY_BYTES + bytesOf.applyAsInt(value);
   }
 
   private int intern(T value, int limitBytes) {
     Entry<T> entry = entries.get(value);
     if (entry == null) {
-      return bytesOf(value) > limitBytes - usedBytes ? 0 : add(value);
+      return bytesOf(value) > limitBytes - usedBytes ? 0 : add(value, limitBytes);
     }
     shortcuts[value.hashCode() & (SHORTCUTS - 1)] = entry;
     return entry.id;
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate")
-  private synchronized int add(T value) {
+  private synchronized int add(T value, int limitBytes) {
     Entry<T> entry = entries.get(value);
-    if (entry == null) {
+    if (entry == null && bytesOf(value) <= limitBytes - usedBytes) {
       entry = new Entry<>(entries.size() + 1, value);
       byId.set(entry.id, value);
       entries.put(value, entry);
       usedBytes += bytesOf(value);
     }
-    return entry.id;
+    return entry == null ? 0 : entry.id;
   }
 }

@@ -2,6 +2,7 @@ package dev.gpuagent.recorder;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Function.identity;
 
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Device;
@@ -13,14 +14,16 @@ import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.model.Work;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
 /** What the ids in a recording's records stand for. Any thread may use it. */
 public final class Symbols {
   /** The functions and errors of an ordinary program must fit, however small the budget. */
-  private static final int LEAST_BYTES = 64 << 10;
+  private static final int LEAST_BYTES = 32 << 10;
 
   private static final int ATTRIBUTE_BYTES = 40;
 
@@ -36,27 +39,26 @@ public final class Symbols {
   /** Threads, and the ranges on the timeline. */
   public final DetailInterner<String> labels;
 
+  private final Interner<String> lastingRanges;
   private final List<Device> devices = new CopyOnWriteArrayList<>();
 
   Symbols(Budget budget, SiteRules rules) {
-    int quarter = budget.bytesFor(Budget.Share.NAMES) / 4;
+    int part = Math.max(LEAST_BYTES, budget.bytesFor(Budget.Share.NAMES) / 12);
+    RecentTexts recent = new RecentTexts(budget);
     paths = new PathTable(budget, rules);
-    names = new Interner<>(Math.max(LEAST_BYTES, quarter), String::length, Symbols::coarser);
-    queues =
-        new Interner<>(
-            Math.max(LEAST_BYTES, quarter),
-            queue -> queue.name().length(),
-            queue ->
-                List.of(
-                    new DeviceQueue(
-                        queue.device(), queue.api(), Text.withoutNumbers(queue.name()))));
+    names = new Interner<>(2 * part, String::length, Symbols::coarser);
+    queues = new Interner<>(2 * part, queue -> queue.name().length(), Symbols::coarser);
     kernels =
         new DetailInterner<>(
-            budget.bytesFor(Budget.Share.KERNELS),
-            kernel -> kernel.name().length() + ATTRIBUTE_BYTES * (1 + kernel.attributes().size()),
-            Symbols::coarser);
-    ranges = new DetailInterner<>(quarter, String::length, this::coarserRanges);
-    labels = new DetailInterner<>(quarter, String::length, Symbols::coarser);
+            new Interner<>(5 * part, Symbols::bytesOf, Symbols::coarser),
+            recent,
+            Symbols::spell,
+            Symbols::parse);
+    lastingRanges = new Interner<>(2 * part, String::length, this::coarserRanges);
+    ranges = new DetailInterner<>(lastingRanges, recent, identity(), identity());
+    labels =
+        new DetailInterner<>(
+            new Interner<>(part, String::length, Symbols::coarser), recent, identity(), identity());
   }
 
   /** Gives a device the next id. */
@@ -108,8 +110,12 @@ public final class Symbols {
         .toList();
   }
 
+  private static List<DeviceQueue> coarser(DeviceQueue queue) {
+    return List.of(new DeviceQueue(queue.device(), queue.api(), Text.withoutNumbers(queue.name())));
+  }
+
   /**
-   * The ranges around it that have ids of their own stay as they are, so that they keep all their
+   * Each form stays within as many of the ranges around it as it can, so that those keep all their
    * work.
    */
   private List<String> coarserRanges(String path) {
@@ -117,12 +123,40 @@ public final class Symbols {
     String kept = null;
     for (String name : path.split("/", -1)) {
       String next = RangePaths.join(plain, name);
-      plain = ranges.lasting.has(next) ? next : RangePaths.join(plain, Text.withoutNumbers(name));
-      kept = ranges.lasting.has(plain) ? plain : kept;
+      plain = lastingRanges.has(next) ? next : RangePaths.join(plain, Text.withoutNumbers(name));
+      kept = lastingRanges.has(plain) ? plain : kept;
     }
-    return List.of(
-        requireNonNull(plain),
-        RangePaths.join(kept, Text.OTHERS),
-        requireNonNullElse(kept, Text.OTHERS));
+    List<String> forms =
+        new ArrayList<>(path.equals(plain) ? List.of() : List.of(requireNonNull(plain)));
+    forms.add(RangePaths.join(RangePaths.outer(requireNonNull(plain)), Text.OTHERS));
+    forms.add(RangePaths.join(kept, Text.OTHERS));
+    forms.add(requireNonNullElse(kept, Text.OTHERS));
+    return forms;
+  }
+
+  private static int bytesOf(Kernel kernel) {
+    return kernel.name().length() + ATTRIBUTE_BYTES * (1 + kernel.attributes().size());
+  }
+
+  /** A driver's texts are C strings, and so hold no zero. */
+  private static String spell(Kernel kernel) {
+    StringJoiner text = new StringJoiner("\0").add(kernel.name());
+    for (Attribute each : kernel.attributes()) {
+      text.add(each.name()).add(each.text() == null ? "#" + each.number() : "'" + each.text());
+    }
+    return text.toString();
+  }
+
+  private static Kernel parse(String text) {
+    String[] words = text.split("\0", -1);
+    List<Attribute> attributes = new ArrayList<>();
+    for (int i = 1; i + 1 < words.length; i += 2) {
+      String value = words[i + 1].substring(1);
+      attributes.add(
+          words[i + 1].charAt(0) == '#'
+              ? Attribute.of(words[i], Long.parseLong(value))
+              : Attribute.of(words[i], value));
+    }
+    return new Kernel(words[0], attributes);
   }
 }

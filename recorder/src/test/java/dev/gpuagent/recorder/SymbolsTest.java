@@ -59,11 +59,37 @@ class SymbolsTest {
   }
 
   @Test
-  void longNamesPushOthersOutByTheirSize() {
-    long first = symbols.labels.idOf("x".repeat(20_000));
-    symbols.labels.idOf("y".repeat(20_000));
+  void aRangeThatComesAfterAFloodOfNamesKeepsTheWorkWithinIt() {
+    IntStream.range(0, 5000).forEach(i -> symbols.ranges.idOf(word(i)));
+    long numbered = symbols.ranges.idOf("train/step 1");
+    long named = symbols.ranges.idOf("test/load");
+    IntStream.range(0, 5000).forEach(i -> symbols.ranges.idOf(word(i) + "/load"));
 
-    assertThat(symbols.labels.get(first)).isEqualTo(Text.OTHERS);
+    assertThat(symbols.ranges.get(numbered)).isEqualTo("train/step (n)");
+    assertThat(symbols.ranges.get(named)).isEqualTo("test/(others)");
+  }
+
+  @Test
+  void aNameThatIsTooLongToKeepIsAmongTheOthers() {
+    assertThat(symbols.labels.get(symbols.labels.idOf("x".repeat(50_000)))).isEqualTo(Text.OTHERS);
+  }
+
+  @Test
+  void threadsThatAllFindRoomDoNotAllTakeIt() throws InterruptedException {
+    Interner<String> table = new Interner<>(2000, String::length, name -> List.of(Text.OTHERS));
+    List<Thread> threads =
+        IntStream.range(0, 100).mapToObj(i -> new Thread(() -> table.idOf(word(i)))).toList();
+    synchronized (table) {
+      threads.forEach(Thread::start);
+      while (!threads.stream().allMatch(thread -> thread.getState() == Thread.State.BLOCKED)) {
+        Thread.onSpinWait();
+      }
+    }
+    for (Thread thread : threads) {
+      thread.join();
+    }
+
+    assertThat(IntStream.range(0, 100).filter(i -> table.has(word(i)))).hasSize(8);
   }
 
   @Test

@@ -1,7 +1,5 @@
 package dev.gpuagent.it.load;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.gpuagent.api.GpuRange;
 import dev.gpuagent.it.programs.CudaDevice;
 import dev.gpuagent.it.programs.binding.OpenCl;
@@ -17,6 +15,9 @@ import jcuda.driver.JCudaDriver;
  */
 public final class ManyKeys {
   static final int KEYS = 200_000;
+
+  /** Numbered ranges come after so many others, which have used the room for names up. */
+  private static final int EARLIER_NAMES = 3000;
 
   private final CUfunction function;
   private OpenCl cl;
@@ -35,16 +36,14 @@ public final class ManyKeys {
   public static void main(String[] arguments) {
     ManyKeys program = new ManyKeys(arguments[1]);
     long mostBytes = 0;
+    for (int i = 0; arguments[0].startsWith("numbered") && i < EARLIER_NAMES; i++) {
+      GpuRange.open(word(i)).close();
+    }
     try (GpuRange train = GpuRange.open("train")) {
       for (int i = 0; i < KEYS; i++) {
         switch (arguments[0]) {
           case "numbered ranges" -> program.launchIn("step " + i);
-          case "named ranges" ->
-              program.launchIn(
-                  Integer.toString(i)
-                      .chars()
-                      .mapToObj(digit -> Character.toString('k' + digit - '0'))
-                      .collect(joining()));
+          case "named ranges" -> program.launchIn(word(i));
           case "stacks" -> program.descend((1 << 18) + i, 1);
           default -> program.descend(1, 1 + i);
         }
@@ -73,6 +72,10 @@ public final class ManyKeys {
     } else {
       JCudaDriver.cuCtxSynchronize();
     }
+  }
+
+  private static String word(int number) {
+    return (number < 10 ? "" : word(number / 10)) + (char) ('k' + number % 10);
   }
 
   private void launchIn(String name) {

@@ -11,6 +11,7 @@ import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.Task;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Keeps tables of totals within a number of bytes. When they outgrow it, it gives up detail in all
@@ -30,6 +31,7 @@ public final class Folding {
 
   private final long maxBytes;
   private long mostValues = Long.MAX_VALUE;
+  private boolean passing;
   private final Runnable onFold;
   private final KeptNames threads;
   private final KeptNames ranges;
@@ -76,6 +78,15 @@ public final class Folding {
     return this;
   }
 
+  /**
+   * For tables whose totals go on into another. What they give up may come back, as that table may
+   * show it, and should lack as little of its work as can be.
+   */
+  public Folding passing() {
+    passing = true;
+    return this;
+  }
+
   /** About what the tables take of the heap. */
   public long bytes() {
     return rowBytes
@@ -113,6 +124,9 @@ public final class Folding {
           || (largestDetail().entries.size() > mostValues / 8 * 7
               && largestDetail().giveUp(4, FEW))) {
         refold();
+      }
+      if (passing) {
+        Stream.concat(details.stream(), Stream.of(names, lines)).forEach(Kept::forgive);
       }
       onFold.run();
       // The coarsest keys may not fit, as with thousands of devices.
@@ -182,7 +196,8 @@ public final class Folding {
         return true;
       }
     }
-    int fewer = Math.min(1, least);
+    // With only one place, the latest would take it from the heaviest.
+    int fewer = Math.min(2, least);
     if (geometryBytes > 0 && geometriesKept > fewer) {
       geometriesKept = fewer;
       return true;

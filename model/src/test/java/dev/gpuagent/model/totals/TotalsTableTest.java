@@ -193,10 +193,26 @@ class TotalsTableTest {
       blocks = i / 200;
       launch(path(i % 200, i), "k", null, "main", 0, 10);
     }
-    assertThat(table.operations()).allMatch(sums -> sums.geometries.times().size() <= 1);
+    assertThat(table.operations()).allMatch(sums -> sums.geometries.times().size() <= 2);
     assertThat(counts(shown(), row -> List.of(lineOf(row))).values())
         .hasSize(200)
         .containsOnly(20L);
+  }
+
+  @Test
+  void aLightParentOutlastsHeavierLeaves() {
+    open(200_000);
+    for (int i = 0; i < 3000; i++) {
+      launch(
+          path(1, 0),
+          "k",
+          i % 100 < 2 ? "train/" + word(i) : word(i),
+          "main",
+          0,
+          i % 100 < 2 ? 1 : 1000);
+    }
+    assertThat(counts(shown(), row -> RangePaths.around(row.key().range())))
+        .containsEntry("train", 60L);
   }
 
   @Test

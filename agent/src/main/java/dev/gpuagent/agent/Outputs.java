@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The readers of a recorder: the trace, the summary and the live views. */
 final class Outputs {
-  private static final String LATE = "gpuagent: the summary was not ready in time";
+  private static final String NO_SUMMARY =
+      "gpuagent: there is no summary: the command report gives the figures";
   private static final long OPENING_WAIT_NS = 20_000_000_000L;
 
   final LiveFigures live;
@@ -65,7 +66,7 @@ final class Outputs {
     return new Reply(
         text != null && trace.failure() == null,
         Objects.toString(trace.path(), ""),
-        (text == null ? LATE + System.lineSeparator() : text + note) + trace.hint());
+        (text == null ? NO_SUMMARY + System.lineSeparator() : text + note) + trace.hint());
   }
 
   boolean haveEnded() {

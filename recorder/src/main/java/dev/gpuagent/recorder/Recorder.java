@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 public final class Recorder {
   private static final int RINGS = 8;
 
+  /** A crowd must leave no more finished work than the exit has time to add up. */
+  private static final int UNPOLLED_CALLS = 2048;
+
   private static final long BUSY_PAUSE_NS = 10_000_000;
   private static final long IDLE_PAUSE_NS = 50_000_000;
   private static final long HURRIED_PAUSE_NS = 1_000_000;
@@ -259,10 +262,10 @@ public final class Recorder {
     return false;
   }
 
-  /** Only where finished work takes the room is it worth waiting for another's poll. */
+  /** Another's poll is worth waiting for only where finished work may have piled up. */
   private void empty(RecordRing ring) {
     Faults.requireStack();
-    if (!lendHand(false) && !drain(ring, false) && !lendHand(true)) {
+    if (!lendHand(sink.waiting() > UNPOLLED_CALLS) && !drain(ring, false) && !lendHand(true)) {
       drain(ring, true);
     }
   }

@@ -12,7 +12,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class EventPollerTest {
@@ -138,5 +141,33 @@ class EventPollerTest {
                 loss.reason().equals(DeviceTimer.CROWDED_OUT)
                     && loss.place().path().frames().get(0).equals(Rig.frame(7)));
     return losses.stream().mapToLong(Loss::count).sum();
+  }
+
+  @Test
+  void aCrowdLeavesLittleFinishedWorkToASlowPoll() throws InterruptedException {
+    Rig large = new Rig(Budget.DEFAULT_BYTES, false);
+    FakeDevice slow = new FakeDevice(large);
+    AtomicInteger most = new AtomicInteger();
+    slow.inDriver =
+        () -> {
+          most.accumulateAndGet(large.recorder.sink.waiting(), Math::max);
+          LockSupport.parkNanos(3_000_000);
+        };
+    List<Thread> crowd =
+        Stream.generate(
+                () ->
+                    new Thread(
+                        () ->
+                            IntStream.range(0, 4000)
+                                .forEach(i -> large.recorder.post(slow.launch(1, 0, 3)))))
+            .limit(16)
+            .toList();
+    crowd.forEach(Thread::start);
+    for (Thread thread : crowd) {
+      thread.join();
+    }
+
+    assertThat(most.get()).isLessThan(25_000);
+    assertThat(Rig.sums(large.summary())).containsExactly(64_000L, 3 * 64_000L, 8 * 64_000L);
   }
 }

@@ -62,6 +62,8 @@ public final class Caveats {
           "Detail was folded to stay within the memory budget: "
               + String.join(", ", profile.folded());
       caveats.add(folded + (summary ? ". A report may have more." : "."));
+      caveats.add(
+          "Where a row (others) stands beside a name, it may hold some of that name's work.");
     }
     if (!profile.withoutTimeline().isEmpty()) {
       String times =

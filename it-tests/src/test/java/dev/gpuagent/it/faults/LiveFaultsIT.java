@@ -43,4 +43,18 @@ class LiveFaultsIT {
     }
     assertThat(Report.in(folder).exact().count("add")).isEqualTo(100);
   }
+
+  @Test
+  void withoutASummaryTheTraceIsStillNamed(@TempDir Path folder) throws IOException {
+    Path jar = FaultyJar.make(folder, "reports/TextReport", "alwaysThrow");
+    try (Running program =
+        new Launch(folder, Stepwise.class)
+            .flags("-Dinject", "-javaagent:" + jar + "=file=run.pftrace")
+            .start()
+            .send("100")) {
+      assertThat(program.finish().succeeded().err())
+          .contains("there is no summary", "Trace: " + folder.resolve(Launch.TRACE));
+    }
+    assertThat(Report.in(folder).exact().count("add")).isEqualTo(100);
+  }
 }

@@ -122,7 +122,7 @@ public final class Folding {
       refold();
       while ((bytes() > maxBytes / 8 * 7 && giveUpSome())
           || (largestDetail().entries.size() > mostValues / 8 * 7
-              && largestDetail().giveUp(4, FEW))) {
+              && largestDetail().giveUp(2, FEW))) {
         refold();
       }
       if (passing) {

@@ -47,6 +47,9 @@ public final class Folding {
   long histogramBytes;
   long geometryBytes;
 
+  /** The mean time, so that what comes often weighs as much as what takes long. */
+  long operationWeight = 1;
+
   /** By each row. */
   int geometriesKept = Geometries.MOST;
 
@@ -221,6 +224,10 @@ public final class Folding {
   }
 
   private void refold() {
+    List<OperationSums> rows =
+        tables.stream().flatMap(table -> table.operations().stream()).toList();
+    long count = rows.stream().mapToLong(sums -> sums.count).sum();
+    operationWeight = 1 + rows.stream().mapToLong(sums -> sums.gpuNs).sum() / Math.max(1, count);
     lines.unweigh();
     names.unweigh();
     details.forEach(Kept::unweigh);

@@ -5,7 +5,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -66,14 +65,12 @@ class Kept<T> {
 
   /** Gives up the lightest part of the values, but keeps so many. False if it gave up none. */
   boolean giveUp(int parts, int least) {
-    Set<T> lastToGo = lastToGo();
+
     // Of equals the later go first, and a range comes after its parent.
     List<Entry<T>> heaviestFirst =
         entries.values().stream()
             .filter(entry -> !isCoarsest.test(entry.value))
-            .sorted(
-                Comparator.comparing((Entry<T> entry) -> !lastToGo.contains(entry.value))
-                    .thenComparingLong(entry -> -entry.weight))
+            .sorted(Comparator.comparingLong(entry -> -entry.weight))
             .toList();
     int count = heaviestFirst.size();
     for (int i = Math.max(least, count * (parts - 1) / parts); i < count; i++) {
@@ -82,11 +79,6 @@ class Kept<T> {
       entries.remove(value);
     }
     return count > least;
-  }
-
-  /** Those that outlast all the others, however light they are. */
-  Set<T> lastToGo() {
-    return Set.of();
   }
 
   /** Lets the values that were given up come back. */

@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.Text;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,22 +62,6 @@ final class KeptNames extends Kept<String> {
   @Override
   boolean giveUp(int parts, int least) {
     return foldNumbers(Math.max(1, least)) || super.giveUp(parts, least);
-  }
-
-  @Override
-  Set<String> lastToGo() {
-    // The ranges that have several within them, and those around these.
-    Set<String> parents = new HashSet<>();
-    Set<String> ofSeveral = new HashSet<>();
-    for (String path : paths ? entries.keySet() : Set.<String>of()) {
-      String outer = RangePaths.outer(path);
-      boolean several =
-          path.endsWith(Text.OTHERS) || RangePaths.last(path).contains(Text.ANY_NUMBER);
-      if (outer != null && (!parents.add(outer) || several) && !ofSeveral.contains(outer)) {
-        ofSeveral.addAll(RangePaths.around(outer));
-      }
-    }
-    return ofSeveral;
   }
 
   @Override

@@ -26,8 +26,11 @@ public final class OperationSums implements Section.Sums<OperationSums> {
   /** When they ran, if the table keeps that. */
   final Stretches busy = new Stretches();
 
+  private final Folding folding;
+
   OperationSums(Row row, Folding folding) {
     this.row = row;
+    this.folding = folding;
     durations = folding.newHistogram();
     delays = folding.newHistogram();
     geometries = new Geometries(folding);
@@ -46,7 +49,7 @@ public final class OperationSums implements Section.Sums<OperationSums> {
 
   @Override
   public long weight() {
-    return gpuNs + count;
+    return gpuNs + count * folding.operationWeight;
   }
 
   void addTime(long startNs, long endNs, long busyNs) {

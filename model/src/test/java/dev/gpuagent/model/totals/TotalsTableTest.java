@@ -200,6 +200,16 @@ class TotalsTableTest {
   }
 
   @Test
+  void aBriefRangeThatKeepsComingOutlastsLongOnesThatCameOnce() {
+    open(200_000);
+    for (int i = 0; i < 3000; i++) {
+      launch(path(1, 0), "k", word(i), "main", 0, 100_000);
+      launch(path(1, 0), "k", "brief", "main", 0, 1);
+    }
+    assertThat(counts(shown(), row -> List.of(row.key().range()))).containsEntry("brief", 3000L);
+  }
+
+  @Test
   void aLightParentOutlastsHeavierLeaves() {
     open(200_000);
     for (int i = 0; i < 3000; i++) {

@@ -41,6 +41,8 @@ final class Cuda implements Backend {
   private volatile boolean driverless;
   private boolean closed;
   private @Nullable CuptiBuffers started;
+
+  /** For the thread of native interception alone. */
   private @Nullable Callbacks callbacks;
 
   Cuda(GpuApi.Context context, CuptiChoice choice) {
@@ -75,7 +77,7 @@ final class Cuda implements Backend {
   }
 
   @Override
-  public synchronized void hook(int wanted, Backend.Publisher hooks) {
+  public void hook(int wanted, Backend.Publisher hooks) {
     if ((wanted & DRIVER) != 0 && callbacks == null) {
       String problem = listen(hooks);
       if (problem == null) {
@@ -101,7 +103,7 @@ final class Cuda implements Backend {
    * Has CUPTI call the hooks. It leaves cuInit to the program, which may not have chosen its
    * devices yet. Gives the reason if it cannot.
    */
-  private @Nullable String listen(Backend.Publisher hooks) {
+  private synchronized @Nullable String listen(Backend.Publisher hooks) {
     try {
       Driver.link();
       if (!choice.wanted()) {
@@ -116,16 +118,19 @@ final class Cuda implements Backend {
       prepare(false);
       return null;
     } catch (CuptiUnavailable | UnsatisfiedLinkError e) {
-      unhook(false);
+      stopListening();
       return NativeLibraries.reason(e);
     }
   }
 
   @Override
-  public synchronized void unhook(boolean exiting) {
-    if (exiting) {
-      return;
+  public void unhook(boolean exiting) {
+    if (!exiting && callbacks != null) {
+      stopListening();
     }
+  }
+
+  private synchronized void stopListening() {
     if (callbacks != null) {
       callbacks.disable();
       callbacks = null;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <locale.h>
 #include <pthread.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,21 +15,28 @@ struct tallies ledger_tallies;
 static struct account *accounts;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static bool matches(const struct account *account, int board, const char *kind, const char *name) {
-  return account->board == board && strcmp(account->name, name) == 0 && strcmp(account->kind, kind) == 0;
+static int compare(const void *one, const void *other) {
+  const struct account *a = one, *b = other;
+  int order = a->board != b->board ? a->board - b->board : strcmp(a->kind, b->kind);
+  return order != 0 ? order : strcmp(a->name, b->name);
 }
 
 struct account *ledger_account(int board, const char *kind, const char *name, double watts) {
+  static void *tree;
+  static struct account **end = &accounts;
+  struct account *account = malloc(sizeof *account);
+  *account = (struct account){.board = board, .kind = kind, .name = strdup(name), .watts = watts};
   pthread_mutex_lock(&lock);
-  struct account **link = &accounts;
-  while (*link && !matches(*link, board, kind, name)) link = &(*link)->next;
-  if (!*link) {
-    *link = malloc(sizeof **link);
-    **link = (struct account){.board = board, .kind = kind, .name = strdup(name), .watts = watts};
+  struct account *known = *(struct account **)tsearch(account, &tree, compare);
+  if (known == account) {
+    *end = account;
+    end = &account->next;
+  } else {
+    free((void *)account->name);
+    free(account);
   }
-  struct account *account = *link;
   pthread_mutex_unlock(&lock);
-  return account;
+  return known;
 }
 
 static void write_board(FILE *file, int board) {

@@ -30,8 +30,11 @@ import org.jspecify.annotations.Nullable;
  * Not thread-safe.
  */
 public final class LiveTotals {
-  /** Past this many, new work counts under the others of its device and kind. */
-  public static final int SERIES = 1000;
+  /** Past this many, new work counts under the others of its line. */
+  static final int NAMED_SERIES = 1000;
+
+  /** Past this many, under those of its device and kind. */
+  static final int SERIES = 1500;
 
   private static final int RANGES = 100;
   private static final int LABEL_LENGTH = 256;
@@ -132,8 +135,18 @@ public final class LiveTotals {
 
   /** Series never leave, so a key always gets the same one. */
   private Counters countersOf(Key key) {
+    Series wanted = seriesOf(key, label(key.name()), NAMED_SERIES);
+    wanted = wanted != null ? wanted : seriesOf(key, Text.OTHERS, SERIES);
+    return series.computeIfAbsent(
+        wanted != null
+            ? wanted
+            : new Series(key.device(), Text.OTHERS, key.kind(), Text.OTHERS, Text.OTHERS),
+        unused -> new Counters());
+  }
+
+  /** Null if it would be new, and there is no room. */
+  private @Nullable Series seriesOf(Key key, String name, int room) {
     String site = label(recording.rules.siteOf(key.path()));
-    String name = label(key.name());
     Function<String, Series> with =
         range -> new Series(key.device(), site, key.kind(), name, range);
     Series wanted =
@@ -144,11 +157,8 @@ public final class LiveTotals {
                     key.range(),
                     range -> series.containsKey(with.apply(range)),
                     series.size(),
-                    SERIES));
-    if (series.size() >= SERIES && !series.containsKey(wanted)) {
-      wanted = new Series(key.device(), Text.OTHERS, key.kind(), Text.OTHERS, Text.OTHERS);
-    }
-    return series.computeIfAbsent(wanted, unused -> new Counters());
+                    room));
+    return series.size() < room || series.containsKey(wanted) ? wanted : null;
   }
 
   /**

@@ -146,7 +146,7 @@ class LiveTotalsTest {
   @Test
   void seriesAreCappedAndStillAddUp() {
     for (int i = 0; i < 5000; i++) {
-      work(key("k" + i % 7, random.nextInt(400), "r" + i), i * MS, 10);
+      work(key("k" + i % 7, random.nextInt(4000), "r" + i), i * MS, 10);
     }
     List<Snapshot.Row> rows = live.snapshot(0, 0).rows();
 
@@ -156,6 +156,23 @@ class LiveTotalsTest {
             new Snapshot.Series(DEVICE, "(others)", OperationKind.KERNEL, "(others)", "(others)"));
     assertThat(rows.stream().mapToLong(Snapshot.Row::gpuNs).sum()).isEqualTo(50_000);
     assertThat(rows).allMatch(row -> row.joules() == null);
+  }
+
+  @Test
+  void aFloodOfKernelsLeavesRoomForLaterLines() {
+    for (int i = 0; i < 3000; i++) {
+      work(key("k" + i, 1, null), i * MS, 10);
+    }
+    work(key("late", 2, "serve"), 3000 * MS, 10);
+    Map<String, Long> counts =
+        live.snapshot(0, 0).rows().stream()
+            .collect(
+                Collectors.toMap(
+                    row -> row.series().site() + " " + row.series().range(),
+                    Snapshot.Row::count,
+                    Long::sum));
+    assertThat(counts)
+        .isEqualTo(Map.of("App.run(App.java:1) ", 3000L, "App.run(App.java:2) serve", 1L));
   }
 
   @Test

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns profiling on in a new queue, whose properties come as a bit mask or in a list. */
 final class CreateQueue extends ClFunction {
   private static final int PROPERTIES = 2;
-  private static final long QUEUE_PROPERTIES_KEY = Cl.QUEUE_PROPERTIES;
+
   private static final int MAX_LIST_LENGTH = 24;
 
   CreateQueue(Entry entry, Role role) {
@@ -57,7 +57,7 @@ final class CreateQueue extends ClFunction {
         return null;
       }
       list.add(key);
-      maskAt = key == QUEUE_PROPERTIES_KEY ? list.size() : maskAt;
+      maskAt = key == Cl.QUEUE_PROPERTIES ? list.size() : maskAt;
       list.add(arguments.read(pointer, list.size()));
     }
     long asked = maskAt < 0 ? 0 : list.get(maskAt);
@@ -70,7 +70,7 @@ final class CreateQueue extends ClFunction {
       original.add(0L);
     }
     if (maskAt < 0) {
-      list.addAll(List.of(QUEUE_PROPERTIES_KEY, given));
+      list.addAll(List.of((long) Cl.QUEUE_PROPERTIES, given));
     } else {
       list.set(maskAt, given);
     }

@@ -19,7 +19,8 @@ public final class ManyKeys {
   /** Numbered ranges come after so many others, which have used the room for names up. */
   private static final int EARLIER_NAMES = 3000;
 
-  private final CUfunction function;
+  private CUfunction function;
+  private CudaDevice device;
   private OpenCl cl;
   private Object queue;
   private Object kernel;
@@ -44,6 +45,7 @@ public final class ManyKeys {
         switch (arguments[0]) {
           case "numbered ranges" -> program.launchIn("step " + i);
           case "named ranges" -> program.launchIn(word(i));
+          case "kernels" -> program.launchNew(i);
           case "stacks" -> program.descend((1 << 18) + i, 1);
           default -> program.descend(1, 1 + i);
         }
@@ -76,6 +78,13 @@ public final class ManyKeys {
 
   private static String word(int number) {
     return (number < 10 ? "" : word(number / 10)) + (char) ('k' + number % 10);
+  }
+
+  /** For CUDA. The stand-in searches a module's kernels one by one. */
+  private void launchNew(int number) {
+    device = number % 1000 == 0 ? new CudaDevice(0) : device;
+    function = device.kernel("gemm_" + word(number));
+    descend(1, 1);
   }
 
   private void launchIn(String name) {

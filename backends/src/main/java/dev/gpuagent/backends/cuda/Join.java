@@ -135,9 +135,15 @@ final class Join implements WaitingCalls.Sweeper {
     this.nowNs = nowNs;
     unsettledNs = Long.MAX_VALUE;
     int left = unjoined.size();
+    int all = left;
     do {
+      boolean firstChunk = left == all;
       left -= unjoined.nextChunk(left);
       lastChunk = left <= 0;
+      if (lastChunk && !firstChunk) {
+        // Before the calls without work take the place of those that the earlier chunks met.
+        joinStragglers();
+      }
       calls.sweep(0, sink.waiting(), this);
       open.forEach((key, running) -> addSequels(running.copy(), unjoined.removeAllOf(key)));
       joinStragglers();
@@ -175,11 +181,25 @@ final class Join implements WaitingCalls.Sweeper {
   @Override
   public void finish(Records records, int count, boolean[] over) {
     for (int i = 0; i < count; i++) {
-      if (over[i] && !report(records.get(i, call), unjoined.removeAllOf(keyOf(records, i)))) {
-        reported.drop(reported.room() > 0 ? 0 : 1);
-        reported.add(records, i, i + 1, 0);
+      if (over[i]) {
+        List<Integer> own = unjoined.removeAllOf(keyOf(records, i));
+        if (!report(records.get(i, call), own)) {
+          remember(records, i, own.isEmpty());
+        }
       }
     }
+  }
+
+  /** One that has waited for work in vain, as in a capture, takes the place of no later call. */
+  private void remember(Records records, int index, boolean inVain) {
+    if (reported.room() == 0) {
+      reported.peek(batch, 1);
+      if (inVain && batch.endNs(0) > records.endNs(index)) {
+        return;
+      }
+      reported.drop(1);
+    }
+    reported.add(records, index, index + 1, 0);
   }
 
   private void joinStragglers() {

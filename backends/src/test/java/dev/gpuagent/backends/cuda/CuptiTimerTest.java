@@ -130,6 +130,38 @@ class CuptiTimerTest {
   }
 
   @Test
+  void aLargeGraphKeepsAllItsKernelsAmongManyCallsWithoutWork() {
+    FakeCupti large = new FakeCupti(Budget.DEFAULT_BYTES);
+    Activities heldBack = large.request();
+    large.timer.post(large.call(7, CallKind.LIBRARY, 0), 1);
+    IntStream.range(2, 6000)
+        .forEach(id -> large.timer.post(large.call(8, CallKind.ALLOCATE, 0), id));
+    large.recorder.hurryUntil(() -> false, System.nanoTime() + 20_000_000);
+    for (int i = 0; i < 10; i++) {
+      Activities buffer = large.request();
+      buffer.runs.addAll(Collections.nCopies(500, kernel(1)));
+      large.giveBack(buffer);
+    }
+    large.giveBack(heldBack);
+    assertThat(timedByLine(large.close())).isEqualTo(Map.of(7, 5000L));
+  }
+
+  @Test
+  void aGraphIsRememberedLongerThanTheLaunchesThatWereCapturedIntoIt() {
+    FakeCupti large = new FakeCupti(Budget.DEFAULT_BYTES);
+    IntStream.range(2, 6000).forEach(id -> large.timer.post(large.call(8, CallKind.LAUNCH, 0), id));
+    large.timer.post(large.call(7, CallKind.LIBRARY, 0), 1);
+    Activities first = large.request();
+    first.runs.add(kernel(1));
+    large.giveBack(first);
+    large.recorder.hurryUntil(() -> large.recorder.sink.waiting() == 0, Long.MAX_VALUE);
+    Activities late = large.request();
+    late.runs.add(kernel(1));
+    large.giveBack(late);
+    assertThat(timedByLine(large.close())).isEqualTo(Map.of(7, 2L));
+  }
+
+  @Test
   void droppedRecordsAreCountedOnTheLinesThatLackThem() {
     recorder.post(cupti.call(7, CallKind.LAUNCH, 1));
     recorder.post(cupti.call(8, CallKind.WAIT, 2));

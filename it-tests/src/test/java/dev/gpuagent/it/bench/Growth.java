@@ -35,7 +35,11 @@ record Growth(Bench bench) {
 
   void manyKeys() {
     for (String api : List.of("opencl", "cuda")) {
-      for (String keys : List.of("numbered ranges", "named ranges", "stacks", "sizes")) {
+      for (String keys : List.of("numbered ranges", "named ranges", "stacks", "sizes", "kernels")) {
+        if (keys.equals("kernels") && api.equals("opencl")) {
+          // PoCL would compile each.
+          continue;
+        }
         Samples heap = new Samples();
         for (int i = 0; i < bench.repetitions(); i++) {
           heap.add(

@@ -76,7 +76,7 @@ final class LaunchCost {
     bench.row("trace bytes a launch", timings.get(DEEP + " trace"));
     bench.row("the same, " + TOTALS_ONLY, timings.get(TOTALS_ONLY + " trace"));
     for (String name : List.of(DEEP, "stacks 100 deep", NO_STACKS, "8 threads", "cuda")) {
-      bench.row("launches omitted from the timeline, " + name, timings.get(name + " omitted"));
+      bench.row("launches not on the timeline, " + name, timings.get(name + " omitted"));
     }
   }
 

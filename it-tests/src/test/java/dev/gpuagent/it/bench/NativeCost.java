@@ -33,7 +33,7 @@ final class NativeCost {
           timings.get("auto" + figure).over(timings.get("off" + figure)));
     }
     bench.row(
-        "launches omitted from the timeline, native interception", timings.get("native omitted"));
+        "launches not on the timeline, native interception", timings.get("native omitted"));
   }
 
   private static Launch launches(Bench bench, String lane) {

@@ -15,9 +15,9 @@ import java.util.stream.Stream;
 
 /**
  * Keeps tables of totals within a number of bytes. When they outgrow it, it gives up detail in all
- * their keys at once, the lightest first: threads, ranges, stages, stacks, geometries, names of
- * kernels, and only then lines. Keys that have become alike are added up, so no count, byte or
- * nanosecond is lost.
+ * their keys at once, the lightest first: threads, ranges, stages, stacks, geometries, the
+ * outermost ranges, names of kernels, and only then lines. Keys that have become alike are added
+ * up, so no count, byte or nanosecond is lost.
  */
 public final class Folding {
   /** So many values of each detail stay until all details are down to that. */
@@ -205,7 +205,7 @@ public final class Folding {
       geometriesKept = fewer;
       return true;
     }
-    return names.giveUp(4, least);
+    return (least == 0 && ranges.giveUpOutermost(4)) || names.giveUp(4, least);
   }
 
   /** Whether it is worth giving up what is finer than lines. Else that would go in vain. */

@@ -65,16 +65,22 @@ class Kept<T> {
 
   /** Gives up the lightest part of the values, but keeps so many. False if it gave up none. */
   boolean giveUp(int parts, int least) {
+    return giveUpAmong(heaviestFirst(), parts, least);
+  }
 
-    // Of equals the later go first, and a range comes after its parent.
-    List<Entry<T>> heaviestFirst =
-        entries.values().stream()
-            .filter(entry -> !isCoarsest.test(entry.value))
-            .sorted(Comparator.comparingLong(entry -> -entry.weight))
-            .toList();
+  /** The values that can be given up. Equals keep their order, so a range follows its parent. */
+  final List<T> heaviestFirst() {
+    return entries.values().stream()
+        .filter(entry -> !isCoarsest.test(entry.value))
+        .sorted(Comparator.comparingLong(entry -> -entry.weight))
+        .map(entry -> entry.value)
+        .toList();
+  }
+
+  final boolean giveUpAmong(List<T> heaviestFirst, int parts, int least) {
     int count = heaviestFirst.size();
     for (int i = Math.max(least, count * (parts - 1) / parts); i < count; i++) {
-      T value = heaviestFirst.get(i).value;
+      T value = heaviestFirst.get(i);
       givenUp.set(bitOf(value));
       entries.remove(value);
     }

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.Text;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * family, which folds as a whole. A name that is given up counts under the others of its parent.
  */
 final class KeptNames extends Kept<String> {
+  private static final int SPARED = 16;
+
   /** Whether a family has come whose members may still be in the keys. */
   boolean hasNewFamily;
 
@@ -59,9 +63,15 @@ final class KeptNames extends Kept<String> {
     return hasNewFamily;
   }
 
+  /** Spares the heaviest outermost ranges, which have no parent to keep their total. */
   @Override
   boolean giveUp(int parts, int least) {
-    return foldNumbers(Math.max(1, least)) || super.giveUp(parts, least);
+    return giveUp(parts, least, paths ? SPARED : 0);
+  }
+
+  /** For when only those are left. */
+  boolean giveUpOutermost(int parts) {
+    return giveUp(parts, 0, 0);
   }
 
   @Override
@@ -80,6 +90,16 @@ final class KeptNames extends Kept<String> {
   String copyOf(String name) {
     hasNewFamily |= name.contains(Text.ANY_NUMBER);
     return name;
+  }
+
+  private boolean giveUp(int parts, int least, int spared) {
+    if (foldNumbers(Math.max(1, least))) {
+      return true;
+    }
+    List<String> names = new ArrayList<>(heaviestFirst());
+    names.removeAll(
+        names.stream().filter(name -> RangePaths.outer(name) == null).limit(spared).toList());
+    return giveUpAmong(names, parts, least);
   }
 
   private String keep(@Nullable String outer, String name, long weight) {

@@ -226,6 +226,20 @@ class TotalsTableTest {
   }
 
   @Test
+  void outermostRangesOutlastStacksAndHeavierRangesWithinOthers() {
+    open(24_000);
+    for (int i = 0; i < 6000; i++) {
+      launch(path(i % 6, i), "k", "train/" + word(i), "main", 0, 1000);
+      if (i % 500 == 0) {
+        launch(path(1, i), "k", "eval/" + word(i), "main", 0, 1);
+      }
+    }
+    assertThat(counts(shown(), row -> RangePaths.around(row.key().range())))
+        .containsEntry("train", 6000L)
+        .containsEntry("eval", 12L);
+  }
+
+  @Test
   void aNameThatComesFoldedTakesInItsFamily() {
     open(1 << 20);
     launch(path(1, 0), "k", "train/step 1", "main", 0, 10);

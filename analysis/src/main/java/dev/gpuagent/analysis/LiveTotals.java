@@ -17,10 +17,12 @@ import dev.gpuagent.model.Text;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +33,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LiveTotals {
   /** Past this many, new work counts under the others of its line. */
-  static final int NAMED_SERIES = 1000;
+  private static final int NAMED_SERIES = 1000;
 
-  /** Past this many, under those of its device and kind. */
+  /** Past this many, it loses its outermost range too. */
+  private static final int RANGED_SERIES = 1250;
+
+  /** Past this many, it counts under the others of its device and kind. */
   static final int SERIES = 1500;
 
   private static final int RANGES = 100;
@@ -43,6 +48,7 @@ public final class LiveTotals {
   private final RecordingTotals recording;
   private final Map<Series, Counters> series = new LinkedHashMap<>();
   private final Map<String, Snapshot.Instances> instances = new LinkedHashMap<>();
+  private final Set<String> outermostRanges = new HashSet<>();
 
   private static final class Counters {
     long count;
@@ -135,30 +141,50 @@ public final class LiveTotals {
 
   /** Series never leave, so a key always gets the same one. */
   private Counters countersOf(Key key) {
-    Series wanted = seriesOf(key, label(key.name()), NAMED_SERIES);
-    wanted = wanted != null ? wanted : seriesOf(key, Text.OTHERS, SERIES);
-    return series.computeIfAbsent(
-        wanted != null
-            ? wanted
-            : new Series(key.device(), Text.OTHERS, key.kind(), Text.OTHERS, Text.OTHERS),
-        unused -> new Counters());
+    return series.computeIfAbsent(seriesOf(key), unused -> new Counters());
   }
 
-  /** Null if it would be new, and there is no room. */
-  private @Nullable Series seriesOf(Key key, String name, int room) {
+  private Series seriesOf(Key key) {
     String site = label(recording.rules.siteOf(key.path()));
-    Function<String, Series> with =
-        range -> new Series(key.device(), site, key.kind(), name, range);
-    Series wanted =
-        with.apply(
-            key.range() == null
-                ? ""
-                : labelOf(
-                    key.range(),
-                    range -> series.containsKey(with.apply(range)),
-                    series.size(),
-                    room));
-    return series.size() < room || series.containsKey(wanted) ? wanted : null;
+    String name = label(key.name());
+    BiFunction<String, String, Series> of =
+        (kernel, range) -> new Series(key.device(), site, key.kind(), kernel, range);
+    String path = key.range();
+    String outermost = path == null ? "" : outermostOf(path);
+    String finest =
+        path == null
+            ? ""
+            : labelOf(
+                path,
+                range -> series.containsKey(of.apply(name, range)),
+                series.size(),
+                NAMED_SERIES);
+    Series named = of.apply(name, finest.equals(Text.OTHERS) ? outermost : finest);
+    if (fits(named, NAMED_SERIES)) {
+      return named;
+    }
+    Series ranged = of.apply(Text.OTHERS, outermost);
+    if (fits(ranged, RANGED_SERIES)) {
+      return ranged;
+    }
+    Series line = of.apply(Text.OTHERS, path == null ? "" : Text.OTHERS);
+    return fits(line, SERIES)
+        ? line
+        : new Series(key.device(), Text.OTHERS, key.kind(), Text.OTHERS, Text.OTHERS);
+  }
+
+  private boolean fits(Series wanted, int room) {
+    return series.size() < room || series.containsKey(wanted);
+  }
+
+  /** The coarsest label that keeps the work within its outermost range. */
+  private String outermostOf(String path) {
+    String range = RangePaths.around(path).get(0);
+    String label = labelOf(range, outermostRanges::contains, outermostRanges.size(), RANGES);
+    outermostRanges.add(label);
+    return range.equals(path) || label.equals(Text.OTHERS)
+        ? label
+        : label(RangePaths.join(label, Text.OTHERS));
   }
 
   /**

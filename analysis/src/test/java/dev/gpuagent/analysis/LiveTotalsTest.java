@@ -30,6 +30,8 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Feeds a recording second by second, as the summary's thread does. */
 class LiveTotalsTest {
@@ -173,6 +175,23 @@ class LiveTotalsTest {
                     Long::sum));
     assertThat(counts)
         .isEqualTo(Map.of("App.run(App.java:1) ", 3000L, "App.run(App.java:2) serve", 1L));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {15, 30, 1200})
+  void anOutermostRangeKeepsItsWorkAndLosesItsDetailBeforeAKernelItsName(int kernels) {
+    for (int i = 0; i < 3600; i++) {
+      work(key("k" + i % kernels, 1, "serve/" + (char) ('\u0100' + i / kernels)), i * MS, 10);
+    }
+    work(key("late", 2, "serve"), 3600 * MS, 10);
+    List<Snapshot.Row> rows = live.snapshot(0, 0).rows();
+
+    assertThat(rows.stream().mapToLong(Snapshot.Row::count).sum()).isEqualTo(3601);
+    assertThat(rows).allMatch(row -> row.series().range().matches("serve(/.*)?"));
+    assertThat(rows)
+        .filteredOn(row -> row.series().name().equals("(others)"))
+        .extracting(row -> row.series().range())
+        .isEqualTo(kernels > 1000 ? List.of("serve/(others)", "serve") : List.of());
   }
 
   @Test

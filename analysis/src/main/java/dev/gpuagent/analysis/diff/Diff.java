@@ -127,10 +127,11 @@ public record Diff(
 
   /**
    * One that is minor, or under its threshold, only because the run grew around it has not gone.
+   * Nor has one that the other run could not show, for lack of a timeline.
    */
   private static boolean standsAlone(
       @Nullable Finding finding, @Nullable Finding partner, Profile other) {
-    if (finding == null || finding.minor()) {
+    if (finding == null || finding.minor() || (other.diagnosed() == 0 && other.operations() > 0)) {
       return false;
     }
     return partner == null

@@ -10,10 +10,15 @@ import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.Script;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Device;
+import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorInfo;
+import dev.gpuagent.model.SiteRules;
+import dev.gpuagent.model.totals.Folding;
+import dev.gpuagent.model.totals.TimeDetail;
+import dev.gpuagent.model.totals.TotalsTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -35,6 +40,26 @@ class DiffTest {
     assertThat(Diff.of(longRun, compileAndWork(1500, 100), null, null).findings())
         .extracting(Diff.FindingChange::came)
         .containsExactly(true);
+  }
+
+  @Test
+  void aRunWithoutATimelineMakesNoFindingComeOrGo() {
+    Profile whole = compileAndWork(1500, 100);
+    Script script = new Script().launch(10, "k", 100 * MS);
+    TotalsTable table =
+        new TotalsTable(
+            new Folding(1 << 20, Distribution.BITS, () -> {}),
+            SiteRules.DEFAULT,
+            false,
+            new TimeDetail(1 << 20),
+            (key, startNs, endNs) -> {});
+    script.events.forEach(table::accept);
+    Script totalsOnly = new Script();
+    table.drain(totalsOnly::add);
+
+    assertThat(Diff.of(whole, script.profile(), null, null).findings()).hasSize(1);
+    assertThat(Diff.of(whole, totalsOnly.profile(), null, null).findings()).isEmpty();
+    assertThat(Diff.of(totalsOnly.profile(), whole, null, null).findings()).isEmpty();
   }
 
   private static Profile compileAndWork(long compileMs, long workMs) {

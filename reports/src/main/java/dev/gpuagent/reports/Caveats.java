@@ -18,7 +18,8 @@ public final class Caveats {
   private Caveats() {}
 
   public static String notOnTimeline(long operations) {
-    return operations + " not on the timeline: these operations are in all figures.";
+    return Text.counted(operations, "operation is", "operations are")
+        + " in all figures, but not on the timeline.";
   }
 
   static String notMeasured(long operations) {
@@ -84,9 +85,13 @@ public final class Caveats {
               ? "No findings were drawn here. A report has them, unless timeline=off."
               : "There are no findings or causes of idle time without the timeline.");
     } else if (profile.diagnosed() < profile.operations()) {
+      boolean sampled = summary && profile.diagnosed() < profile.operations() - profile.omitted();
       caveats.add(
-          "Findings and causes of idle time rest on %s of the %s operations."
-              .formatted(profile.diagnosed(), profile.operations()));
+          "Findings and causes of idle time rest on %s of the %s operations.%s"
+              .formatted(
+                  profile.diagnosed(),
+                  profile.operations(),
+                  sampled ? " A report uses more." : ""));
     }
     for (String prefix : profile.unmatchedApp()) {
       caveats.add("No call site is under the app prefix " + prefix + ".");

@@ -32,8 +32,7 @@ final class NativeCost {
           time + " of a JOCL launch, `native=auto` against `off`",
           timings.get("auto" + figure).over(timings.get("off" + figure)));
     }
-    bench.row(
-        "launches not on the timeline, native interception", timings.get("native omitted"));
+    bench.row("launches not on the timeline, native interception", timings.get("native omitted"));
   }
 
   private static Launch launches(Bench bench, String lane) {

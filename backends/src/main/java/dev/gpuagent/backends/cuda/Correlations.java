@@ -8,14 +8,22 @@ import dev.gpuagent.recorder.Budget;
  * are odd.
  */
 final class Correlations {
-  private final IntTable links;
+  /** Calls that were counted as untimed, until their operation has come. */
+  final KeySet counted;
 
-  /** A bit for each call that was counted as untimed, until its operation has come. */
-  private final IntTable counted;
+  /** Those whose work was given up as unattributed, in case they come after all. */
+  final KeySet disowned;
+
+  /** Those that were reported and are no longer kept, in case more work comes. */
+  final KeySet forgotten;
+
+  private final IntTable links;
 
   Correlations(Budget budget, int bytes) {
     links = new IntTable(budget, bytes / 2);
-    counted = new IntTable(budget, bytes / 2);
+    counted = new KeySet(budget, bytes / 8 * 3);
+    disowned = new KeySet(budget, bytes / 16);
+    forgotten = new KeySet(budget, bytes / 16);
   }
 
   /** A record has its id in place of an event, or else a correlation id in place of a marker. */
@@ -35,14 +43,5 @@ final class Correlations {
   int keyOf(int correlation) {
     int linked = links.get(correlation);
     return linked != 0 ? linked : keyOf(0, correlation);
-  }
-
-  /** Tells whether the call was counted before. For any thread. */
-  synchronized boolean setCounted(int key, boolean yes) {
-    int word = key >>> 5;
-    int bit = 1 << (key & 31);
-    int bits = counted.get(word);
-    counted.put(word, yes ? bits | bit : bits & ~bit);
-    return (bits & bit) != 0;
   }
 }

@@ -220,6 +220,13 @@ final class Cuda implements Backend {
     return current == null ? null : current.primaryContextMayEnd(ordinal);
   }
 
+  void setCapturing(long thread, boolean capturing) {
+    Timer current = timer;
+    if (current != null) {
+      current.setCapturing(thread, capturing);
+    }
+  }
+
   /** Precedes the end of a context. */
   public void contextEnding(long handle) {
     Timer current = timer;

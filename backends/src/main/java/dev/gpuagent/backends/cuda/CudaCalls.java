@@ -46,6 +46,9 @@ public final class CudaCalls {
       case "LaunchGridAsync" -> new Launch(Launch.Way.LEGACY_ON_STREAM);
       case "GraphLaunch" ->
           runtime ? new CudaFunction(CallKind.LIBRARY, status) : new Launch(Launch.Way.GRAPH);
+      case "StreamBeginCapture", "StreamBeginCapture_v2", "StreamBeginCaptureToGraph" ->
+          new Capture(true, status);
+      case "StreamEndCapture" -> new Capture(false, status);
       case "LaunchCooperativeKernelMultiDevice" -> new CudaFunction(CallKind.LIBRARY, status);
       case "CtxSynchronize",
           "DeviceSynchronize",

@@ -12,6 +12,7 @@ import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceQueue;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.Operation;
+import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Timing;
 import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
@@ -24,7 +25,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +47,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
   private final Listener listener;
   private final List<Device> devices;
   private final Map<Integer, Device> byCuptiId = new HashMap<>();
+  private final Set<Long> capturingThreads = ConcurrentHashMap.newKeySet();
   private final CuptiClock clock;
   private final Join join;
   private final Watermark watermark;
@@ -128,9 +132,25 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
 
   @Override
   public void end(FlatRecord call) {
+    if (!capturingThreads.isEmpty()
+        && call.callKind != CallKind.LIBRARY
+        && capturingThreads.contains(call.thread)) {
+      // It most likely ran nothing, so no lost record is its own. Any work that it has is joined.
+      call.kind = OperationKind.OTHER;
+    }
     recorder.post(call);
     if (cupti.isCrowded()) {
       recorder.lendHand();
+    }
+  }
+
+  @Override
+  public void setCapturing(long thread, boolean capturing) {
+    if (capturing) {
+      capturingThreads.add(thread);
+    } else if (!capturingThreads.remove(thread)) {
+      // A relaxed capture may be ended by any thread.
+      capturingThreads.clear();
     }
   }
 
@@ -246,8 +266,12 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
         if (!join.hasRoom()) {
           release();
         }
-        Activities next = join.hasRoom() ? cupti.next() : null;
+        if (!join.hasRoom()) {
+          return read;
+        }
+        Activities next = cupti.next();
         if (next == null) {
+          watermark.drained();
           return read;
         }
         inHand = next;
@@ -267,8 +291,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     heardNs = System.nanoTime();
     buffer.devices.forEach(this::identify);
     for (Link link; (link = buffer.links.peek()) != null; buffer.links.remove()) {
-      join.correlations.link(
-          link.correlation(), link.externalId() >= firstId ? link.externalId() : 0);
+      join.link(link.correlation(), link.externalId() >= firstId ? link.externalId() : 0);
     }
     for (Run run; (run = buffer.runs.poll()) != null; ) {
       if (describe(run)) {
@@ -363,7 +386,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     long discarded = cupti.takeDiscarded();
     join.lost.add("CUPTI's records came faster than they could be read", discarded, nowNs);
     if (discarded > 0) {
-      watermark.skipTo(cupti.requested());
+      watermark.discarded(cupti.requested());
     }
   }
 }

@@ -22,6 +22,8 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 final class Join implements WaitingCalls.Sweeper {
   static final String YIELDED = "another CUPTI client got the records";
+  static final String PARTED =
+      "some work is (unattributed), as memory= could not hold it and its call until they met";
 
   /** Room for the records of two buffers, with what goes with them. */
   private static final int LEAST_BYTES = 512 << 10;
@@ -97,9 +99,18 @@ final class Join implements WaitingCalls.Sweeper {
     for (int i = opens ? to : calls.hold(records, from, to); i < to; i++) {
       sink.add(records.get(i, accepted));
       if (lose(sink, accepted, DeviceTimer.CROWDED_OUT)) {
-        correlations.setCounted(keyOf(records, i), true);
+        correlations.counted.add(keyOf(records, i));
         lost.countedUntimed();
       }
+    }
+  }
+
+  /** Ties CUPTI's id to the one that a call pushed. An id of 0 undoes it. */
+  void link(int correlation, long id) {
+    correlations.link(correlation, id);
+    if (id != 0 && correlations.disowned.remove(Correlations.keyOf(0, correlation))) {
+      correlations.disowned.add(Correlations.keyOf(id, 0));
+      noteParted(true);
     }
   }
 
@@ -195,8 +206,10 @@ final class Join implements WaitingCalls.Sweeper {
     if (reported.room() == 0) {
       reported.peek(batch, 1);
       if (inVain && batch.endNs(0) > records.endNs(index)) {
+        correlations.forgotten.add(keyOf(records, index));
         return;
       }
+      correlations.forgotten.add(keyOf(batch, 0));
       reported.drop(1);
     }
     reported.add(records, index, index + 1, 0);
@@ -266,9 +279,13 @@ final class Join implements WaitingCalls.Sweeper {
       }
     }
     done.blocking &= first < 0 || touchesHost;
-    if (done.kind != OperationKind.OTHER
-        && watermarkNs < done.endNs
-        && (first < 0 || !promisesWork(done))) {
+    boolean parted = correlations.disowned.remove(Correlations.keyOf(done.event, done.marker));
+    // A binding's call was noted when its link came.
+    noteParted(parted && done.event == 0);
+    boolean mayLack =
+        (watermarkNs < done.endNs && (first < 0 || !promisesWork(done)))
+            || (kind == CallKind.LIBRARY && lost.anySince(done.startNs));
+    if (parted || (mayLack && done.kind != OperationKind.OTHER)) {
       sink.instances.spoil(done.instance);
     }
     // An operation's bytes and sizes would replace those of such a call, and its note.
@@ -280,7 +297,7 @@ final class Join implements WaitingCalls.Sweeper {
     }
     if (first < 0 && yielded) {
       lose(sink, done, YIELDED);
-    } else if (first < 0 && promisesWork(done)) {
+    } else if (first < 0 && promisesWork(done) && !parted) {
       lost.blame(done);
     }
     addSequels(done, own);
@@ -316,7 +333,7 @@ final class Join implements WaitingCalls.Sweeper {
     int key = unjoined.keyOf(found);
     int other = unjoined.otherKeyOf(found);
     boolean isWork = !isWait(found);
-    if (isWork && (correlations.setCounted(key, false) || correlations.setCounted(other, false))) {
+    if (isWork && (correlations.counted.remove(key) || correlations.counted.remove(other))) {
       unjoined.take(index);
       lost.cameAfterAll();
       unjoined.unlink(found);
@@ -335,6 +352,10 @@ final class Join implements WaitingCalls.Sweeper {
       unsettledNs = isWork ? Math.min(unsettledNs, found.startNs) : unsettledNs;
       return false;
     }
+    if (isWork) {
+      correlations.disowned.add(key);
+      noteParted(correlations.forgotten.remove(key));
+    }
     found.task = 0;
     found.endNs = found.startNs;
     unjoined.take(index);
@@ -342,7 +363,13 @@ final class Join implements WaitingCalls.Sweeper {
     return true;
   }
 
-  /** Whether the call is sure to cause device work, unless a stream is being captured. */
+  private void noteParted(boolean parted) {
+    if (parted) {
+      sink.losses.add(Loss.Kind.FAULT, PARTED, 1);
+    }
+  }
+
+  /** Whether the call is sure to cause device work, unless it is in a capture that began unseen. */
   private static boolean promisesWork(FlatRecord call) {
     return call.error == 0 && call.kind != OperationKind.OTHER && call.callKind != CallKind.LIBRARY;
   }

@@ -21,6 +21,8 @@ final class LostRecords {
   /** Calls that were counted as untimed, and whose operations have not come. */
   private final AtomicLong countedAlready = new AtomicLong();
 
+  private long latestNs = Long.MIN_VALUE;
+
   private static final class Batch {
     final FlatRecord noPlace = new FlatRecord();
     final String reason;
@@ -43,7 +45,13 @@ final class LostRecords {
     if (count > 0) {
       losses.expect(count);
       batches.add(new Batch(reason, count, nowNs));
+      latestNs = nowNs;
     }
+  }
+
+  /** If so, a call that began then and has any number of operations may lack some. */
+  boolean anySince(long timeNs) {
+    return latestNs >= timeNs;
   }
 
   /** Notes a call that found no room. For any thread. */

@@ -14,6 +14,9 @@ interface Timer {
   /** Whether it must be told each call's work. */
   boolean needsSubmissions();
 
+  /** Tells it that a thread has begun to capture a stream into a graph, or ends that. */
+  default void setCapturing(long thread, boolean capturing) {}
+
   /** Precedes the end of a context. */
   void contextEnding(long context);
 

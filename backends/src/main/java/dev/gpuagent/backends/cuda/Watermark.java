@@ -18,6 +18,7 @@ final class Watermark {
   private final Deque<Mark> marks = new ArrayDeque<>();
   private final NavigableSet<Long> early = new TreeSet<>();
   private long awaited;
+  private long discardedBefore;
   private long timeNs;
 
   private record Mark(long timeNs, long requested) {}
@@ -39,18 +40,17 @@ final class Watermark {
     if (sequence >= awaited) {
       early.add(sequence);
     }
-    if (early.size() > MAX_OVERTAKEN) {
-      awaited = early.first();
-    }
-    while (early.remove(awaited)) {
-      awaited++;
-    }
+    skipTo(early.size() > MAX_OVERTAKEN ? early.first() : Math.min(sequence, discardedBefore));
   }
 
-  /** Stops waiting for any buffer requested so far. */
-  void skipTo(long requested) {
-    awaited = requested;
-    early.clear();
+  /** Some of the buffers requested so far will never come. Others may still lie unread. */
+  void discarded(long requested) {
+    discardedBefore = requested;
+  }
+
+  /** No buffer lies unread. */
+  void drained() {
+    skipTo(discardedBefore);
   }
 
   long timeNs() {
@@ -58,5 +58,15 @@ final class Watermark {
       timeNs = marks.remove().timeNs;
     }
     return timeNs;
+  }
+
+  private void skipTo(long sequence) {
+    if (sequence > awaited) {
+      awaited = sequence;
+      early.headSet(sequence).clear();
+    }
+    while (early.remove(awaited)) {
+      awaited++;
+    }
   }
 }

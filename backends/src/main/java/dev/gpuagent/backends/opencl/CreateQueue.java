@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** Turns profiling on in a new queue, whose properties come as a bit mask or in a list. */
 final class CreateQueue extends ClFunction {
   private static final int PROPERTIES = 2;
-
   private static final int MAX_LIST_LENGTH = 24;
 
   CreateQueue(Entry entry, Role role) {

@@ -16,6 +16,7 @@ import dev.gpuagent.model.Work;
 import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
+import dev.gpuagent.recorder.OpenInstance;
 import dev.gpuagent.recorder.Recorder;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -31,6 +32,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class CuptiTimerTest {
   private static final int UNATTRIBUTED = -1;
+  private static final String SPOILT =
+      "UNRECORDED -1 instances of ranges that lack the time of some work, or never ended";
 
   private final FakeCupti cupti = new FakeCupti(Budget.MIN_BYTES);
   private final Recorder recorder = cupti.recorder;
@@ -159,6 +162,71 @@ class CuptiTimerTest {
     late.runs.add(kernel(1));
     large.giveBack(late);
     assertThat(timedByLine(large.close())).isEqualTo(Map.of(7, 2L));
+  }
+
+  @Test
+  void aGraphThatOutgrowsTheBudgetBeforeItsLinkIsAFaultAndItsInstanceHasNoTime() {
+    FlatRecord call = cupti.call(7, CallKind.LIBRARY, 1);
+    OpenInstance instance = recorder.sink.instances.open("step", "1", call.startNs, null);
+    call.instance = instance.number;
+    recorder.post(call);
+    instance.release();
+    for (int i = 0; i < 20; i++) {
+      Activities buffer = cupti.request();
+      buffer.runs.addAll(Collections.nCopies(500, kernel(1)));
+      buffer.links.addAll(i < 19 ? List.of() : List.of(new Link(1, 1)));
+      cupti.giveBack(buffer);
+    }
+
+    List<Event> events = cupti.close();
+    Map<Integer, Long> counts = timedByLine(events);
+    assertThat(counts.get(7) + counts.get(UNATTRIBUTED)).isEqualTo(10_000);
+    assertThat(lost(events)).isEqualTo(Map.of("FAULT -1 " + Join.PARTED, 1L, SPOILT, 1L));
+  }
+
+  @Test
+  void workThatComesAfterItsCallIsForgottenIsAFault() {
+    for (int id = 1; id <= 1000; id++) {
+      recorder.post(cupti.call(7, CallKind.LIBRARY, id));
+    }
+    recorder.lendHand();
+    recorder.hurryUntil(() -> recorder.sink.waiting() == 0, Long.MAX_VALUE);
+    Activities late = cupti.request();
+    late.links.addAll(List.of(new Link(1, 1), new Link(1000, 1000)));
+    late.runs.addAll(List.of(kernel(1), kernel(1000), kernel(5000)));
+    cupti.giveBack(late);
+
+    List<Event> events = cupti.close();
+    assertThat(timedByLine(events)).isEqualTo(Map.of(7, 1L, UNATTRIBUTED, 2L));
+    assertThat(lost(events)).isEqualTo(Map.of("FAULT -1 " + Join.PARTED, 1L));
+  }
+
+  @Test
+  void aDroppedRecordIsNoCapturedLaunchsAndCostsAGraphsInstanceItsTime() {
+    cupti.timer.setCapturing(0, true);
+    cupti.timer.end(cupti.call(6, CallKind.LAUNCH, 1));
+    cupti.timer.setCapturing(0, false);
+    cupti.timer.end(cupti.call(8, CallKind.LAUNCH, 2));
+    FlatRecord graph = cupti.call(7, CallKind.LIBRARY, 3);
+    OpenInstance instance = recorder.sink.instances.open("step", "1", graph.startNs, null);
+    graph.instance = instance.number;
+    cupti.timer.end(graph);
+    instance.release();
+    Activities buffer = cupti.request();
+    buffer.links.add(new Link(3, 3));
+    buffer.runs.add(kernel(3));
+    cupti.giveBack(buffer);
+    cupti.dropped = 2;
+
+    assertThat(lost(cupti.close()))
+        .isEqualTo(
+            Map.of(
+                "DROPPED 8 CUPTI dropped the records",
+                1L,
+                "DROPPED -1 CUPTI dropped the records",
+                1L,
+                SPOILT,
+                1L));
   }
 
   @Test

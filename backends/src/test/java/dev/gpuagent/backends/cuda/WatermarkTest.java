@@ -29,9 +29,17 @@ class WatermarkTest {
   }
 
   @Test
-  void skipsBuffersThatWereDiscarded() {
-    watermark.mark(200, 2);
-    watermark.skipTo(2);
+  void skipsBuffersThatWereDiscardedButNotThoseThatLieUnread() {
+    watermark.mark(200, 1);
+    watermark.mark(300, 3);
+    watermark.mark(400, 5);
+    watermark.discarded(5);
+    assertThat(watermark.timeNs()).isEqualTo(100);
+    watermark.received(0);
     assertThat(watermark.timeNs()).isEqualTo(200);
+    watermark.received(2);
+    assertThat(watermark.timeNs()).isEqualTo(300);
+    watermark.drained();
+    assertThat(watermark.timeNs()).isEqualTo(400);
   }
 }

@@ -86,13 +86,14 @@ class CuptiIT {
   @Test
   void countsWhatCuptiLoses() {
     new Launch(folder, CudaTour.class)
-        .onStandIn("cupti drop 11", "cupti zero-times 7")
+        .onStandIn("cupti drop 3", "cupti zero-times 7")
         .agent()
         .run()
         .succeeded();
     Report report = Report.in(folder);
     Truth truth = new Truth(folder);
     assertThat(report.dropped()).isPositive().isEqualTo(truth.count("records-dropped"));
+    assertThat(report.at(CudaTour.class, "captured")).isEmpty();
     assertThat(report.devices().get(0).energyNotes())
         .anyMatch(note -> note.contains("have no times") || note.contains("second reading"));
     assertThat(report.untimed()).isPositive().isEqualTo(truth.count("records-zeroed"));

@@ -1,0 +1,27 @@
+package dev.gpuagent.backends.cuda;
+
+import dev.gpuagent.recorder.Budget;
+
+/** A bit for each of the latest keys of calls, outside the heap. For any thread. */
+final class KeySet {
+  private final IntTable words;
+
+  KeySet(Budget budget, int bytes) {
+    words = new IntTable(budget, bytes);
+  }
+
+  synchronized void add(int key) {
+    words.put(key >>> 5, words.get(key >>> 5) | bitOf(key));
+  }
+
+  /** Tells whether it was there. */
+  synchronized boolean remove(int key) {
+    int bits = words.get(key >>> 5);
+    words.put(key >>> 5, bits & ~bitOf(key));
+    return (bits & bitOf(key)) != 0;
+  }
+
+  private static int bitOf(int key) {
+    return 1 << (key & 31);
+  }
+}

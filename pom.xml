@@ -94,6 +94,10 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
+          <configuration>
+            <!-- Two modules' tests run at once, which leaves no core to a concurrent collector. -->
+            <argLine>-XX:+UseSerialGC</argLine>
+          </configuration>
         </plugin>
         <plugin>
           <groupId>io.github.ascopes</groupId>

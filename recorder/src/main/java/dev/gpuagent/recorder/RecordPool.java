@@ -22,11 +22,20 @@ final class RecordPool {
   /** A slot's time counts in units of about a millisecond. */
   private static final int TIME_SHIFT = 20;
 
-  /** By slot: the next of its queue, or the next that is free. It grows with what is used. */
+  /** By slot: the next of its queue. It grows with what is used. */
   int[] next = {};
 
+  /**
+   * A bit for each slot in use. Taking the lowest free ones keeps a queue's records side by side,
+   * where a list of free slots would scatter them in time.
+   */
+  final long[] taken;
+
   final Records single = new Records(1);
-  int firstFree = NONE;
+
+  /** No slot below this one is free. */
+  int firstFree;
+
   int used;
 
   private final Budget budget;
@@ -38,6 +47,7 @@ final class RecordPool {
   RecordPool(Budget budget, int bytes) {
     this.budget = budget;
     slots = bytes / SLOT_BYTES;
+    taken = new long[slots / Long.SIZE + 1];
   }
 
   /** In records, as the next. */
@@ -53,7 +63,10 @@ final class RecordPool {
     lent = (int) Math.min(slots, bytes / SLOT_BYTES);
   }
 
-  /** Fills the first free slots, which stay free, and gives the last. There must be room. */
+  /**
+   * Fills and links free slots from {@link #firstFree} on, which stay free, and gives the last.
+   * There must be room.
+   */
   int write(Records records, int from, int to, long nowNs) {
     if (slots - used < to - from) {
       throw new IllegalStateException("no room for records");
@@ -62,14 +75,18 @@ final class RecordPool {
       grow();
     }
     int last = NONE;
-    for (int done = from, slot = firstFree; done < to; slot = next[last]) {
-      int count = adjacent(slot, to - done);
-      words.put(slot * WORDS, records.words, done * WORDS, count * WORDS);
-      for (int i = 0; i < count; i++) {
-        times.put(slot + i, (int) (nowNs >> TIME_SHIFT));
+    firstFree = freeFrom(firstFree);
+    for (int done = from, slot = firstFree; done < to; ) {
+      int count = 0;
+      for (; count < to - done && isFree(slot + count); count++) {
+        times.put(slot + count, (int) (nowNs >> TIME_SHIFT));
+        next[slot + count] = slot + count + 1;
       }
+      words.put(slot * WORDS, records.words, done * WORDS, count * WORDS);
       done += count;
       last = slot + count - 1;
+      slot = done < to ? freeFrom(last + 1) : NONE;
+      next[last] = slot;
     }
     return last;
   }
@@ -92,7 +109,20 @@ final class RecordPool {
     return nowNs - ((long) ((int) (nowNs >> TIME_SHIFT) - times.get(slot)) << TIME_SHIFT);
   }
 
-  /** Slots are mostly freed in the order that they were taken, so many can be copied at once. */
+  private boolean isFree(int slot) {
+    return (taken[slot / Long.SIZE] & 1L << slot) == 0;
+  }
+
+  private int freeFrom(int slot) {
+    int word = slot / Long.SIZE;
+    long free = ~taken[word] & -1L << slot;
+    while (free == 0) {
+      free = ~taken[++word];
+    }
+    return word * Long.SIZE + Long.numberOfTrailingZeros(free);
+  }
+
+  /** How many can be copied at once. */
   private int adjacent(int slot, int most) {
     int count = 1;
     while (count < most && next[slot + count - 1] == slot + count) {
@@ -107,12 +137,6 @@ final class RecordPool {
       words = budget.outsideHeap().apply(slots * Records.BYTES).asLongBuffer();
       times = budget.outsideHeap().apply(slots * Integer.BYTES).asIntBuffer();
     }
-    int[] more = Arrays.copyOf(next, Math.min(slots, next.length + slots / 64 + 1));
-    for (int slot = next.length; slot < more.length; slot++) {
-      more[slot] = slot + 1;
-    }
-    more[more.length - 1] = firstFree;
-    firstFree = next.length;
-    next = more;
+    next = Arrays.copyOf(next, Math.min(slots, next.length + slots / 64 + 1));
   }
 }

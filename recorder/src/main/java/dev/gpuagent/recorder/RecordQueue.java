@@ -61,8 +61,10 @@ public final class RecordQueue {
     } else {
       pool.next[last] = pool.firstFree;
     }
-    pool.firstFree = pool.next[end];
-    pool.next[end] = NONE;
+    for (int slot = pool.firstFree; slot != NONE; slot = pool.next[slot]) {
+      pool.taken[slot / Long.SIZE] |= 1L << slot;
+    }
+    pool.firstFree = end + 1;
     pool.used += to - from;
     last = end;
     size += to - from;
@@ -80,7 +82,6 @@ public final class RecordQueue {
   int remove(int cursor, int count, boolean @Nullable [] chosen) {
     int[] next = pool.next;
     int kept = cursor;
-    int freed = NONE;
     for (int i = 0, slot = kept == NONE ? first : next[kept]; i < count; i++) {
       int following = next[slot];
       if (chosen != null && !chosen[i]) {
@@ -91,14 +92,8 @@ public final class RecordQueue {
         } else {
           next[kept] = following;
         }
-        if (freed == NONE) {
-          next[slot] = pool.firstFree;
-          pool.firstFree = slot;
-        } else {
-          next[slot] = next[freed];
-          next[freed] = slot;
-        }
-        freed = slot;
+        pool.taken[slot / Long.SIZE] &= ~(1L << slot);
+        pool.firstFree = slot < pool.firstFree ? slot : pool.firstFree;
         last = following == NONE ? kept : last;
         pool.used--;
         size--;

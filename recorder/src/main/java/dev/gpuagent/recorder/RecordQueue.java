@@ -70,6 +70,28 @@ public final class RecordQueue {
     size += to - from;
   }
 
+  /** Appends the oldest records to another queue of the same pool, without copying them. */
+  void moveTo(RecordQueue other, int count) {
+    if (count == 0) {
+      return;
+    }
+    int end = first;
+    for (int i = 1; i < count; i++) {
+      end = pool.next[end];
+    }
+    if (other.last == NONE) {
+      other.first = first;
+    } else {
+      pool.next[other.last] = first;
+    }
+    other.last = end;
+    other.size += count;
+    first = pool.next[end];
+    last = first == NONE ? NONE : last;
+    size -= count;
+    pool.next[end] = NONE;
+  }
+
   /** The cursor is one that {@link #remove} gave, or NONE for the start. */
   int peekAfter(int cursor, Records into, int most) {
     return pool.read(cursor == NONE ? first : pool.next[cursor], into, most);

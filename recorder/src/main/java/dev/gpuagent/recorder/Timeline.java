@@ -209,17 +209,11 @@ public final class Timeline {
    */
   private int retire(Records records) {
     int count = backlog.peek(records, records.capacity());
-    if (pool.room() >= count) {
-      recent.add(records, 0, count, nowNs);
-    } else if (count > 0) {
-      forget(recent.size());
-      forgotten += count;
-    }
-    if (recent.size() > (forgotAny ? LATEST_RECORDS : FEW_RECORDS)) {
-      forget(recent.size() - LATEST_RECORDS);
+    if (recent.size() + count > (forgotAny ? LATEST_RECORDS : FEW_RECORDS)) {
+      forget(recent.size() + count - LATEST_RECORDS);
     }
     // Last, so that a fault before it loses nothing.
-    backlog.drop(count);
+    backlog.moveTo(recent, count);
     return count;
   }
 

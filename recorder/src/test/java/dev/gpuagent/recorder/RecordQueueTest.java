@@ -40,6 +40,11 @@ class RecordQueueTest {
       }
       queue.remove(cursor, chosen.length, chosen);
 
+      List<Long> moved = model.subList(0, random.nextInt(model.size() + 1));
+      queue.moveTo(queues.get(1 - which), moved.size());
+      models.get(1 - which).addAll(moved);
+      moved.clear();
+
       assertThat(IntStream.range(0, queue.peek(records, 200)).mapToObj(records::startNs).toList())
           .isEqualTo(model);
       assertThat(pool.room()).isEqualTo(200 - models.get(0).size() - models.get(1).size());

@@ -47,6 +47,9 @@ public final class FlatRecord {
   /** Whether its times are only its share of a sum, so that it belongs in the totals alone. */
   public boolean summed;
 
+  /** Whether its work may have gone into a graph, and so not to the device. */
+  public boolean mayBeCaptured;
+
   public long startNs;
   public long endNs;
   public long thread;
@@ -132,7 +135,7 @@ public final class FlatRecord {
   /** Makes it a call of which nothing is known. */
   public void clear() {
     form = Form.CALL;
-    awaitsWork = blocking = timed = counted = summed = false;
+    awaitsWork = blocking = timed = counted = summed = mayBeCaptured = false;
     startNs =
         endNs = thread = task = range = bytes = note = event = marker = threadName = kernel = 0;
     api = path = instance = application = stage = call = error = 0;

@@ -79,6 +79,12 @@ public final class Instances {
     }
   }
 
+  /** Whether it is still to get a time, with all work that is added until then. */
+  public boolean isMeasuring(int number) {
+    OpenInstance instance = find(number);
+    return instance != null && !instance.lacksWork;
+  }
+
   /** An instance waits for its own calls alone, so a queue that stands still holds up no other. */
   void beginWaiting(Records calls, int from, int to) {
     for (int index = from; index < to; index++) {

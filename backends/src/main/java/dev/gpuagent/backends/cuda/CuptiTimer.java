@@ -12,7 +12,6 @@ import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceQueue;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.Operation;
-import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Timing;
 import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
@@ -132,12 +131,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
 
   @Override
   public void end(FlatRecord call) {
-    if (!capturingThreads.isEmpty()
-        && call.callKind != CallKind.LIBRARY
-        && capturingThreads.contains(call.thread)) {
-      // It most likely ran nothing, so no lost record is its own. Any work that it has is joined.
-      call.kind = OperationKind.OTHER;
-    }
+    call.mayBeCaptured = !capturingThreads.isEmpty() && capturingThreads.contains(call.thread);
     recorder.post(call);
     if (cupti.isCrowded()) {
       recorder.lendHand();

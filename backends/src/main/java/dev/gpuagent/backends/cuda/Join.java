@@ -23,7 +23,10 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Join implements WaitingCalls.Sweeper {
   static final String YIELDED = "another CUPTI client got the records";
   static final String PARTED =
-      "some work is (unattributed), as memory= could not hold it and its call until they met";
+      "some work is (unattributed), as memory= was too small to keep it until its call was known";
+
+  static final String AFTER_INSTANCE =
+      "an instance of a range lacks work that CUPTI reported after it had ended";
 
   /** Room for the records of two buffers, with what goes with them. */
   private static final int LEAST_BYTES = 512 << 10;
@@ -34,8 +37,8 @@ final class Join implements WaitingCalls.Sweeper {
   /** How long a call that may well have no operations waits behind an unfinished buffer. */
   private static final long PATIENCE_NS = 500_000_000;
 
-  /** How long an operation waits for a call that is known to be on its way. */
-  private static final long PATIENCE_FOR_CALL_NS = 5_000_000_000L;
+  /** How long an operation and its call wait for each other, when the other is sure to exist. */
+  private static final long PATIENCE_FOR_OTHER_NS = 5_000_000_000L;
 
   private static final long PATIENCE_FOR_WORK_NS = 60_000_000_000L;
 
@@ -170,7 +173,7 @@ final class Join implements WaitingCalls.Sweeper {
     release(laterNs, Long.MAX_VALUE, laterNs);
     lost.giveUpAll();
     for (FlatRecord running : List.copyOf(open.values())) {
-      open.remove(Correlations.keyOf(running.event, running.marker));
+      open.remove(keyOf(running));
       running.form = FlatRecord.Form.CALL;
       running.endNs = Math.max(running.startNs, endNs);
       sink.add(running);
@@ -195,24 +198,25 @@ final class Join implements WaitingCalls.Sweeper {
       if (over[i]) {
         List<Integer> own = unjoined.removeAllOf(keyOf(records, i));
         if (!report(records.get(i, call), own)) {
-          remember(records, i, own.isEmpty());
+          remember(records.get(i, call), own.isEmpty());
         }
       }
     }
   }
 
   /** One that has waited for work in vain, as in a capture, takes the place of no later call. */
-  private void remember(Records records, int index, boolean inVain) {
+  private void remember(FlatRecord done, boolean inVain) {
     if (reported.room() == 0) {
       reported.peek(batch, 1);
-      if (inVain && batch.endNs(0) > records.endNs(index)) {
-        correlations.forgotten.add(keyOf(records, index));
+      if (inVain && batch.endNs(0) > done.endNs) {
+        correlations.forgotten.add(keyOf(done));
         return;
       }
       correlations.forgotten.add(keyOf(batch, 0));
       reported.drop(1);
     }
-    reported.add(records, index, index + 1, 0);
+    done.instance = sink.instances.isMeasuring(done.instance) ? done.instance : 0;
+    reported.add(done);
   }
 
   private void joinStragglers() {
@@ -223,24 +227,35 @@ final class Join implements WaitingCalls.Sweeper {
       for (int i = 0; i < count; i++) {
         List<Integer> own = unjoined.removeAllOf(keyOf(batch, i));
         if (!own.isEmpty()) {
-          addSequels(batch.get(i, call), own);
+          int instance = batch.get(i, call).instance;
+          if (instance != 0 && !sink.instances.isMeasuring(instance) && hasWork(own)) {
+            sink.losses.add(Loss.Kind.FAULT, AFTER_INSTANCE, 1);
+          }
+          addSequels(call, own);
         }
       }
     }
   }
 
-  /** Where it says no, it may report the operations so far. */
-  private boolean isReady(FlatRecord waiting, List<Integer> own) {
+  private boolean hasWork(List<Integer> own) {
     boolean hasWork = false;
     for (int index : own) {
       hasWork |= !isWait(unjoined.get(index));
     }
+    return hasWork;
+  }
+
+  /** Where it says no, it may report the operations so far. */
+  private boolean isReady(FlatRecord waiting, List<Integer> own) {
+    boolean hasWork = hasWork(own);
     long behindNs = watermarkNs - waiting.endNs;
     long ageNs = nowNs - waiting.endNs;
     boolean crowded = sink.waiting() > sink.room();
     if (promisesWork(waiting)) {
+      boolean patient = ranKernel(waiting) && !crowded && !lost.anySince(waiting.startNs);
       // One that came during this release has not met the earlier chunks.
-      boolean hasMetAll = behindNs >= GRACE_NS && postedNs > waiting.endNs;
+      boolean hasMetAll =
+          behindNs >= (patient ? PATIENCE_FOR_OTHER_NS : GRACE_NS) && postedNs > waiting.endNs;
       boolean ready = hasWork || hasMetAll || ageNs > PATIENCE_FOR_WORK_NS;
       unsettledNs = ready || !lastChunk ? unsettledNs : Math.min(unsettledNs, waiting.endNs);
       return ready;
@@ -252,7 +267,7 @@ final class Join implements WaitingCalls.Sweeper {
     long graceNs = crowded || (hasWork && waiting.instance == 0) ? 0 : GRACE_NS;
     boolean ready = behindNs >= graceNs || ageNs > (crowded ? PATIENCE_NS : PATIENCE_FOR_WORK_NS);
     if (!ready && hasWork && (ageNs > PATIENCE_NS || unjoined.room() < unjoined.size())) {
-      addSequels(waiting, unjoined.removeAllOf(Correlations.keyOf(waiting.event, waiting.marker)));
+      addSequels(waiting, unjoined.removeAllOf(keyOf(waiting)));
     }
     return ready;
   }
@@ -279,12 +294,12 @@ final class Join implements WaitingCalls.Sweeper {
       }
     }
     done.blocking &= first < 0 || touchesHost;
-    boolean parted = correlations.disowned.remove(Correlations.keyOf(done.event, done.marker));
+    boolean parted = correlations.disowned.remove(keyOf(done));
     // A binding's call was noted when its link came.
     noteParted(parted && done.event == 0);
     boolean mayLack =
-        (watermarkNs < done.endNs && (first < 0 || !promisesWork(done)))
-            || (kind == CallKind.LIBRARY && lost.anySince(done.startNs));
+        (first < 0 || !promisesWork(done))
+            && (watermarkNs < done.endNs || lost.anySince(done.startNs) || ranKernel(done));
     if (parted || (mayLack && done.kind != OperationKind.OTHER)) {
       sink.instances.spoil(done.instance);
     }
@@ -297,7 +312,7 @@ final class Join implements WaitingCalls.Sweeper {
     }
     if (first < 0 && yielded) {
       lose(sink, done, YIELDED);
-    } else if (first < 0 && promisesWork(done) && !parted) {
+    } else if (first < 0 && promisesWork(done) && !done.mayBeCaptured && !parted) {
       lost.blame(done);
     }
     addSequels(done, own);
@@ -344,7 +359,7 @@ final class Join implements WaitingCalls.Sweeper {
     long ageNs = nowNs - found.endNs;
     boolean late =
         linked
-            ? ageNs > PATIENCE_FOR_CALL_NS
+            ? ageNs > PATIENCE_FOR_OTHER_NS
             : watermarkNs - found.endNs >= (isWork ? GRACE_NS : 0);
     boolean mayYield = !isWork || (!linked && ageNs > GRACE_NS / 4) || postedNs == Long.MAX_VALUE;
     boolean due = postedNs > found.endNs && (late || (mayYield && unjoined.isInTheWay(index)));
@@ -369,9 +384,17 @@ final class Join implements WaitingCalls.Sweeper {
     }
   }
 
-  /** Whether the call is sure to cause device work, unless it is in a capture that began unseen. */
+  /** Whether the call causes device work, unless it is captured or has no bytes to move. */
   private static boolean promisesWork(FlatRecord call) {
     return call.error == 0 && call.kind != OperationKind.OTHER && call.callKind != CallKind.LIBRARY;
+  }
+
+  private static boolean ranKernel(FlatRecord call) {
+    return call.error == 0 && call.callKind == CallKind.LAUNCH && !call.mayBeCaptured;
+  }
+
+  private static int keyOf(FlatRecord call) {
+    return Correlations.keyOf(call.event, call.marker);
   }
 
   private static int keyOf(Records calls, int index) {

@@ -49,7 +49,7 @@ final class LostRecords {
     }
   }
 
-  /** If so, a call that began then and has any number of operations may lack some. */
+  /** If so, a call that began then may lack some of its operations. */
   boolean anySince(long timeNs) {
     return latestNs >= timeNs;
   }
@@ -65,7 +65,7 @@ final class LostRecords {
     countedAlready.decrementAndGet();
   }
 
-  /** If none were lost, the call was captured into a graph, and ran nothing. */
+  /** Counts one of them on a call that lacks its work, if any is left. */
   void blame(FlatRecord call) {
     Batch oldest = batches.peek();
     if (oldest != null) {

@@ -11,6 +11,7 @@ import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.OperationTotals;
+import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.UnattributedWork;
 import dev.gpuagent.model.Work;
 import dev.gpuagent.recorder.Budget;
@@ -28,6 +29,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CuptiTimerTest {
@@ -152,7 +154,9 @@ class CuptiTimerTest {
   @Test
   void aGraphIsRememberedLongerThanTheLaunchesThatWereCapturedIntoIt() {
     FakeCupti large = new FakeCupti(Budget.DEFAULT_BYTES);
+    large.timer.setCapturing(0, true);
     IntStream.range(2, 6000).forEach(id -> large.timer.post(large.call(8, CallKind.LAUNCH, 0), id));
+    large.timer.setCapturing(0, false);
     large.timer.post(large.call(7, CallKind.LIBRARY, 0), 1);
     Activities first = large.request();
     first.runs.add(kernel(1));
@@ -166,11 +170,7 @@ class CuptiTimerTest {
 
   @Test
   void aGraphThatOutgrowsTheBudgetBeforeItsLinkIsAFaultAndItsInstanceHasNoTime() {
-    FlatRecord call = cupti.call(7, CallKind.LIBRARY, 1);
-    OpenInstance instance = recorder.sink.instances.open("step", "1", call.startNs, null);
-    call.instance = instance.number;
-    recorder.post(call);
-    instance.release();
+    endInInstance(cupti.call(7, CallKind.LIBRARY, 1));
     for (int i = 0; i < 20; i++) {
       Activities buffer = cupti.request();
       buffer.runs.addAll(Collections.nCopies(500, kernel(1)));
@@ -207,15 +207,8 @@ class CuptiTimerTest {
     cupti.timer.end(cupti.call(6, CallKind.LAUNCH, 1));
     cupti.timer.setCapturing(0, false);
     cupti.timer.end(cupti.call(8, CallKind.LAUNCH, 2));
-    FlatRecord graph = cupti.call(7, CallKind.LIBRARY, 3);
-    OpenInstance instance = recorder.sink.instances.open("step", "1", graph.startNs, null);
-    graph.instance = instance.number;
-    cupti.timer.end(graph);
-    instance.release();
-    Activities buffer = cupti.request();
-    buffer.links.add(new Link(3, 3));
-    buffer.runs.add(kernel(3));
-    cupti.giveBack(buffer);
+    endInInstance(cupti.call(7, CallKind.LIBRARY, 3));
+    giveKernel(cupti.request(), 3);
     cupti.dropped = 2;
 
     assertThat(lost(cupti.close()))
@@ -227,6 +220,66 @@ class CuptiTimerTest {
                 1L,
                 SPOILT,
                 1L));
+  }
+
+  @Test
+  void aLaunchBesideACaptureWaitsForItsWork() {
+    Activities heldBack = cupti.request();
+    cupti.timer.setCapturing(0, true);
+    endInInstance(cupti.call(6, CallKind.LAUNCH, 1));
+    recorder.hurryUntil(() -> false, System.nanoTime() + 600_000_000);
+    giveKernel(heldBack, 1);
+
+    assertThat(instanceTimes(cupti.close())).containsExactly(5L);
+  }
+
+  @Test
+  void aLaunchBesideACaptureMayLackADroppedRecordSoItsInstanceHasNoTime() {
+    cupti.timer.setCapturing(0, true);
+    endInInstance(cupti.call(6, CallKind.LAUNCH, 1));
+    cupti.dropped = 1;
+
+    assertThat(lost(cupti.close()))
+        .isEqualTo(Map.of("DROPPED -1 CUPTI dropped the records", 1L, SPOILT, 1L));
+  }
+
+  @Test
+  void aCapturedLaunchLeavesItsInstanceATimeOfZero() {
+    cupti.timer.setCapturing(0, true);
+    endInInstance(cupti.call(6, CallKind.LAUNCH, 1));
+
+    assertThat(instanceTimes(cupti.close())).containsExactly(0L);
+  }
+
+  @Test
+  void aKernelIsWaitedForThoughAllBuffersAreBack() {
+    FlatRecord call = cupti.call(6, CallKind.LAUNCH, 1);
+    endInInstance(call);
+    recorder.hurryUntil(() -> false, call.endNs + 400_000_000);
+    assertThat(cupti.timer.isSettled(call.endNs)).isFalse();
+    giveKernel(cupti.request(), 1);
+
+    assertThat(instanceTimes(cupti.close())).containsExactly(5L);
+  }
+
+  @Test
+  void aKernelThatNeverComesCostsItsInstanceItsTime() {
+    endInInstance(cupti.call(6, CallKind.LAUNCH, 1));
+
+    assertThat(lost(cupti.close())).isEqualTo(Map.of(SPOILT, 1L));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"COPY", "LIBRARY", "ALLOCATE"})
+  void workThatComesAfterItsInstanceHasEndedIsAFault(CallKind kind) {
+    endInInstance(cupti.call(6, kind, 1));
+    recorder.hurryUntil(() -> recorder.sink.waiting() == 0, Long.MAX_VALUE);
+    recorder.lendHand();
+    giveKernel(cupti.request(), 1);
+
+    List<Event> events = cupti.close();
+    assertThat(timedByLine(events)).isEqualTo(Map.of(6, 1L));
+    assertThat(lost(events)).isEqualTo(Map.of("FAULT -1 " + Join.AFTER_INSTANCE, 1L));
   }
 
   @Test
@@ -287,6 +340,27 @@ class CuptiTimerTest {
 
     assertThat(cupti.said).containsExactly(CuptiProcess.OTHER_CLIENT);
     assertThat(lost(cupti.close())).isEqualTo(Map.of("UNTIMED 7 " + Join.YIELDED, 1L));
+  }
+
+  private void endInInstance(FlatRecord call) {
+    OpenInstance instance = recorder.sink.instances.open("step", "1", call.startNs, null);
+    call.instance = instance.number;
+    cupti.timer.end(call);
+    instance.release();
+  }
+
+  private void giveKernel(Activities buffer, int id) {
+    buffer.links.add(new Link(id, id));
+    buffer.runs.add(kernel(id));
+    cupti.giveBack(buffer);
+  }
+
+  private static List<Long> instanceTimes(List<Event> events) {
+    assertThat(lost(events)).isEmpty();
+    return events.stream()
+        .filter(RangeInstance.class::isInstance)
+        .map(event -> ((RangeInstance) event).gpuNs())
+        .toList();
   }
 
   private static Run kernel(int correlation) {

@@ -72,7 +72,7 @@ public final class LiveTotals {
   }
 
   public void add(InstanceTotals more) {
-    String range = labelOf(more.range(), instances::containsKey, instances.size(), RANGES);
+    String range = labelOf(formsOf(more.range()), instances::containsKey, instances.size(), RANGES);
     Snapshot.Instances known = instances.getOrDefault(range, new Snapshot.Instances(range, 0, 0));
     instances.put(
         range,
@@ -150,15 +150,11 @@ public final class LiveTotals {
     BiFunction<String, String, Series> of =
         (kernel, range) -> new Series(key.device(), site, key.kind(), kernel, range);
     String path = key.range();
-    String outermost = path == null ? "" : outermostOf(path);
+    List<String> forms = path == null ? List.of("") : formsOf(path);
+    String outermost = forms.get(forms.size() - 1);
     String finest =
-        path == null
-            ? ""
-            : labelOf(
-                path,
-                range -> series.containsKey(of.apply(name, range)),
-                series.size(),
-                NAMED_SERIES);
+        labelOf(
+            forms, range -> series.containsKey(of.apply(name, range)), series.size(), NAMED_SERIES);
     Series named = of.apply(name, finest.equals(Text.OTHERS) ? outermost : finest);
     if (fits(named, NAMED_SERIES)) {
       return named;
@@ -177,29 +173,36 @@ public final class LiveTotals {
     return series.size() < room || series.containsKey(wanted);
   }
 
-  /** The coarsest label that keeps the work within its outermost range. */
-  private String outermostOf(String path) {
-    String range = RangePaths.around(path).get(0);
-    String label = labelOf(range, outermostRanges::contains, outermostRanges.size(), RANGES);
-    outermostRanges.add(label);
-    return range.equals(path) || label.equals(Text.OTHERS)
-        ? label
-        : label(RangePaths.join(label, Text.OTHERS));
+  /**
+   * A range's labels from the finest on. All keep its work within its outermost range, if any can.
+   */
+  private List<String> formsOf(String path) {
+    String own = RangePaths.around(path).get(0);
+    String outermost =
+        labelOf(
+            List.of(own, Text.withoutNumbers(own)),
+            outermostRanges::contains,
+            outermostRanges.size(),
+            RANGES);
+    outermostRanges.add(outermost);
+    String inner = path.substring(own.length());
+    List<String> forms = new ArrayList<>(List.of(path));
+    if (outermost.equals(Text.OTHERS)) {
+      forms.addAll(List.of(Text.withoutNumbers(path), outermost));
+    } else {
+      forms.add(outermost + Text.withoutNumbers(inner));
+      for (String each = outermost + inner; (each = RangePaths.outer(each)) != null; ) {
+        forms.add(RangePaths.join(each, Text.OTHERS));
+      }
+    }
+    return forms.stream().map(form -> label(RangePaths.shown(form))).toList();
   }
 
-  /**
-   * The finest form of a range that is known or has room. The coarser, the more of the room it may
-   * use.
-   */
-  private static String labelOf(String range, Predicate<String> isKnown, int size, int room) {
-    List<String> forms = new ArrayList<>(List.of(range, Text.withoutNumbers(range)));
-    for (String outer = RangePaths.outer(range); outer != null; outer = RangePaths.outer(outer)) {
-      forms.add(RangePaths.join(outer, Text.OTHERS));
-    }
+  /** The first form that is known or has room. The coarser, the more of the room it may use. */
+  private static String labelOf(List<String> forms, Predicate<String> isKnown, int size, int room) {
     for (int i = 0; i < forms.size(); i++) {
-      String label = label(RangePaths.shown(forms.get(i)));
-      if (size < room * (75 + 10 * Math.min(2, i)) / 100 || isKnown.test(label)) {
-        return label;
+      if (size < room * (75 + 10 * Math.min(2, i)) / 100 || isKnown.test(forms.get(i))) {
+        return forms.get(i);
       }
     }
     return Text.OTHERS;

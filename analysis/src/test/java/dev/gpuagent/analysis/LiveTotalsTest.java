@@ -195,6 +195,25 @@ class LiveTotalsTest {
   }
 
   @Test
+  void outermostRangesThatDifferInANumberStayApart() {
+    for (int i = 0; i < 3000; i++) {
+      work(
+          key("k", i % 47, (i % 3 == 0 ? "resnet50" : "resnet101") + "/layer " + i % 20),
+          i * MS,
+          10);
+    }
+    List<Snapshot.Row> rows = live.snapshot(0, 0).rows();
+
+    assertThat(rows).anyMatch(row -> row.series().range().equals("resnet50/layer (n)"));
+    assertThat(
+            rows.stream()
+                .collect(
+                    Collectors.toMap(
+                        row -> row.series().range().split("/")[0], Snapshot.Row::count, Long::sum)))
+        .isEqualTo(Map.of("resnet50", 1000L, "resnet101", 2000L));
+  }
+
+  @Test
   void namesThatWouldArriveAlikeShareASeries() {
     for (String name : List.of("a\uD800", "a\uDC00", "b".repeat(300), "b".repeat(400))) {
       work(key(name, 1, null), 0, 10);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.Text;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,11 +48,16 @@ final class KeptNames extends Kept<String> {
 
   /** Folds the largest families, if they have more than so many members. */
   boolean foldNumbers(int least) {
+    return foldNumbers(least, entries.keySet());
+  }
+
+  /** Only those families, though, that have a member among these names. */
+  private boolean foldNumbers(int least, Collection<String> among) {
     Map<String, Integer> sizes = new LinkedHashMap<>();
+    among.forEach(name -> sizes.put(familyOf(name), 0));
     for (String name : entries.keySet()) {
-      String family =
-          paths ? familyOf(RangePaths.outer(name), RangePaths.last(name)) : familyOf(null, name);
-      sizes.merge(family, family.equals(name) ? 0 : 1, Integer::sum);
+      sizes.computeIfPresent(
+          familyOf(name), (family, size) -> size + (family.equals(name) ? 0 : 1));
     }
     int largest = sizes.values().stream().max(Integer::compare).orElse(0);
     sizes.forEach(
@@ -93,13 +99,10 @@ final class KeptNames extends Kept<String> {
   }
 
   private boolean giveUp(int parts, int least, int spared) {
-    if (foldNumbers(Math.max(1, least))) {
-      return true;
-    }
     List<String> names = new ArrayList<>(heaviestFirst());
     names.removeAll(
         names.stream().filter(name -> RangePaths.outer(name) == null).limit(spared).toList());
-    return giveUpAmong(names, parts, least);
+    return foldNumbers(Math.max(1, least), names) || giveUpAmong(names, parts, least);
   }
 
   private String keep(@Nullable String outer, String name, long weight) {
@@ -107,6 +110,10 @@ final class KeptNames extends Kept<String> {
     String family = !hasNewFamily && entries.containsKey(own) ? own : familyOf(outer, name);
     String kept = keep(entries.containsKey(family) ? family : own, weight);
     return kept != null ? kept : requireNonNull(keep(RangePaths.join(outer, Text.OTHERS), weight));
+  }
+
+  private String familyOf(String name) {
+    return paths ? familyOf(RangePaths.outer(name), RangePaths.last(name)) : familyOf(null, name);
   }
 
   private static String familyOf(@Nullable String outer, String name) {

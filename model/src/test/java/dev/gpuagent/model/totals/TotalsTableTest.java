@@ -47,6 +47,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class TotalsTableTest {
@@ -225,18 +226,19 @@ class TotalsTableTest {
         .containsEntry("train", 60L);
   }
 
-  @Test
-  void outermostRangesOutlastStacksAndHeavierRangesWithinOthers() {
+  @ParameterizedTest
+  @CsvSource({"train, eval", "resnet50, resnet101"})
+  void outermostRangesOutlastStacksAndHeavierRangesWithinOthers(String heavy, String light) {
     open(24_000);
     for (int i = 0; i < 6000; i++) {
-      launch(path(i % 6, i), "k", "train/" + word(i), "main", 0, 1000);
+      launch(path(i % 6, i), "k", heavy + "/" + word(i), "main", 0, 1000);
       if (i % 500 == 0) {
-        launch(path(1, i), "k", "eval/" + word(i), "main", 0, 1);
+        launch(path(1, i), "k", light + "/" + word(i), "main", 0, 1);
       }
     }
     assertThat(counts(shown(), row -> RangePaths.around(row.key().range())))
-        .containsEntry("train", 6000L)
-        .containsEntry("eval", 12L);
+        .containsEntry(heavy, 6000L)
+        .containsEntry(light, 12L);
   }
 
   @Test

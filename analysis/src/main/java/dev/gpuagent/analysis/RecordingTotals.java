@@ -157,6 +157,11 @@ final class RecordingTotals implements EventVisitor, TotalsTable.Listener {
     }
   }
 
+  /** Whether most of its operations are not on the timeline. */
+  boolean lacksTimeline() {
+    return 2 * withoutTimeline > table.operations().stream().mapToLong(sums -> sums.count).sum();
+  }
+
   void span(long startNs, long endNs) {
     firstNs = Math.min(firstNs, startNs + shiftNs);
     lastNs = Math.max(lastNs, endNs + shiftNs);

@@ -131,7 +131,7 @@ public record Diff(
    */
   private static boolean standsAlone(
       @Nullable Finding finding, @Nullable Finding partner, Profile other) {
-    if (finding == null || finding.minor() || (other.diagnosed() == 0 && other.operations() > 0)) {
+    if (finding == null || finding.minor() || other.hidesFindings()) {
       return false;
     }
     return partner == null

@@ -16,6 +16,7 @@ import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SiteRules;
+import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.totals.Folding;
 import dev.gpuagent.model.totals.TimeDetail;
 import dev.gpuagent.model.totals.TotalsTable;
@@ -43,7 +44,7 @@ class DiffTest {
   }
 
   @Test
-  void aRunWithoutATimelineMakesNoFindingComeOrGo() {
+  void aRecordingWithoutATimelineMakesNoFindingComeOrGo() {
     Profile whole = compileAndWork(1500, 100);
     Script script = new Script().launch(10, "k", 100 * MS);
     TotalsTable table =
@@ -56,10 +57,16 @@ class DiffTest {
     script.events.forEach(table::accept);
     Script totalsOnly = new Script();
     table.drain(totalsOnly::add);
+    totalsOnly.add(new TimelineGap(0, 100 * MS, 1));
+    Script another = new Script(Script.process("alpha", 101), Script.GPU);
+    another.launch(11, "k", MS).launch(11, "k", MS);
 
     assertThat(Diff.of(whole, script.profile(), null, null).findings()).hasSize(1);
     assertThat(Diff.of(whole, totalsOnly.profile(), null, null).findings()).isEmpty();
     assertThat(Diff.of(totalsOnly.profile(), whole, null, null).findings()).isEmpty();
+    assertThat(Diff.of(whole, Script.profileOf(script, another), null, null).findings()).hasSize(1);
+    assertThat(Diff.of(whole, Script.profileOf(totalsOnly, another), null, null).findings())
+        .isEmpty();
   }
 
   private static Profile compileAndWork(long compileMs, long workMs) {

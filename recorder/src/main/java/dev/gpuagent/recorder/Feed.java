@@ -156,9 +156,8 @@ public final class Feed {
         failedAt = index++;
       }
     }
-    if (!fillingUp && (changes.folding.bytes() > bytes / 8 || changes.time.isFillingUp())) {
-      fillingUp = true;
-      wake();
+    if (changes.folding.bytes() > bytes / 8 || changes.time.isFillingUp()) {
+      fillUp();
     }
   }
 
@@ -180,15 +179,26 @@ public final class Feed {
     }
   }
 
+  private void fillUp() {
+    if (!fillingUp) {
+      fillingUp = true;
+      wake();
+    }
+  }
+
   private void keep(Event moment, int rank) {
-    if (changes.moments.size() < bytes / 4 / EVENT_BYTES / rank) {
+    int room = bytes / 4 / EVENT_BYTES / rank;
+    if (changes.moments.size() >= room / 4) {
+      fillUp();
+    }
+    if (changes.moments.size() < room) {
       changes.moments.add(moment);
     } else {
       add(
           new Loss(
               System.nanoTime(),
               Loss.Kind.UNRECORDED,
-              "readings and pauses that found no room while the disk stood still",
+              "readings and pauses that the option memory= had no room for",
               1));
     }
   }

@@ -8,11 +8,13 @@ import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Frame;
+import dev.gpuagent.model.GcPause;
 import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.TimelineGap;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -52,6 +54,24 @@ class RecorderTest {
         .isEqualTo(80_000 - Rig.only(Call.class, trace).count());
     assertThat(Rig.only(CallTotals.class, trace).mapToLong(CallTotals::hostNs).sum())
         .isEqualTo(7 * omitted);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void pausesCallTheirReaderInTimeAndAreCountedIfItStaysAway(boolean comes) {
+    Rig rig = new Rig(Budget.MIN_BYTES, false);
+    List<Event> events = new ArrayList<>();
+    for (int i = 0; i < 500; i++) {
+      rig.recorder.offer(new GcPause("G1", i, i + 1));
+      if (comes && rig.recorder.summary.isFillingUp()) {
+        rig.recorder.summary.take(events::add);
+      }
+    }
+    events.addAll(rig.summary());
+
+    long kept = Rig.only(GcPause.class, events).count();
+    assertThat(kept == 500).isEqualTo(comes);
+    assertThat(Rig.only(Loss.class, events).mapToLong(Loss::count).sum()).isEqualTo(500 - kept);
   }
 
   @ParameterizedTest

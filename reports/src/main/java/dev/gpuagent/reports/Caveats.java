@@ -91,7 +91,7 @@ public final class Caveats {
               .formatted(
                   profile.diagnosed(),
                   profile.operations(),
-                  sampled ? " A report uses more." : ""));
+                  sampled ? " Those of a report rest on more." : ""));
     }
     for (String prefix : profile.unmatchedApp()) {
       caveats.add("No call site is under the app prefix " + prefix + ".");

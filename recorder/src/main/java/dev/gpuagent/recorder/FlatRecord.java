@@ -47,9 +47,6 @@ public final class FlatRecord {
   /** Whether its times are only its share of a sum, so that it belongs in the totals alone. */
   public boolean summed;
 
-  /** Whether its work may have gone into a graph, and so not to the device. */
-  public boolean mayBeCaptured;
-
   public long startNs;
   public long endNs;
   public long thread;
@@ -135,7 +132,7 @@ public final class FlatRecord {
   /** Makes it a call of which nothing is known. */
   public void clear() {
     form = Form.CALL;
-    awaitsWork = blocking = timed = counted = summed = mayBeCaptured = false;
+    awaitsWork = blocking = timed = counted = summed = false;
     startNs =
         endNs = thread = task = range = bytes = note = event = marker = threadName = kernel = 0;
     api = path = instance = application = stage = call = error = 0;

@@ -46,8 +46,7 @@ public final class Records {
   private static final int BLOCKING = 14;
   private static final int TIMED = 15;
   private static final int SUMMED = 16;
-  private static final int MAY_BE_CAPTURED = 17;
-  private static final int API = 18;
+  private static final int API = 17;
 
   private static final Form[] FORMS = Form.values();
   private static final CallKind[] CALL_KINDS = CallKind.values();
@@ -103,7 +102,6 @@ public final class Records {
     into.blocking = isSet(index, BLOCKING);
     into.timed = isTimed(index);
     into.summed = isSummed(index);
-    into.mayBeCaptured = isSet(index, MAY_BE_CAPTURED);
     into.device = device(index);
     into.startNs = startNs(index);
     into.endNs = endNs(index);
@@ -265,7 +263,6 @@ public final class Records {
         | (record.blocking ? 1 << BLOCKING : 0)
         | (record.timed ? 1 << TIMED : 0)
         | (record.summed ? 1 << SUMMED : 0)
-        | (record.mayBeCaptured ? 1 << MAY_BE_CAPTURED : 0)
         | record.extras.ordinal() << EXTRAS;
   }
 

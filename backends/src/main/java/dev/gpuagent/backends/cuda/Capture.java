@@ -16,14 +16,14 @@ final class Capture extends CudaFunction {
   @Override
   void before(GpuCall call, Cuda cuda) {
     if (!begins) {
-      cuda.setCapturing(call.record.thread, false);
+      cuda.noteCapture(false, call.record.startNs);
     }
   }
 
   @Override
   void after(GpuCall call, Cuda cuda) {
     if (begins) {
-      cuda.setCapturing(call.record.thread, true);
+      cuda.noteCapture(true, call.record.startNs);
     }
   }
 }

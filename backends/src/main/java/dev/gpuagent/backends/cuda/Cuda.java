@@ -220,10 +220,10 @@ final class Cuda implements Backend {
     return current == null ? null : current.primaryContextMayEnd(ordinal);
   }
 
-  void setCapturing(long thread, boolean capturing) {
+  void noteCapture(boolean begins, long timeNs) {
     Timer current = timer;
     if (current != null) {
-      current.setCapturing(thread, capturing);
+      current.noteCapture(begins, timeNs);
     }
   }
 

@@ -24,9 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +44,6 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
   private final Listener listener;
   private final List<Device> devices;
   private final Map<Integer, Device> byCuptiId = new HashMap<>();
-  private final Set<Long> capturingThreads = ConcurrentHashMap.newKeySet();
   private final CuptiClock clock;
   private final Join join;
   private final Watermark watermark;
@@ -131,7 +128,6 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
 
   @Override
   public void end(FlatRecord call) {
-    call.mayBeCaptured = !capturingThreads.isEmpty() && capturingThreads.contains(call.thread);
     recorder.post(call);
     if (cupti.isCrowded()) {
       recorder.lendHand();
@@ -139,12 +135,11 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
   }
 
   @Override
-  public void setCapturing(long thread, boolean capturing) {
-    if (capturing) {
-      capturingThreads.add(thread);
-    } else if (!capturingThreads.remove(thread)) {
-      // A relaxed capture may be ended by any thread.
-      capturingThreads.clear();
+  public void noteCapture(boolean begins, long timeNs) {
+    if (begins) {
+      join.captures.begin();
+    } else {
+      join.captures.end(timeNs);
     }
   }
 

@@ -42,6 +42,7 @@ final class Join implements WaitingCalls.Sweeper {
 
   private static final long PATIENCE_FOR_WORK_NS = 60_000_000_000L;
 
+  final Captures captures = new Captures();
   final Correlations correlations;
   final LostRecords lost;
   final WaitingCalls calls;
@@ -252,11 +253,14 @@ final class Join implements WaitingCalls.Sweeper {
     long ageNs = nowNs - waiting.endNs;
     boolean crowded = sink.waiting() > sink.room();
     if (promisesWork(waiting)) {
-      boolean patient = ranKernel(waiting) && !crowded && !lost.anySince(waiting.startNs);
       // One that came during this release has not met the earlier chunks.
-      boolean hasMetAll =
-          behindNs >= (patient ? PATIENCE_FOR_OTHER_NS : GRACE_NS) && postedNs > waiting.endNs;
-      boolean ready = hasWork || hasMetAll || ageNs > PATIENCE_FOR_WORK_NS;
+      boolean hasMetAll = behindNs >= GRACE_NS && postedNs > waiting.endNs;
+      boolean mayGiveUp =
+          crowded || behindNs >= PATIENCE_FOR_OTHER_NS || lost.anySince(waiting.startNs);
+      boolean ready =
+          hasWork
+              || (hasMetAll && (mayGiveUp || !ranKernel(waiting)))
+              || ageNs > PATIENCE_FOR_WORK_NS;
       unsettledNs = ready || !lastChunk ? unsettledNs : Math.min(unsettledNs, waiting.endNs);
       return ready;
     } else if (waiting.callKind != CallKind.LIBRARY) {
@@ -312,7 +316,7 @@ final class Join implements WaitingCalls.Sweeper {
     }
     if (first < 0 && yielded) {
       lose(sink, done, YIELDED);
-    } else if (first < 0 && promisesWork(done) && !done.mayBeCaptured && !parted) {
+    } else if (first < 0 && promisesWork(done) && !captures.mayHold(done) && !parted) {
       lost.blame(done);
     }
     addSequels(done, own);
@@ -389,8 +393,8 @@ final class Join implements WaitingCalls.Sweeper {
     return call.error == 0 && call.kind != OperationKind.OTHER && call.callKind != CallKind.LIBRARY;
   }
 
-  private static boolean ranKernel(FlatRecord call) {
-    return call.error == 0 && call.callKind == CallKind.LAUNCH && !call.mayBeCaptured;
+  private boolean ranKernel(FlatRecord call) {
+    return call.error == 0 && call.callKind == CallKind.LAUNCH && !captures.mayHold(call);
   }
 
   private static int keyOf(FlatRecord call) {

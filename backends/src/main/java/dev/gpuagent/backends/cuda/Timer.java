@@ -14,8 +14,8 @@ interface Timer {
   /** Whether it must be told each call's work. */
   boolean needsSubmissions();
 
-  /** Tells it that a thread has begun to capture a stream into a graph, or ends that. */
-  default void setCapturing(long thread, boolean capturing) {}
+  /** Tells it that the capture of a stream into a graph begins or ends. */
+  default void noteCapture(boolean begins, long timeNs) {}
 
   /** Precedes the end of a context. */
   void contextEnding(long context);

@@ -154,9 +154,9 @@ class CuptiTimerTest {
   @Test
   void aGraphIsRememberedLongerThanTheLaunchesThatWereCapturedIntoIt() {
     FakeCupti large = new FakeCupti(Budget.DEFAULT_BYTES);
-    large.timer.setCapturing(0, true);
+    large.timer.noteCapture(true, System.nanoTime());
     IntStream.range(2, 6000).forEach(id -> large.timer.post(large.call(8, CallKind.LAUNCH, 0), id));
-    large.timer.setCapturing(0, false);
+    large.timer.noteCapture(false, System.nanoTime());
     large.timer.post(large.call(7, CallKind.LIBRARY, 0), 1);
     Activities first = large.request();
     first.runs.add(kernel(1));
@@ -203,9 +203,9 @@ class CuptiTimerTest {
 
   @Test
   void aDroppedRecordIsNoCapturedLaunchsAndCostsAGraphsInstanceItsTime() {
-    cupti.timer.setCapturing(0, true);
+    cupti.timer.noteCapture(true, System.nanoTime());
     cupti.timer.end(cupti.call(6, CallKind.LAUNCH, 1));
-    cupti.timer.setCapturing(0, false);
+    cupti.timer.noteCapture(false, System.nanoTime());
     cupti.timer.end(cupti.call(8, CallKind.LAUNCH, 2));
     endInInstance(cupti.call(7, CallKind.LIBRARY, 3));
     giveKernel(cupti.request(), 3);
@@ -225,7 +225,7 @@ class CuptiTimerTest {
   @Test
   void aLaunchBesideACaptureWaitsForItsWork() {
     Activities heldBack = cupti.request();
-    cupti.timer.setCapturing(0, true);
+    cupti.timer.noteCapture(true, System.nanoTime());
     endInInstance(cupti.call(6, CallKind.LAUNCH, 1));
     recorder.hurryUntil(() -> false, System.nanoTime() + 600_000_000);
     giveKernel(heldBack, 1);
@@ -235,7 +235,7 @@ class CuptiTimerTest {
 
   @Test
   void aLaunchBesideACaptureMayLackADroppedRecordSoItsInstanceHasNoTime() {
-    cupti.timer.setCapturing(0, true);
+    cupti.timer.noteCapture(true, System.nanoTime());
     endInInstance(cupti.call(6, CallKind.LAUNCH, 1));
     cupti.dropped = 1;
 
@@ -244,9 +244,12 @@ class CuptiTimerTest {
   }
 
   @Test
-  void aCapturedLaunchLeavesItsInstanceATimeOfZero() {
-    cupti.timer.setCapturing(0, true);
-    endInInstance(cupti.call(6, CallKind.LAUNCH, 1));
+  void aCapturedLaunchIsNotWaitedForThoughAnotherThreadPostsItLate() {
+    cupti.timer.noteCapture(true, System.nanoTime());
+    FlatRecord call = cupti.call(6, CallKind.LAUNCH, 1);
+    call.thread = 99;
+    cupti.timer.noteCapture(false, System.nanoTime());
+    endInInstance(call);
 
     assertThat(instanceTimes(cupti.close())).containsExactly(0L);
   }

@@ -299,6 +299,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     }
     watermark.received(buffer.sequence);
     if (!buffer.whole) {
+      join.lost.addUncounted(heardNs);
       sink.losses.add(
           Loss.Kind.UNRECORDED,
           "buffers that CUPTI could not read to the end, with the operations in them",

@@ -22,8 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 final class Join implements WaitingCalls.Sweeper {
   static final String YIELDED = "another CUPTI client got the records";
-  static final String PARTED =
-      "some work is (unattributed), as memory= was too small to keep it until its call was known";
+  static final String PARTED = "some work is (unattributed), as CUPTI named its call too late";
 
   static final String AFTER_INSTANCE =
       "an instance of a range lacks work that CUPTI reported after it had ended";
@@ -255,11 +254,9 @@ final class Join implements WaitingCalls.Sweeper {
     if (promisesWork(waiting)) {
       // One that came during this release has not met the earlier chunks.
       boolean hasMetAll = behindNs >= GRACE_NS && postedNs > waiting.endNs;
-      boolean mayGiveUp =
-          crowded || behindNs >= PATIENCE_FOR_OTHER_NS || lost.anySince(waiting.startNs);
       boolean ready =
           hasWork
-              || (hasMetAll && (mayGiveUp || !ranKernel(waiting)))
+              || (hasMetAll && (crowded || !awaitsLateKernel(waiting)))
               || ageNs > PATIENCE_FOR_WORK_NS;
       unsettledNs = ready || !lastChunk ? unsettledNs : Math.min(unsettledNs, waiting.endNs);
       return ready;
@@ -274,6 +271,13 @@ final class Join implements WaitingCalls.Sweeper {
       addSequels(waiting, unjoined.removeAllOf(keyOf(waiting)));
     }
     return ready;
+  }
+
+  private boolean awaitsLateKernel(FlatRecord waiting) {
+    return ranKernel(waiting)
+        && watermarkNs - waiting.endNs < PATIENCE_FOR_OTHER_NS
+        && !lost.anySince(waiting.startNs)
+        && !correlations.disowned.contains(keyOf(waiting));
   }
 
   /** Tells whether nothing more can come for the call, as for most launches. */

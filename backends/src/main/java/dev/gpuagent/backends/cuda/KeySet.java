@@ -14,6 +14,10 @@ final class KeySet {
     words.put(key >>> 5, words.get(key >>> 5) | bitOf(key));
   }
 
+  synchronized boolean contains(int key) {
+    return (words.get(key >>> 5) & bitOf(key)) != 0;
+  }
+
   /** Tells whether it was there. */
   synchronized boolean remove(int key) {
     int bits = words.get(key >>> 5);

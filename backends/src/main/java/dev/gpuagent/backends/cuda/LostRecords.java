@@ -49,6 +49,11 @@ final class LostRecords {
     }
   }
 
+  /** Notes that records were lost, and not how many. */
+  void addUncounted(long nowNs) {
+    latestNs = nowNs;
+  }
+
   /** If so, a call that began then may lack some of its operations. */
   boolean anySince(long timeNs) {
     return latestNs >= timeNs;

@@ -265,6 +265,50 @@ class CuptiTimerTest {
     assertThat(instanceTimes(cupti.close())).containsExactly(5L);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"dropped", "unreadable", "unattributed", "crowded"})
+  void aKernelIsNotWaitedForIfItIs(String how) {
+    FlatRecord call = cupti.call(6, CallKind.LAUNCH, 1);
+    cupti.timer.end(call);
+    Activities buffer = cupti.request();
+    switch (how) {
+      case "dropped" -> cupti.dropped = 1;
+      case "unreadable" -> buffer.whole = false;
+      case "crowded" ->
+          IntStream.range(2, recorder.sink.room())
+              .forEach(id -> cupti.timer.end(cupti.call(7, CallKind.LAUNCH, id)));
+      default -> buffer.runs.add(kernel(1));
+    }
+    cupti.giveBack(buffer);
+    if (how.equals("unattributed")) {
+      recorder.hurryUntil(() -> recorder.sink.operations() == 1, Long.MAX_VALUE);
+      Activities link = cupti.request();
+      link.links.add(new Link(1, 1));
+      cupti.giveBack(link);
+    }
+
+    assertThat(
+            recorder.hurryUntil(
+                () -> cupti.timer.isSettled(call.endNs), call.endNs + 4_900_000_000L))
+        .isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void lateWorkIsNoFaultIfItsInstanceIsStillOpenOrGetsNoTime(boolean spoilt) {
+    FlatRecord call = cupti.call(6, CallKind.COPY, 1);
+    OpenInstance instance = recorder.sink.instances.open("step", "1", call.startNs, null);
+    call.instance = instance.number;
+    recorder.sink.instances.spoil(spoilt ? instance.number : 0);
+    cupti.timer.end(call);
+    recorder.hurryUntil(() -> recorder.sink.waiting() == 0, Long.MAX_VALUE);
+    giveKernel(cupti.request(), 1);
+    recorder.lendHand();
+    instance.release();
+
+    assertThat(lost(cupti.close())).isEqualTo(spoilt ? Map.of(SPOILT, 1L) : Map.of());
+  }
+
   @Test
   void aKernelThatNeverComesCostsItsInstanceItsTime() {
     endInInstance(cupti.call(6, CallKind.LAUNCH, 1));

@@ -17,6 +17,7 @@ import dev.gpuagent.model.Text;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,6 +43,12 @@ public final class LiveTotals {
   static final int SERIES = 1500;
 
   private static final int RANGES = 100;
+
+  /**
+   * So many outermost ranges that differ only in a number stay apart, as resnet50 and resnet101.
+   */
+  private static final int NUMBERED_RANGES = 8;
+
   private static final int LABEL_LENGTH = 256;
 
   private final Analysis analysis;
@@ -49,6 +56,7 @@ public final class LiveTotals {
   private final Map<Series, Counters> series = new LinkedHashMap<>();
   private final Map<String, Snapshot.Instances> instances = new LinkedHashMap<>();
   private final Set<String> outermostRanges = new HashSet<>();
+  private final Map<String, Integer> familySizes = new HashMap<>();
 
   private static final class Counters {
     long count;
@@ -178,13 +186,7 @@ public final class LiveTotals {
    */
   private List<String> formsOf(String path) {
     String own = RangePaths.around(path).get(0);
-    String outermost =
-        labelOf(
-            List.of(own, Text.withoutNumbers(own)),
-            outermostRanges::contains,
-            outermostRanges.size(),
-            RANGES);
-    outermostRanges.add(outermost);
+    String outermost = outermostLabelOf(own);
     String inner = path.substring(own.length());
     List<String> forms = new ArrayList<>(List.of(path));
     if (outermost.equals(Text.OTHERS)) {
@@ -196,6 +198,22 @@ public final class LiveTotals {
       }
     }
     return forms.stream().map(form -> label(RangePaths.shown(form))).toList();
+  }
+
+  private String outermostLabelOf(String range) {
+    String family = Text.withoutNumbers(range);
+    boolean apart =
+        outermostRanges.contains(range) || familySizes.getOrDefault(family, 0) < NUMBERED_RANGES;
+    String label =
+        labelOf(
+            List.of(apart ? range : family, family),
+            outermostRanges::contains,
+            outermostRanges.size(),
+            RANGES);
+    if (outermostRanges.add(label)) {
+      familySizes.merge(family, 1, Integer::sum);
+    }
+    return label;
   }
 
   /** The first form that is known or has room. The coarser, the more of the room it may use. */

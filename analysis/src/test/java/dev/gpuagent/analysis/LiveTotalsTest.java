@@ -214,6 +214,22 @@ class LiveTotalsTest {
   }
 
   @Test
+  void manyNumberedOutermostRangesLeaveRoomForKernelsAndLaterRanges() {
+    for (int i = 0; i < 2500; i++) {
+      work(key("k" + i % 20, 1, i < 2400 ? "epoch " + i / 20 : "eval"), i * MS, 10);
+    }
+    List<Snapshot.Row> rows = live.snapshot(0, 0).rows();
+
+    assertThat(rows).noneMatch(row -> row.series().name().equals("(others)"));
+    assertThat(
+            rows.stream()
+                .collect(
+                    Collectors.toMap(row -> row.series().range(), Snapshot.Row::count, Long::sum)))
+        .containsEntry("epoch (n)", 1650L)
+        .containsEntry("eval", 100L);
+  }
+
+  @Test
   void namesThatWouldArriveAlikeShareASeries() {
     for (String name : List.of("a\uD800", "a\uDC00", "b".repeat(300), "b".repeat(400))) {
       work(key(name, 1, null), 0, 10);

@@ -173,7 +173,7 @@ public final class Analysis {
         all.stream().mapToLong(each -> each.withoutTimeline).sum(),
         Window.union(withoutTimeline),
         diagnosis.operations(),
-        all.stream().anyMatch(RecordingTotals::lacksTimeline),
+        all.stream().mapToLong(RecordingTotals::unseenNs).sum(),
         diagnosis.idleTimes(),
         diagnosis.findings(
             sites.stream().mapToLong(row -> row.totals().count()).sum(),

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param omitted the operations that are in the totals but not on the timeline
  * @param withoutTimeline the times of which a recording has kept only totals, to stay in its limit
  * @param diagnosed the operations that findings and the causes of idle time rest on
- * @param hidesFindings whether most of some recording's work is not on the timeline
+ * @param unseenNs the wall time of the recordings that have most of their work not on the timeline
  * @param cutsInstances whether the window cuts through instances of which only totals were kept
  * @param wallNs from the first call to the last call or operation
  * @param holders the lines that held the most device memory at once, as far as the timeline tells
@@ -36,7 +36,7 @@ public record Profile(
     long omitted,
     List<Window> withoutTimeline,
     long diagnosed,
-    boolean hidesFindings,
+    long unseenNs,
     List<IdleTime> idle,
     List<Finding> findings,
     List<String> unmatchedApp,

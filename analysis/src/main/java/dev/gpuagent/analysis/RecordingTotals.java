@@ -157,9 +157,10 @@ final class RecordingTotals implements EventVisitor, TotalsTable.Listener {
     }
   }
 
-  /** Whether most of its operations are not on the timeline. */
-  boolean lacksTimeline() {
-    return 2 * withoutTimeline > table.operations().stream().mapToLong(sums -> sums.count).sum();
+  /** Its wall time, if most of its operations are not on the timeline. */
+  long unseenNs() {
+    long operations = table.operations().stream().mapToLong(sums -> sums.count).sum();
+    return 2 * withoutTimeline > operations ? lastNs - firstNs : 0;
   }
 
   void span(long startNs, long endNs) {

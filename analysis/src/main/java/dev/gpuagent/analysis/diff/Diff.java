@@ -127,11 +127,11 @@ public record Diff(
 
   /**
    * One that is minor, or under its threshold, only because the run grew around it has not gone.
-   * Nor has one that the other run could not show, for lack of a timeline.
+   * Nor has one that the other run may have unseen, for lack of a timeline.
    */
   private static boolean standsAlone(
       @Nullable Finding finding, @Nullable Finding partner, Profile other) {
-    if (finding == null || finding.minor() || other.hidesFindings()) {
+    if (finding == null || finding.minor() || 2 * other.unseenNs() > finding.costNs()) {
       return false;
     }
     return partner == null

@@ -43,8 +43,10 @@ class DiffTest {
         .containsExactly(true);
   }
 
-  @Test
-  void aRecordingWithoutATimelineMakesNoFindingComeOrGo() {
+  @ParameterizedTest
+  @CsvSource({"1600, 0, 0", "1600, 1, 1", "700, 0, 1"})
+  void noFindingComesOrGoesThatAProcessWithoutATimelineMayHide(
+      long wallMs, int onTimeline, int changes) {
     Profile whole = compileAndWork(1500, 100);
     Script script = new Script().launch(10, "k", 100 * MS);
     TotalsTable table =
@@ -55,18 +57,18 @@ class DiffTest {
             new TimeDetail(1 << 20),
             (key, startNs, endNs) -> {});
     script.events.forEach(table::accept);
-    Script totalsOnly = new Script();
-    table.drain(totalsOnly::add);
-    totalsOnly.add(new TimelineGap(0, 100 * MS, 1));
+    Script partial = new Script();
+    table.drain(partial::add);
+    long startNs = partial.process.startNs();
+    partial.add(new TimelineGap(startNs, startNs + wallMs * MS, 1));
+    for (int i = 0; i < onTimeline; i++) {
+      partial.launch(10, "k", MS);
+    }
     Script another = new Script(Script.process("alpha", 101), Script.GPU);
-    another.launch(11, "k", MS).launch(11, "k", MS);
+    Profile both = Script.profileOf(partial, another.launch(11, "k", MS).launch(11, "k", MS));
 
-    assertThat(Diff.of(whole, script.profile(), null, null).findings()).hasSize(1);
-    assertThat(Diff.of(whole, totalsOnly.profile(), null, null).findings()).isEmpty();
-    assertThat(Diff.of(totalsOnly.profile(), whole, null, null).findings()).isEmpty();
-    assertThat(Diff.of(whole, Script.profileOf(script, another), null, null).findings()).hasSize(1);
-    assertThat(Diff.of(whole, Script.profileOf(totalsOnly, another), null, null).findings())
-        .isEmpty();
+    assertThat(Diff.of(whole, both, null, null).findings()).hasSize(changes);
+    assertThat(Diff.of(both, whole, null, null).findings()).hasSize(changes);
   }
 
   private static Profile compileAndWork(long compileMs, long workMs) {

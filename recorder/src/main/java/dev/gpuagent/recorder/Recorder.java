@@ -54,6 +54,7 @@ public final class Recorder {
   private Runnable eachStep = () -> {};
   private @Nullable Thread thread;
   private volatile long postedUntilNs = Long.MAX_VALUE;
+  private volatile long drainedNs = Long.MIN_VALUE;
   private volatile @Nullable Stop stop;
   private volatile boolean closed;
   private volatile boolean ended;
@@ -220,11 +221,7 @@ public final class Recorder {
       persist(this::stepAndPause);
       Stop request = stop == null ? new Stop(System.nanoTime(), false) : stop;
       stop = request;
-      persist(
-          () -> {
-            hurryUntil(() -> isSettled(request.timeNs), request.timeNs + DEVICE_WAIT_NS);
-            return false;
-          });
+      persist(() -> awaitDevices(request));
       persist(() -> turn.take(() -> close(request)));
       persist(
           () -> {
@@ -252,6 +249,15 @@ public final class Recorder {
       OwnThreads.pause(busy ? BUSY_PAUSE_NS : IDLE_PAUSE_NS);
     }
     return stop == null;
+  }
+
+  /** Calls that were under way at the stop may still come, and their work is waited for too. */
+  private boolean awaitDevices(Stop request) {
+    long deadlineNs = request.timeNs + DEVICE_WAIT_NS;
+    hurryUntil(() -> isSettled(request.timeNs), deadlineNs);
+    Arrays.stream(rings).forEach(RecordRing::close);
+    hurryUntil(() -> isSettled(drainedNs), deadlineNs);
+    return false;
   }
 
   private boolean close(Stop request) {
@@ -358,6 +364,7 @@ public final class Recorder {
       boolean may = count == 0 || evenIfShort || count <= sink.room();
       if (may && count > 0) {
         timeline.tick();
+        drainedNs = System.nanoTime();
         ring.drain(count, router);
       }
       return may;

@@ -60,6 +60,23 @@ class EventPollerTest {
   }
 
   @Test
+  void aStopWaitsForTheWorkOfACallThatWasUnderWay() {
+    AtomicInteger polls = new AtomicInteger();
+    device.unfinished.add(5L);
+    device.inDriver = () -> device.unfinished.remove(polls.incrementAndGet() < 10 ? 0 : 5L);
+    FlatRecord call = device.launch(7, IN_ORDER, 5);
+    rig.recorder.stop(false);
+    call.startNs = call.endNs = System.nanoTime();
+    rig.recorder.post(call);
+    rig.recorder.start(() -> {}, stop -> {});
+    while (rig.recorder.ending() == null) {
+      OwnThreads.pause(1_000_000);
+    }
+
+    assertThat(Rig.sums(rig.trace())).containsExactly(1L, 5L, 8L);
+  }
+
+  @Test
   void onlyWhatIsQueuedBeyondTheBudgetGoesUntimed() {
     int room = rig.recorder.sink.room();
     device.unfinished.add(3L);

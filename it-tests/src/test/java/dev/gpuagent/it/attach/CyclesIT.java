@@ -45,7 +45,7 @@ class CyclesIT {
     assertThat(Quirks.in(folder).queues()).isEqualTo(2);
     assertThat(Project.traces(folder)).hasSize(100);
     Report report = Report.in(folder, ".");
-    assertThat(report.complete()).isTrue();
+    assertThat(report.complete()).as("complete, given %s", report.missing()).isTrue();
     assertThat(report.count("blend")).isGreaterThan(100 * 6);
   }
 

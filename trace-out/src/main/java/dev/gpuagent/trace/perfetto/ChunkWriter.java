@@ -1,6 +1,8 @@
 package dev.gpuagent.trace.perfetto;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.UnsafeByteOperations;
 import dev.gpuagent.trace.proto.Perfetto.Packet;
 import dev.gpuagent.trace.proto.Perfetto.Trace;
 import java.io.Closeable;
@@ -10,7 +12,6 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.zip.Deflater;
-import java.util.zip.DeflaterOutputStream;
 
 /** Gathers packets and writes them as compressed chunks, each of which loads on its own. */
 public final class ChunkWriter implements Closeable {
@@ -21,6 +22,11 @@ public final class ChunkWriter implements Closeable {
 
   private byte[] packets = new byte[CHUNK_BYTES + CHUNK_BYTES / 8];
   private int size;
+
+  // Used again for each chunk, as fresh heap costs a page fault for every few dozen launches.
+  private byte[] compressed = new byte[CHUNK_BYTES / 16];
+  private byte[] chunk = {};
+
   private final BitSet machines = new BitSet();
   private long bytesWritten;
 
@@ -87,17 +93,27 @@ public final class ChunkWriter implements Closeable {
     if (size == 0) {
       return;
     }
-    deflater.reset();
-    ByteString.Output compressed = ByteString.newOutput(CHUNK_BYTES / 4);
-    try (OutputStream deflating =
-        new DeflaterOutputStream(compressed, deflater, CHUNK_BYTES / 16)) {
-      deflating.write(packets, 0, size);
-    }
-    Packet.Builder packet = Packet.newBuilder().setCompressedPackets(compressed.toByteString());
-    byte[] chunk = Trace.newBuilder().addPacket(packet).build().toByteArray();
-    out.write(chunk);
+    Packet.Builder packet = Packet.newBuilder().setCompressedPackets(compress());
+    Trace trace = Trace.newBuilder().addPacket(packet).build();
+    int length = trace.getSerializedSize();
+    chunk = chunk.length < length ? new byte[length + length / 8] : chunk;
+    trace.writeTo(CodedOutputStream.newInstance(chunk));
+    out.write(chunk, 0, length);
     size = 0;
-    bytesWritten += chunk.length;
+    bytesWritten += length;
+  }
+
+  /** It holds until the next call. */
+  private ByteString compress() {
+    deflater.reset();
+    deflater.setInput(packets, 0, size);
+    deflater.finish();
+    int length = 0;
+    while (!deflater.finished()) {
+      compressed = length < compressed.length ? compressed : Arrays.copyOf(compressed, 2 * length);
+      length += deflater.deflate(compressed, length, compressed.length - length);
+    }
+    return UnsafeByteOperations.unsafeWrap(compressed, 0, length);
   }
 
   public long bytesWritten() {

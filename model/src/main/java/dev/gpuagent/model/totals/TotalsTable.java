@@ -57,7 +57,8 @@ public final class TotalsTable implements EventVisitor {
       Call like,
       @Nullable Tally calls,
       @Nullable OperationSums operations,
-      @Nullable Geometry geometry) {}
+      @Nullable Geometry geometry,
+      long bytes) {}
 
   private final Folding folding;
   private final SiteRules rules;
@@ -113,7 +114,8 @@ public final class TotalsTable implements EventVisitor {
               like,
               like.sequel() ? null : callsOf(like),
               operation == null ? null : sumsOf(operation, like.caller()),
-              operation != null && detailed ? Geometry.of(operation) : null);
+              operation != null && detailed ? Geometry.of(operation) : null,
+              operation == null ? 0 : operation.work().bytes());
       recent[slot] = known;
     }
     long calledNs = times.values[CallTimes.START];
@@ -125,11 +127,7 @@ public final class TotalsTable implements EventVisitor {
       long startNs = times.values[CallTimes.OPERATION_START];
       folding.histogramBytes += known.operations.delays.add(startNs - calledNs);
       known.operations.geometries.add(known.geometry, times.values[CallTimes.DURATION]);
-      add(
-          known.operations,
-          startNs,
-          times.values[CallTimes.DURATION],
-          like.operations().get(0).work().bytes());
+      add(known.operations, startNs, times.values[CallTimes.DURATION], known.bytes);
     }
   }
 

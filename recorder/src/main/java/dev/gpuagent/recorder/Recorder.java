@@ -16,6 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -221,7 +222,12 @@ public final class Recorder {
       persist(this::stepAndPause);
       Stop request = stop == null ? new Stop(System.nanoTime(), false) : stop;
       stop = request;
-      persist(() -> awaitDevices(request));
+      awaitDevices(request, () -> request.timeNs);
+      for (RecordRing ring : rings) {
+        ring.close();
+      }
+      // Calls that were under way at the stop may have come since.
+      awaitDevices(request, () -> drainedNs);
       persist(() -> turn.take(() -> close(request)));
       persist(
           () -> {
@@ -251,17 +257,15 @@ public final class Recorder {
     return stop == null;
   }
 
-  /** Calls that were under way at the stop may still come, and their work is waited for too. */
-  private boolean awaitDevices(Stop request) {
-    long deadlineNs = request.timeNs + DEVICE_WAIT_NS;
-    hurryUntil(() -> isSettled(request.timeNs), deadlineNs);
-    Arrays.stream(rings).forEach(RecordRing::close);
-    hurryUntil(() -> isSettled(drainedNs), deadlineNs);
-    return false;
+  private void awaitDevices(Stop request, LongSupplier untilNs) {
+    persist(
+        () -> {
+          hurryUntil(() -> isSettled(untilNs.getAsLong()), request.timeNs + DEVICE_WAIT_NS);
+          return false;
+        });
   }
 
   private boolean close(Stop request) {
-    Arrays.stream(rings).forEach(RecordRing::close);
     hurry(() -> false);
     closed = true;
     timers.values().forEach(timer -> timer.close(request.exiting));
@@ -363,8 +367,7 @@ public final class Recorder {
       int count = ring.size();
       boolean may = count == 0 || evenIfShort || count <= sink.room();
       if (may && count > 0) {
-        timeline.tick();
-        drainedNs = System.nanoTime();
+        drainedNs = timeline.tick();
         ring.drain(count, router);
       }
       return may;

@@ -169,8 +169,9 @@ public final class Timeline {
   }
 
   /** Reads the clock, which is too dear to do for each record. */
-  void tick() {
+  long tick() {
     nowNs = System.nanoTime();
+    return nowNs;
   }
 
   void add(Records records, int from, int to) {

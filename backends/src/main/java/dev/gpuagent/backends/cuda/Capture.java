@@ -16,14 +16,14 @@ final class Capture extends CudaFunction {
   @Override
   void before(GpuCall call, Cuda cuda) {
     if (!begins) {
-      cuda.noteCapture(false, call.record.startNs);
+      cuda.captures.end(call.record.startNs);
     }
   }
 
   @Override
   void after(GpuCall call, Cuda cuda) {
     if (begins) {
-      cuda.noteCapture(true, call.record.startNs);
+      cuda.captures.begin();
     }
   }
 }

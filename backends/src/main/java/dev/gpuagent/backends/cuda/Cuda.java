@@ -28,6 +28,8 @@ final class Cuda implements Backend {
   /** The driver is asked for the names of further ones at each launch. */
   private static final int MAX_FUNCTIONS = 50_000;
 
+  final Captures captures = new Captures();
+
   private final GpuApi.Context context;
   private final Recorder recorder;
   private final Log log;
@@ -220,13 +222,6 @@ final class Cuda implements Backend {
     return current == null ? null : current.primaryContextMayEnd(ordinal);
   }
 
-  void noteCapture(boolean begins, long timeNs) {
-    Timer current = timer;
-    if (current != null) {
-      current.noteCapture(begins, timeNs);
-    }
-  }
-
   /** Precedes the end of a context. */
   public void contextEnding(long handle) {
     Timer current = timer;
@@ -318,6 +313,7 @@ final class Cuda implements Backend {
                 buffers.requestedBefore,
                 devices,
                 recorder,
+                captures,
                 new CuptiTimer.Listener(context.devices()::use, this::useEvents, log));
         cupti.enable();
         log.detail("timing CUDA with " + cupti.path + ", API version " + cupti.version);

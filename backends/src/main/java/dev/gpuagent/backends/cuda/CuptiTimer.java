@@ -80,6 +80,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
       long requestedBefore,
       List<Device> devices,
       Recorder recorder,
+      Captures captures,
       Listener listener) {
     this.cupti = cupti;
     this.startNs = startNs;
@@ -89,7 +90,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     sink = recorder.sink;
     followsAnother = requestedBefore > 0;
     clock = new CuptiClock(cupti::timestamp, System::nanoTime);
-    join = new Join(sink, recorder.budget);
+    join = new Join(sink, recorder.budget, captures);
     memory = new DeviceMemory(level -> sink.add(FlatRecord.of(level)));
     watermark = new Watermark(startNs, requestedBefore);
   }
@@ -131,15 +132,6 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     recorder.post(call);
     if (cupti.isCrowded()) {
       recorder.lendHand();
-    }
-  }
-
-  @Override
-  public void noteCapture(boolean begins, long timeNs) {
-    if (begins) {
-      join.captures.begin();
-    } else {
-      join.captures.end(timeNs);
     }
   }
 

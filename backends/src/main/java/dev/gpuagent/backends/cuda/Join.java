@@ -41,7 +41,6 @@ final class Join implements WaitingCalls.Sweeper {
 
   private static final long PATIENCE_FOR_WORK_NS = 60_000_000_000L;
 
-  final Captures captures = new Captures();
   final Correlations correlations;
   final LostRecords lost;
   final WaitingCalls calls;
@@ -51,6 +50,7 @@ final class Join implements WaitingCalls.Sweeper {
   boolean yielded;
 
   private final RecordSink sink;
+  private final Captures captures;
 
   /** Calls that have not returned, by key. Only one that may launch without end says so. */
   private final Map<Integer, FlatRecord> open = new ConcurrentHashMap<>();
@@ -71,8 +71,9 @@ final class Join implements WaitingCalls.Sweeper {
 
   private long settledNs = Long.MIN_VALUE;
 
-  Join(RecordSink sink, Budget budget) {
+  Join(RecordSink sink, Budget budget, Captures captures) {
     this.sink = sink;
+    this.captures = captures;
     int bytes = Math.max(LEAST_BYTES, budget.bytesFor(Budget.Share.RECORDS) / 8 * 3);
     correlations = new Correlations(budget, bytes / 4);
     reported = new RecordQueue(budget, bytes / 8);

@@ -14,9 +14,6 @@ interface Timer {
   /** Whether it must be told each call's work. */
   boolean needsSubmissions();
 
-  /** Tells it that the capture of a stream into a graph begins or ends. */
-  default void noteCapture(boolean begins, long timeNs) {}
-
   /** Precedes the end of a context. */
   void contextEnding(long context);
 

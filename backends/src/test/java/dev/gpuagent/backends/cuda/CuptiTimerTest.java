@@ -154,9 +154,9 @@ class CuptiTimerTest {
   @Test
   void aGraphIsRememberedLongerThanTheLaunchesThatWereCapturedIntoIt() {
     FakeCupti large = new FakeCupti(Budget.DEFAULT_BYTES);
-    large.timer.noteCapture(true, System.nanoTime());
+    large.captures.begin();
     IntStream.range(2, 6000).forEach(id -> large.timer.post(large.call(8, CallKind.LAUNCH, 0), id));
-    large.timer.noteCapture(false, System.nanoTime());
+    large.captures.end(System.nanoTime());
     large.timer.post(large.call(7, CallKind.LIBRARY, 0), 1);
     Activities first = large.request();
     first.runs.add(kernel(1));
@@ -203,9 +203,9 @@ class CuptiTimerTest {
 
   @Test
   void aDroppedRecordIsNoCapturedLaunchsAndCostsAGraphsInstanceItsTime() {
-    cupti.timer.noteCapture(true, System.nanoTime());
+    cupti.captures.begin();
     cupti.timer.end(cupti.call(6, CallKind.LAUNCH, 1));
-    cupti.timer.noteCapture(false, System.nanoTime());
+    cupti.captures.end(System.nanoTime());
     cupti.timer.end(cupti.call(8, CallKind.LAUNCH, 2));
     endInInstance(cupti.call(7, CallKind.LIBRARY, 3));
     giveKernel(cupti.request(), 3);
@@ -225,7 +225,7 @@ class CuptiTimerTest {
   @Test
   void aLaunchBesideACaptureWaitsForItsWork() {
     Activities heldBack = cupti.request();
-    cupti.timer.noteCapture(true, System.nanoTime());
+    cupti.captures.begin();
     endInInstance(cupti.call(6, CallKind.LAUNCH, 1));
     recorder.hurryUntil(() -> false, System.nanoTime() + 600_000_000);
     giveKernel(heldBack, 1);
@@ -235,7 +235,7 @@ class CuptiTimerTest {
 
   @Test
   void aLaunchBesideACaptureMayLackADroppedRecordSoItsInstanceHasNoTime() {
-    cupti.timer.noteCapture(true, System.nanoTime());
+    cupti.captures.begin();
     endInInstance(cupti.call(6, CallKind.LAUNCH, 1));
     cupti.dropped = 1;
 
@@ -245,10 +245,10 @@ class CuptiTimerTest {
 
   @Test
   void aCapturedLaunchIsNotWaitedForThoughAnotherThreadPostsItLate() {
-    cupti.timer.noteCapture(true, System.nanoTime());
+    cupti.captures.begin();
     FlatRecord call = cupti.call(6, CallKind.LAUNCH, 1);
     call.thread = 99;
-    cupti.timer.noteCapture(false, System.nanoTime());
+    cupti.captures.end(System.nanoTime());
     endInInstance(call);
 
     assertThat(instanceTimes(cupti.close())).containsExactly(0L);

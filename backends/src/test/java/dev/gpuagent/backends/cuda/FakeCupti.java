@@ -25,6 +25,7 @@ final class FakeCupti implements CuptiSource {
   static final UUID H200 = UUID.fromString("03d9b97d-57e1-956e-f628-d975becf82f1");
 
   final List<String> said = new ArrayList<>();
+  final Captures captures = new Captures();
   final Recorder recorder;
   final CuptiTimer timer;
   long dropped;
@@ -56,6 +57,7 @@ final class FakeCupti implements CuptiSource {
             0,
             List.of(device),
             recorder,
+            captures,
             new CuptiTimer.Listener(used -> {}, said::add, log));
     recorder.add(0, timer);
   }

@@ -10,8 +10,6 @@ import dev.gpuagent.model.Key;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.Task;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -123,10 +121,11 @@ public final class Folding {
 
   /** Precedes each addition. */
   void makeRoom() {
-    if (bytes() > dueBytes || hasMoreValuesThan(mostValues)) {
+    if (bytes() > dueBytes || largestDetail().entries.size() > mostValues) {
       refold();
       while ((bytes() > maxBytes / 8 * 7 && giveUpSome())
-          || (hasMoreValuesThan(mostValues / 8 * 7) && largestDetail().giveUp(2, FEW))) {
+          || (largestDetail().entries.size() > mostValues / 8 * 7
+              && largestDetail().giveUp(2, FEW))) {
         refold();
       }
       if (passing) {
@@ -177,16 +176,12 @@ public final class Folding {
     return ranges.path(path, weight);
   }
 
-  /** It is asked for each record, so it has no loop. */
-  private boolean hasMoreValuesThan(long most) {
-    return threads.entries.size() > most
-        || ranges.entries.size() > most
-        || stages.entries.size() > most
-        || stacks.entries.size() > most;
-  }
-
   private Kept<?> largestDetail() {
-    return Collections.max(details, Comparator.comparingInt(detail -> detail.entries.size()));
+    Kept<?> largest = threads;
+    for (int i = 1; i < details.size(); i++) {
+      largest = details.get(i).entries.size() > largest.entries.size() ? details.get(i) : largest;
+    }
+    return largest;
   }
 
   private boolean giveUpSome() {

@@ -131,7 +131,9 @@ public record Diff(
    */
   private static boolean standsAlone(
       @Nullable Finding finding, @Nullable Finding partner, Profile other) {
-    if (finding == null || finding.minor() || 2 * other.unseenNs() > finding.costNs()) {
+    if (finding == null
+        || finding.minor()
+        || 2 * other.unseenNs() > Math.min(finding.costNs(), other.wallNs())) {
       return false;
     }
     return partner == null

@@ -44,9 +44,9 @@ class DiffTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1600, 0, 0", "1600, 1, 1", "700, 0, 1"})
+  @CsvSource({"1600, 0, 4000, 0", "1600, 1, 1, 1", "700, 0, 4000, 1", "700, 0, 1, 0"})
   void noFindingComesOrGoesThatAProcessWithoutATimelineMayHide(
-      long wallMs, int onTimeline, int changes) {
+      long wallMs, int onTimeline, long othersMs, int changes) {
     Profile whole = compileAndWork(1500, 100);
     Script script = new Script().launch(10, "k", 100 * MS);
     TotalsTable table =
@@ -65,7 +65,8 @@ class DiffTest {
       partial.launch(10, "k", MS);
     }
     Script another = new Script(Script.process("alpha", 101), Script.GPU);
-    Profile both = Script.profileOf(partial, another.launch(11, "k", MS).launch(11, "k", MS));
+    Profile both =
+        Script.profileOf(partial, another.launch(11, "k", MS).launch(11, "k", othersMs * MS));
 
     assertThat(Diff.of(whole, both, null, null).findings()).hasSize(changes);
     assertThat(Diff.of(both, whole, null, null).findings()).hasSize(changes);

@@ -92,6 +92,7 @@ final class NativeReader {
       interception.open(wanted);
       wanted = 0;
     }
+    recording.lacksHooks = wanted != 0;
     LibraryListener.answer();
     if (interception == null) {
       OwnThreads.pause(DELAY_PAUSE_NS);

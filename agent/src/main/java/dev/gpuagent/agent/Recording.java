@@ -58,6 +58,9 @@ final class Recording implements Supplier<@Nullable Session> {
   /** The names of the bindings whose calls bytecode interception sees. */
   final Set<String> bindings = new CopyOnWriteArraySet<>();
 
+  /** Whether a native library is in use whose hooks wait for the end of the delay. */
+  volatile boolean lacksHooks;
+
   final SignalGuard signals;
   private final Profiler profiler;
   private final Log log;
@@ -70,6 +73,7 @@ final class Recording implements Supplier<@Nullable Session> {
   /** Null unless calls are being recorded. */
   private volatile @Nullable Session session;
 
+  private volatile boolean attaching;
   private @Nullable Interception connected;
   private @Nullable Parts parts;
   private @Nullable String firstGpuCode;
@@ -107,6 +111,7 @@ final class Recording implements Supplier<@Nullable Session> {
 
   /** Whoever attached learns at once of a trace that cannot be written. */
   Reply startNow() {
+    attaching = true;
     signals.guardOrRepair();
     classes.open();
     connect();
@@ -118,6 +123,7 @@ final class Recording implements Supplier<@Nullable Session> {
     if (failure == null && natives.start()) {
       LibraryListener.awaitHooks();
     }
+    attaching = false;
     startSchedule();
     return failure == null ? status() : Reply.refusal(failure);
   }
@@ -194,6 +200,9 @@ final class Recording implements Supplier<@Nullable Session> {
       ended = true;
       session = null;
       started = parts;
+      if (started != null && first && !exiting) {
+        started.session.recorder.sink.cutOffNs = System.nanoTime();
+      }
       if (connected != null) {
         connected.connect(null);
       }
@@ -247,6 +256,10 @@ final class Recording implements Supplier<@Nullable Session> {
             + Text.printable(firstGpuCode)
             + " was loaded, but no GPU work was done while recording: there is no trace"
             + delay;
+  }
+
+  private boolean seesAllCalls() {
+    return !attaching && !lacksHooks;
   }
 
   private void startSchedule() {
@@ -319,7 +332,7 @@ final class Recording implements Supplier<@Nullable Session> {
                 recorder.symbols.paths,
                 budget)
             : null;
-    Session made = new Session(recorder, backends, paths, log, devices);
+    Session made = new Session(recorder, backends, paths, log, this::seesAllCalls, devices);
     GcPauses pauses = new GcPauses(recorder::offer, log);
     Runnable prepare =
         () -> {

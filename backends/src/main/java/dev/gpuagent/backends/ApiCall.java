@@ -19,10 +19,13 @@ record ApiCall(String function) implements Handler.Silent, Handler.Exit {
   @Override
   public @Nullable Object exit(Invocation call, @Nullable Object result) {
     Session session = call.session();
+    // An instance or a meter that began too early would lack some of its work.
+    boolean mayMeasure = session.seesAllCalls.getAsBoolean();
     return switch (function) {
       case "openRange" -> RangeCalls.open(call, (String) argument(call, 0), null);
       case "openInstance" ->
-          RangeCalls.open(call, (String) argument(call, 0), (String) argument(call, 1));
+          RangeCalls.open(
+              call, (String) argument(call, 0), mayMeasure ? (String) argument(call, 1) : null);
       case "closeRange" -> {
         RangeCalls.close(call, argument(call, 0));
         yield null;
@@ -35,7 +38,9 @@ record ApiCall(String function) implements Handler.Silent, Handler.Exit {
       }
       case "startMeter" -> {
         session.catchUp();
-        yield new Meter(session.recorder, session.part(Devices.class), (int[]) argument(call, 0));
+        yield mayMeasure
+            ? new Meter(session.recorder, session.part(Devices.class), (int[]) argument(call, 0))
+            : result;
       }
       case "stopMeter" -> ((Meter) argument(call, 0)).stop(session::catchUp);
 

@@ -106,7 +106,10 @@ public final class Instances {
     }
   }
 
-  /** At the timers' close, a range that is still open is no instance yet. */
+  /**
+   * At the timers' close, a range that is still open is no instance yet. Nor is one whose tasks go
+   * on after a stop.
+   */
   void endStep(boolean closed, RecordSink sink) {
     while (!released.isEmpty() && released.element().releasedNs < sink.takenUntilNs) {
       OpenInstance instance = released.remove();
@@ -117,7 +120,9 @@ public final class Instances {
     }
     if (closed) {
       byNumber.values().stream()
-          .filter(instance -> instance.closed)
+          .filter(
+              instance ->
+                  instance.closed && (sink.cutOffNs == Long.MAX_VALUE || !instance.isHeld()))
           .toList()
           .forEach(instance -> finish(instance, sink));
     }

@@ -21,6 +21,10 @@ public final class RecordSink {
   public final Faults faults;
   public final Instances instances;
   public final Losses losses;
+
+  /** From when the program goes on unseen, after a stop. */
+  public volatile long cutOffNs = Long.MAX_VALUE;
+
   final Lock lock;
   final RecordPool pool;
   final Timeline timeline;

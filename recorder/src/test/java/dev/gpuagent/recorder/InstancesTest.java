@@ -10,6 +10,8 @@ import dev.gpuagent.model.RangeInstance;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class InstancesTest {
   private static final long MINUTE_NS = 60_000_000_000L;
@@ -38,6 +40,17 @@ class InstancesTest {
     assertThat(Rig.only(RangeInstance.class, finish()))
         .extracting(RangeInstance::id, RangeInstance::gpuNs)
         .containsExactly(tuple("a", 12L));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, 1", "true, 0"})
+  void oneWhoseTaskHasNotRunCountsAtAnExitButNotAtAStop(boolean stopped, int instances) {
+    OpenInstance instance = open("a", System.nanoTime());
+    OpenInstance.hold(instance);
+    end(instance);
+    sink.cutOffNs = stopped ? System.nanoTime() : sink.cutOffNs;
+
+    assertThat(Rig.only(RangeInstance.class, finish())).hasSize(instances);
   }
 
   @Test

@@ -23,7 +23,7 @@ final class Capture extends CudaFunction {
   @Override
   void after(GpuCall call, Cuda cuda) {
     if (begins) {
-      cuda.captures.begin();
+      cuda.captures.begin(call.record.startNs);
     }
   }
 }

@@ -102,7 +102,11 @@ final class Join implements WaitingCalls.Sweeper {
     }
     for (int i = opens ? to : calls.hold(records, from, to); i < to; i++) {
       sink.add(records.get(i, accepted));
-      if (lose(sink, accepted, DeviceTimer.CROWDED_OUT)) {
+      if (accepted.kind != OperationKind.OTHER && captures.mayHold(accepted)) {
+        // Only its work can tell that it had any.
+        correlations.forgotten.add(keyOf(records, i));
+        sink.instances.spoil(accepted.instance);
+      } else if (lose(sink, accepted, DeviceTimer.CROWDED_OUT)) {
         correlations.counted.add(keyOf(records, i));
         lost.countedUntimed();
       }
@@ -364,7 +368,10 @@ final class Join implements WaitingCalls.Sweeper {
       return true;
     }
     // A link means that its call is on the way. There are few of those, so they need not make room.
-    boolean linked = isWork && (Correlations.isLinked(key) || Correlations.isLinked(other));
+    boolean linked =
+        isWork
+            && (Correlations.isLinked(key) || Correlations.isLinked(other))
+            && !correlations.forgotten.contains(key);
     long ageNs = nowNs - found.endNs;
     boolean late =
         linked
@@ -383,7 +390,12 @@ final class Join implements WaitingCalls.Sweeper {
     found.task = 0;
     found.endNs = found.startNs;
     unjoined.take(index);
-    add(found, found);
+    if (isWork && found.startNs > sink.cutOffNs) {
+      // CUPTI goes on a little longer than the calls are seen.
+      sink.losses.expect(-1);
+    } else {
+      add(found, found);
+    }
     return true;
   }
 

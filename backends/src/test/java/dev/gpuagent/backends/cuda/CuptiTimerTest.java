@@ -18,6 +18,7 @@ import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.OpenInstance;
+import dev.gpuagent.recorder.OwnThreads;
 import dev.gpuagent.recorder.Recorder;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -154,7 +155,7 @@ class CuptiTimerTest {
   @Test
   void aGraphIsRememberedLongerThanTheLaunchesThatWereCapturedIntoIt() {
     FakeCupti large = new FakeCupti(Budget.DEFAULT_BYTES);
-    large.captures.begin();
+    large.captures.begin(System.nanoTime());
     IntStream.range(2, 6000).forEach(id -> large.timer.post(large.call(8, CallKind.LAUNCH, 0), id));
     large.captures.end(System.nanoTime());
     large.timer.post(large.call(7, CallKind.LIBRARY, 0), 1);
@@ -203,7 +204,7 @@ class CuptiTimerTest {
 
   @Test
   void aDroppedRecordIsNoCapturedLaunchsAndCostsAGraphsInstanceItsTime() {
-    cupti.captures.begin();
+    cupti.captures.begin(System.nanoTime());
     cupti.timer.end(cupti.call(6, CallKind.LAUNCH, 1));
     cupti.captures.end(System.nanoTime());
     cupti.timer.end(cupti.call(8, CallKind.LAUNCH, 2));
@@ -225,7 +226,7 @@ class CuptiTimerTest {
   @Test
   void aLaunchBesideACaptureWaitsForItsWork() {
     Activities heldBack = cupti.request();
-    cupti.captures.begin();
+    cupti.captures.begin(System.nanoTime());
     endInInstance(cupti.call(6, CallKind.LAUNCH, 1));
     recorder.hurryUntil(() -> false, System.nanoTime() + 600_000_000);
     giveKernel(heldBack, 1);
@@ -235,7 +236,7 @@ class CuptiTimerTest {
 
   @Test
   void aLaunchBesideACaptureMayLackADroppedRecordSoItsInstanceHasNoTime() {
-    cupti.captures.begin();
+    cupti.captures.begin(System.nanoTime());
     endInInstance(cupti.call(6, CallKind.LAUNCH, 1));
     cupti.dropped = 1;
 
@@ -245,13 +246,57 @@ class CuptiTimerTest {
 
   @Test
   void aCapturedLaunchIsNotWaitedForThoughAnotherThreadPostsItLate() {
-    cupti.captures.begin();
+    cupti.captures.begin(System.nanoTime());
     FlatRecord call = cupti.call(6, CallKind.LAUNCH, 1);
     call.thread = 99;
     cupti.captures.end(System.nanoTime());
     endInInstance(call);
 
     assertThat(instanceTimes(cupti.close())).containsExactly(0L);
+  }
+
+  @Test
+  void aLaunchBeforeACaptureIsBlamedForItsDroppedRecord() {
+    cupti.timer.end(cupti.call(6, CallKind.LAUNCH, 1));
+    cupti.captures.begin(System.nanoTime() + 1);
+    cupti.captures.end(System.nanoTime() + 2);
+    cupti.dropped = 1;
+
+    assertThat(lost(cupti.close())).isEqualTo(Map.of("DROPPED 6 CUPTI dropped the records", 1L));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aLaunchThatFindsNoRoomDuringACaptureIsALossOnlyIfItRan(boolean ran) {
+    int launches = recorder.sink.room() + 50;
+    Activities heldBack = cupti.request();
+    cupti.captures.begin(System.nanoTime());
+    for (int id = 1; id <= launches; id++) {
+      recorder.post(cupti.call(7, CallKind.LAUNCH, id));
+    }
+    recorder.lendHand();
+    if (ran) {
+      giveKernel(heldBack, launches);
+    } else {
+      cupti.giveBack(heldBack);
+    }
+
+    assertThat(lost(cupti.close()))
+        .isEqualTo(ran ? Map.of("FAULT -1 " + Join.PARTED, 1L) : Map.of());
+  }
+
+  @Test
+  void workWithoutACallIsLeftOutIfItStartsAfterAStop() {
+    Activities buffer = cupti.request();
+    buffer.runs.add(kernel(1));
+    cupti.timer.end(cupti.call(6, CallKind.LAUNCH, 2));
+    recorder.sink.cutOffNs = System.nanoTime();
+    OwnThreads.pause(5_000_000);
+    buffer.runs.add(kernel(3));
+    giveKernel(buffer, 2);
+
+    assertThat(timedByLine(cupti.close())).isEqualTo(Map.of(UNATTRIBUTED, 1L, 6, 1L));
+    assertThat(recorder.faultLosses("a fault", 2)).hasSize(1);
   }
 
   @Test

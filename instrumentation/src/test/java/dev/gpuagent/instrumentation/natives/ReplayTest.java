@@ -58,7 +58,8 @@ class ReplayTest {
   private final MissedCalls missed = new MissedCalls();
   private final Callers callers = new Callers(null, new QuickHash(log), 0);
   private final Replay replay =
-      new Replay(new Session(recorder, List.of(() -> "Toy"), null, log, ""), missed, callers);
+      new Replay(
+          new Session(recorder, List.of(() -> "Toy"), null, log, () -> true, ""), missed, callers);
   private final Copy copy = new Copy();
   private final int function =
       replay.add(new Intercepted("toyCopy", copy, Convention.ADDRESSES, 0), copy);

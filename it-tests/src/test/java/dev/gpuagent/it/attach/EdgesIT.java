@@ -17,6 +17,8 @@ import java.util.concurrent.locks.LockSupport;
 import jcuda.driver.CUfunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The first and the last moments of a recording, in a program that is at work all the time. */
 class EdgesIT {
@@ -56,10 +58,14 @@ class EdgesIT {
     }
   }
 
-  @Test
-  void anAttachHasNoInstanceWithoutItsWorkAndNoWorkFromAfterItsStop() {
-    try (Running program =
-        new Launch(folder, Requests.class, "cuda").onStandIn().start().awaitOutput("ready")) {
+  @ParameterizedTest
+  @ValueSource(strings = {"cuda", "opencl"})
+  void anAttachHasNoInstanceWithoutItsWorkAndNoWorkFromAfterItsStop(String api) {
+    Launch launch =
+        api.equals("cuda")
+            ? new Launch(folder, Requests.class, api).onStandIn()
+            : ClStack.JNA.launch(folder, Requests.class, api);
+    try (Running program = launch.flags(AttachIT.LISTENING).start().awaitOutput("ready")) {
       Command.gpuagent(folder, "attach", program.pid(), "-d", "2s", "-f", Launch.TRACE)
           .run()
           .succeeded();

@@ -1,19 +1,16 @@
 package dev.gpuagent.backends.cuda;
 
+import static dev.gpuagent.backends.cuda.FakeCupti.kernel;
+import static dev.gpuagent.backends.cuda.Outcomes.SPOILT;
+import static dev.gpuagent.backends.cuda.Outcomes.UNATTRIBUTED;
+import static dev.gpuagent.backends.cuda.Outcomes.instanceTimes;
+import static dev.gpuagent.backends.cuda.Outcomes.lost;
+import static dev.gpuagent.backends.cuda.Outcomes.timedByLine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.backends.cuda.Activities.Link;
-import dev.gpuagent.backends.cuda.Activities.Run;
-import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
-import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Event;
-import dev.gpuagent.model.Loss;
-import dev.gpuagent.model.OperationKind;
-import dev.gpuagent.model.OperationTotals;
-import dev.gpuagent.model.RangeInstance;
-import dev.gpuagent.model.UnattributedWork;
-import dev.gpuagent.model.Work;
 import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
@@ -22,7 +19,6 @@ import dev.gpuagent.recorder.OwnThreads;
 import dev.gpuagent.recorder.Recorder;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -34,10 +30,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CuptiTimerTest {
-  private static final int UNATTRIBUTED = -1;
-  private static final String SPOILT =
-      "UNRECORDED -1 instances of ranges that lack the time of some work, or never ended";
-
   private final FakeCupti cupti = new FakeCupti(Budget.MIN_BYTES);
   private final Recorder recorder = cupti.recorder;
 
@@ -153,25 +145,8 @@ class CuptiTimerTest {
   }
 
   @Test
-  void aGraphIsRememberedLongerThanTheLaunchesThatWereCapturedIntoIt() {
-    FakeCupti large = new FakeCupti(Budget.DEFAULT_BYTES);
-    large.captures.begin(System.nanoTime());
-    IntStream.range(2, 6000).forEach(id -> large.timer.post(large.call(8, CallKind.LAUNCH, 0), id));
-    large.captures.end(System.nanoTime());
-    large.timer.post(large.call(7, CallKind.LIBRARY, 0), 1);
-    Activities first = large.request();
-    first.runs.add(kernel(1));
-    large.giveBack(first);
-    large.recorder.hurryUntil(() -> large.recorder.sink.waiting() == 0, Long.MAX_VALUE);
-    Activities late = large.request();
-    late.runs.add(kernel(1));
-    large.giveBack(late);
-    assertThat(timedByLine(large.close())).isEqualTo(Map.of(7, 2L));
-  }
-
-  @Test
   void aGraphThatOutgrowsTheBudgetBeforeItsLinkIsAFaultAndItsInstanceHasNoTime() {
-    endInInstance(cupti.call(7, CallKind.LIBRARY, 1));
+    cupti.endInInstance(cupti.call(7, CallKind.LIBRARY, 1));
     for (int i = 0; i < 20; i++) {
       Activities buffer = cupti.request();
       buffer.runs.addAll(Collections.nCopies(500, kernel(1)));
@@ -203,89 +178,6 @@ class CuptiTimerTest {
   }
 
   @Test
-  void aDroppedRecordIsNoCapturedLaunchsAndCostsAGraphsInstanceItsTime() {
-    cupti.captures.begin(System.nanoTime());
-    cupti.timer.end(cupti.call(6, CallKind.LAUNCH, 1));
-    cupti.captures.end(System.nanoTime());
-    cupti.timer.end(cupti.call(8, CallKind.LAUNCH, 2));
-    endInInstance(cupti.call(7, CallKind.LIBRARY, 3));
-    giveKernel(cupti.request(), 3);
-    cupti.dropped = 2;
-
-    assertThat(lost(cupti.close()))
-        .isEqualTo(
-            Map.of(
-                "DROPPED 8 CUPTI dropped the records",
-                1L,
-                "DROPPED -1 CUPTI dropped the records",
-                1L,
-                SPOILT,
-                1L));
-  }
-
-  @Test
-  void aLaunchBesideACaptureWaitsForItsWork() {
-    Activities heldBack = cupti.request();
-    cupti.captures.begin(System.nanoTime());
-    endInInstance(cupti.call(6, CallKind.LAUNCH, 1));
-    recorder.hurryUntil(() -> false, System.nanoTime() + 600_000_000);
-    giveKernel(heldBack, 1);
-
-    assertThat(instanceTimes(cupti.close())).containsExactly(5L);
-  }
-
-  @Test
-  void aLaunchBesideACaptureMayLackADroppedRecordSoItsInstanceHasNoTime() {
-    cupti.captures.begin(System.nanoTime());
-    endInInstance(cupti.call(6, CallKind.LAUNCH, 1));
-    cupti.dropped = 1;
-
-    assertThat(lost(cupti.close()))
-        .isEqualTo(Map.of("DROPPED -1 CUPTI dropped the records", 1L, SPOILT, 1L));
-  }
-
-  @Test
-  void aCapturedLaunchIsNotWaitedForThoughAnotherThreadPostsItLate() {
-    cupti.captures.begin(System.nanoTime());
-    FlatRecord call = cupti.call(6, CallKind.LAUNCH, 1);
-    call.thread = 99;
-    cupti.captures.end(System.nanoTime());
-    endInInstance(call);
-
-    assertThat(instanceTimes(cupti.close())).containsExactly(0L);
-  }
-
-  @Test
-  void aLaunchBeforeACaptureIsBlamedForItsDroppedRecord() {
-    cupti.timer.end(cupti.call(6, CallKind.LAUNCH, 1));
-    cupti.captures.begin(System.nanoTime() + 1);
-    cupti.captures.end(System.nanoTime() + 2);
-    cupti.dropped = 1;
-
-    assertThat(lost(cupti.close())).isEqualTo(Map.of("DROPPED 6 CUPTI dropped the records", 1L));
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aLaunchThatFindsNoRoomDuringACaptureIsALossOnlyIfItRan(boolean ran) {
-    int launches = recorder.sink.room() + 50;
-    Activities heldBack = cupti.request();
-    cupti.captures.begin(System.nanoTime());
-    for (int id = 1; id <= launches; id++) {
-      recorder.post(cupti.call(7, CallKind.LAUNCH, id));
-    }
-    recorder.lendHand();
-    if (ran) {
-      giveKernel(heldBack, launches);
-    } else {
-      cupti.giveBack(heldBack);
-    }
-
-    assertThat(lost(cupti.close()))
-        .isEqualTo(ran ? Map.of("FAULT -1 " + Join.PARTED, 1L) : Map.of());
-  }
-
-  @Test
   void workWithoutACallIsLeftOutIfItStartsAfterAStop() {
     Activities buffer = cupti.request();
     buffer.runs.add(kernel(1));
@@ -293,7 +185,7 @@ class CuptiTimerTest {
     recorder.sink.cutOffNs = System.nanoTime();
     OwnThreads.pause(5_000_000);
     buffer.runs.add(kernel(3));
-    giveKernel(buffer, 2);
+    cupti.giveKernel(buffer, 2);
 
     assertThat(timedByLine(cupti.close())).isEqualTo(Map.of(UNATTRIBUTED, 1L, 6, 1L));
     assertThat(recorder.faultLosses("a fault", 2)).hasSize(1);
@@ -302,10 +194,10 @@ class CuptiTimerTest {
   @Test
   void aKernelIsWaitedForThoughAllBuffersAreBack() {
     FlatRecord call = cupti.call(6, CallKind.LAUNCH, 1);
-    endInInstance(call);
+    cupti.endInInstance(call);
     recorder.hurryUntil(() -> false, call.endNs + 400_000_000);
     assertThat(cupti.timer.isSettled(call.endNs)).isFalse();
-    giveKernel(cupti.request(), 1);
+    cupti.giveKernel(cupti.request(), 1);
 
     assertThat(instanceTimes(cupti.close())).containsExactly(5L);
   }
@@ -347,7 +239,7 @@ class CuptiTimerTest {
     recorder.sink.instances.spoil(spoilt ? instance.number : 0);
     cupti.timer.end(call);
     recorder.hurryUntil(() -> recorder.sink.waiting() == 0, Long.MAX_VALUE);
-    giveKernel(cupti.request(), 1);
+    cupti.giveKernel(cupti.request(), 1);
     recorder.lendHand();
     instance.release();
 
@@ -356,7 +248,7 @@ class CuptiTimerTest {
 
   @Test
   void aKernelThatNeverComesCostsItsInstanceItsTime() {
-    endInInstance(cupti.call(6, CallKind.LAUNCH, 1));
+    cupti.endInInstance(cupti.call(6, CallKind.LAUNCH, 1));
 
     assertThat(lost(cupti.close())).isEqualTo(Map.of(SPOILT, 1L));
   }
@@ -364,10 +256,10 @@ class CuptiTimerTest {
   @ParameterizedTest
   @EnumSource(names = {"COPY", "LIBRARY", "ALLOCATE"})
   void workThatComesAfterItsInstanceHasEndedIsAFault(CallKind kind) {
-    endInInstance(cupti.call(6, kind, 1));
+    cupti.endInInstance(cupti.call(6, kind, 1));
     recorder.hurryUntil(() -> recorder.sink.waiting() == 0, Long.MAX_VALUE);
     recorder.lendHand();
-    giveKernel(cupti.request(), 1);
+    cupti.giveKernel(cupti.request(), 1);
 
     List<Event> events = cupti.close();
     assertThat(timedByLine(events)).isEqualTo(Map.of(6, 1L));
@@ -412,16 +304,6 @@ class CuptiTimerTest {
   }
 
   @Test
-  void aLaunchThatWasOnlyCapturedIsNoLoss() {
-    recorder.post(cupti.call(7, CallKind.LAUNCH, 1));
-
-    assertThat(cupti.close())
-        .filteredOn(event -> event instanceof Call || event instanceof Loss)
-        .singleElement()
-        .isInstanceOf(Call.class);
-  }
-
-  @Test
   void yieldsToAnotherClientAndCountsWhatThatCost() {
     recorder.post(cupti.call(7, CallKind.LAUNCH, 1));
     cupti.request();
@@ -432,61 +314,5 @@ class CuptiTimerTest {
 
     assertThat(cupti.said).containsExactly(CuptiProcess.OTHER_CLIENT);
     assertThat(lost(cupti.close())).isEqualTo(Map.of("UNTIMED 7 " + Join.YIELDED, 1L));
-  }
-
-  private void endInInstance(FlatRecord call) {
-    OpenInstance instance = recorder.sink.instances.open("step", "1", call.startNs, null);
-    call.instance = instance.number;
-    cupti.timer.end(call);
-    instance.release();
-  }
-
-  private void giveKernel(Activities buffer, int id) {
-    buffer.links.add(new Link(id, id));
-    buffer.runs.add(kernel(id));
-    cupti.giveBack(buffer);
-  }
-
-  private static List<Long> instanceTimes(List<Event> events) {
-    assertThat(lost(events)).isEmpty();
-    return events.stream()
-        .filter(RangeInstance.class::isInstance)
-        .map(event -> ((RangeInstance) event).gpuNs())
-        .toList();
-  }
-
-  private static Run kernel(int correlation) {
-    long nowNs = System.nanoTime();
-    return new Run(
-        correlation, 0, 0, 7, nowNs - 5, nowNs, Work.of(OperationKind.KERNEL, "add", 0), List.of());
-  }
-
-  private static Map<Integer, Long> timedByLine(List<Event> events) {
-    Map<Integer, Long> counts = new HashMap<>();
-    for (Event event : events) {
-      if (event instanceof Call call && !call.operations().isEmpty()) {
-        counts.merge(line(call.caller().path()), (long) call.operations().size(), Long::sum);
-      } else if (event instanceof OperationTotals totals) {
-        counts.merge(line(totals.key().path()), totals.count(), Long::sum);
-      } else if (event instanceof UnattributedWork) {
-        counts.merge(UNATTRIBUTED, 1L, Long::sum);
-      }
-    }
-    return counts;
-  }
-
-  private static Map<String, Long> lost(List<Event> events) {
-    Map<String, Long> counts = new HashMap<>();
-    for (Event event : events) {
-      if (event instanceof Loss loss) {
-        int line = loss.place() == null ? UNATTRIBUTED : line(loss.place().path());
-        counts.merge(loss.kind() + " " + line + " " + loss.reason(), loss.count(), Long::sum);
-      }
-    }
-    return counts;
-  }
-
-  private static int line(CallPath path) {
-    return path.frames().isEmpty() ? UNATTRIBUTED : path.frames().get(0).line();
   }
 }

@@ -1,14 +1,19 @@
 package dev.gpuagent.backends.cuda;
 
+import dev.gpuagent.backends.cuda.Activities.Link;
+import dev.gpuagent.backends.cuda.Activities.Run;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Frame;
+import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.SiteRules;
+import dev.gpuagent.model.Work;
 import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Log;
+import dev.gpuagent.recorder.OpenInstance;
 import dev.gpuagent.recorder.OwnThreads;
 import dev.gpuagent.recorder.Recorder;
 import java.nio.ByteBuffer;
@@ -86,6 +91,25 @@ final class FakeCupti implements CuptiSource {
 
   void giveBack(Activities buffer) {
     buffers.add(buffer);
+  }
+
+  void endInInstance(FlatRecord call) {
+    OpenInstance instance = recorder.sink.instances.open("step", "1", call.startNs, null);
+    call.instance = instance.number;
+    timer.end(call);
+    instance.release();
+  }
+
+  void giveKernel(Activities buffer, int id) {
+    buffer.links.add(new Link(id, id));
+    buffer.runs.add(kernel(id));
+    giveBack(buffer);
+  }
+
+  static Run kernel(int correlation) {
+    long nowNs = System.nanoTime();
+    return new Run(
+        correlation, 0, 0, 7, nowNs - 5, nowNs, Work.of(OperationKind.KERNEL, "add", 0), List.of());
   }
 
   /** Ends the recording, and gives all that its trace would have. */

@@ -93,8 +93,10 @@ static uint32_t append(struct batch *batch, const struct header *message, uint32
 
 int batch_add(struct batch *batch, const struct header *message) {
   /* Two names that share a slot come again and again, and must leave room for calls. */
-  uint32_t room = message->function == NAME_MESSAGE ? batch->room / 4 * 3 : batch->room;
-  return append(batch, message, room) != 0;
+  uint32_t sixteenths = message->function == NAME_MESSAGE ? 12 : 16;
+  /* A range goes just far enough to make its thread pause. */
+  sixteenths = message->function == RANGE_MESSAGE ? 9 : sixteenths;
+  return append(batch, message, batch->room / 16 * sixteenths) != 0;
 }
 
 /* The slot with the offset of an alike message, or else the empty one in which that belongs. */

@@ -5,6 +5,7 @@
 #ifdef __linux__
 #include "jvm.h"
 #include "mailbox.h"
+#include "ranges.h"
 
 enum { MAX_NAME = 128, MAX_FRAMES = 2048, PR_GET_NAME = 16, FIRST_FOREIGN_ID = 1000000000 };
 enum { NUMBERS = 1U << 16U, WAYS = 8 };
@@ -32,11 +33,36 @@ static uint32_t last_number;
 
 /* Kept for the calls in which the JVM cannot be asked. */
 static __thread struct identity {
-  int32_t length, calls_until_check;
-  /* Its status is the name's length. */
+  int32_t bytes, calls_until_check;
+  /* Its status is the name's length in chars, or less than 0 that of a name in UTF-8. */
   struct header header;
   uint16_t name[MAX_NAME];
 } identity;
+
+/* The names that native code has given to threads, which may be longer than the system's. */
+static struct given_name {
+  uint32_t thread, bytes;
+  char name[MAX_NAME];
+} given_names[512];
+static struct mutex naming;
+
+static struct given_name *given_name_of(uint32_t thread) {
+  return &given_names[thread % (sizeof given_names / sizeof *given_names)];
+}
+
+static uint32_t system_thread(void) { return system_call(SYS_GETTID, 0, 0, 0, 0, 0, 0); }
+
+void caller_name_thread(uint32_t id, const char *name, uint32_t bytes) {
+  uint32_t thread = id == (uint32_t)pthread_self() ? system_thread() : id;
+  struct given_name *given = given_name_of(thread);
+  if (!is_forked_child()) {
+    pthread_mutex_lock(&naming);
+    STORE(given->thread, bytes ? thread : 0);
+    given->bytes = bytes < MAX_NAME ? bytes : MAX_NAME;
+    memcpy(given->name, name, given->bytes);
+    pthread_mutex_unlock(&naming);
+  }
+}
 
 static int ask_jvm(word env, struct identity *self) {
   word thread = 0;
@@ -46,9 +72,10 @@ static int ask_jvm(word env, struct identity *self) {
   self->header.thread = (int64_t)CALL(env, GET_LONG_FIELD, thread, id_field);
   word name = CALL(env, GET_OBJECT_FIELD, thread, name_field);
   int32_t length = name ? (int32_t)CALL(env, GET_STRING_LENGTH, name) : 0;
-  self->length = length < MAX_NAME ? length : MAX_NAME;
+  self->header.status = length < MAX_NAME ? length : MAX_NAME;
+  self->bytes = self->header.status * (int32_t)sizeof *self->name;
   if (name) {
-    CALL(env, GET_STRING_REGION, name, 0, self->length, (word)self->name);
+    CALL(env, GET_STRING_REGION, name, 0, self->header.status, (word)self->name);
     CALL(env, DELETE_LOCAL_REF, name);
   }
   /* An FFM downcall frees no local reference. */
@@ -57,12 +84,20 @@ static int ask_jvm(word env, struct identity *self) {
 }
 
 static void ask_system(struct identity *self) {
-  uint8_t name[17] = {0};
-  prctl(PR_GET_NAME, name);
-  self->header.thread = self->header.thread ? self->header.thread : FIRST_FOREIGN_ID + system_call(SYS_GETTID, 0, 0, 0, 0, 0, 0);
-  for (self->length = 0; name[self->length]; self->length++) {
-    self->name[self->length] = name[self->length];
+  self->header.thread = self->header.thread ? self->header.thread : FIRST_FOREIGN_ID + system_thread();
+  uint32_t thread = self->header.thread - FIRST_FOREIGN_ID;
+  const struct given_name *given = given_name_of(thread);
+  self->bytes = 0;
+  if (LOAD(given->thread) == thread) {
+    pthread_mutex_lock(&naming);
+    self->bytes = given->thread == thread ? (int32_t)given->bytes : 0;
+    memcpy(self->name, given->name, self->bytes);
+    pthread_mutex_unlock(&naming);
   }
+  if (!self->bytes && !prctl(PR_GET_NAME, self->name)) {
+    self->bytes = (int32_t)strlen((char *)self->name);
+  }
+  self->header.status = -self->bytes;
 }
 
 static uint64_t *ways_of(uint64_t hash) { return &entries[hash * WAYS & (LOAD(in_use) - 1)]; }
@@ -171,27 +206,41 @@ static void take_stack(word env, uint32_t epoch, struct identity *self, struct h
   }
 }
 
-const struct header *message_note_caller(struct message *message, uint32_t epoch) {
+/* Gives the thread's environment if the JVM may be asked about it, else 0. */
+static word note_thread(struct header *message) {
   struct identity *self = &identity;
   word env = 0;
-  enum thread_state state = jvm_thread_state(&env);
-  if (state == IN_NATIVE && ask_jvm(env, self)) {
-    if (takes_stacks) {
-      take_stack(env, epoch, self, &message->header);
+  if (jvm_thread_state(&env) != IN_NATIVE || !ask_jvm(env, self)) {
+    env = 0;
+    if (!self->header.thread || self->header.thread >= FIRST_FOREIGN_ID) {
+      ask_system(self);
     }
-  } else if (!self->header.thread || self->header.thread >= FIRST_FOREIGN_ID) {
-    ask_system(self);
   }
-  uint64_t hash = 1;
-  for (int32_t i = 0; i < self->length; i++) {
+  size_t words = ((size_t)self->bytes + 7) / 8;
+  memset((char *)self->name + self->bytes, 0, words * 8 - self->bytes);
+  uint64_t hash = stir(1, (uint32_t)self->header.status);
+  for (size_t i = 0; i < words * 4; i++) {
     hash = stir(hash, self->name[i]);
   }
-  self->header.bytes = sizeof self->header + (self->length * sizeof *self->name + 7) / 8 * 8;
+  self->header.bytes = sizeof self->header + words * 8;
   self->header.function = NAME_MESSAGE;
-  self->header.status = self->length;
-  message->header.name_hash = self->header.name_hash = hash;
-  message->header.thread = self->header.thread;
-  return &self->header;
+  message->name_hash = self->header.name_hash = hash;
+  message->thread = self->header.thread;
+  return env;
+}
+
+const struct header *message_note_thread(struct message *message) {
+  note_thread(&message->header);
+  return &identity.header;
+}
+
+const struct header *message_note_caller(struct message *message, uint32_t epoch) {
+  word env = note_thread(&message->header);
+  if (env && takes_stacks) {
+    take_stack(env, epoch, &identity, &message->header);
+  }
+  ranges_note(message);
+  return &identity.header;
 }
 
 #define NATIVE(name, ...) JNI_METHOD(instrumentation_natives_Callers_##name, ##__VA_ARGS__)

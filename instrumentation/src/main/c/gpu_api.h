@@ -1,4 +1,7 @@
-/* What the C must know of a GPU API before Java is awake: the counterpart of GpuApi.java. */
+/*
+ * What the C must know of a GPU API before Java is awake: the counterpart of GpuApi.java. NVTX is
+ * noticed in the same way, and has no functions here.
+ */
 #ifndef GPUAGENT_GPU_API_H
 #define GPUAGENT_GPU_API_H
 
@@ -27,6 +30,8 @@ struct gpu_api {
 
   /* The rest is optional. This one follows a round of read_library on new libraries. */
   void (*libraries_are_read)(void);
+  /* Ends a recording after which the JVM goes on. */
+  void (*stop)(void);
   /* Whether that file may only be working for a binding. */
   int (*may_serve_binding)(const char *file);
   /* The functions that a loader looks up in a driver, and the request that follows from that. */

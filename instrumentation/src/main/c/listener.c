@@ -4,6 +4,7 @@
 #include "jvm.h"
 #include "lookups.h"
 #include "mailbox.h"
+#include "ranges.h"
 
 /* LibraryListener.java has the same. The other bits are the APIs'. */
 enum { LIBRARY_THAT_LOOKS_UP = 8 };
@@ -26,7 +27,7 @@ static word unstarted_thread;
 static uint32_t wanted, asked, taken, answered;
 static __thread uint32_t found;
 
-static int is_news(const char *path) {
+int listener_is_news(const char *path) {
   EACH_API(api) {
     if (api->may_serve_binding && api->may_serve_binding(file_name(path))) {
       return 0;
@@ -57,9 +58,10 @@ static const struct gpu_api *api_of(const char *function) {
 static void read_import(const struct object *object, const char *name, word *slot) {
   (void)slot;
   const struct gpu_api *api = api_of(name);
-  if (api && is_among(name, api->first_functions) && is_news(object->file)) {
+  if (api && is_among(name, api->first_functions) && listener_is_news(object->file)) {
     api->expect_use();
-  } else if (!strcmp(name, "dlsym") && !is_jdks(object->file) && is_news(object->file) &&
+  } else if (!strcmp(name, "dlsym") && !is_jdks(object->file) &&
+             listener_is_news(object->file) &&
              (object_mentions(object, "Java_") || object_mentions(object, "JNI_OnLoad"))) {
     found |= LIBRARY_THAT_LOOKS_UP;
   }
@@ -139,7 +141,7 @@ void listener_look(void *library, const char *name, const void *caller) {
   }
   read_new_libraries();
   const struct gpu_api *api = api_of(name);
-  int uses_gpu = api && is_news(file_of(caller));
+  int uses_gpu = api && listener_is_news(file_of(caller));
   if (uses_gpu && is_among(name, api->first_functions)) {
     api->expect_use();
   }
@@ -151,6 +153,15 @@ void listener_look(void *library, const char *name, const void *caller) {
   if (LOAD(answered) != LOAD(asked) && !is_among(name, OWN_METHODS) &&
       (uses_gpu || (has_asked && !api) || is_among(name, "Java_")) && may_wait(name)) {
     await_answer();
+  }
+}
+
+void listener_ask(int waits) {
+  if (lookups_are_heard_by(GPU_USE) && !(claimed & OWN_THREAD)) {
+    ask(take_requests());
+    if (waits && LOAD(answered) != LOAD(asked) && may_wait("")) {
+      await_answer();
+    }
   }
 }
 
@@ -167,12 +178,14 @@ static void ignore(word env, word type, word prefixes) {
 }
 
 /* Gives what it found among the libraries that are loaded already, or -1 if it cannot work. */
-static int32_t start(word env, word type, word thread, word jdk, uint8_t waits_while_loading) {
+static int32_t start(word env, word type, word thread, word jdk, uint8_t waits_while_loading,
+                     uint8_t wants_ranges) {
   (void)type;
   if (!jvm_start(env)) {
     return -1;
   }
   may_wait_while_loading = waits_while_loading;
+  STORE(ranges_are_wanted, wants_ranges);
   jdk_folder = jdk_folder ? jdk_folder : jvm_text(env, jdk);
   EACH_API(api) { api->reset(); }
   STORE(wanted, 0);
@@ -198,6 +211,11 @@ static void stop(word env, word type) {
   (void)type;
   look_at_last();
   lookups_stop(GPU_USE);
+  EACH_API(api) {
+    if (api->stop) {
+      api->stop();
+    }
+  }
   CALL(env, DELETE_GLOBAL_REF, SWAP(unstarted_thread, 0));
 }
 
@@ -231,7 +249,7 @@ static void answer(word env, word type) {
 void listener_link(word env) {
   static const struct native_method methods[] = {
       {"ignore", "(Ljava/lang/String;)V", ignore},
-      {"start", "(Ljava/lang/Thread;Ljava/lang/String;Z)I", start},
+      {"start", "(Ljava/lang/Thread;Ljava/lang/String;ZZ)I", start},
       {"stop", "()V", stop},
       {"request", "(I)V", request},
       {"waitForAnswer", "()V", wait_for_answer},

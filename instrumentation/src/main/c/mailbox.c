@@ -220,6 +220,18 @@ int mailbox_post(uint32_t epoch, const struct header *message) {
   }
 }
 
+int mailbox_offer(uint32_t epoch, struct message *message) {
+  keep_pace();
+  const struct header *name = message_note_thread(message);
+  struct batch *batch = lock_batch(epoch);
+  if (!batch) {
+    return 0;
+  }
+  int kept = add_caller(batch, &message->header, name) && batch_add(batch, &message->header);
+  unlock_batch();
+  return kept;
+}
+
 /* Needs the lock, and gives it up. */
 static void start_filling(void *memory) {
   filling = memory ? batch_clear(memory, batch_bytes) : 0;

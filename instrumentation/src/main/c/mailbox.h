@@ -27,6 +27,8 @@ int mailbox_send(const struct ticket *ticket, struct message *message, work_time
 
 /* For a message that is no call. */
 int mailbox_post(uint32_t epoch, const struct header *message);
+/* For one that may be left out, so that calls keep their room. Adds the thread. */
+int mailbox_offer(uint32_t epoch, struct message *message);
 uint32_t mailbox_longest_message(void);
 void mailbox_wake_reader(void);
 

@@ -23,8 +23,8 @@ struct signature {
 };
 
 /* Message.java has the same. */
-enum { STACK_MESSAGE = -1, CONTEXT_MESSAGE = -2, NAME_MESSAGE = -3 };
-enum { SUMS_NOTE = -2, UNLISTED_NOTE = -3, OWN_NOTE = -4 };
+enum { STACK_MESSAGE = -1, CONTEXT_MESSAGE = -2, NAME_MESSAGE = -3, RANGE_MESSAGE = -4 };
+enum { RANGES_NOTE = -1, SUMS_NOTE = -2, UNLISTED_NOTE = -3, OWN_NOTE = -4 };
 
 struct header {
   uint32_t bytes;
@@ -44,7 +44,7 @@ struct header {
 /* Each note is its key, its length and its bytes, up to a multiple of eight. */
 struct message {
   struct header header;
-  uint8_t notes[1472];
+  uint8_t notes[2120];
 };
 
 static inline word input_value(const struct input *input, const word *arguments, word result) {
@@ -59,7 +59,11 @@ void message_note_hash(struct message *message, int32_t key, uint64_t seed, cons
 void message_note_inputs(struct message *message, const struct signature *signature,
                          const word *arguments, word result, int succeeded, uint64_t seed);
 
-/* In caller.c. Fills in the thread and its stack, and gives the thread's NAME_MESSAGE. */
+/* In caller.c. Fills in the thread, and gives its NAME_MESSAGE. */
+const struct header *message_note_thread(struct message *message);
+/* The same, with its stack and its native ranges. */
 const struct header *message_note_caller(struct message *message, uint32_t epoch);
+/* For a thread that has no name in Java. The id is the system's, or a part of a pthread_t. */
+void caller_name_thread(uint32_t id, const char *name, uint32_t bytes);
 
 #endif

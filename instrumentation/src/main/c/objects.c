@@ -3,7 +3,7 @@
 #include "objects.h"
 
 /* From elf.h. */
-enum { PF_X = 1, PT_LOAD = 1, PT_DYNAMIC = 2, DT_NEEDED = 1, DT_PLTGOT = 3, DT_HASH = 4 };
+enum { PF_X = 1, PF_W = 2, PT_LOAD = 1, PT_DYNAMIC = 2, DT_NEEDED = 1, DT_PLTGOT = 3, DT_HASH = 4 };
 enum { DT_PLTRELSZ = 2, DT_STRTAB = 5, DT_SYMTAB = 6, DT_RELA = 7, DT_RELASZ = 8, DT_STRSZ = 10 };
 enum { DT_JMPREL = 23, DT_GNU_HASH = 0x6FFFFEF5, DT_RELACOUNT = 0x6FFFFFF9 };
 
@@ -68,10 +68,14 @@ int object_holds(const struct object *object, word address) {
   return address && segment_around(object, PT_LOAD, address);
 }
 
+int object_has_code_at(const struct object *object, word address) {
+  const struct segment *segment = address ? segment_around(object, PT_LOAD, address) : 0;
+  return segment && (segment->flags & PF_X);
+}
+
 static int has_code_at(const struct object *object, size_t bytes, void *address) {
   (void)bytes;
-  const struct segment *segment = segment_around(object, PT_LOAD, (word)address);
-  return segment && (segment->flags & PF_X);
+  return object_has_code_at(object, (word)address);
 }
 
 int objects_have_code_at(word address) { return objects_iterate(has_code_at, (void *)address); }
@@ -94,6 +98,22 @@ struct span object_span(const struct object *object) {
     if (segment->type == PT_LOAD) {
       span.from = span.to ? span.from : object->base + segment->address;
       span.to = object->base + segment->address + segment->bytes;
+    }
+  }
+  return span;
+}
+
+/* They end the last writable segment that has any zeroed ones after them. */
+struct span object_variables(const struct object *object) {
+  enum { MOST_BYTES = 8U << 20U };
+  struct span span = {0};
+  for (int i = 0; i < object->segment_count; i++) {
+    const struct segment *segment = &object->segments[i];
+    if (segment->type == PT_LOAD && (segment->flags & PF_W) && segment->file_bytes &&
+        (!span.to || segment->bytes > segment->file_bytes)) {
+      word bytes = segment->file_bytes < MOST_BYTES ? segment->file_bytes : MOST_BYTES;
+      span.to = object->base + segment->address + segment->file_bytes;
+      span.from = (span.to - bytes + sizeof(word) - 1) & -sizeof(word);
     }
   }
   return span;

@@ -36,6 +36,8 @@ int objects_have_code_at(word address);
 
 struct span object_span(const struct object *object);
 
+/* Its variables that have a first value, or of very many the last. */
+struct span object_variables(const struct object *object);
 void object_visit_imports(const struct object *object, import_visitor *visit);
 
 /* Visits the names of the libraries that it is linked to. */
@@ -43,6 +45,7 @@ void object_visit_needs(const struct object *object, void (*visit)(const char *n
 
 int object_holds(const struct object *object, word address);
 
+int object_has_code_at(const struct object *object, word address);
 /* Whether an import is linked only at its first call. */
 int object_links_lazily(const struct object *object);
 

@@ -7,6 +7,8 @@
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_SEQ_CST)
 #define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_SEQ_CST)
 #define SWAP(variable, value) __atomic_exchange_n(&(variable), value, __ATOMIC_SEQ_CST)
+#define REPLACE(variable, expected, value)                                                         \
+  __sync_bool_compare_and_swap(&(variable), expected, value)
 #define ADD(variable, value) __atomic_add_fetch(&(variable), value, __ATOMIC_SEQ_CST)
 
 #ifdef __x86_64__
@@ -54,11 +56,13 @@ void *memset(void *memory, int value, size_t bytes);
 int memcmp(const void *one, const void *other, size_t bytes);
 void *memmem(const void *text, size_t bytes, const void *part, size_t part_bytes);
 size_t strlen(const char *text);
+size_t strnlen(const char *text, size_t most);
 size_t strcspn(const char *text, const char *ends);
 int strcmp(const char *one, const char *other);
 int strncmp(const char *one, const char *other, size_t most);
 char *strrchr(const char *text, int character);
 char *strdup(const char *text);
+char *getenv(const char *name);
 int clock_gettime(int clock, struct time *time);
 int nanosleep(const struct time *duration, struct time *left);
 int getpagesize(void);
@@ -69,6 +73,9 @@ int getpid(void);
 int prctl(int option, ...);
 int pthread_create(word *thread, const void *attributes, void *(*run)(void *), void *argument);
 int pthread_detach(word thread);
+word pthread_self(void);
+int pthread_key_create(uint32_t *key, void (*destroy)(void *));
+int pthread_setspecific(uint32_t key, const void *value);
 int pthread_mutex_lock(struct mutex *mutex);
 int pthread_mutex_unlock(struct mutex *mutex);
 void *dlopen(const char *file, int flags);

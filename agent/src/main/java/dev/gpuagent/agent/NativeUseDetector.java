@@ -110,7 +110,10 @@ final class NativeUseDetector {
     boolean always = mode == Options.NativeMode.ON;
     NativeReader unstarted = new NativeReader(recording, profiler.console);
     int found =
-        LibraryListener.start(unstarted.thread, always ? known.driverFiles() : known.ownFiles());
+        LibraryListener.start(
+            unstarted.thread,
+            always ? known.driverFiles() : known.ownFiles(),
+            recording.options.ranges.contains(Options.RangeSource.NVTX));
     if (found < 0) {
       return false;
     }

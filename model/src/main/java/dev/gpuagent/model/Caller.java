@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Who made a call.
  *
- * @param range the open ranges of the {@code api} module, as {@link RangePaths} joins them
+ * @param range the open ranges, as {@link RangePaths} joins them
  */
 public record Caller(
     JavaThread thread, CallPath path, @Nullable String range, @Nullable Task task) {}

@@ -76,7 +76,9 @@ public final class RecordSink {
       } finally {
         summary.add(records, from, to);
       }
-      feeders.note(records.thread(to - 1));
+      if (records.form(to - 1) != FlatRecord.Form.RANGE) {
+        feeders.note(records.thread(to - 1));
+      }
       if (records.isTimed(from)) {
         operations.lazySet(operations.get() + to - from);
         instances.add(records, from, to);

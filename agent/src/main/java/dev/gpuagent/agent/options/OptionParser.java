@@ -71,6 +71,7 @@ public final class OptionParser {
           options.nativeMode =
               Options.NativeMode.valueOf(
                   choose(required(value), "auto", "on", "off").toUpperCase(Locale.ROOT));
+      case "ranges" -> chooseRanges(required(value));
       case "app" -> options.app.add(required(value));
       case "skip" -> options.skip.add(required(value));
       case "hook" -> options.hooks.add(hook(required(value)));
@@ -92,6 +93,15 @@ public final class OptionParser {
       }
     }
     return true;
+  }
+
+  private void chooseRanges(String value) throws BadOption {
+    options.ranges.clear();
+    for (String source : value.equalsIgnoreCase("off") ? new String[0] : value.split("\\+", -1)) {
+      options.ranges.add(
+          Options.RangeSource.valueOf(
+              choose(source.strip(), "nvtx", "otel", "tests").toUpperCase(Locale.ROOT)));
+    }
   }
 
   private static String filePattern(String value, String folder) throws BadOption {

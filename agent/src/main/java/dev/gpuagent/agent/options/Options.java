@@ -6,8 +6,10 @@ import java.io.File;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,7 @@ public final class Options {
         timeline=off       keep totals only: the trace grows with time, not with launches
         memory=SIZE        the budget for the agent's tables and queues (default 48m)
         native=auto|on|off see GPU calls in native code, below any framework (default auto)
+        ranges=SOURCE+...|off  what opens ranges beside GpuRange, such as nvtx (default all)
         hook=CLASS.METHOD  treat more methods as CUDA entry points; * allowed; repeatable
         cupti=PATH|off     the CUPTI library or its folder; off times with CUDA events
         energy=off         do not read power sensors
@@ -53,6 +56,13 @@ public final class Options {
     OFF
   }
 
+  /** What the option {@code ranges} chooses from. */
+  public enum RangeSource {
+    NVTX,
+    OTEL,
+    TESTS
+  }
+
   public String file = DEFAULT_FILE;
   public boolean hasFile;
   public final List<String> app = new ArrayList<>();
@@ -71,6 +81,7 @@ public final class Options {
   public long memoryBytes = Budget.DEFAULT_BYTES;
   public boolean timeline = true;
   public NativeMode nativeMode = NativeMode.AUTO;
+  public final Set<RangeSource> ranges = new HashSet<>(List.of(RangeSource.values()));
 
   /** The options that only one GPU API understands. A path is "" for off. */
   public final Map<String, String> forApis = new HashMap<>();

@@ -102,7 +102,7 @@ public final class Invocation extends GpuCall implements UnaryOperator<@Nullable
     noteCaller(
         caller.id(),
         caller.name(),
-        range == null ? null : range.path(),
+        thread.rangePath(session()),
         range == null ? 0 : range.instanceNumber(),
         thread.task());
     record.startNs = thread.now();

@@ -28,9 +28,11 @@ public final class OpenRange {
   private final boolean ownsInstance;
   private final AtomicBoolean closed = new AtomicBoolean();
 
+  /** The path around it may go on past the outer one, with native ranges. */
   OpenRange(
       Session session,
       @Nullable OpenRange outer,
+      @Nullable String pathAround,
       JavaThread thread,
       String name,
       @Nullable String id,
@@ -42,10 +44,7 @@ public final class OpenRange {
     this.outer = outer != null && outer.depth > MAX_DEPTH ? outer.outer : outer;
     this.thread = thread;
     this.name = name;
-    this.path =
-        outer != null && depth > MAX_DEPTH
-            ? outer.path
-            : RangePaths.of(outer == null ? null : outer.path, name);
+    this.path = outer != null && depth > MAX_DEPTH ? outer.path : RangePaths.of(pathAround, name);
     this.startNs = startNs;
     OpenInstance around = outer == null ? null : OpenInstance.hold(outer.instance);
     OpenInstance own =
@@ -56,21 +55,30 @@ public final class OpenRange {
     instance = ownsInstance ? own : around;
   }
 
-  private OpenRange(OpenRange original) {
-    recording = original.recording;
+  private OpenRange(int recording, JavaThread thread, String path, @Nullable OpenRange innermost) {
+    this.recording = recording;
+    this.thread = thread;
+    this.path = path;
     outer = null;
-    thread = original.thread;
-    name = original.name;
-    path = original.path;
-    depth = original.depth;
-    startNs = original.startNs;
-    instance = OpenInstance.hold(original.instance);
+    name = "";
+    depth = innermost == null ? 0 : innermost.depth;
+    startNs = Long.MIN_VALUE;
+    instance = innermost == null ? null : OpenInstance.hold(innermost.instance);
     ownsInstance = false;
   }
 
-  /** One that work counts in as in this one, but that stays open when this one is closed. */
+  /**
+   * One that work counts in as the thread's does now, but that stays open when its ranges close.
+   */
+  static @Nullable OpenRange copyOfAll(ThreadState thread, Session session) {
+    String path = thread.rangePath(session);
+    return path == null
+        ? null
+        : new OpenRange(session.number, thread.identity(), path, thread.innermostRange());
+  }
+
   OpenRange copy() {
-    return new OpenRange(this);
+    return new OpenRange(recording, thread, path, this);
   }
 
   /** False if it was closed before. */
@@ -100,6 +108,10 @@ public final class OpenRange {
 
   long threadId() {
     return thread.id();
+  }
+
+  long startNs() {
+    return startNs;
   }
 
   String path() {

@@ -13,7 +13,7 @@ public final class RangeCalls {
   private record Carried(@Nullable OpenRange range) {}
 
   /** One run of a task, and what its thread was in before. */
-  private record Visit(@Nullable OpenRange range, @Nullable OpenRange before) {}
+  private record Visit(@Nullable OpenRange range, @Nullable OpenRange before, long beforeNs) {}
 
   public static Object open(Invocation call, String name, @Nullable String id) {
     Session session = call.session();
@@ -22,7 +22,14 @@ public final class RangeCalls {
     }
     ThreadState thread = call.thread;
     OpenRange range =
-        new OpenRange(session, thread.innermostRange(), thread.identity(), name, id, thread.now());
+        new OpenRange(
+            session,
+            thread.innermostRange(),
+            thread.rangePath(session),
+            thread.identity(),
+            name,
+            id,
+            thread.now());
     // So that it has an id before the ranges within it use the room up.
     session.recorder.symbols.ranges.idOf(range.path());
     moveTo(range, call);
@@ -36,12 +43,12 @@ public final class RangeCalls {
     if (range.close() && range.recording == session.number) {
       session.contexts.closed(range);
       session.recorder.post(FlatRecord.of(range.spanUntil(nowNs), session.recorder.symbols));
+      setFloor(call);
     }
   }
 
   public static Object carry(Invocation call) {
-    OpenRange range = call.thread.innermostRange();
-    return new Carried(range == null ? null : range.copy());
+    return new Carried(OpenRange.copyOfAll(call.thread, call.session()));
   }
 
   public static Object enter(Invocation call, Object carried) {
@@ -50,13 +57,15 @@ public final class RangeCalls {
     if (waiting != null) {
       waiting.close();
     }
-    Visit visit = new Visit(range, call.thread.innermostRange());
+    Visit visit = new Visit(range, call.thread.innermostRange(), call.thread.visitNs);
+    call.thread.visitNs = call.thread.now();
     moveTo(range, call);
     return visit;
   }
 
   public static void leave(Invocation call, Object entered) {
     Visit visit = (Visit) entered;
+    call.thread.visitNs = visit.beforeNs;
     moveTo(isCurrent(visit.before, call) ? OpenRange.innermost(visit.before) : null, call);
     if (visit.range != null) {
       visit.range.close();
@@ -70,5 +79,14 @@ public final class RangeCalls {
   private static void moveTo(@Nullable OpenRange range, Invocation call) {
     call.thread.range = range;
     call.session().contexts.moved(call.thread.identity().id(), range);
+    setFloor(call);
+  }
+
+  private static void setFloor(Invocation call) {
+    OpenRange range = call.thread.innermostRange();
+    call.session()
+        .nativeRanges
+        .skipOwnBefore(
+            Math.max(call.thread.visitNs, range == null ? Long.MIN_VALUE : range.startNs()));
   }
 }

@@ -18,6 +18,9 @@ public final class ThreadState {
   /** The latest range that was opened or entered. It may have been closed since. */
   @Nullable OpenRange range;
 
+  /** When it began the wrapped task that it runs, whose work is in no earlier range of its own. */
+  long visitNs = Long.MIN_VALUE;
+
   private final Invocation outermost = new Invocation(this, null);
 
   /** Starts anywhere, so that short-lived threads are checked too. */
@@ -94,6 +97,12 @@ public final class ThreadState {
   @Nullable OpenRange innermostRange() {
     range = OpenRange.innermost(range);
     return range;
+  }
+
+  /** That of all its open ranges, whatever their source. */
+  @Nullable String rangePath(Session session) {
+    OpenRange innermost = innermostRange();
+    return session.nativeRanges.ownWithin(innermost == null ? null : innermost.path());
   }
 
   JavaThread identity() {

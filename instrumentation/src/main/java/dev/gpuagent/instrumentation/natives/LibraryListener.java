@@ -24,17 +24,18 @@ public final class LibraryListener {
    *
    * @param opener is started when there is first something to {@link #take}
    * @param ignored how the files of libraries begin whose use of a GPU is no news
+   * @param ranges whether to become NVTX's tool
    */
-  public static int start(Thread opener, String ignored) {
+  public static int start(Thread opener, String ignored, boolean ranges) {
     started = true;
     ignore(String.join(" ", "libgpuagent", ignored));
     // Java 17 has one lock for all of System.load.
-    return start(opener, System.getProperty("java.home"), Runtime.version().feature() > 17);
+    return start(opener, System.getProperty("java.home"), Runtime.version().feature() > 17, ranges);
   }
 
   /** For a JVM that records nothing. */
   public static boolean worksHere() {
-    boolean works = start(new Thread(() -> {}), "") >= 0;
+    boolean works = start(new Thread(() -> {}), "", false) >= 0;
     stop();
     return works;
   }
@@ -76,7 +77,8 @@ public final class LibraryListener {
   /** -1 past the last library. */
   private static native long find(int library, String name);
 
-  private static native int start(Thread opener, String jdkFolder, boolean waitsWhileLoading);
+  private static native int start(
+      Thread opener, String jdkFolder, boolean waitsWhileLoading, boolean ranges);
 
   private static native void ignore(String prefixes);
 

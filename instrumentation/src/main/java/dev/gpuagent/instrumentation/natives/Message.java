@@ -1,5 +1,7 @@
 package dev.gpuagent.instrumentation.natives;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
@@ -10,8 +12,10 @@ final class Message {
   static final int STACK = -1;
   static final int CONTEXT = -2;
   static final int NAME = -3;
+  static final int RANGE = -4;
 
   // Keys of notes, beside those of inputs.
+  static final int RANGES = -1;
   static final int SUMS = -2;
   static final int UNLISTED = -3;
 
@@ -109,7 +113,10 @@ final class Message {
 
   /** Of a {@link #NAME}. */
   String name() {
-    return bytesOf(body()).asCharBuffer().limit(status()).toString();
+    ByteBuffer text = bytesOf(body());
+    return status() < 0
+        ? new String(text.array(), 0, -status(), UTF_8)
+        : text.asCharBuffer().limit(status()).toString();
   }
 
   private static ByteBuffer bytesOf(LongBuffer part) {

@@ -7,6 +7,7 @@ import dev.gpuagent.instrumentation.calls.MissedCalls;
 import dev.gpuagent.instrumentation.calls.Session;
 import dev.gpuagent.instrumentation.host.OwnLibrary;
 import dev.gpuagent.instrumentation.stack.QuickHash;
+import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.OwnThreads;
 import java.util.Arrays;
 import java.util.Locale;
@@ -59,6 +60,7 @@ public final class NativeInterception {
         session.catchUp = this::catchUp;
         session.contexts.startPosting();
       }
+      session.nativeRanges.open(wanted);
       for (Backend backend : session.backends) {
         backend.hook(
             wanted,
@@ -142,6 +144,7 @@ public final class NativeInterception {
     }
     Arrays.setAll(dropped, stake -> dropped[stake] + Mailbox.takeDropped(stake));
     MissedCalls.report(dropped, session, HELD_UP, UNRECORDED);
+    session.nativeRanges.reportLeftOut(session.recorder.losses);
     if (fresh) {
       readUntilNs = nowNs;
       session.recorder.postedUntil(sentUntilNs);
@@ -160,6 +163,13 @@ public final class NativeInterception {
       }
       case Message.NAME -> callers.learnName(message);
       case Message.CONTEXT -> replay.setContext(message);
+      case Message.RANGE -> {
+        // A fault must not leave it in hand, as nothing counts it.
+        mailbox.offset = 0;
+        session.recorder.post(
+            FlatRecord.of(
+                NativeRanges.spanOf(message, callers.of(message).name), session.recorder.symbols));
+      }
       default -> replay.take(message);
     }
     mailbox.offset = 0;

@@ -155,7 +155,12 @@ final class Replay extends GpuCall {
   }
 
   private void note(Callers.Caller caller) {
-    noteCaller(message.thread(), caller.name, context.range, context.instance, caller.task);
+    noteCaller(
+        message.thread(),
+        caller.name,
+        session.nativeRanges.within(context.range, message),
+        context.instance,
+        caller.task);
   }
 
   private int path() {

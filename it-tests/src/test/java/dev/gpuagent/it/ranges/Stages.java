@@ -1,0 +1,60 @@
+package dev.gpuagent.it.ranges;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+
+/** The Java side of stages.c, a framework with NVTX and a worker thread. */
+final class Stages {
+  static final String LIBRARY = System.getProperty("stages");
+
+  static {
+    System.load(LIBRARY);
+  }
+
+  private Stages() {}
+
+  static void openDevice() {
+    try (InputStream ptx = Stages.class.getResourceAsStream("../programs/kernels.ptx")) {
+      open(new String(ptx.readAllBytes(), UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static native void open(String ptx);
+
+  static native void launch(int count);
+
+  static native void finish();
+
+  static native int push(String name);
+
+  static native int pop();
+
+  static native long start(String name);
+
+  static native void end(long id);
+
+  static native void registerNames();
+
+  static native void tour();
+
+  static native void crossDomains();
+
+  static native void flood(int ranges, int launchEvery, boolean numbered);
+
+  static native void startWorker();
+
+  static native void run(int launches);
+
+  static native void hold();
+
+  static native void awaitHolder();
+
+  static native void release();
+
+  static native void runOnSignal(String path);
+}

@@ -43,7 +43,7 @@ static CUptiResult switch_kind(CUpti_ActivityKind kind, bool on) {
   if (control_availability()) return control_availability();
   if (kind == CUPTI_ACTIVITY_KIND_INVALID || kind >= CUPTI_ACTIVITY_KIND_COUNT) return CUPTI_ERROR_INVALID_KIND;
   kinds[kind] = on;
-  for (int cbid = 0; cbid < MAX_CBIDS; cbid++) {
+  for (int cbid = 1; cbid < MAX_CBIDS; cbid++) {
     if (kind == CUPTI_ACTIVITY_KIND_DRIVER) driver_calls[cbid] = on;
     if (kind == CUPTI_ACTIVITY_KIND_RUNTIME) runtime_calls[cbid] = on;
   }

@@ -32,7 +32,7 @@ void context_end(CUcontext context) {
   context->live_events = context->live_streams = 0;
   trace_context_ended(context->id);
   context->board->contexts--;
-  context->library_module = NULL;
+  context->runtime_module = NULL;
   context->id = 0;
 }
 

@@ -69,7 +69,7 @@ struct CUctx_st {
   struct board *board;
   unsigned flags;
   CUstream legacy_stream;
-  CUmodule library_module;  // holds the kernels of standin_launch
+  CUmodule runtime_module;
   uint64_t busy_until, blocking_streams_busy_until;
   long live_events, live_streams;
 };
@@ -154,6 +154,7 @@ struct allocation {
   CUpti_ActivityMemoryKind kind;
   CUcontext context;
   size_t row_bytes;  // of an array
+  uint64_t *pool_bytes;  // the tally of the memory pool that it came from
   bool borrowed;  // registered host memory, which the application frees
 };
 

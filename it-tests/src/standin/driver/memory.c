@@ -50,6 +50,7 @@ CUresult memory_allocate(size_t bytes, CUpti_ActivityMemoryKind kind, CUstream a
 
 void memory_release(struct allocation *allocation, CUstream async_stream) {
   note(CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE, allocation, async_stream);
+  if (allocation->pool_bytes) *allocation->pool_bytes -= allocation->bytes;
   tdelete(allocation, &tree, compare);
   if (!allocation->borrowed) free(allocation->start);
   free(allocation);
@@ -121,16 +122,6 @@ CUresult cuMemAllocPitch_v2(CUdeviceptr *address, size_t *pitch, size_t width, s
 CUresult cuMemFree_v2(CUdeviceptr address) {
   ENTER_WITH(cuMemFree_v2, address);
   return driver_leave(release((void *)address, CUPTI_ACTIVITY_MEMORY_KIND_DEVICE, NULL));
-}
-
-CUresult cuMemAllocAsync(CUdeviceptr *result, size_t bytes, CUstream stream) {
-  ENTER_WITH(cuMemAllocAsync, result, bytes, stream);
-  CHECK(stream_resolve(&stream));
-  CHECK(capture_check_not_capturing(stream));
-  void *address;
-  CHECK(memory_allocate(bytes, CUPTI_ACTIVITY_MEMORY_KIND_DEVICE, stream, &address));
-  *result = (CUdeviceptr)address;
-  return driver_leave(CUDA_SUCCESS);
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {

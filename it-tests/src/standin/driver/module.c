@@ -142,6 +142,8 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfuncti
       [CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = 1024,
       [CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = KERNEL_STATIC_SHARED_BYTES,
       [CU_FUNC_ATTRIBUTE_NUM_REGS] = KERNEL_REGISTERS,
+      [CU_FUNC_ATTRIBUTE_PTX_VERSION] = BOARD_MAJOR * 10 + BOARD_MINOR,
+      [CU_FUNC_ATTRIBUTE_BINARY_VERSION] = BOARD_MAJOR * 10 + BOARD_MINOR,
   };
   ENTER(cuFuncGetAttribute);
   CHECK(check_function(function));
@@ -198,11 +200,20 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigne
   return driver_leave(launch(function, &work, stream, parameters, NULL));
 }
 
-CUresult standin_launch(const char *name, CUstream stream) {
-  ENTER(cuLaunchKernel);
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters, void **extra) {
+  ENTER_WITH(cuLaunchKernelEx, config, function, parameters, extra);
+  REQUIRE(config, CUDA_ERROR_INVALID_VALUE);
+  struct work work = {WORK_KERNEL, .kernel = {{config->gridDimX, config->gridDimY, config->gridDimZ},
+                                              {config->blockDimX, config->blockDimY, config->blockDimZ},
+                                              config->sharedMemBytes}};
+  return driver_leave(launch(function, &work, config->hStream, parameters, extra));
+}
+
+CUresult standin_runtime_module(CUmodule *module) {
+  ENTER(cuCtxGetCurrent);
   CUcontext context;
   CHECK(context_current(&context));
-  if (!context->library_module) CHECK(load(&context->library_module));
-  struct work work = {WORK_KERNEL, .kernel = {.grid = {BOARD_MULTIPROCESSORS, 1, 1}, .block = {256, 1, 1}}};
-  return driver_leave(launch(find_function(context->library_module, name), &work, stream, NULL, NULL));
+  if (!context->runtime_module) CHECK(load(&context->runtime_module));
+  *module = context->runtime_module;
+  return driver_leave(CUDA_SUCCESS);
 }

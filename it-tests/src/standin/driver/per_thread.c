@@ -13,6 +13,9 @@ PER_THREAD(cuLaunchKernel, _ptsz,
            (CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
             unsigned shared, CUstream stream, void **parameters, void **extra),
            (function, gx, gy, gz, bx, by, bz, shared, stream, parameters, extra))
+PER_THREAD(cuLaunchKernelEx, _ptsz,
+           (const CUlaunchConfig *config, CUfunction function, void **parameters, void **extra),
+           (config, function, parameters, extra))
 PER_THREAD(cuStreamSynchronize, _ptsz, (CUstream stream), (stream))
 PER_THREAD(cuMemcpyHtoD_v2, _ptds, (CUdeviceptr to, const void *from, size_t bytes), (to, from, bytes))
 PER_THREAD(cuMemcpyDtoH_v2, _ptds, (void *to, CUdeviceptr from, size_t bytes), (to, from, bytes))

@@ -119,6 +119,17 @@ CUresult cuStreamSynchronize(CUstream stream) {
   return driver_leave(CUDA_SUCCESS);
 }
 
+// The caller waits and runs the function itself, which keeps the stream's order without a thread.
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data) {
+  ENTER(cuLaunchHostFunc);
+  REQUIRE(function, CUDA_ERROR_INVALID_VALUE);
+  CHECK(resolve_for_waiting(&stream));
+  driver_wait_until(stream_ready_time(stream));
+  CUresult result = driver_leave(CUDA_SUCCESS);
+  function(data);
+  return result;
+}
+
 CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
   ENTER(cuStreamGetCtx);
   CHECK(stream_resolve(&stream));

@@ -2,27 +2,25 @@
 #include <jni.h>
 #include <pthread.h>
 
-#include "driver/standin_driver.h"
+#include "cudart/kernels.h"
+
+KERNEL(kernel, "framework_kernel")
 
 struct job {
   int launches;
-  CUresult result;
+  cudaError_t result;
 };
 
 static void *run(void *argument) {
   struct job *job = argument;
-  for (int i = 0; i < job->launches && !job->result; i++) {
-    job->result = IN_RUNTIME_CONTEXT(cudaLaunchKernel_v7000, standin_launch("framework_kernel", NULL));
-  }
-  if (!job->result) job->result = IN_RUNTIME_CONTEXT(cudaDeviceSynchronize_v3020, cuCtxSynchronize());
+  for (int i = 0; i < job->launches && !job->result; i++) job->result = kernel_launch(kernel, NULL);
+  if (!job->result) job->result = cudaDeviceSynchronize();
   return NULL;
 }
 
 static void throw_if_failed(JNIEnv *env, const struct job *job) {
   if (!job->result) return;
-  const char *name;
-  cuGetErrorName(job->result, &name);
-  (*env)->ThrowNew(env, (*env)->FindClass(env, "java/lang/IllegalStateException"), name);
+  (*env)->ThrowNew(env, (*env)->FindClass(env, "java/lang/IllegalStateException"), cudaGetErrorName(job->result));
 }
 
 JNIEXPORT void JNICALL Java_dev_gpuagent_it_programs_Framework_run(JNIEnv *env, jclass class, jint launches) {
@@ -35,7 +33,7 @@ JNIEXPORT void JNICALL Java_dev_gpuagent_it_programs_Framework_runOnNativeThread
                                                                                  jint launches) {
   struct job job = {.launches = launches};
   pthread_t thread;
-  if (pthread_create(&thread, NULL, run, &job)) job.result = CUDA_ERROR_OPERATING_SYSTEM;
+  if (pthread_create(&thread, NULL, run, &job)) job.result = cudaErrorOperatingSystem;
   else pthread_join(thread, NULL);
   throw_if_failed(env, &job);
 }

@@ -1,6 +1,7 @@
 // JCuda's pointer and handle objects.
 #include <stdio.h>
 
+#include "machine/machine.h"
 #include "runtime.h"
 
 static jfieldID native_pointer, byte_offset, buffer_field;
@@ -25,7 +26,7 @@ jint java_throw_null(JNIEnv *env, const char *parameter) {
   char message[80];
   snprintf(message, sizeof message, "Parameter '%s' is null", parameter);
   (*env)->ThrowNew(env, (*env)->FindClass(env, "java/lang/NullPointerException"), message);
-  return CUDA_ERROR_INVALID_VALUE;
+  return cudaErrorInvalidValue;
 }
 
 void *java_handle(JNIEnv *env, jobject object) {
@@ -56,9 +57,9 @@ struct target java_target(JNIEnv *env, jobject pointer) {
   return target;
 }
 
-CUdeviceptr java_pin(JNIEnv *env, struct target *target) {
+void *java_pin(JNIEnv *env, struct target *target) {
   if (target->array) target->elements = (*env)->GetPrimitiveArrayCritical(env, target->array, NULL);
-  return (CUdeviceptr)target->elements + target->offset;
+  return (void *)((intptr_t)target->elements + target->offset);
 }
 
 void java_unpin(JNIEnv *env, const struct target *target) {

@@ -1,24 +1,18 @@
-// The native methods of jcuda.runtime.JCuda. JCuda's own library holds a copy of NVIDIA's runtime, which refuses the
-// stand-in driver. The runtime and the driver number their errors alike, so the driver's results pass through.
+// The native methods of jcuda.runtime.JCuda, over the stand-in libcudart. JCuda's own library holds a copy of NVIDIA's
+// runtime, which refuses the stand-in driver.
 #pragma once
 
+#include <cuda_runtime_api.h>
 #include <jni.h>
-
-#include "driver/standin_driver.h"
+#include <stdint.h>
 
 #define NATIVE(name, ...) \
   JNIEXPORT jint JNICALL Java_jcuda_runtime_JCuda_##name##Native(JNIEnv *env, jclass class, ##__VA_ARGS__)
-
-#define CALL(cbid, calls) error_remember(IN_RUNTIME_CONTEXT(cbid, calls))
 
 #define NOT_NULL(parameter) \
   do { \
     if (!(parameter)) return java_throw_null(env, #parameter); \
   } while (0)
-
-// error.c
-
-jint error_remember(CUresult result);
 
 // java.c
 
@@ -35,5 +29,5 @@ void java_set_handle(JNIEnv *env, jobject object, void *handle);
 void java_set_pointer(JNIEnv *env, jobject pointer, void *address, jlong bytes_visible_to_host);
 struct target java_target(JNIEnv *env, jobject pointer);
 // As in JCuda, an array stays pinned for the whole call, which is what makes an upcall from CUPTI dangerous.
-CUdeviceptr java_pin(JNIEnv *env, struct target *target);
+void *java_pin(JNIEnv *env, struct target *target);
 void java_unpin(JNIEnv *env, const struct target *target);

@@ -5,7 +5,6 @@ import dev.gpuagent.it.harness.Jdk;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Marks;
 import dev.gpuagent.it.harness.Project;
-import dev.gpuagent.it.harness.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -20,7 +19,8 @@ public enum Way {
   JOCL_BLAST("WithBlas"),
   LATE("Late"),
   CUDA_JAVACPP("CudaWithJavaCpp"),
-  CUDA_FFM("CudaWithFfm");
+  CUDA_FFM("CudaWithFfm"),
+  CUDA_RUNTIME_FFM("CudartWithFfm");
 
   private static final String SOURCES_25 = "it-tests/src/test/java25";
   private static final Path CLASSES_25 = Project.TARGET.resolve("test-classes-25");
@@ -57,12 +57,9 @@ public enum Way {
                   .map(name -> Project.artifact("org.jogamp." + name))
                   .toArray(Path[]::new));
       case JAVACPP -> javaCpp(launch, "opencl:3.0-1.5.13");
-      case CUDA_JAVACPP ->
-          javaCpp(launch, "cuda:12.6-9.5-1.5.11")
-              .environment(
-                  "LD_LIBRARY_PATH", Tools.fromConda("cudart").resolve("targets/x86_64-linux/lib"));
+      case CUDA_JAVACPP -> javaCpp(launch, "cuda:12.6-9.5-1.5.11");
       case JNA -> launch.first(libraries("jna"));
-      case FFM, CUDA_FFM -> {
+      case FFM, CUDA_FFM, CUDA_RUNTIME_FFM -> {
         build();
         yield launch.on(Jdk.V25).first(CLASSES_25);
       }

@@ -3,11 +3,14 @@
  * follows one that lists the stack's frames. Callers.java reads both.
  */
 #ifdef __linux__
+#include "caller.h"
+
 #include "jvm.h"
 #include "mailbox.h"
 #include "ranges.h"
+#include "waiters.h"
 
-enum { MAX_NAME = 128, MAX_FRAMES = 2048, PR_GET_NAME = 16, FIRST_FOREIGN_ID = 1000000000 };
+enum { MAX_FRAMES = 2048, PR_GET_NAME = 16, FIRST_FOREIGN_ID = 1000000000 };
 enum { NUMBERS = 1U << 16U, WAYS = 8 };
 
 struct stack_message {
@@ -32,12 +35,8 @@ static uint32_t in_use = NUMBERS;
 static uint32_t last_number;
 
 /* Kept for the calls in which the JVM cannot be asked. */
-static __thread struct identity {
-  int32_t bytes, calls_until_check;
-  /* Its status is the name's length in chars, or less than 0 that of a name in UTF-8. */
-  struct header header;
-  uint16_t name[MAX_NAME];
-} identity;
+static __thread struct identity identity;
+static __thread int32_t calls_until_check;
 
 /* The names that native code has given to threads, which may be longer than the system's. */
 static struct given_name {
@@ -64,11 +63,7 @@ void caller_name_thread(uint32_t id, const char *name, uint32_t bytes) {
   }
 }
 
-static int ask_jvm(word env, struct identity *self) {
-  word thread = 0;
-  if (!TOOL_WORKS(GET_CURRENT_THREAD, (word)&thread) || !thread) {
-    return 0;
-  }
+static void read_thread(word env, word thread, struct identity *self) {
   self->header.thread = (int64_t)CALL(env, GET_LONG_FIELD, thread, id_field);
   word name = CALL(env, GET_OBJECT_FIELD, thread, name_field);
   int32_t length = name ? (int32_t)CALL(env, GET_STRING_LENGTH, name) : 0;
@@ -78,6 +73,14 @@ static int ask_jvm(word env, struct identity *self) {
     CALL(env, GET_STRING_REGION, name, 0, self->header.status, (word)self->name);
     CALL(env, DELETE_LOCAL_REF, name);
   }
+}
+
+static int ask_jvm(word env, struct identity *self) {
+  word thread = 0;
+  if (!TOOL_WORKS(GET_CURRENT_THREAD, (word)&thread) || !thread) {
+    return 0;
+  }
+  read_thread(env, thread, self);
   /* An FFM downcall frees no local reference. */
   CALL(env, DELETE_LOCAL_REF, thread);
   return 1;
@@ -102,7 +105,7 @@ static void ask_system(struct identity *self) {
 
 static uint64_t *ways_of(uint64_t hash) { return &entries[hash * WAYS & (LOAD(in_use) - 1)]; }
 
-static uint32_t find(uint64_t hash) {
+uint32_t caller_stack_number(uint64_t hash) {
   for (int i = 0; i < WAYS; i++) {
     uint64_t entry = LOAD(ways_of(hash)[i]);
     if (entry / NUMBERS == hash / NUMBERS) {
@@ -132,14 +135,16 @@ static uint32_t new_number(void) {
   return number;
 }
 
-static uint32_t introduce(word env, uint32_t epoch, const struct frame *frames, int32_t count) {
+static uint32_t introduce(word env, uint32_t epoch, const struct frame *frames, int32_t count,
+                          int is_inferred) {
   size_t bytes = sizeof(struct stack_message) + count * sizeof(struct told_frame);
   struct stack_message *message = calloc(1, bytes);
   if (!message) {
     return 0;
   }
   uint32_t number = new_number();
-  message->header = (struct header){.bytes = bytes, .function = STACK_MESSAGE, .stack = number};
+  message->header = (struct header){
+      .bytes = bytes, .function = STACK_MESSAGE, .stack = number, .status = is_inferred};
   for (int32_t i = 0; i < count; i++) {
     word type = 0;
     message->frames[i] = (struct told_frame){frames[i].method, jvmti_line_of(frames[i]), 0};
@@ -167,39 +172,48 @@ static uint32_t version_of(word env, word method) {
   return version;
 }
 
-static uint32_t ask_for_stack(word env, uint32_t epoch) {
+/* Of the calling thread, if that is 0. Gives its number. */
+static uint32_t ask_for_stack(word env, word thread, uint32_t epoch, uint64_t *key) {
   word most = mailbox_longest_message() / sizeof(struct told_frame);
   struct frame *frames = malloc(MAX_FRAMES * sizeof *frames);
   int32_t count = 0;
   uint32_t number = 0;
   most = most < MAX_FRAMES ? most : MAX_FRAMES;
-  if (frames && TOOL_WORKS(GET_STACK_TRACE, 0, 0, most, (word)frames, (word)&count) && count) {
-    uint64_t hash = epoch;
+  if (frames && TOOL_WORKS(GET_STACK_TRACE, thread, 0, most, (word)frames, (word)&count) && count) {
+    uint64_t hash = stir(epoch, thread ? ~0ULL : 0);
     for (int32_t i = 0; i < count; i++) {
       hash = stir(stir(hash, frames[i].method), frames[i].location);
       hash = stir(hash, version_of(env, frames[i].method));
     }
-    number = find(hash);
+    number = caller_stack_number(hash);
     if (!number) {
-      number = introduce(env, epoch, frames, count);
+      number = introduce(env, epoch, frames, count, thread != 0);
       remember(number ? hash : 0, number);
     }
+    *key = number ? hash : 0;
   }
   free(frames);
   return number;
 }
 
-static void take_stack(word env, uint32_t epoch, struct identity *self, struct header *header) {
+uint64_t caller_describe(word env, word thread, uint32_t epoch, struct identity *other) {
+  uint64_t key = 0;
+  read_thread(env, thread, other);
+  ask_for_stack(env, thread, epoch, &key);
+  return key;
+}
+
+static void take_stack(word env, uint32_t epoch, struct header *header) {
   int32_t period = LOAD(check_period);
   uint64_t quick = period ? quick_stack_hash(env) : 0;
   uint64_t hash = stir(quick, epoch);
-  uint32_t believed = quick ? find(hash) : 0;
-  if (believed && self->calls_until_check-- > 0) {
+  uint32_t believed = quick ? caller_stack_number(hash) : 0;
+  if (believed && calls_until_check-- > 0) {
     header->stack = believed;
     return;
   }
-  self->calls_until_check = believed ? period - 1 : self->calls_until_check;
-  header->stack = ask_for_stack(env, epoch);
+  calls_until_check = believed ? period - 1 : calls_until_check;
+  header->stack = ask_for_stack(env, 0, epoch, &(uint64_t){0});
   header->believed_stack = believed;
   if (quick && !believed && header->stack) {
     remember(hash, header->stack);
@@ -229,17 +243,18 @@ static word note_thread(struct header *message) {
   return env;
 }
 
-const struct header *message_note_thread(struct message *message) {
+const struct header *caller_note_thread(struct message *message) {
   note_thread(&message->header);
   return &identity.header;
 }
 
-const struct header *message_note_caller(struct message *message, uint32_t epoch) {
+const struct header *caller_note(struct message *message, uint32_t epoch) {
   word env = note_thread(&message->header);
   if (env && takes_stacks) {
-    take_stack(env, epoch, &identity, &message->header);
+    take_stack(env, epoch, &message->header);
   }
-  ranges_note(message);
+  word waiter = takes_stacks && !message->header.stack ? waiters_note(message, epoch) : 0;
+  ranges_note(message, waiter);
   return &identity.header;
 }
 
@@ -253,6 +268,7 @@ EXPORT uint8_t NATIVE(start, uint32_t numbers) {
   name_field = jvm_field(env, "java/lang/Thread", "name", "Ljava/lang/String;");
   redefined_field = jvm_field(env, "java/lang/Class", "classRedefinedCount", "I");
   jvm_find_pin_count(env);
+  waiters_prepare();
   return id_field && name_field && redefined_field;
 }
 

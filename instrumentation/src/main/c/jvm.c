@@ -160,26 +160,47 @@ int jvm_is_loading_library(void) {
   return loading;
 }
 
-static void *attach_and_start(void *thread) {
+static void *attach_and_run(void *argument) {
+  enum { PR_SET_NAME = 15 };
+  struct job job = *(struct job *)argument;
   word env = 0;
   struct {
     int32_t version;
     const char *name;
     word group;
-  } details = {JNI_VERSION, "gpuagent-starter", 0};
+  } details = {JNI_VERSION, job.name, 0};
+  free(argument);
+  prctl(PR_SET_NAME, job.name);
   if (!(int32_t)CALL(java_vm, ATTACH_AS_DAEMON, (word)&env, (word)&details)) {
-    start_thread(env, (word)thread);
-    CALL(env, EXCEPTION_CLEAR, 0);
-    CALL(env, DELETE_GLOBAL_REF, (word)thread);
+    job.run(env, job.argument);
     CALL(java_vm, DETACH_CURRENT_THREAD, 0);
   }
   return 0;
 }
 
+int jvm_run(struct job job) {
+  word thread = 0;
+  struct job *copy = malloc(sizeof job);
+  if (copy) {
+    *copy = job;
+  }
+  if (!copy || pthread_create(&thread, 0, attach_and_run, copy)) {
+    free(copy);
+    return 0;
+  }
+  pthread_detach(thread);
+  return 1;
+}
+
+static void start_and_release(word env, word thread) {
+  start_thread(env, thread);
+  CALL(env, EXCEPTION_CLEAR, 0);
+  CALL(env, DELETE_GLOBAL_REF, thread);
+}
+
 /* From a thread of its own, as the caller's may be in any state. */
 int jvm_start_thread(word thread) {
-  word starter = 0;
-  return !pthread_create(&starter, 0, attach_and_start, (void *)thread) && !pthread_detach(starter);
+  return jvm_run((struct job){"gpuagent-starter", start_and_release, thread});
 }
 
 #endif

@@ -39,6 +39,14 @@ void jvm_register(word env, const char *type, const struct native_method *method
 char *jvm_text(word env, word string);
 /* Whether System.load or the like has called the native code that is running. */
 int jvm_is_loading_library(void);
+struct job {
+  const char *name;
+  void (*run)(word env, word argument);
+  word argument;
+};
+
+/* Runs it on a new daemon thread of the JVM's. False if there is none to be had. */
+int jvm_run(struct job job);
 /* Starts an unstarted Thread, and deletes the global reference to it. False if it cannot. */
 int jvm_start_thread(word thread);
 

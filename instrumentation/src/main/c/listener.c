@@ -41,7 +41,7 @@ static const char *file_of(const void *caller) {
   return dladdr(caller, &place) ? place.file : LOAD(unnamed_caller);
 }
 
-static int is_jdks(const char *path) {
+int listener_is_jdks_file(const char *path) {
   return jdk_folder && !strncmp(path, jdk_folder, strlen(jdk_folder));
 }
 
@@ -60,7 +60,7 @@ static void read_import(const struct object *object, const char *name, word *slo
   const struct gpu_api *api = api_of(name);
   if (api && is_among(name, api->first_functions) && listener_is_news(object->file)) {
     api->expect_use();
-  } else if (!strcmp(name, "dlsym") && !is_jdks(object->file) &&
+  } else if (!strcmp(name, "dlsym") && !listener_is_jdks_file(object->file) &&
              listener_is_news(object->file) &&
              (object_mentions(object, "Java_") || object_mentions(object, "JNI_OnLoad"))) {
     found |= LIBRARY_THAT_LOOKS_UP;
@@ -165,7 +165,7 @@ void listener_ask(int waits) {
   }
 }
 
-int listener_is_jdks(const void *caller) { return is_jdks(file_of(caller)); }
+int listener_is_jdks(const void *caller) { return listener_is_jdks_file(file_of(caller)); }
 
 static void ignore(word env, word type, word prefixes) {
   (void)type;

@@ -20,6 +20,7 @@ void listener_look(void *library, const char *name, const void *caller);
 
 /* In listener.c. Whether it is the JDK's code. */
 int listener_is_jdks(const void *caller);
+int listener_is_jdks_file(const char *path);
 /* Whether that file's use of a GPU is no driver's or binding's. */
 int listener_is_news(const char *path);
 /* For a use that shows outside a look-up. Takes the APIs' requests. */

@@ -9,9 +9,10 @@
 #ifdef __linux__
 #include "mailbox.h"
 
+#include "caller.h"
 #include "jvm.h"
 
-enum { STAKES = 16, CONTEXT_VERSIONS = 1024, FUTEX_WAIT = 128, FUTEX_WAKE = 129 };
+enum { STAKES = 16, CONTEXT_VERSIONS = 1024 };
 /* Callers.java has the same. */
 enum { NAME_SLOTS = 2048 };
 enum { PATIENCE_NS = 2 * SECOND, SHORT_PATIENCE_NS = 20 * MILLISECOND, GLANCE_NS = MILLISECOND / 20 };
@@ -40,16 +41,11 @@ static int64_t generation_start_ns, sent_until_ns;
 
 uint32_t mailbox_epoch(void) { return is_forked_child() ? 0 : LOAD(admitted_epoch); }
 
+uint32_t mailbox_context_version(int64_t thread) {
+  return __atomic_load_n(&context_versions[thread % CONTEXT_VERSIONS], __ATOMIC_RELAXED);
+}
+
 uint32_t mailbox_longest_message(void) { return LOAD(longest_message); }
-
-static void sleep_while(int32_t *variable, int32_t value, int64_t most_ns) {
-  struct time most = {most_ns / SECOND, most_ns % SECOND};
-  system_call(SYS_FUTEX, (word)variable, FUTEX_WAIT, (word)value, (word)&most, 0, 0);
-}
-
-static void wake_all(int32_t *variable) {
-  system_call(SYS_FUTEX, (word)variable, FUTEX_WAKE, __INT32_MAX__, 0, 0, 0);
-}
 
 void mailbox_wake_reader(void) {
   if (!LOAD(woken) && !SWAP(woken, 1)) {
@@ -163,7 +159,7 @@ int mailbox_has_room(const struct ticket *ticket) {
 
 /* Needs the lock. Tells whether Java will know the name. */
 static int add_caller(struct batch *batch, struct header *call, const struct header *name) {
-  uint32_t version = context_versions[call->thread % CONTEXT_VERSIONS];
+  uint32_t version = mailbox_context_version(call->thread);
   call->thread_key =
       version || !call->stack ? stir(stir(call->name_hash, call->thread), version) | 1U : 0;
   uint64_t *told = &told_names[call->name_hash % NAME_SLOTS];
@@ -198,7 +194,7 @@ static int add_call(const struct ticket *ticket, struct header *call, const stru
 
 int mailbox_send(const struct ticket *ticket, struct message *message, work_timer *timer) {
   message->header.function = ticket->signature->function;
-  const struct header *name = message_note_caller(message, ticket->epoch);
+  const struct header *name = caller_note(message, ticket->epoch);
   int kept = add_call(ticket, &message->header, name, ticket->signature->stake ? timer : 0);
   leave(ticket);
   return kept;
@@ -222,7 +218,7 @@ int mailbox_post(uint32_t epoch, const struct header *message) {
 
 int mailbox_offer(uint32_t epoch, struct message *message) {
   keep_pace();
-  const struct header *name = message_note_thread(message);
+  const struct header *name = caller_note_thread(message);
   struct batch *batch = lock_batch(epoch);
   if (!batch) {
     return 0;

@@ -29,6 +29,8 @@ int mailbox_send(const struct ticket *ticket, struct message *message, work_time
 int mailbox_post(uint32_t epoch, const struct header *message);
 /* For one that may be left out, so that calls keep their room. Adds the thread. */
 int mailbox_offer(uint32_t epoch, struct message *message);
+/* Changes when that thread's Java ranges do. */
+uint32_t mailbox_context_version(int64_t thread);
 uint32_t mailbox_longest_message(void);
 void mailbox_wake_reader(void);
 

@@ -25,6 +25,7 @@ struct signature {
 /* Message.java has the same. */
 enum { STACK_MESSAGE = -1, CONTEXT_MESSAGE = -2, NAME_MESSAGE = -3, RANGE_MESSAGE = -4 };
 enum { RANGES_NOTE = -1, SUMS_NOTE = -2, UNLISTED_NOTE = -3, OWN_NOTE = -4 };
+enum { WAITER_NOTE = -5, WAITER_NAME_NOTE = -6 };
 
 struct header {
   uint32_t bytes;
@@ -44,7 +45,7 @@ struct header {
 /* Each note is its key, its length and its bytes, up to a multiple of eight. */
 struct message {
   struct header header;
-  uint8_t notes[2120];
+  uint8_t notes[2408];
 };
 
 static inline word input_value(const struct input *input, const word *arguments, word result) {
@@ -58,12 +59,5 @@ void message_note_hash(struct message *message, int32_t key, uint64_t seed, cons
 /* Adds the inputs of the common kinds. The pointers of a call that failed may be bad. */
 void message_note_inputs(struct message *message, const struct signature *signature,
                          const word *arguments, word result, int succeeded, uint64_t seed);
-
-/* In caller.c. Fills in the thread, and gives its NAME_MESSAGE. */
-const struct header *message_note_thread(struct message *message);
-/* The same, with its stack and its native ranges. */
-const struct header *message_note_caller(struct message *message, uint32_t epoch);
-/* For a thread that has no name in Java. The id is the system's, or a part of a pthread_t. */
-void caller_name_thread(uint32_t id, const char *name, uint32_t bytes);
 
 #endif

@@ -2,6 +2,7 @@
 #ifdef __linux__
 #include "nvtx.h"
 
+#include "caller.h"
 #include "ranges.h"
 
 enum { NO_PUSH_POP_TRACKING = -2 };

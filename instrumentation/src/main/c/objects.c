@@ -5,7 +5,7 @@
 /* From elf.h. */
 enum { PF_X = 1, PF_W = 2, PT_LOAD = 1, PT_DYNAMIC = 2, DT_NEEDED = 1, DT_PLTGOT = 3, DT_HASH = 4 };
 enum { DT_PLTRELSZ = 2, DT_STRTAB = 5, DT_SYMTAB = 6, DT_RELA = 7, DT_RELASZ = 8, DT_STRSZ = 10 };
-enum { DT_JMPREL = 23, DT_GNU_HASH = 0x6FFFFEF5, DT_RELACOUNT = 0x6FFFFFF9 };
+enum { DT_SONAME = 14, DT_JMPREL = 23, DT_GNU_HASH = 0x6FFFFEF5, DT_RELACOUNT = 0x6FFFFFF9 };
 
 struct symbol {
   uint32_t name;
@@ -126,6 +126,22 @@ void object_visit_needs(const struct object *object, void (*visit)(const char *n
       visit(names + entry[1]);
     }
   }
+}
+
+const char *object_linked_name(const struct object *object) {
+  const char *names = table(object, DT_STRTAB);
+  word name = dynamic(object, DT_SONAME);
+  return names && name ? names + name : file_name(object->file);
+}
+
+int object_needs(const struct object *object, const char *name) {
+  const char *names = table(object, DT_STRTAB);
+  for (const word *entry = dynamic_entries(object); names && entry[0]; entry += 2) {
+    if (entry[0] == DT_NEEDED && !strcmp(file_name(names + entry[1]), name)) {
+      return 1;
+    }
+  }
+  return 0;
 }
 
 /* Stops at the wanted one, and tells whether it was there. */
@@ -282,13 +298,17 @@ struct span objects_span_around(word address) {
   return search.found;
 }
 
+int objects_visit_holder(object_visitor *visit, word address) {
+  return objects_iterate(visit_holder, &(struct search){.address = address, .visit = visit});
+}
+
 void objects_visit_opened(object_visitor *visit, void *library) {
   enum { LINK_MAP = 2 };
   const struct {
     word base, file, dynamic;
   } *map = 0;
   if (!dlinfo(library, LINK_MAP, &map) && map) {
-    objects_iterate(visit_holder, &(struct search){.address = map->dynamic, .visit = visit});
+    objects_visit_holder(visit, map->dynamic);
   }
 }
 

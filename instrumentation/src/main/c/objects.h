@@ -26,6 +26,8 @@ uint64_t objects_loaded(void);
 /* Visits those that are linked. With a bookmark, which starts as 0, it may skip those it has seen. */
 void objects_visit(object_visitor *visit, uint64_t *bookmark);
 
+/* Visits the one that holds the address. False if none does. */
+int objects_visit_holder(object_visitor *visit, word address);
 /* Visits the one that dlopen gave that handle for. */
 void objects_visit_opened(object_visitor *visit, void *library);
 
@@ -38,6 +40,10 @@ struct span object_span(const struct object *object);
 
 /* Its variables that have a first value, or of very many the last. */
 struct span object_variables(const struct object *object);
+/* The name by which others are linked to it. */
+const char *object_linked_name(const struct object *object);
+/* Whether it is linked to a library of that name. */
+int object_needs(const struct object *object, const char *name);
 void object_visit_imports(const struct object *object, import_visitor *visit);
 
 /* Visits the names of the libraries that it is linked to. */

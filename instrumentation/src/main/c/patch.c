@@ -2,7 +2,7 @@
 
 #include "patch.h"
 
-enum { PROT_READ = 1, PROT_WRITE = 2, PROT_EXEC = 4, EFAULT = 14 };
+enum { PROT_READ = 1, PROT_WRITE = 2, PROT_EXEC = 4 };
 
 /* Nothing but system calls happens under it. */
 static struct mutex writing;

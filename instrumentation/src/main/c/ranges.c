@@ -22,7 +22,12 @@ struct range {
 /* One thread's, outermost first. */
 struct stack {
   struct stack *next;
+  /* Its jvm_thread, or 0. */
+  word thread;
+  const int64_t *floor_ns;
   int64_t left_out;
+  /* Odd while the ranges change, for other threads that read them. */
+  uint32_t changes;
   uint32_t epoch, depth, too_deep;
   struct range open[MAX_DEPTH];
 };
@@ -75,6 +80,9 @@ static struct stack *new_stack(void) {
   pthread_mutex_lock(&lock);
   has_key = has_key || !pthread_key_create(&stack_key, free_stack);
   if (stack && has_key && !pthread_setspecific(stack_key, stack)) {
+    word env = 0;
+    stack->thread = jvm_thread_state(&env) == FOREIGN ? 0 : jvm_thread(env);
+    stack->floor_ns = &floor_ns;
     stack->next = stacks;
     stacks = stack;
   } else {
@@ -137,17 +145,27 @@ static void put_on_timeline(const struct range *range, int64_t end_ns, uint32_t 
   leave_out(own);
 }
 
+static void count_change(struct stack *stack) {
+  __atomic_store_n(&stack->changes, stack->changes + 1, __ATOMIC_RELEASE);
+  __atomic_thread_fence(__ATOMIC_RELEASE);
+}
+
 static void remove_at(struct stack *stack, uint32_t index) {
+  count_change(stack);
   for (stack->depth--; index < stack->depth; index++) {
     stack->open[index] = stack->open[index + 1];
   }
+  count_change(stack);
 }
 
-/* Another thread may have ended them. */
+/* Any thread may have ended it. */
+static int has_ended(const struct range *range) {
+  return range->id && LOAD(lanes[range->id % LANES].id) != range->id;
+}
+
 static void remove_ended(struct stack *stack) {
   for (uint32_t i = stack->depth; i-- > 0;) {
-    uint64_t id = stack->open[i].id;
-    if (id && LOAD(lanes[id % LANES].id) != id) {
+    if (has_ended(&stack->open[i])) {
       remove_at(stack, i);
     }
   }
@@ -176,7 +194,9 @@ static int add(struct stack *stack, word domain, uint64_t id, const struct range
   if (stack->too_deep || (stack->depth == MAX_DEPTH && !make_room(stack))) {
     return 0;
   }
+  count_change(stack);
   set_range(&stack->open[stack->depth++], domain, id, name);
+  count_change(stack);
   return 1;
 }
 
@@ -226,6 +246,7 @@ uint64_t ranges_start(const struct range_name *name) {
   uint64_t id = ADD(last_start, LANES) + (uint64_t)(lane - lanes);
   set_range(&lane->range, 0, id, name);
   STORE(lane->id, id);
+  remove_ended(stack);
   add(stack, 0, id, name);
   return id;
 }
@@ -241,22 +262,20 @@ void ranges_end(uint64_t id) {
   }
 }
 
-/* Writes the names, each with a zero after it, and gives their bytes. The innermost may not fit. */
-static uint32_t path_for_call(char *path) {
-  struct stack *stack = own_stack(0);
-  if (!stack) {
-    return 0;
-  }
-  remove_ended(stack);
-  uint32_t bytes = 0;
+/* Adds the names, each with a zero after it, and gives the new length. The innermost may not fit. */
+static uint32_t add_to_path(struct stack *stack, char *path, uint32_t bytes) {
   int fits = 1;
-  for (struct range *range = stack->open; range < stack->open + stack->depth; range++) {
+  for (uint32_t i = 0; stack && i < stack->depth && i < MAX_DEPTH; i++) {
+    struct range *range = &stack->open[i];
+    if (has_ended(range)) {
+      continue;
+    }
     if (range->id && !range->has_call) {
       STORE(lanes[range->id % LANES].range.has_call, 1);
     }
     range->has_call = 1;
-    uint32_t length = range->start_ns < floor_ns ? 0 : range->name.length;
-    fits = fits && bytes + length < MAX_PATH_BYTES;
+    uint32_t length = range->start_ns < *stack->floor_ns ? 0 : LOAD(range->name.length);
+    fits = fits && length <= sizeof range->name.text && bytes + length < MAX_PATH_BYTES;
     if (fits && length) {
       memcpy(path + bytes, range->name.text, length);
       path[bytes + length] = 0;
@@ -266,9 +285,31 @@ static uint32_t path_for_call(char *path) {
   return bytes;
 }
 
-void ranges_note(struct message *call) {
+/* One whose ranges change all the time is in none for long. */
+static uint32_t path_of_other(word thread, char *path) {
+  enum { TRIES = 8 };
+  uint32_t bytes = 0;
+  pthread_mutex_lock(&lock);
+  struct stack *stack = stacks;
+  while (stack && (stack->thread != thread || stack->epoch != current_epoch())) {
+    stack = stack->next;
+  }
+  for (int tries = stack ? TRIES : 0; tries > 0; tries--) {
+    uint32_t changes = LOAD(stack->changes);
+    uint32_t copied = add_to_path(stack, path, 0);
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    if (changes % 2 == 0 && changes == LOAD(stack->changes)) {
+      bytes = copied;
+      break;
+    }
+  }
+  pthread_mutex_unlock(&lock);
+  return bytes;
+}
+
+void ranges_note(struct message *call, word waiter) {
   char path[MAX_PATH_BYTES];
-  uint32_t bytes = path_for_call(path);
+  uint32_t bytes = add_to_path(own_stack(0), path, waiter ? path_of_other(waiter, path) : 0);
   if (bytes) {
     message_note(call, RANGES_NOTE, path, bytes);
   }
@@ -279,7 +320,7 @@ void ranges_note(struct message *call) {
 /* Gives 0 for none. With an array, it also writes the names there. */
 EXPORT uint64_t NATIVE(hashOwn, word array) {
   char path[MAX_PATH_BYTES];
-  uint32_t bytes = path_for_call(path);
+  uint32_t bytes = add_to_path(own_stack(0), path, 0);
   uint64_t hash = 0;
   for (uint32_t i = 0; i < bytes; i++) {
     hash = stir(hash + 1, (uint8_t)path[i]);

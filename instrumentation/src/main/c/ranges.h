@@ -25,7 +25,7 @@ void ranges_pop(word domain);
 uint64_t ranges_start(const struct range_name *name);
 void ranges_end(uint64_t id);
 
-/* Adds the calling thread's open ranges to its call. */
-void ranges_note(struct message *call);
+/* Adds the calling thread's open ranges to its call, within those of a waiter's jvm_thread. */
+void ranges_note(struct message *call, word waiter);
 
 #endif

@@ -8,23 +8,7 @@
 #include "tool.h"
 
 #if defined(__x86_64__) && defined(__linux__)
-#include "jvm.h"
-
-/* Offsets and addresses from HotSpot's own tables. */
-static struct layout {
-  int64_t thread_anchor, anchor_sp, anchor_pc, anchor_fp, wrapper_anchor;
-  int64_t call_stub_return, interpreter_start, interpreter_end;
-  int64_t heap_count, heaps, heap_memory, heap_segmap, heap_segment_shift, space_low, space_high;
-  int64_t block_size, blob_name, blob_frame_size;
-  int64_t compile_id, original_pc, deopt_handler, deopt_mh_handler, handlers_are_offsets;
-  int64_t nmethod_method, const_method, constants, method_number, name_index;
-  int64_t pool_holder, pool_size, method_ids, symbol_length, symbol_body;
-} vm;
-
-/* Words from an interpreted or an entry frame's frame pointer. */
-enum { RETURN_PC = 1, SENDER_SP = -1, METHOD = -3, CALL_WRAPPER = -6, BYTECODE = -8 };
-
-enum { WORD = 8, FREE_SEGMENT = 0xFF };
+#include "hotspot.h"
 
 /* Of a step. NO_METHOD_ID can be mended. */
 enum outcome { GO_ON, DONE, UNKNOWN_FRAME, NO_METHOD_ID };
@@ -37,45 +21,8 @@ struct walk {
 /* The name that all compiled methods share, once one has been seen. */
 static uintptr_t nmethod_name;
 
-#define READ(type, address) (*(type *)(address))
-
-static uintptr_t word_at(uintptr_t base, int64_t offset) { return READ(uintptr_t, base + offset); }
-
-static int32_t integer(uintptr_t base, int64_t offset) { return READ(int32_t, base + offset); }
-
-static uintptr_t slot(uintptr_t frame, int64_t index) { return word_at(frame, index * WORD); }
-
 static void mix(struct walk *walk, uint64_t value) {
   walk->hash = stir(walk->hash, value);
-}
-
-static int starts_with(uintptr_t text, const char *prefix) {
-  while (*prefix && READ(char, text) == *prefix) {
-    text++;
-    prefix++;
-  }
-  return !*prefix;
-}
-
-/* The code blob around pc, or 0. Each byte of the segment map says how far back its block starts. */
-static uintptr_t blob_at(uintptr_t pc) {
-  for (int64_t i = 0; i < vm.heap_count; i++) {
-    uintptr_t heap = slot(vm.heaps, i);
-    uintptr_t low = word_at(heap, vm.heap_memory + vm.space_low);
-    if (pc >= low && pc < word_at(heap, vm.heap_memory + vm.space_high)) {
-      uintptr_t map = word_at(heap, vm.heap_segmap + vm.space_low);
-      uint32_t shift = (uint32_t)integer(heap, vm.heap_segment_shift);
-      uintptr_t segment = (pc - low) >> shift;
-      for (uint8_t back = READ(uint8_t, map + segment); back; back = READ(uint8_t, map + segment)) {
-        if (back == FREE_SEGMENT || back > segment) {
-          return 0;
-        }
-        segment -= back;
-      }
-      return low + (segment << shift) + vm.block_size;
-    }
-  }
-  return 0;
 }
 
 /* The address of a method is used again once its class is unloaded. Its jmethodID is not. */
@@ -173,7 +120,7 @@ static enum outcome hash_stack(uintptr_t env, uint64_t *hash) {
   enum outcome outcome = from_anchor(&walk, jvm_thread(env) + vm.thread_anchor);
   for (int is_first = 1; outcome == GO_ON; is_first = 0) {
     uintptr_t sp = walk.sp;
-    if (walk.pc >= (uintptr_t)vm.interpreter_start && walk.pc < (uintptr_t)vm.interpreter_end) {
+    if (is_interpreted(walk.pc)) {
       outcome = interpreted(&walk);
     } else if (walk.pc == (uintptr_t)vm.call_stub_return) {
       outcome = from_anchor(&walk, slot(walk.fp, CALL_WRAPPER) + vm.wrapper_anchor);
@@ -200,75 +147,9 @@ static void make_method_ids(void) {
   }
 }
 
-/* The name of the first thing that the tables lack. */
-static const char *lacking;
-
-static int64_t need(const char *type, const char *field) {
-  int64_t value = jvm_layout(type, field);
-  if (value < 0 && !lacking) {
-    lacking = field ? field : type;
-  }
-  return value;
-}
-
-static int64_t read_static(const char *type, const char *field) {
-  int64_t address = need(type, field);
-  return lacking ? 0 : READ(int64_t, address);
-}
-
-static void read_layout(void) {
-  vm.thread_anchor = need("JavaThread", "_anchor");
-  vm.anchor_sp = need("JavaFrameAnchor", "_last_Java_sp");
-  vm.anchor_pc = need("JavaFrameAnchor", "_last_Java_pc");
-  vm.anchor_fp = need("JavaFrameAnchor", "_last_Java_fp");
-  vm.wrapper_anchor = need("JavaCallWrapper", "_anchor");
-  vm.call_stub_return = read_static("StubRoutines", "_call_stub_return_address");
-  vm.heap_memory = need("CodeHeap", "_memory");
-  vm.heap_segmap = need("CodeHeap", "_segmap");
-  vm.heap_segment_shift = need("CodeHeap", "_log2_segment_size");
-  vm.space_low = need("VirtualSpace", "_low");
-  vm.space_high = need("VirtualSpace", "_high");
-  vm.block_size = need("HeapBlock", 0);
-  vm.blob_name = need("CodeBlob", "_name");
-  vm.blob_frame_size = need("CodeBlob", "_frame_size");
-  vm.compile_id = need("nmethod", "_compile_id");
-  vm.original_pc = need("nmethod", "_orig_pc_offset");
-  vm.handlers_are_offsets = jvm_layout("nmethod", "_deopt_handler_offset") >= 0;
-  if (vm.handlers_are_offsets) {
-    vm.deopt_handler = need("nmethod", "_deopt_handler_offset");
-    vm.deopt_mh_handler = need("nmethod", "_deopt_mh_handler_offset");
-    vm.nmethod_method = need("nmethod", "_method");
-  } else {
-    vm.deopt_handler = need("CompiledMethod", "_deopt_handler_begin");
-    vm.deopt_mh_handler = need("CompiledMethod", "_deopt_mh_handler_begin");
-    vm.nmethod_method = need("CompiledMethod", "_method");
-  }
-  vm.const_method = need("Method", "_constMethod");
-  vm.constants = need("ConstMethod", "_constants");
-  vm.method_number = need("ConstMethod", "_method_idnum");
-  vm.name_index = need("ConstMethod", "_name_index");
-  vm.pool_holder = need("ConstantPool", "_pool_holder");
-  vm.pool_size = need("ConstantPool", 0);
-  vm.method_ids = need("InstanceKlass", "_methods_jmethod_ids");
-  vm.symbol_length = need("Symbol", "_length");
-  vm.symbol_body = need("Symbol", "_body");
-  int64_t buffer = need("StubQueue", "_stub_buffer");
-  int64_t limit = need("StubQueue", "_buffer_limit");
-  int64_t length = need("GrowableArrayBase", "_len");
-  int64_t elements = need("GrowableArray<int>", "_data");
-  uintptr_t interpreter = read_static("AbstractInterpreter", "_code");
-  uintptr_t heaps = read_static("CodeCache", "_heaps");
-  if (!lacking) {
-    vm.interpreter_start = READ(int64_t, interpreter + buffer);
-    vm.interpreter_end = vm.interpreter_start + integer(interpreter, limit);
-    vm.heap_count = integer(heaps, length);
-    vm.heaps = READ(int64_t, heaps + elements);
-  }
-}
-
 /* Call it once. Gives null if it works, and else what this JVM lacks. */
 EXPORT word JNI_METHOD(instrumentation_stack_QuickHash_readLayout) {
-  read_layout();
+  const char *lacking = hotspot_read_layout();
   /* The environment lies inside the thread, after its anchor. */
   int64_t env_offset = jvm_start(env) ? (int64_t)(env - jvm_thread(env)) : 0;
   if (!lacking && (env_offset <= vm.thread_anchor || env_offset > 2 * vm.thread_anchor)) {

@@ -66,6 +66,11 @@ char *getenv(const char *name);
 int clock_gettime(int clock, struct time *time);
 int nanosleep(const struct time *duration, struct time *left);
 int getpagesize(void);
+int open(const char *path, int flags, ...);
+long read(int file, void *bytes, size_t count);
+int close(int file);
+int snprintf(char *text, size_t room, const char *format, ...);
+unsigned long strtoul(const char *text, char **end, int base);
 long write(int file, const void *bytes, size_t count);
 void *mmap(void *at, size_t bytes, int protection, int flags, int file, long offset);
 int madvise(void *page, size_t bytes, int advice);
@@ -132,6 +137,17 @@ static inline int64_t now_ns(void) {
 }
 
 static inline void pause_ns(int64_t nanoseconds) { nanosleep(&(struct time){0, nanoseconds}, 0); }
+
+enum { FUTEX_WAIT = 128, FUTEX_WAKE = 129, EFAULT = 14 };
+
+static inline void sleep_while(int32_t *variable, int32_t value, int64_t most_ns) {
+  struct time most = {most_ns / SECOND, most_ns % SECOND};
+  system_call(SYS_FUTEX, (word)variable, FUTEX_WAIT, (word)value, (word)&most, 0, 0);
+}
+
+static inline void wake_all(int32_t *variable) {
+  system_call(SYS_FUTEX, (word)variable, FUTEX_WAKE, __INT32_MAX__, 0, 0, 0);
+}
 
 static inline uint64_t stir(uint64_t hash, uint64_t value) {
   uint64_t product = (hash ^ value) * 0x9E3779B97F4A7C15U;

@@ -47,6 +47,14 @@ public final class SiteRow {
     return missing;
   }
 
+  /** How many of its operations a framework's own thread launched while this line waited. */
+  public long inferred() {
+    return parts.stream()
+        .filter(part -> part.key().path().isInferred())
+        .mapToLong(part -> part.totals.count())
+        .sum();
+  }
+
   public Label label() {
     return label;
   }

@@ -19,14 +19,22 @@ public final class CallPath {
     this.hash = this.frames.hashCode();
   }
 
-  /** Stands for the stacks through a call site that were not kept. */
-  public static CallPath of(Frame site) {
-    return new CallPath(List.of(site, Frame.OTHER_STACKS));
+  /** Stands for it and the like through its call site, where they are not kept. */
+  public CallPath foldedTo(Frame site) {
+    return new CallPath(
+        isInferred()
+            ? List.of(Frame.INFERRED, site, Frame.OTHER_STACKS)
+            : List.of(site, Frame.OTHER_STACKS));
+  }
+
+  public boolean isInferred() {
+    return !frames.isEmpty() && frames.get(0).equals(Frame.INFERRED);
   }
 
   /** Whether it stands for stacks that were not kept. */
   public boolean isFolded() {
-    return equals(OTHERS) || (frames.size() == 2 && frames.get(1).equals(Frame.OTHER_STACKS));
+    return equals(OTHERS)
+        || (!frames.isEmpty() && frames.get(frames.size() - 1).equals(Frame.OTHER_STACKS));
   }
 
   public List<Frame> frames() {

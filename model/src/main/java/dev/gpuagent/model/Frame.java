@@ -17,6 +17,9 @@ public record Frame(String function, @Nullable String file, int line, Origin ori
   /** Stands for the callers of a call site, where they were not kept. */
   public static final Frame OTHER_STACKS = new Frame("(other stacks)", null, 0, Origin.PLATFORM);
 
+  /** Tops the stack of a thread that waited while a framework's own thread made the call. */
+  public static final Frame INFERRED = new Frame("(inferred)", null, 0, Origin.PLATFORM);
+
   /** Whose code a frame is, which decides whether it can be a call site. */
   public enum Origin implements Labelled {
     /** From the main class's jar or folder. */

@@ -61,7 +61,7 @@ public final class PathTable {
   /** The same path always gets the same id. */
   public synchronized int idOf(CallPath path) {
     Frame site = rules.callSite(path);
-    int siteId = site == null ? NONE : intern(CallPath.of(site).frames(), NONE, true);
+    int siteId = site == null ? NONE : intern(path.foldedTo(site).frames(), NONE, true);
     if (site != null && siteId == NONE) {
       return OTHERS;
     }

@@ -58,6 +58,10 @@ public final class Caveats {
       caveats.add(
           "[partial]: the line launched more than its row measures. Its count says how many more.");
     }
+    if (profile.sites().stream().anyMatch(row -> row.inferred() > 0)) {
+      caveats.add(
+          "[inferred]: a framework's own thread launched it while only this line waited there.");
+    }
     if (!profile.folded().isEmpty()) {
       String folded =
           "Detail was folded to stay within the memory budget: "

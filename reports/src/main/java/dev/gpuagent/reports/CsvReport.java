@@ -18,7 +18,7 @@ public final class CsvReport {
   private static final String TOTALS =
       "site,kind,name,count,gpu_ns,bytes,energy_j,energy_error_j,mean_w";
   private static final String SPREAD =
-      "median_ns,p99_ns,delay_median_ns,delay_p99_ns,timing,missing";
+      "median_ns,p99_ns,delay_median_ns,delay_p99_ns,timing,missing,inferred";
 
   /** A spreadsheet runs a cell that starts like this as a formula. */
   private static final Pattern FORMULA = Pattern.compile("^\\s*[=+\\-@]");

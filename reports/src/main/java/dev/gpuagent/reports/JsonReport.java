@@ -125,7 +125,8 @@ public final class JsonReport {
         .with("delay_median_ns", row.delays().percentile(50))
         .with("delay_p99_ns", row.delays().percentile(99))
         .with("timing", row.totals().count() == 0 ? null : row.timing().label())
-        .with("missing", row.missing());
+        .with("missing", row.missing())
+        .with("inferred", row.inferred());
   }
 
   private static @Nullable Json launch(SiteRow row) {

@@ -269,7 +269,9 @@ public final class TextReport {
 
   private static String name(SiteRow row) {
     String mark =
-        (" " + row.timing().mark).stripTrailing() + (row.missing() > 0 ? " [partial]" : "");
+        (" " + row.timing().mark).stripTrailing()
+            + (row.missing() > 0 ? " [partial]" : "")
+            + (row.inferred() > 0 ? " [inferred]" : "");
     return shortName(row.label().name(), Prose.NAME_WIDTH - mark.length()) + mark;
   }
 }

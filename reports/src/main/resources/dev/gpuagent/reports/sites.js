@@ -4,7 +4,7 @@ const TIMING_MARKS = { cuda_events: " [events]", span: " [span]" };
 
 function kernelLabel(row) {
   const name = row.name.length > 80 ? `${row.name.slice(0, 79)}…` : row.name;
-  return name + (TIMING_MARKS[row.timing] ?? "") + (row.missing ? " [partial]" : "");
+  return name + (TIMING_MARKS[row.timing] ?? "") + (row.missing ? " [partial]" : "") + (row.inferred ? " [inferred]" : "");
 }
 
 const siteColumns = [

@@ -11,6 +11,8 @@ import dev.gpuagent.instrumentation.stack.QuickHash;
 import dev.gpuagent.model.Task;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.recorder.PathTable;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +32,9 @@ final class Callers {
 
   /** For calls of several threads, and of one whose name found no room. */
   final Caller unknown = new Caller(Text.OTHERS, 0);
+
+  /** The latest that waited for a call. */
+  private Caller waiter = unknown;
 
   /** What a thread's name tells. */
   static final class Caller {
@@ -79,7 +84,9 @@ final class Callers {
         frames.add(Jvmti.frameAtLine(type, words.get(at), (int) words.get(at + 1)));
       }
     }
-    pathsByNumber[stack.stack()] = requireNonNull(paths).idOf(frames);
+    CallPaths known = requireNonNull(paths);
+    pathsByNumber[stack.stack()] =
+        stack.status() == 0 ? known.idOf(frames) : known.idOfInferred(frames);
   }
 
   void learnName(Message name) {
@@ -91,10 +98,29 @@ final class Callers {
     return known != null && known.nameHash == call.nameHash() ? known : unknown;
   }
 
+  /** The thread in whose ranges the call is: its own, or the one that waited for it. */
+  long ownerOf(Message call) {
+    return isInferred(call) ? call.word(Message.WAITER, 0) : call.thread();
+  }
+
+  /** That thread's. */
+  @Nullable Task taskOf(Message call, Caller caller) {
+    if (!isInferred(call)) {
+      return caller.task;
+    }
+    long hash = call.hash(Message.WAITER_NAME);
+    if (waiter.nameHash != hash) {
+      ByteBuffer name = ByteBuffer.wrap(call.bytes(Message.WAITER_NAME));
+      waiter =
+          new Caller(name.order(ByteOrder.nativeOrder()).asCharBuffer().toString().trim(), hash);
+    }
+    return waiter.task;
+  }
+
   int pathOf(Message call) {
     if (paths == null) {
       return PathTable.NONE;
-    } else if (call.stack() == 0) {
+    } else if (call.stack() == 0 || (call.has(Message.WAITER) && !isInferred(call))) {
       Caller caller = of(call);
       caller.path = caller.path != PathTable.NONE ? caller.path : paths.idOfThread(caller.name);
       return caller.path;
@@ -104,6 +130,10 @@ final class Callers {
       quick.checked(pathsByNumber[call.believedStack()] == path);
     }
     return path;
+  }
+
+  private boolean isInferred(Message call) {
+    return call.has(Message.WAITER) && pathsByNumber[call.stack()] != PathTable.NONE;
   }
 
   private int slotOf(Message message) {

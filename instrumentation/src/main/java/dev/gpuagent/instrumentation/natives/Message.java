@@ -18,6 +18,8 @@ final class Message {
   static final int RANGES = -1;
   static final int SUMS = -2;
   static final int UNLISTED = -3;
+  static final int WAITER = -5;
+  static final int WAITER_NAME = -6;
 
   // In words.
   private static final int START = 1;

@@ -146,7 +146,10 @@ final class Replay extends GpuCall {
   }
 
   private void begin(Hooked hooked) {
-    context = contexts.isEmpty() ? NO_CONTEXT : contexts.getOrDefault(message.thread(), NO_CONTEXT);
+    context =
+        contexts.isEmpty()
+            ? NO_CONTEXT
+            : contexts.getOrDefault(callers.ownerOf(message), NO_CONTEXT);
     startRecord(
         hooked.intercepted, requireNonNullElse(hooked.function.kind, CallKind.OTHER), path());
     note(callers.of(message));
@@ -160,7 +163,7 @@ final class Replay extends GpuCall {
         caller.name,
         session.nativeRanges.within(context.range, message),
         context.instance,
-        caller.task);
+        callers.taskOf(message, caller));
   }
 
   private int path() {

@@ -5,6 +5,7 @@ import dev.gpuagent.model.Frame;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.PathTable;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -93,6 +94,15 @@ public final class CallPaths {
   /** Innermost frame first. */
   public int idOf(List<NamedFrame> stack) {
     return table.idOf(origins.describe(stack));
+  }
+
+  /** For the stack of a thread that waits for another's call. NONE if it has no line to give. */
+  public int idOfInferred(List<NamedFrame> stack) {
+    List<Frame> frames = new ArrayList<>(origins.describe(stack).frames());
+    // As a virtual thread's carrier.
+    boolean hasNoLine = frames.stream().allMatch(frame -> frame.origin() == Frame.Origin.PLATFORM);
+    frames.add(0, Frame.INFERRED);
+    return hasNoLine ? PathTable.NONE : table.idOf(new CallPath(frames));
   }
 
   /** For work that has no Java stack. */

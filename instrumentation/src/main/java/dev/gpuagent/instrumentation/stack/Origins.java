@@ -69,7 +69,14 @@ public final class Origins {
           "org.tensorflow.",
           "ai.djl.",
           "ai.onnxruntime.",
-          "ai.rapids.");
+          "ai.rapids.",
+          "com.nvidia.cuvs.",
+          "com.nvidia.spark.rapids.",
+          "org.apache.lucene.",
+          "de.kherud.llama.",
+          "net.ladenthin.llama.",
+          "org.argeo.jjml.",
+          "us.ihmc.llamacpp.");
 
   private final Predicate<String> isBindingPackage;
   private final Predicate<String> isHooked;

@@ -60,6 +60,7 @@ public record Report(
       Long delayMedianNs,
       String timing,
       long missing,
+      long inferred,
       Geometry launch) {}
 
   public record Geometry(

@@ -159,7 +159,7 @@ public final class Folding {
     CallPath line =
         site == null
             ? CallPath.NONE
-            : site.equals(Frame.OTHERS) ? null : lines.keep(CallPath.of(site), weight);
+            : site.equals(Frame.OTHERS) ? null : lines.keep(path.foldedTo(site), weight);
     if (line == null) {
       return CallPath.OTHERS;
     }

@@ -1,0 +1,78 @@
+#ifdef __linux__
+#include "framework.h"
+
+#include "lookups.h"
+
+/* They start threads for anyone. */
+#define RUNTIMES "ld- libc.so libc- libpthread libstdc++ libc++ libgcc libgomp libomp libiomp libtbb"
+
+static __thread struct framework own;
+static __thread int has_looked;
+static __thread word owner;
+/* The library whose users are being added. */
+static __thread char needed[256];
+
+int framework_holds(const struct framework *framework, word address) {
+  for (int i = 0; i < framework->count; i++) {
+    if (span_holds(framework->libraries[i], address)) {
+      return 1;
+    }
+  }
+  return 0;
+}
+
+static void own_if_framework(const struct object *object) {
+  if (object->file[0] && !is_among(file_name(object->file), RUNTIMES) &&
+      !listener_is_jdks_file(object->file) && listener_is_news(object->file)) {
+    owner = object_span(object).from;
+  }
+}
+
+/* The outermost, as a framework may launch through other libraries. */
+static void find_owner(void) {
+  enum { DEPTH = 256 };
+  void *addresses[DEPTH];
+  for (int i = backtrace ? backtrace(addresses, DEPTH) : 0; !owner && i-- > 0;) {
+    objects_visit_holder(own_if_framework, (word)addresses[i]);
+  }
+}
+
+static void add(const struct object *object) {
+  struct span span = object_span(object);
+  if (!framework_holds(&own, span.from) &&
+      own.count < (int)(sizeof own.libraries / sizeof *own.libraries)) {
+    own.libraries[own.count++] = span;
+  }
+}
+
+static void copy_name(const struct object *object) {
+  (void)snprintf(needed, sizeof needed, "%s", object_linked_name(object));
+}
+
+/* objects_visit would wait for a library's constructor, which may be waiting for this thread. */
+static int add_if_user(const struct object *object, size_t bytes, void *unused) {
+  (void)bytes, (void)unused;
+  if (object_needs(object, needed)) {
+    add(object);
+  }
+  return 0;
+}
+
+const struct framework *framework_of_thread(void) {
+  if (!has_looked) {
+    has_looked = 1;
+    find_owner();
+  }
+  uint64_t loads = owner ? objects_loaded() : 0;
+  if (loads != own.loads) {
+    own = (struct framework){.loads = loads};
+    objects_visit_holder(add, owner);
+    for (int i = 0; i < own.count; i++) {
+      objects_visit_holder(copy_name, own.libraries[i].from);
+      objects_iterate(add_if_user, 0);
+    }
+  }
+  return owner ? &own : 0;
+}
+
+#endif

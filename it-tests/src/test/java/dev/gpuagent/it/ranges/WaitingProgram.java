@@ -1,0 +1,127 @@
+package dev.gpuagent.it.ranges;
+
+import com.sun.jna.Function;
+import dev.gpuagent.api.GpuRange;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+
+/** Has the worker thread of {@link Stages} launch, while Java waits in various ways. */
+@SuppressWarnings("try")
+public final class WaitingProgram {
+  static final int ROUNDS = 3000;
+
+  private WaitingProgram() {}
+
+  public static void main(String[] steps) throws Exception {
+    Stages.openDevice();
+    Stages.startWorker();
+    for (String step : steps) {
+      switch (step) {
+        case "alternate" -> alternate();
+        case "jna" -> throughJna();
+        case "two" -> besideAnother(Stages::hold);
+        case "two-jna" -> besideAnother(() -> function("stages_hold").invokeInt(new Object[0]));
+        case "none" -> whileNobodyWaits();
+        case "churn" -> churn();
+        case "cost" -> cost();
+        default -> {
+          System.out.println(step);
+          System.in.read();
+        }
+      }
+    }
+    Stages.finish();
+  }
+
+  /** Often enough to be compiled. */
+  private static void alternate() {
+    for (int i = 0; i < ROUNDS; i++) {
+      // @first
+      Stages.run(1);
+      try (GpuRange range = GpuRange.open("second")) {
+        // @second
+        Stages.run(2);
+      }
+    }
+    // @own
+    Stages.launch(5);
+  }
+
+  private static void throughJna() {
+    Function run = function("stages_run");
+    for (int i = 0; i < 20; i++) {
+      // @jna
+      run.invokeVoid(new Object[] {3});
+    }
+  }
+
+  private static void besideAnother(Runnable hold) throws InterruptedException {
+    Thread other = new Thread(hold);
+    other.start();
+    Stages.awaitHolder();
+    Stages.run(7);
+    Stages.release();
+    other.join();
+    // @alone
+    Stages.run(4);
+  }
+
+  /** This thread is in native code that is not the framework's, and has just been in that. */
+  private static void whileNobodyWaits() throws IOException {
+    Path signal = Path.of("signal");
+    Stages.runOnSignal(signal.toString());
+    function("stages_run").invokeVoid(new Object[] {0});
+    Function.getFunction("c", "system")
+        .invokeInt(new Object[] {"touch signal; while [ -e signal ]; do sleep 0.01; done"});
+    Stages.runOnSignal(signal.toString());
+    Files.createFile(signal);
+    while (Files.exists(signal)) {
+      LockSupport.parkNanos(1000);
+    }
+  }
+
+  /** Other threads start, call native code and end all the time. */
+  private static void churn() throws InterruptedException {
+    Thread waiter =
+        new Thread(
+            () -> {
+              for (int i = 0; i < ROUNDS; i++) {
+                // @churn
+                Stages.run(10);
+              }
+            });
+    waiter.start();
+    for (int round = 0; waiter.isAlive(); round++) {
+      Thread brief =
+          new Thread(() -> IntStream.range(0, 50).forEach(i -> Files.exists(Path.of("nothing"))));
+      brief.start();
+      brief.join();
+      if (round % 200 == 0) {
+        System.gc();
+      }
+    }
+  }
+
+  private static void cost() {
+    for (int launches : new int[] {1000, 1}) {
+      long[] times = new long[launches == 1 ? 20_000 : 200];
+      for (int i = 0; i < times.length; i++) {
+        long startNs = System.nanoTime();
+        Stages.run(launches);
+        times[i] = System.nanoTime() - startNs;
+        Stages.finish();
+      }
+      Arrays.sort(times);
+      System.out.println(
+          (launches == 1 ? "call_ns " : "launch_ns ") + times[times.length / 2] / launches);
+    }
+  }
+
+  private static Function function(String name) {
+    return Function.getFunction(Stages.LIBRARY, name);
+  }
+}

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.gpuagent.it.frameworks.Framework;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Project;
@@ -62,6 +63,18 @@ public final class HardwareCheck {
     steps.step("opencl", HardwareCheck::openCl);
     steps.step("native-cuda", NativeChecks::cuda);
     steps.step("native-opencl", NativeChecks::openCl);
+    steps.step("runtime", NativeChecks::runtime);
+    steps.step("nvtx", FrameworkChecks::nvtx);
+    steps.step("worker", FrameworkChecks::worker);
+    for (boolean attached : List.of(false, true)) {
+      String when = attached ? "-attached" : "";
+      steps.step(
+          "onnxruntime" + when,
+          folder -> FrameworkChecks.inference(folder, Framework.ONNX_RUNTIME, attached));
+      steps.step(
+          "djl" + when, folder -> FrameworkChecks.inference(folder, Framework.DJL, attached));
+      steps.step("cudf" + when, folder -> FrameworkChecks.cudf(folder, attached));
+    }
     steps.step("native-cost", NativeChecks::cost);
     steps.step("launch-cost", HardwareCheck::launchCost);
     steps.step("energy", check::energy);

@@ -26,6 +26,14 @@ final class NativeChecks {
         .containsExactly(4L);
   }
 
+  /** The library path must have a libcudart.so of 12.8 or later. */
+  static void runtime(Path folder) {
+    Launch launch = Way.CUDA_RUNTIME_FFM.launch(folder, "libcudart.so");
+    Result run = launch.flags("-Dgpuagent.cupti.dump=cupti.bin").agent().run();
+    System.out.print(run.err());
+    MarkedLines.checkRuntime(folder, run.succeeded());
+  }
+
   /** Shows the loader no driver but NVIDIA's. False if that is not set up. */
   static boolean chooseNvidiasOpenCl(Path folder, Launch launch) {
     boolean found =

@@ -6,7 +6,6 @@ import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Perfetto;
 import dev.gpuagent.it.harness.Project;
-import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Tools;
 import dev.gpuagent.it.harness.Truth;
@@ -27,18 +26,9 @@ class CudaRuntimeIT {
   @CsvSource({"12, false", "13, true"})
   void agreesWithTheLedgerOnTheMarkedLines(int release, boolean attached) {
     Launch launch = WAY.launch(folder, "libcudart.so." + release).onStandIn("cuda " + release);
-    Result run = FrameworksIT.record(folder, launch, attached);
+    Result run = Attached.record(folder, launch, attached);
     assertThat(run.err()).doesNotContain("stand-in GPU:");
-    Report report = MarkedLines.check(folder, WAY, run);
-    new Truth(folder).assertEquals(report);
-    assertThat(List.of("driver", "graph", "fill", "upload"))
-        .flatMap(mark -> report.at(WAY.line(mark)))
-        .extracting(site -> site.count() + " " + site.kind() + " " + site.bytes())
-        .containsExactly("1 kernel 0", "5 kernel 0", "1 fill 256", "1 copy 4");
-    assertThat(report.failedCalls())
-        .singleElement()
-        .matches(failure -> failure.call().equals("cudaLaunchKernel"))
-        .matches(failure -> failure.site().endsWith(WAY.line("failing")));
+    new Truth(folder).assertEquals(MarkedLines.checkRuntime(folder, run));
     assertThat(
             Perfetto.query(
                     folder.resolve(Launch.TRACE),

@@ -5,10 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuagent.it.harness.ClStack;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.PoclLog;
-import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
-import dev.gpuagent.it.harness.Running;
 import dev.gpuagent.it.harness.Truth;
 import dev.gpuagent.it.programs.Framework;
 import java.nio.file.Path;
@@ -37,7 +35,8 @@ class FrameworksIT {
   @MethodSource("openClWays")
   void agreesWithPoclOnTheMarkedLines(Way way, String pocl, boolean attached) {
     Launch launch = PoclLog.keptBy(way.launch(folder));
-    Result run = record(folder, pocl.equals("7.1") ? ClStack.onPocl7(launch) : launch, attached);
+    Result run =
+        Attached.record(folder, pocl.equals("7.1") ? ClStack.onPocl7(launch) : launch, attached);
     Report report = MarkedLines.check(folder, way, run);
     List<Report.Site> kernels =
         report.sites().stream().filter(site -> site.kind().equals("kernel")).toList();
@@ -69,7 +68,7 @@ class FrameworksIT {
   @ParameterizedTest
   @CsvSource({"CUDA_FFM, false", "CUDA_FFM, true", "CUDA_JAVACPP, false", "CUDA_JAVACPP, true"})
   void agreesWithTheStandInsLedger(Way way, boolean attached) {
-    Result run = record(folder, way.launch(folder).onStandIn(), attached);
+    Result run = Attached.record(folder, way.launch(folder).onStandIn(), attached);
     Report report = MarkedLines.check(folder, way, run);
     assertThat(run.out()).as("the agent has not started the driver").contains("before cuInit 3\n");
     assertThat(report.gpuNs("nothing")).isEqualTo(new Truth(folder).nanoseconds("nothing"));
@@ -90,7 +89,7 @@ class FrameworksIT {
   void seesThroughALoaderThatIsBuiltIntoALibrary() {
     for (boolean attached : List.of(false, true)) {
       Launch launch = Way.LATE.launch(folder).environment("OPENCL_DRIVER", "libpocl.so.2");
-      MarkedLines.check(folder, Way.LATE, record(folder, launch, attached));
+      MarkedLines.check(folder, Way.LATE, Attached.record(folder, launch, attached));
       assertThat(folder.resolve(Launch.TRACE).toFile().delete()).isTrue();
     }
   }
@@ -98,7 +97,9 @@ class FrameworksIT {
   @Test
   void seesAnFfmProgramThatCallsDlsymItself() {
     MarkedLines.check(
-        folder, Way.FFM, record(folder, Way.FFM.launch(folder).flags("-Ddlsym=true"), false));
+        folder,
+        Way.FFM,
+        Attached.record(folder, Way.FFM.launch(folder).flags("-Ddlsym=true"), false));
   }
 
   @Test
@@ -136,16 +137,5 @@ class FrameworksIT {
         .filteredOn(group -> group.name().startsWith("worker"))
         .extracting(Report.Group::count)
         .containsExactly(5000L, 5000L, 5000L, 5000L);
-  }
-
-  /** Records from the start, or from the end of the program's set-up. */
-  static Result record(Path folder, Launch launch, boolean attached) {
-    if (!attached) {
-      return launch.agent().run().succeeded();
-    }
-    try (Running program = launch.flags("-XX:+StartAttachListener").start().awaitOutput("ready")) {
-      Attached.load(program, Project.JAR, "file=" + folder.resolve(Launch.TRACE));
-      return program.finish().succeeded();
-    }
   }
 }

@@ -20,16 +20,17 @@ public final class CudartWithFfm {
   private static final MemorySegment OUT = words(0);
 
   private final Downcalls runtime;
+  private final long code;
   private final long kernel;
   private final long stream;
 
   private CudartWithFfm(String file) throws Throwable {
     runtime = new Downcalls(file);
     try (InputStream ptx = Stage.class.getResourceAsStream("../programs/kernels.ptx")) {
-      long code = text(new String(ptx.readAllBytes(), UTF_8));
-      long library = make("cudaLibraryLoadData", code, 0, 0, 0, 0, 0, 0);
-      kernel = make("cudaLibraryGetKernel", library, text("nothing"));
+      code = text(new String(ptx.readAllBytes(), UTF_8));
     }
+    long library = make("cudaLibraryLoadData", code, 0, 0, 0, 0, 0, 0);
+    kernel = make("cudaLibraryGetKernel", library, text("nothing"));
     stream = make("cudaStreamCreate");
   }
 
@@ -61,7 +62,7 @@ public final class CudartWithFfm {
     // @failing
     plain.invoke(kernel, 0, 0, 0, 0, 0, 0, stream);
     Downcalls driver = new Downcalls("libcuda.so.1");
-    driver.call("cuModuleLoadData", OUT.address(), text("any"));
+    driver.call("cuModuleLoadData", OUT.address(), code);
     driver.call("cuModuleGetFunction", OUT.address(), OUT.get(JAVA_LONG, 0), text("nothing"));
     // @driver
     driver.handle("cuLaunchKernelEx", 4).invoke(configuration, OUT.get(JAVA_LONG, 0), 0, 0);

@@ -1,4 +1,4 @@
-package dev.gpuagent.it.onnx;
+package dev.gpuagent.it.frameworks;
 
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;

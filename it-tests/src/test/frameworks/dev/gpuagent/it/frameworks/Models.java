@@ -1,4 +1,4 @@
-package dev.gpuagent.it.onnx;
+package dev.gpuagent.it.frameworks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

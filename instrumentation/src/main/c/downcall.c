@@ -10,20 +10,23 @@ static struct known {
   word key, function;
 } known[1024];
 
-/* Beside those of hotspot.h, which taking stacks needs too. */
-static int64_t method_size, method_flags, stack_base, os_thread, system_id;
+struct more_layout more;
 static int is_bridge;
 
 int downcall_prepare(void) {
-  method_size = jvm_layout("Method", 0);
-  method_flags = jvm_layout("Method", "_access_flags");
-  stack_base = jvm_layout("JavaThread", "_stack_base");
-  system_id = jvm_layout("OSThread", "_thread_id");
-  /* Java 25 lists it under the base class. */
-  os_thread = jvm_layout("JavaThread", "_osthread");
-  os_thread = os_thread < 0 ? jvm_layout("Thread", "_osthread") : os_thread;
-  return !hotspot_read_layout() && method_size >= 0 && method_flags >= 0 && stack_base >= 0 &&
-         system_id >= 0 && os_thread >= 0;
+  static int is_ready;
+  if (!LOAD(is_ready) && !hotspot_read_layout()) {
+    int64_t os_thread = jvm_layout("JavaThread", "_osthread");
+    more = (struct more_layout){.method_size = jvm_layout("Method", 0),
+                                .method_flags = jvm_layout("Method", "_access_flags"),
+                                .stack_base = jvm_layout("JavaThread", "_stack_base"),
+                                /* Java 25 lists it under the base class. */
+                                .os_thread = os_thread < 0 ? jvm_layout("Thread", "_osthread") : os_thread,
+                                .system_id = jvm_layout("OSThread", "_thread_id")};
+    STORE(is_ready, more.method_size >= 0 && more.method_flags >= 0 && more.stack_base >= 0 &&
+                        more.os_thread >= 0 && more.system_id >= 0);
+  }
+  return LOAD(is_ready);
 }
 
 static int is_readable(word address) {
@@ -48,20 +51,17 @@ static word read_key(word thread, word sp, int *is_method) {
   if (!*is_method) {
     return pc;
   }
-  return fp > sp && fp < word_at(thread, stack_base) ? PEEK(fp + (word)METHOD * WORD) : 0;
+  return fp > sp && fp < word_at(thread, more.stack_base) ? PEEK(fp + (word)METHOD * WORD) : 0;
 }
 
-static void note_if_bridge(const struct object *object) {
-  is_bridge = object_exports(object, "Java_com_sun_jna_Native_invokeInt") ||
-              object_exports(object, "Java_com_kenai_jffi_Foreign_getVersion");
-}
+static void note_if_bridge(const struct object *object) { is_bridge = object_is_bridge(object); }
 
 /* A native method is followed by the address of its function. JNA may have generated that. */
 static word function_of(word method) {
   enum { NATIVE = 0x100 };
-  word function = checked(method, method_size);
-  if (!function || !is_readable(method + method_flags) ||
-      !(READ(uint16_t, method + method_flags) & NATIVE)) {
+  word function = checked(method, more.method_size);
+  if (!function || !is_readable(method + more.method_flags) ||
+      !(READ(uint16_t, method + more.method_flags) & NATIVE)) {
     return 0;
   }
   return objects_visit_holder(note_if_bridge, function) && !is_bridge ? function : ANY_FUNCTION;
@@ -93,7 +93,7 @@ word downcall_function(word thread) {
   }
   /* Until it is linked, a method has a function of the JVM's. */
   word function = slot->function;
-  if (is_method && function > ANY_FUNCTION && function != PEEK(key + method_size)) {
+  if (is_method && function > ANY_FUNCTION && function != PEEK(key + more.method_size)) {
     slot->function = function_of(key);
   }
   return slot->function;
@@ -103,7 +103,7 @@ word downcall_function(word thread) {
 uint64_t downcall_fingerprint(word thread) {
   const uint64_t step = 0x9E3779B97F4A7C15U * 2;
   word sp = java_sp(thread);
-  word base = word_at(thread, stack_base);
+  word base = word_at(thread, more.stack_base);
   uint64_t sum = sp ? PEEK(sp - WORD) : 0;
   uint64_t fingerprint = 0;
   uint64_t factor = 1;
@@ -116,11 +116,9 @@ uint64_t downcall_fingerprint(word thread) {
   return java_sp(thread) == sp ? fingerprint : 0;
 }
 
-/* The last word but one of the kernel's line. 0 for a thread that runs. */
-static word blocked_sp(word thread) {
-  enum { O_CLOEXEC = 02000000 };
+/* The last word but one of the kernel's line. */
+word downcall_blocked_sp(int32_t id) {
   char text[256];
-  int32_t id = integer(word_at(thread, os_thread), system_id);
   (void)snprintf(text, sizeof text, "/proc/self/task/%d/syscall", id);
   int file = open(text, O_CLOEXEC);
   if (file < 0) {
@@ -141,7 +139,7 @@ int downcall_reaches(word thread, const struct framework *framework, int *is_blo
   /* The JVM leaves a native call more room than this. */
   enum { WINDOW = 16U << 10U };
   word sp = java_sp(thread);
-  word end = sp ? blocked_sp(thread) : 0;
+  word end = sp ? downcall_blocked_sp(integer(word_at(thread, more.os_thread), more.system_id)) : 0;
   *is_blocked = end != 0;
   for (word at = sp - WORD; sp && at >= end && at >= sp - WINDOW; at -= WORD) {
     if (framework_holds(framework, word_at(at, 0))) {

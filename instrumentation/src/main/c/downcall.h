@@ -10,6 +10,11 @@
 /* JNA and the FFM API can call any function. */
 enum { ANY_FUNCTION = 1 };
 
+/* Offsets beside those of hotspot.h, which taking stacks needs too. */
+extern struct more_layout {
+  int64_t method_size, method_flags, stack_base, os_thread, system_id;
+} more;
+
 /* Precedes the rest. False if this JVM is not laid out as they need. */
 int downcall_prepare(void);
 /* Takes a jvm_thread, as all here. Gives the C function of its native method, or 0 outside one. */
@@ -21,5 +26,8 @@ uint64_t downcall_fingerprint(word thread);
  * the thread is blocked, so otherwise an earlier call's leftovers may count.
  */
 int downcall_reaches(word thread, const struct framework *framework, int *is_blocked);
+
+/* Takes the system's id. 0 for a thread that runs. */
+word downcall_blocked_sp(int32_t id);
 
 #endif

@@ -3,9 +3,6 @@
 
 #include "lookups.h"
 
-/* They start threads for anyone. */
-#define RUNTIMES "ld- libc.so libc- libpthread libstdc++ libc++ libgcc libgomp libomp libiomp libtbb"
-
 static __thread struct framework own;
 static __thread int has_looked;
 static __thread word owner;
@@ -21,10 +18,21 @@ int framework_holds(const struct framework *framework, word address) {
   return 0;
 }
 
+int object_is_runtime(const struct object *object) {
+  return is_among(object_linked_name(object),
+                  "ld- libc.so libc.musl libpthread libstdc++ libc++ libgcc libgomp libomp libiomp libtbb");
+}
+
+int object_is_bridge(const struct object *object) {
+  return object_exports(object, "Java_com_sun_jna_Native_invokeInt") ||
+         object_exports(object, "Java_com_kenai_jffi_Foreign_getVersion");
+}
+
 static void own_if_framework(const struct object *object) {
-  if (object->file[0] && !is_among(file_name(object->file), RUNTIMES) &&
+  if (object->file[0] && !object_is_runtime(object) &&
       !listener_is_jdks_file(object->file) && listener_is_news(object->file)) {
     owner = object_span(object).from;
+    (void)snprintf(own.name, sizeof own.name, "%s", object_linked_name(object));
   }
 }
 
@@ -65,7 +73,8 @@ const struct framework *framework_of_thread(void) {
   }
   uint64_t loads = owner ? objects_loaded() : 0;
   if (loads != own.loads) {
-    own = (struct framework){.loads = loads};
+    own.loads = loads;
+    own.count = 0;
     objects_visit_holder(add, owner);
     for (int i = 0; i < own.count; i++) {
       objects_visit_holder(copy_name, own.libraries[i].from);

@@ -6,6 +6,8 @@
 
 struct framework {
   uint64_t loads;
+  /* Of the one that runs the thread. */
+  char name[64];
   int count;
   struct span libraries[16];
 };
@@ -13,5 +15,10 @@ struct framework {
 /* The calling thread's. 0 if only the system's and the drivers' code is on its stack. */
 const struct framework *framework_of_thread(void);
 int framework_holds(const struct framework *framework, word address);
+
+/* Whether it starts threads for anyone, as the C library does. */
+int object_is_runtime(const struct object *object);
+/* Whether Java calls any function through it, as through JNA's. */
+int object_is_bridge(const struct object *object);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * What the C must know of a GPU API before Java is awake: the counterpart of GpuApi.java. NVTX is
- * noticed in the same way, and has no functions here.
+ * What the C must know of a GPU API before Java is awake: the counterpart of GpuApi.java. NVTX and the
+ * APIs that are not recorded are noticed in the same way, and have no functions here.
  */
 #ifndef GPUAGENT_GPU_API_H
 #define GPUAGENT_GPU_API_H

@@ -25,7 +25,7 @@ struct signature {
 /* Message.java has the same. */
 enum { STACK_MESSAGE = -1, CONTEXT_MESSAGE = -2, NAME_MESSAGE = -3, RANGE_MESSAGE = -4 };
 enum { RANGES_NOTE = -1, SUMS_NOTE = -2, UNLISTED_NOTE = -3, OWN_NOTE = -4 };
-enum { WAITER_NOTE = -5, WAITER_NAME_NOTE = -6 };
+enum { WAITER_NOTE = -5, WAITER_NAME_NOTE = -6, LIBRARY_NOTE = -7 };
 
 struct header {
   uint32_t bytes;
@@ -45,7 +45,7 @@ struct header {
 /* Each note is its key, its length and its bytes, up to a multiple of eight. */
 struct message {
   struct header header;
-  uint8_t notes[2408];
+  uint8_t notes[2480];
 };
 
 static inline word input_value(const struct input *input, const word *arguments, word result) {

@@ -68,6 +68,7 @@ int nanosleep(const struct time *duration, struct time *left);
 int getpagesize(void);
 int open(const char *path, int flags, ...);
 long read(int file, void *bytes, size_t count);
+long pread(int file, void *bytes, size_t count, long offset);
 int close(int file);
 int snprintf(char *text, size_t room, const char *format, ...);
 unsigned long strtoul(const char *text, char **end, int base);
@@ -138,7 +139,7 @@ static inline int64_t now_ns(void) {
 
 static inline void pause_ns(int64_t nanoseconds) { nanosleep(&(struct time){0, nanoseconds}, 0); }
 
-enum { FUTEX_WAIT = 128, FUTEX_WAKE = 129, EFAULT = 14 };
+enum { FUTEX_WAIT = 128, FUTEX_WAKE = 129, EFAULT = 14, O_CLOEXEC = 02000000 };
 
 static inline void sleep_while(int32_t *variable, int32_t value, int64_t most_ns) {
   struct time most = {most_ns / SECOND, most_ns % SECOND};

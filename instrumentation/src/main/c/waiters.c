@@ -275,7 +275,7 @@ static int note_waiter(struct message *call, const struct java_thread *waiter, u
 }
 
 void waiters_prepare(void) {
-  STORE(is_possible, LOAD(is_possible) || downcall_prepare());
+  STORE(is_possible, downcall_prepare());
   /* Its first use loads a library, which a hook must not wait for. */
   if (backtrace) {
     backtrace(&(void *){0}, 1);
@@ -293,6 +293,9 @@ word waiters_note(struct message *call, uint32_t epoch) {
   enum { MAX_QUESTIONS = 3 };
   const struct framework *framework =
       LOAD(is_possible) && !has_java_frames() ? framework_of_thread() : 0;
+  if (framework) {
+    message_note(call, LIBRARY_NOTE, framework->name, strlen(framework->name));
+  }
   for (int questions = 0; framework; questions++) {
     pthread_mutex_lock(&lock);
     int has_list = LOAD(is_ready);

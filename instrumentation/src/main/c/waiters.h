@@ -6,7 +6,7 @@
 
 /* Precedes a recording. */
 void waiters_prepare(void);
-/* If exactly one waits, this gives the call its stack, and gives its jvm_thread. Else 0. */
+/* Names the framework. If exactly one waits, it gives the call its stack, and its jvm_thread. */
 word waiters_note(struct message *call, uint32_t epoch);
 
 #endif

@@ -5,6 +5,7 @@
 #include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #ifdef SHARED_NVTX
@@ -15,6 +16,8 @@
 
 #define NATIVE(type, name, ...)                                                                    \
   JNIEXPORT type Java_dev_gpuagent_it_ranges_Stages_##name(JNIEnv *env, jclass own, ##__VA_ARGS__)
+
+enum { THOUGHTS = 50 };
 
 static CUcontext context;
 static CUfunction kernel;
@@ -33,6 +36,12 @@ static void check(CUresult result) {
     (void)fprintf(stderr, "CUDA error %d\n", result);
     abort();
   }
+}
+
+static double seconds(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
 static void launch(int count) {
@@ -176,6 +185,35 @@ NATIVE(void, hold) { stages_hold(); }
 NATIVE(void, awaitHolder) { sem_wait(&arrived); }
 
 NATIVE(void, release) { sem_post(&released); }
+
+/* Leaves the device idle while it computes, or sleeps. */
+JNIEXPORT void stages_think(int rounds, int sleeps) {
+  for (int i = 0; i < rounds; i++) {
+    launch(1);
+    if (sleeps) {
+      usleep(20000);
+    }
+    for (double start = seconds(); !sleeps && seconds() - start < 0.02;) {
+    }
+  }
+  launch(1);
+}
+
+static void *think(void *sleeps) {
+  pthread_setname_np(pthread_self(), "thinker");
+  stages_think(THOUGHTS, sleeps != NULL);
+  return NULL;
+}
+
+NATIVE(void, think) { stages_think(THOUGHTS, 0); }
+
+NATIVE(void, thinkOnThread, jboolean sleeps, jboolean waits) {
+  pthread_t thread = 0;
+  pthread_create(&thread, NULL, think, sleeps ? &context : NULL);
+  if (waits) {
+    pthread_join(thread, NULL);
+  }
+}
 
 static void *work_later(void *path) {
   while (access(path, F_OK) != 0) {

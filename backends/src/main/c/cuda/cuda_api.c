@@ -15,7 +15,10 @@ static void reset(void) {
 static void expect_use(void) { STORE(is_expected, 1); }
 
 static uint32_t read_library(const struct object *object, int is_earlier) {
-  (void)is_earlier;
+  /* A framework may bring a CUPTI, where the agent has found none. */
+  if (!is_earlier && is_among(object_linked_name(object), "libcupti.so")) {
+    STORE(is_asked_for, 0);
+  }
   if (is_among(file_name(object->file), "libcuda.so")) {
     STORE(is_loaded, 1);
   }

@@ -6,11 +6,13 @@ import dev.gpuagent.model.Text;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.OwnThreads;
 import java.io.FileDescriptor;
+import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.Charset;
 import java.util.LinkedHashSet;
+import java.util.NoSuchElementException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -27,13 +29,28 @@ final class Console implements Log {
    * Opened before a security manager can come. A descriptor remembers every stream, so there is
    * one.
    */
-  private static final OutputStream ERR = new FileOutputStream(FileDescriptor.err);
+  private static final OutputStream ERR = standardError();
 
   /** A writer that has not come back in time. */
   private static volatile @Nullable Thread stuck;
 
   private final Set<String> warnings = new LinkedHashSet<>();
   private volatile boolean verbose;
+
+  /**
+   * jshell runs snippets in a JVM whose standard error nobody reads, so that takes jshell's own.
+   */
+  private static OutputStream standardError() {
+    if (System.getProperty("sun.java.command", "").startsWith("jdk.jshell.execution.")) {
+      try {
+        long jshell = ProcessHandle.current().parent().orElseThrow().pid();
+        return new FileOutputStream("/proc/" + jshell + "/fd/2", true);
+      } catch (FileNotFoundException | NoSuchElementException notLinux) {
+        return new FileOutputStream(FileDescriptor.err);
+      }
+    }
+    return new FileOutputStream(FileDescriptor.err);
+  }
 
   static void say(String message) {
     print("gpuagent: " + Text.printable(message));

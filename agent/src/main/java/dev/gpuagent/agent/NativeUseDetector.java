@@ -18,12 +18,16 @@ import org.jspecify.annotations.Nullable;
  * looks at classes. Then C looks at its libraries, and starts the {@link NativeReader} if need be.
  */
 final class NativeUseDetector {
+  /** It loads its library through the native methods of a binding. */
+  private static final String LWJGL_VULKAN = "org/lwjgl/vulkan/VK";
+
   private final Profiler profiler;
   private final Recording recording;
   private final KnownClasses known;
   private final Options.NativeMode mode;
   private volatile boolean decided;
   private volatile @Nullable String whyOff;
+  private volatile boolean listening;
   private volatile boolean usesFfm;
   private volatile @Nullable String framework;
   private @Nullable NativeReader reader;
@@ -44,13 +48,20 @@ final class NativeUseDetector {
     return whyOff == null;
   }
 
+  /** Or was until the recording ended. */
+  boolean isListening() {
+    return listening;
+  }
+
   /** Takes a name with slashes, and the class file unless the class was loaded earlier. */
   void classSeen(String name, boolean programsOwn, byte @Nullable [] file) {
     boolean ofFfm = !programsOwn && isOfFfm(name);
     usesFfm |= ofFfm;
     if (!decided
         && file != null
-        && (ofFfm || (programsOwn && NativeMethods.areIn(file) && !known.isOfBinding(name)))) {
+        && (ofFfm
+            || name.equals(LWJGL_VULKAN)
+            || (programsOwn && NativeMethods.areIn(file) && !known.isOfBinding(name)))) {
       Faults.requireStack();
       OwnThreads.privileged(this::start);
     }
@@ -118,6 +129,7 @@ final class NativeUseDetector {
       return false;
     }
     reader = unstarted;
+    listening = true;
     if (always
         || usesFfm
         || (found & LibraryListener.LIBRARY_THAT_LOOKS_UP) != 0

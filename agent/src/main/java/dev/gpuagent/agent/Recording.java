@@ -22,6 +22,7 @@ import dev.gpuagent.instrumentation.host.TemporaryFile;
 import dev.gpuagent.instrumentation.idle.IdleSampler;
 import dev.gpuagent.instrumentation.natives.LibraryListener;
 import dev.gpuagent.instrumentation.natives.NativeInterception;
+import dev.gpuagent.instrumentation.natives.UnseenApis;
 import dev.gpuagent.instrumentation.stack.CallPaths;
 import dev.gpuagent.instrumentation.stack.Origins;
 import dev.gpuagent.model.Text;
@@ -345,14 +346,21 @@ final class Recording implements Supplier<@Nullable Session> {
     // Samples are of use only beside the calls on the timeline.
     IdleSampler sampler =
         paths != null && options.timeline
-            ? new IdleSampler(recorder, paths::describe, () -> outputs.process().name(), log)
+            ? new IdleSampler(
+                recorder, paths, made.nativeThreads, () -> outputs.process().name(), log)
             : null;
 
+    UnseenApis unseen = new UnseenApis();
     parts = new Parts(made, outputs, memory);
     schedule.allowFor(made);
     outputs.start();
     recorder.start(
-        () -> interception.missed.report(made),
+        () -> {
+          interception.missed.report(made);
+          if (natives.isListening()) {
+            unseen.report(recorder.losses);
+          }
+        },
         stop -> {
           pauses.close();
           devices.close(stop.timeNs() + SENSOR_WAIT_NS);

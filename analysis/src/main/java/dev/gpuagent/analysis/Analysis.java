@@ -154,6 +154,9 @@ public final class Analysis {
     List<SiteRow> sites = rows.sites();
     List<CallRow> calls = rows.calls();
     List<Profile.Missing> missing = rows.missing();
+    if (missing.stream().anyMatch(each -> each.reason().startsWith(Loss.UNSEEN_WORK))) {
+      diagnosis.noteUnseenWork();
+    }
     SiteRules rules =
         new SiteRules(
             all.stream().flatMap(each -> each.rules.app().stream()).distinct().toList(),

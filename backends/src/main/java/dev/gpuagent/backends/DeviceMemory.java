@@ -2,6 +2,7 @@ package dev.gpuagent.backends;
 
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.MemoryLevel;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -58,6 +59,11 @@ public final class DeviceMemory {
     allocations.remove(handle);
     change(allocation.device, -allocation.bytes, timeNs);
     return allocation.bytes;
+  }
+
+  /** As of now. */
+  public List<Long> handles() {
+    return List.copyOf(allocations.keySet());
   }
 
   private void change(Device device, long bytes, long timeNs) {

@@ -1,5 +1,6 @@
 package dev.gpuagent.model;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,18 @@ public final class CallPath {
         isInferred()
             ? List.of(Frame.INFERRED, site, Frame.OTHER_STACKS)
             : List.of(site, Frame.OTHER_STACKS));
+  }
+
+  /** With one more frame, as the innermost. */
+  public CallPath under(Frame innermost) {
+    List<Frame> all = new ArrayList<>(frames);
+    all.add(0, innermost);
+    return new CallPath(all);
+  }
+
+  /** The library of the native code that it ends in, if that is known. */
+  public @Nullable String library() {
+    return frames.isEmpty() ? null : frames.get(0).library();
   }
 
   public boolean isInferred() {

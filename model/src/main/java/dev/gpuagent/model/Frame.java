@@ -20,6 +20,9 @@ public record Frame(String function, @Nullable String file, int line, Origin ori
   /** Tops the stack of a thread that waited while a framework's own thread made the call. */
   public static final Frame INFERRED = new Frame("(inferred)", null, 0, Origin.PLATFORM);
 
+  private static final String THREAD = "(thread ";
+  private static final String LIBRARY = "(library ";
+
   /** Whose code a frame is, which decides whether it can be a call site. */
   public enum Origin implements Labelled {
     /** From the main class's jar or folder. */
@@ -27,6 +30,27 @@ public record Frame(String function, @Nullable String file, int line, Origin ori
     LIBRARY,
     /** The JDK, a GPU binding, or a method named by {@code hook}. */
     PLATFORM
+  }
+
+  /** The call site of work that has no Java stack. */
+  public static Frame ofThread(String name) {
+    return new Frame(THREAD + name + ")", null, 0, Origin.APPLICATION);
+  }
+
+  /** Stands for native code, above the frames of Java. */
+  public static Frame ofLibrary(String file) {
+    return new Frame(LIBRARY + file + ")", null, 0, Origin.PLATFORM);
+  }
+
+  public boolean isThread() {
+    return function.startsWith(THREAD);
+  }
+
+  /** Null unless it stands for native code. */
+  public @Nullable String library() {
+    return function.startsWith(LIBRARY)
+        ? function.substring(LIBRARY.length(), function.length() - 1)
+        : null;
   }
 
   // A record's own equals and hashCode cost tens of milliseconds to link, on the program's thread.

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Loss(long timeNs, Kind kind, String reason, long count, @Nullable Place place)
     implements Event {
+  /** Begins the reason of a fault after which a device that looks idle may have been at work. */
+  public static final String UNSEEN_WORK = "unseen work: ";
+
   public Loss(long timeNs, Kind kind, String reason, long count) {
     this(timeNs, kind, reason, count, null);
   }

@@ -39,6 +39,13 @@ public record SiteRules(List<String> app, List<String> skip) {
         || (frame.origin() == Frame.Origin.LIBRARY && isUnder(app, frame));
   }
 
+  /** Whether it is the code of a framework that uses a GPU for the program. */
+  public boolean isFrameworks(Frame frame) {
+    return frame.origin() == Frame.Origin.LIBRARY
+        && !isProgram(frame)
+        && isUnder(Frameworks.PACKAGES, frame);
+  }
+
   /** Takes prefixes as people type them: also {@code com/acme} and {@code com.acme.*}. */
   public static SiteRules typed(List<String> app, List<String> skip) {
     return new SiteRules(prefixes(app), prefixes(skip));

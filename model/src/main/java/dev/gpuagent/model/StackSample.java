@@ -11,6 +11,8 @@ public record StackSample(JavaThread thread, long timeNs, long weightNs, State s
   /** What the thread was doing. */
   public enum State implements Labelled {
     RUNNING,
+    /** In the native code of a library, which its path ends in. */
+    NATIVE,
     /** Asleep, parked, at a lock, or waiting for a socket or a pipe. */
     WAITING,
     /** In the agent's own code, as when that gets ready. */

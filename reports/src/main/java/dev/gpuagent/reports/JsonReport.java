@@ -177,6 +177,7 @@ public final class JsonReport {
     return Json.of("cause", idle.reason().cause().label())
         .with("site", idle.reason().site())
         .with("call", idle.reason().call())
+        .with("library", idle.reason().library())
         .with("next_site", idle.reason().nextSite())
         .with("idle_ns", idle.nanoseconds())
         .with("count", idle.count())

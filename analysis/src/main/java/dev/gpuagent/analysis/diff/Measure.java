@@ -14,7 +14,7 @@ public enum Measure implements Labelled {
   WALL("wall time"),
   /** It is shown, and gated as a part of the wall time. */
   IDLE("idle time"),
-  /** In calls to the bindings, and in Java code or collections while the device was idle. */
+  /** In calls to the bindings, and in other code or collections while the device was idle. */
   HOST("host time"),
   MEMORY("peak memory"),
   ENERGY("energy");
@@ -44,7 +44,8 @@ public enum Measure implements Labelled {
   }
 
   private static long javaNs(Profile run) {
-    Set<IdleTime.Cause> causes = Set.of(IdleTime.Cause.JAVA_CODE, IdleTime.Cause.GC_PAUSE);
+    Set<IdleTime.Cause> causes =
+        Set.of(IdleTime.Cause.JAVA_CODE, IdleTime.Cause.NATIVE_CODE, IdleTime.Cause.GC_PAUSE);
     return run.idle().stream()
         .filter(idle -> causes.contains(idle.reason().cause()))
         .mapToLong(IdleTime::nanoseconds)

@@ -7,6 +7,7 @@ import dev.gpuagent.model.SiteRules;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,8 @@ public final class Diagnosis {
   private final IdleTotals idle;
   private final Map<CallStats.Key, CallStats> stats = new LinkedHashMap<>();
   private final List<Habits> processes = new ArrayList<>();
+
+  private boolean hasUnseenWork;
 
   /** How many chronologies have events waiting. */
   int holding;
@@ -45,6 +48,11 @@ public final class Diagnosis {
     return chronology;
   }
 
+  /** From now on, no time is taken to be idle for sure. */
+  public void noteUnseenWork() {
+    hasUnseenWork = true;
+  }
+
   /** Of the process that held the most. */
   public List<Holder> holders() {
     return processes.stream()
@@ -54,7 +62,7 @@ public final class Diagnosis {
   }
 
   public List<IdleTime> idleTimes() {
-    return idle.longestFirst();
+    return hasUnseenWork ? idle.unexplained() : idle.longestFirst();
   }
 
   /** How many operations it has seen. */
@@ -79,7 +87,7 @@ public final class Diagnosis {
         whole
             ? new Extrapolation(idle.activeNs)
             : new Extrapolation(idle.activeNs, wallNs, processes.size(), calls, allCalls);
-    Map<Pieces, Long> unexplained = idle.whileRunning();
+    Map<Pieces, Long> unexplained = hasUnseenWork ? new HashMap<>() : idle.whileRunning();
     List<Draft> drafts = new Rules(calls, unexplained, run, processes.size()).apply();
     drafts.addAll(IdleRule.apply(unexplained, run, idle.activeNs, wallNs));
     String scope =

@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Adds samples up by the innermost line of the program's own code. */
@@ -19,11 +20,11 @@ final class HotLines {
   /** By line, and within it by the method that the line called. */
   private final Map<String, Map<String, Long>> times = new TreeMap<>();
 
-  /** Takes so much of the time that the pieces spent in a state. */
-  void add(Pieces pieces, StackSample.State state, double share) {
+  /** Takes so much of the time that the pieces spent in those states. */
+  void add(Pieces pieces, Set<StackSample.State> states, double share) {
     for (Map.Entry<Pieces.Sight, Long> seen : pieces.weights.entrySet()) {
       Place place = seen.getKey().place();
-      if (seen.getKey().state() == state && place.site() != null) {
+      if (states.contains(seen.getKey().state()) && place.site() != null) {
         long nanoseconds = Math.round(share * pieces.timeOf(seen.getValue()));
         Map<String, Long> callees = times.computeIfAbsent(place.site(), line -> new HashMap<>());
         callees.merge(requireNonNullElse(place.callee(), ""), nanoseconds, Long::sum);

@@ -1,5 +1,7 @@
 package dev.gpuagent.analysis.findings;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.StackSample;
 import dev.gpuagent.model.Units;
@@ -18,6 +20,9 @@ final class IdleRule {
   /** What was seen less often may not have happened where the timeline is missing. */
   private static final int RECURS = 3;
 
+  private static final String IN_LIBRARY =
+      "This time is inside %s. Give it more data in each call, or keep the device busy from another thread meanwhile.";
+
   /** The idle time that one change would mend. */
   private static final class Cause {
     final HotLines lines = new HotLines();
@@ -26,19 +31,23 @@ final class IdleRule {
     long nanoseconds;
     long seenNs;
     long takenNs;
+    long nativeNs;
+    final List<Pieces> all = new ArrayList<>();
 
     Cause(Pieces first) {
       chief = first;
     }
 
     void add(Pieces pieces, long leftNs, long costNs) {
-      long runningNs = pieces.timeIn(StackSample.State.RUNNING);
+      long runningNs = pieces.workingNs();
       chief = leftNs > chiefNs ? pieces : chief;
       chiefNs = Math.max(chiefNs, leftNs);
       seenNs += leftNs;
+      nativeNs += Math.round((double) leftNs * pieces.timeIn(StackSample.State.NATIVE) / runningNs);
+      all.add(pieces);
       nanoseconds += costNs;
       takenNs += Math.round((double) (runningNs - leftNs) * costNs / leftNs);
-      lines.add(pieces, StackSample.State.RUNNING, (double) costNs / runningNs);
+      lines.add(pieces, Pieces.WORKING, (double) costNs / runningNs);
     }
   }
 
@@ -81,7 +90,7 @@ final class IdleRule {
   private static Object keyOf(Pieces pieces) {
     IdleTime.Reason reason = pieces.reason;
     HotLines own = new HotLines();
-    own.add(pieces, StackSample.State.RUNNING, 1);
+    own.add(pieces, Pieces.WORKING, 1);
     List<Finding.Line> lines = own.lines();
     if (reason.cause() == IdleTime.Cause.GC_PAUSE) {
       return List.of(reason.cause(), reason.startUp());
@@ -95,9 +104,12 @@ final class IdleRule {
   }
 
   private static Draft draft(Cause cause, long wholeNs) {
-    IdleTime.Reason reason = cause.chief.reason;
+    boolean java = cause.chief.reason.cause() == IdleTime.Cause.JAVA_CODE;
+    IdleTime.Reason reason =
+        2 * cause.nativeNs > cause.seenNs
+            ? cause.chief.reason.inNativeCodeOf(Pieces.chiefLibrary(cause.all))
+            : cause.chief.reason;
     Place place = cause.chief.place;
-    boolean java = reason.cause() == IdleTime.Cause.JAVA_CODE;
     // The evidence names a call already.
     List<Finding.Line> lines =
         cause.lines.lines().stream()
@@ -119,13 +131,28 @@ final class IdleRule {
         java ? new Place(site, null, null, null) : place,
         cause.nanoseconds,
         evidence,
-        advice(reason, place),
+        java ? codeAdvice(reason, cause) : advice(reason, place),
         lines.isEmpty() && site != null
             ? List.of(new Finding.Line(site, cause.nanoseconds, ""))
             : lines,
         java ? List.of() : cause.chief.weights.keySet().stream().map(Pieces.Sight::path).toList(),
         cause.nanoseconds < (reason.startUp() ? NOTABLE_START_UP_NS : wholeNs / 100),
         reason);
+  }
+
+  /** The code of the framework that launches the work is not the user's to change. */
+  private static String codeAdvice(IdleTime.Reason reason, Cause cause) {
+    Place seen = Pieces.chief(cause.all, Pieces.WORKING, Pieces.Sight::place);
+    String entry = cause.chief.place.entry();
+    boolean inFramework =
+        seen == null ? cause.chief.place.isForeign() : entry != null && entry.equals(seen.entry());
+    if (inFramework) {
+      return IN_LIBRARY.formatted(entry);
+    } else if (reason.cause() == IdleTime.Cause.NATIVE_CODE) {
+      String callee = seen == null ? null : seen.callee();
+      return IN_LIBRARY.formatted(requireNonNullElse(callee, "the library"));
+    }
+    return Rule.IDLE_GAP.advice;
   }
 
   private static String advice(IdleTime.Reason reason, Place place) {

@@ -32,11 +32,14 @@ public record IdleTime(
     COMPILING("The thread was building a program or loading a module."),
     BLOCKING_CALL("The thread was inside this GPU call, and the device had nothing left to do."),
     JAVA_CODE("The thread ran Java code between two GPU calls, with no work queued."),
+    NATIVE_CODE(
+        "The thread ran a library's native code between two GPU calls, with no work queued."),
     WAITING_FOR_WORK("The thread slept, was parked or waited for input. That is no fault."),
     LAUNCH_DELAY("The call had been made, and the driver had not yet started its work."),
     PROFILER(
         "The thread was in gpuagent's own code. The program does not lose this time without it."),
-    UNKNOWN("The next operation came from no known call, or there were too many causes to keep.");
+    UNKNOWN(
+        "The next operation came from no known call, the device may have had work that is not recorded, or there were too many causes to keep.");
 
     public final String meaning;
 
@@ -50,7 +53,7 @@ public record IdleTime(
 
     /** Whether the program's own doing on the host kept the device waiting. */
     public boolean isHostWork() {
-      return compareTo(JAVA_CODE) <= 0;
+      return compareTo(NATIVE_CODE) <= 0;
     }
   }
 
@@ -61,13 +64,27 @@ public record IdleTime(
    * @param call that call's name
    * @param nextSite the call that ended the Java code or the pause
    * @param startUp whether it was before the process's first operation
+   * @param library the chief one of the native code
    */
   public record Reason(
       Cause cause,
       @Nullable String site,
       @Nullable String call,
       @Nullable String nextSite,
-      boolean startUp) {
+      boolean startUp,
+      @Nullable String library) {
+    public Reason(
+        Cause cause,
+        @Nullable String site,
+        @Nullable String call,
+        @Nullable String nextSite,
+        boolean startUp) {
+      this(cause, site, call, nextSite, startUp, null);
+    }
+
+    Reason inNativeCodeOf(@Nullable String chief) {
+      return new Reason(Cause.NATIVE_CODE, site, call, nextSite, startUp, chief);
+    }
 
     Reason because(Cause other) {
       return new Reason(other, site, call, nextSite, startUp);
@@ -82,6 +99,8 @@ public record IdleTime(
           + switch (cause) {
             case GC_PAUSE -> "garbage collection " + between;
             case JAVA_CODE -> "Java code " + between;
+            case NATIVE_CODE ->
+                "native code " + (library == null ? "" : "in " + library + " ") + between;
             case WAITING_FOR_WORK -> "waiting for work " + between;
             case PROFILER -> "gpuagent's own work " + between;
             case COMPILING -> "compiling in " + call + " at " + named(site);

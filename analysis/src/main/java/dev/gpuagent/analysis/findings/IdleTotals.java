@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up idle time by reason. */
@@ -99,8 +100,19 @@ final class IdleTotals {
   /** The time that a finding may promise. Waiting for work goes to none. */
   Map<Pieces, Long> whileRunning() {
     Map<Pieces, Long> times = new LinkedHashMap<>();
-    all.forEach(pieces -> times.put(pieces, pieces.timeIn(StackSample.State.RUNNING)));
+    all.forEach(pieces -> times.put(pieces, pieces.workingNs()));
     return times;
+  }
+
+  /** All of it, with no cause. */
+  List<IdleTime> unexplained() {
+    long ns = all.stream().mapToLong(pieces -> pieces.nanoseconds).sum();
+    long count = all.stream().mapToLong(pieces -> pieces.count).sum();
+    Map<CallPath, Long> stacks = Map.of(CallPath.NONE, ns);
+    return ns == 0
+        ? List.of()
+        : List.of(
+            new IdleTime(UNKNOWN, ns, count, (double) ns, (double) ns, stacks, List.of(), null));
   }
 
   List<IdleTime> longestFirst() {
@@ -129,7 +141,7 @@ final class IdleTotals {
       count += pieces.countIn(state);
       addStacks(pieces, state, stacks);
       if (sum.reason.cause() == IdleTime.Cause.JAVA_CODE) {
-        lines.add(pieces, state, 1);
+        lines.add(pieces, Set.of(state), 1);
       }
       if (pieces.overTime != null && share > 0) {
         overTime = overTime == null ? new TimeBins(0, BINS) : overTime;
@@ -144,6 +156,7 @@ final class IdleTotals {
     return new IdleTime(
         switch (state) {
           case RUNNING -> sum.reason;
+          case NATIVE -> sum.reason.inNativeCodeOf(Pieces.chiefLibrary(its));
           case WAITING -> sum.reason.because(IdleTime.Cause.WAITING_FOR_WORK);
           case AGENT -> sum.reason.because(IdleTime.Cause.PROFILER);
         },

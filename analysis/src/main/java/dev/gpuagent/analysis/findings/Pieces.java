@@ -6,8 +6,12 @@ import dev.gpuagent.model.TimeBins;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * between the same two lines.
  */
 final class Pieces {
+  static final Set<StackSample.State> WORKING =
+      Set.of(StackSample.State.RUNNING, StackSample.State.NATIVE);
+
   /** What a sample showed. */
   record Sight(StackSample.State state, CallPath path, Place place) {}
 
@@ -82,16 +89,49 @@ final class Pieces {
 
   /** Those of all states add up to the whole. */
   long timeIn(StackSample.State state) {
-    if (state == StackSample.State.RUNNING) {
-      return nanoseconds - timeIn(StackSample.State.WAITING) - timeIn(StackSample.State.AGENT);
-    } else if (state == StackSample.State.AGENT) {
-      return Math.min(
-          nanoseconds - timeIn(StackSample.State.WAITING),
-          timeOf(stateWeights.getOrDefault(state, 0L)));
+    return switch (state) {
+      case WAITING -> waitingNs();
+      case AGENT -> Math.min(nanoseconds - waitingNs(), sampledNs(state));
+      case NATIVE -> Math.min(workingNs(), sampledNs(state));
+      case RUNNING -> workingNs() - timeIn(StackSample.State.NATIVE);
+    };
+  }
+
+  /** In Java or in native code. */
+  long workingNs() {
+    return nanoseconds - waitingNs() - timeIn(StackSample.State.AGENT);
+  }
+
+  /** The commonest of something in the samples of those states. Null if that is nothing. */
+  static <T> @Nullable T chief(
+      List<Pieces> all, Set<StackSample.State> states, Function<Sight, @Nullable T> of) {
+    Map<Optional<T>, Long> times = new LinkedHashMap<>();
+    for (Pieces pieces : all) {
+      pieces.weights.forEach(
+          (sight, weight) -> {
+            if (states.contains(sight.state)) {
+              times.merge(Optional.ofNullable(of.apply(sight)), pieces.timeOf(weight), Long::sum);
+            }
+          });
     }
+    return times.entrySet().stream()
+        .max(Map.Entry.comparingByValue())
+        .flatMap(Map.Entry::getKey)
+        .orElse(null);
+  }
+
+  static @Nullable String chiefLibrary(List<Pieces> all) {
+    return chief(all, Set.of(StackSample.State.NATIVE), sight -> sight.path.library());
+  }
+
+  private long sampledNs(StackSample.State state) {
+    return timeOf(stateWeights.getOrDefault(state, 0L));
+  }
+
+  private long waitingNs() {
     return allWeight == 0 && handOver
         ? nanoseconds
-        : timeOf(stateWeights.getOrDefault(state, 0L) + unseenWeight());
+        : timeOf(stateWeights.getOrDefault(StackSample.State.WAITING, 0L) + unseenWeight());
   }
 
   /** A thread that takes over is sampled while it runs. Before that it waited, or did not exist. */

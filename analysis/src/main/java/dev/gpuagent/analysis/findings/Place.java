@@ -1,5 +1,7 @@
 package dev.gpuagent.analysis.findings;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.SiteRules;
@@ -13,12 +15,23 @@ import org.jspecify.annotations.Nullable;
  * @param callee the method that the site called, if the stack goes on
  * @param library the innermost line of a library between the site and the binding
  * @param entry the method through which that library was entered
+ * @param isForeign whether the site is itself a framework's, as the stack has no line of the
+ *     program's
  */
 record Place(
     @Nullable String site,
     @Nullable String callee,
     @Nullable String library,
-    @Nullable String entry) {
+    @Nullable String entry,
+    boolean isForeign) {
+  Place(
+      @Nullable String site,
+      @Nullable String callee,
+      @Nullable String library,
+      @Nullable String entry) {
+    this(site, callee, library, entry, false);
+  }
+
   static final Place UNKNOWN = new Place(null, null, null, null);
 
   static Place of(CallPath path, SiteRules rules) {
@@ -26,7 +39,16 @@ record Place(
     if (site == null) {
       return UNKNOWN;
     }
-    List<Frame> inside = path.inside(site);
+    if (site.isThread()) {
+      return new Place(
+          site.toString(), null, null, requireNonNullElse(path.library(), "the framework"), true);
+    } else if (rules.isFrameworks(site)) {
+      Frame outermost =
+          path.frames().stream().filter(rules::isFrameworks).reduce(site, (inner, outer) -> outer);
+      return new Place(site.toString(), null, null, outermost.function(), true);
+    }
+    List<Frame> inside =
+        path.inside(site).stream().filter(frame -> !frame.function().startsWith("(")).toList();
     List<Frame> library =
         inside.stream().filter(frame -> frame.origin() == Frame.Origin.LIBRARY).toList();
     return new Place(

@@ -8,6 +8,7 @@ import dev.gpuagent.instrumentation.calls.Backend;
 import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.model.Device;
+import dev.gpuagent.model.Loss;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.Recorder;
@@ -47,6 +48,8 @@ final class Cuda implements Backend {
   /** For the thread of native interception alone. */
   private @Nullable Callbacks callbacks;
 
+  private boolean hookFailed;
+
   Cuda(GpuApi.Context context, CuptiChoice choice) {
     this.context = context;
     this.choice = choice;
@@ -80,13 +83,25 @@ final class Cuda implements Backend {
 
   @Override
   public void hook(int wanted, Backend.Publisher hooks) {
-    if ((wanted & DRIVER) != 0 && callbacks == null) {
-      String problem = listen(hooks);
-      if (problem == null) {
-        log.detail("native interception sees CUDA");
-      } else {
+    // Once CUDA events time a binding's calls, CUPTI cannot take their place.
+    if ((wanted & DRIVER) == 0 || callbacks != null || (hookFailed && timer != null)) {
+      return;
+    }
+    String problem = listen(hooks);
+    if (problem != null) {
+      if (!hookFailed) {
         log.warn("native interception cannot see CUDA calls: " + problem);
       }
+      hookFailed = true;
+    } else if (hookFailed) {
+      log.warn(
+          "native interception sees CUDA calls from now on, as the program has loaded a CUPTI");
+      if (Driver.hasPrimaryContext()) {
+        recorder.losses.add(
+            Loss.Kind.FAULT, "any CUDA work from before the program loaded CUPTI is missing", 1);
+      }
+    } else {
+      log.detail("native interception sees CUDA");
     }
   }
 
@@ -238,6 +253,15 @@ final class Cuda implements Backend {
     }
     context.devices().use(devices.get(ordinal));
     return devices.get(ordinal);
+  }
+
+  /** Gives the bytes that it frees. */
+  public long releasedWithContext(long address, long timeNs) {
+    Timer current = timer;
+    if (current != null) {
+      current.releasedWithContext(address, timeNs);
+    }
+    return memory.released(address, timeNs);
   }
 
   public DeviceMemory memory() {

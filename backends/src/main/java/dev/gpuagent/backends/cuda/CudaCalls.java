@@ -4,6 +4,7 @@ import dev.gpuagent.backends.cuda.CudaFunction.Status;
 import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Handler;
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.Loss;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -46,17 +47,35 @@ public final class CudaCalls {
       case "LaunchGridAsync" -> new Launch(Launch.Way.LEGACY_ON_STREAM);
       case "GraphLaunch" ->
           runtime ? new CudaFunction(CallKind.LIBRARY, status) : new Launch(Launch.Way.GRAPH);
-      case "StreamBeginCapture", "StreamBeginCapture_v2", "StreamBeginCaptureToGraph" ->
+      case "StreamBeginCapture",
+          "StreamBeginCapture_v2",
+          "StreamBeginCaptureToGraph",
+          "StreamBeginCaptureToCig" ->
           new Capture(true, status);
-      case "StreamEndCapture" -> new Capture(false, status);
+      case "StreamEndCapture", "StreamEndCaptureToCig" -> new Capture(false, status);
       case "LaunchCooperativeKernelMultiDevice" -> new CudaFunction(CallKind.LIBRARY, status);
+      case "MemBatchDecompressAsync" -> decompression();
       case "CtxSynchronize",
+          "ExecutionCtxSynchronize",
           "DeviceSynchronize",
           "ThreadSynchronize",
           "StreamSynchronize",
           "EventSynchronize" ->
           new CudaFunction(CallKind.WAIT, status);
       default -> resourceHandlerOf(name, status);
+    };
+  }
+
+  /** An engine of its own does that work, and the agent reads no records of it. */
+  private static CudaFunction decompression() {
+    return new CudaFunction(CallKind.OTHER, Status.DRIVER) {
+      @Override
+      void after(GpuCall call, Cuda cuda) {
+        call.session()
+            .recorder
+            .losses
+            .add(Loss.Kind.FAULT, Loss.UNSEEN_WORK + "cuMemBatchDecompressAsync is not timed", 1);
+      }
     };
   }
 
@@ -121,6 +140,19 @@ public final class CudaCalls {
           "LibraryUnload",
           "DevicePrimaryCtxRetain",
           "MemPrefetchAsync",
+          "MemPrefetchBatchAsync",
+          "MemDiscardBatchAsync",
+          "MemDiscardAndPrefetchBatchAsync",
+          "MemMap",
+          "MemMapArrayAsync",
+          "MemUnmap",
+          "MemPoolCreate",
+          "MemPoolTrimTo",
+          "MemPoolDestroy",
+          "DeviceGraphMemTrim",
+          "FuncLoad",
+          "InitDevice",
+          "LaunchHostFunc",
           "GraphUpload",
           "ModuleUnload" ->
           new CudaFunction(CallKind.OTHER, status);

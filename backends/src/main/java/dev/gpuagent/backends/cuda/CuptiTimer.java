@@ -24,7 +24,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +50,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
   private final Join join;
   private final Watermark watermark;
   private final DeviceMemory memory;
+  private final Queue<Gone> gone = new ConcurrentLinkedQueue<>();
   private final FlatRecord record = new FlatRecord();
   private final long firstId = IDS.get() + 1;
   private final long startNs;
@@ -69,6 +72,8 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
 
   /** No more calls will come. */
   private boolean closing;
+
+  private record Gone(long address, long timeNs) {}
 
   /** {@code onYield} takes the reason, and must give the recorder another timer. */
   record Listener(Consumer<Device> onUse, Consumer<String> onYield, Log log) {}
@@ -146,6 +151,12 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     return () -> {};
   }
 
+  /** CUPTI need not tell of it, and may tell of the allocation later. */
+  @Override
+  public void releasedWithContext(long address, long timeNs) {
+    gone.add(new Gone(address, timeNs));
+  }
+
   @Override
   public void accept(Records records, int from, int to) {
     join.accept(records, from, to);
@@ -217,6 +228,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     readBuffers(Integer.MAX_VALUE);
     countLosses();
     join.finish(System.nanoTime());
+    releaseGoneUntil(Long.MAX_VALUE);
     sink.lend(0);
   }
 
@@ -238,6 +250,13 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     join.release(
         watermark.timeNs(), closing ? Long.MAX_VALUE : sink.takenUntilNs(), System.nanoTime());
     sink.lend(join.bytes());
+    releaseGoneUntil(watermark.timeNs());
+  }
+
+  private void releaseGoneUntil(long timeNs) {
+    for (Gone next; (next = gone.peek()) != null && next.timeNs <= timeNs; gone.remove()) {
+      memory.released(next.address, next.timeNs);
+    }
   }
 
   /** Buffers stay where they are while the join is full of records whose calls are on their way. */

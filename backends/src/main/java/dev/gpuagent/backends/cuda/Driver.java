@@ -1,9 +1,12 @@
 package dev.gpuagent.backends.cuda;
 
+import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
+import com.sun.jna.Pointer;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The CUDA driver functions that the agent calls. */
@@ -12,6 +15,8 @@ final class Driver {
   static final int NOT_INITIALIZED = 3;
   static final int NOT_READY = 600;
   static final int CAPTURE_MODE_RELAXED = 2;
+
+  private static final int MEMORY_TYPE = 2;
 
   private static @Nullable NativeLibrary library;
 
@@ -58,6 +63,28 @@ final class Driver {
     return context[0];
   }
 
+  /** Whether it is sure that no device memory lies there. That needs no current context. */
+  static boolean isGone(long address) {
+    try (Memory type = new Memory(Integer.BYTES)) {
+      type.setInt(0, 0);
+      long[] answers = {Pointer.nativeValue(type)};
+      return cuPointerGetAttributes(1, new int[] {MEMORY_TYPE}, answers, address) == SUCCESS
+          && type.getInt(0) == 0;
+    }
+  }
+
+  /** Whether the runtime API may have run work. */
+  static boolean hasPrimaryContext() {
+    int[] count = new int[1];
+    int[] active = new int[1];
+    cuDeviceGetCount(count);
+    return IntStream.range(0, count[0])
+        .anyMatch(
+            device ->
+                cuDevicePrimaryCtxGetState(device, new int[1], active) == SUCCESS
+                    && active[0] != 0);
+  }
+
   static String errorName(int status) {
     long[] name = new long[1];
     return cuGetErrorName(status, name) == SUCCESS && name[0] != 0
@@ -94,6 +121,9 @@ final class Driver {
   static native int cuCtxGetCurrent(long[] context);
 
   static native int cuCtxGetDevice(int[] device);
+
+  static native int cuPointerGetAttributes(
+      int count, int[] attributes, long[] answers, long address);
 
   static native int cuStreamIsCapturing(long stream, int[] status);
 

@@ -3,6 +3,7 @@ package dev.gpuagent.backends.cuda;
 import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Invocation;
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.recorder.FlatRecord;
 
 /** A call that may destroy a context, and with it what the agent has not yet read. */
 final class EndContext extends CudaFunction {
@@ -30,9 +31,25 @@ final class EndContext extends CudaFunction {
     return new int[] {1};
   }
 
-  /** The thread's device is of no more interest. */
+  /** A context takes its memory along. Each buffer gets a call of its own, as if it were freed. */
   @Override
-  void after(GpuCall call, Cuda cuda) {}
+  void after(GpuCall call, Cuda cuda) {
+    for (long address : cuda.memory().handles()) {
+      long bytes =
+          Driver.isGone(address) ? cuda.releasedWithContext(address, call.record.endNs) : 0;
+      if (bytes > 0) {
+        FlatRecord release = call.record.copy();
+        release.awaitsWork = false;
+        release.event = 0;
+        release.call = call.nameId("(freed with its context)");
+        release.callKind = CallKind.RELEASE;
+        release.startNs = release.endNs;
+        release.note = address;
+        release.bytes = bytes;
+        call.session().recorder.post(release);
+      }
+    }
+  }
 
   @Override
   void prepare(Invocation call, Cuda cuda) {

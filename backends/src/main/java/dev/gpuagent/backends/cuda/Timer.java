@@ -22,4 +22,7 @@ interface Timer {
    * must follow that call.
    */
   Runnable primaryContextMayEnd(int ordinal);
+
+  /** From any thread. */
+  default void releasedWithContext(long address, long timeNs) {}
 }

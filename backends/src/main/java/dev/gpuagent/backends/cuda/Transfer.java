@@ -8,6 +8,7 @@ import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Work;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A copy or a memset of the driver or the runtime. Its name tells how to read its parameters. */
@@ -69,9 +70,22 @@ final class Transfer extends CudaFunction {
         : "copy";
   }
 
-  /** The sizes come last, but for the direction and the stream. 0 where they are in a structure. */
+  /**
+   * As a rule the sizes come last, but for the direction and the stream. 0 where they are in a
+   * structure.
+   */
   private long bytes(Arguments arguments) {
-    if (form.startsWith("3D") || (copies && status == Status.DRIVER && form.startsWith("2D"))) {
+    if (form.equals("Batch")) {
+      Object sizes = arguments.pointer(2);
+      return sizes == null
+          ? 0
+          : IntStream.range(0, (int) arguments.number(3))
+              .mapToLong(i -> arguments.read(sizes, i))
+              .sum();
+    } else if (form.equals("WithAttributes") || form.endsWith("Symbol")) {
+      return arguments.number(2);
+    } else if (form.startsWith("3D")
+        || (copies && status == Status.DRIVER && form.startsWith("2D"))) {
       return 0;
     }
     int last = arguments.count() - 1 - (async ? 1 : 0) - (hasKind() ? 1 : 0);
@@ -86,6 +100,11 @@ final class Transfer extends CudaFunction {
   }
 
   private boolean hasKind() {
-    return copies && status == Status.RUNTIME && !form.contains("Peer") && !form.startsWith("3D");
+    return copies
+        && status == Status.RUNTIME
+        && !form.contains("Peer")
+        && !form.startsWith("3D")
+        && !form.equals("Batch")
+        && !form.equals("WithAttributes");
   }
 }

@@ -1,5 +1,6 @@
 package dev.gpuagent.instrumentation.calls;
 
+import dev.gpuagent.instrumentation.idle.NativeThreads;
 import dev.gpuagent.instrumentation.natives.NativeRanges;
 import dev.gpuagent.instrumentation.stack.CallPaths;
 import dev.gpuagent.recorder.Log;
@@ -25,6 +26,7 @@ public final class Session {
   public final @Nullable CallPaths paths;
 
   public final ThreadContexts contexts;
+  public final NativeThreads nativeThreads = new NativeThreads();
   public final NativeRanges nativeRanges = new NativeRanges();
 
   /** Waits, briefly, until the calls that the hooks have seen so far are posted. */

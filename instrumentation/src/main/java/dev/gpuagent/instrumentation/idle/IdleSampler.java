@@ -1,8 +1,7 @@
 package dev.gpuagent.instrumentation.idle;
 
 import dev.gpuagent.instrumentation.calls.ThreadState;
-import dev.gpuagent.instrumentation.stack.NamedFrame;
-import dev.gpuagent.model.CallPath;
+import dev.gpuagent.instrumentation.stack.CallPaths;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.StackSample;
 import dev.gpuagent.recorder.Budget;
@@ -16,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +40,7 @@ public final class IdleSampler {
   private final Recorder recorder;
   private final Log log;
   private final Stacks stacks;
+  private final NativeThreads nativeThreads;
   private final Map<Long, Feeder> feeders = new LinkedHashMap<>(16, 0.75f, true);
   private final Newcomers newcomers = new Newcomers();
 
@@ -75,19 +74,18 @@ public final class IdleSampler {
     }
   }
 
-  /** The describer tells whose code each frame is. */
   public IdleSampler(
       Recorder recorder,
-      Function<List<NamedFrame>, CallPath> describer,
+      CallPaths paths,
+      NativeThreads nativeThreads,
       Supplier<String> programClass,
       Log log) {
     this.recorder = recorder;
     this.log = log;
+    this.nativeThreads = nativeThreads;
     stacks =
         new Stacks(
-            describer,
-            programClass,
-            recorder.budget.bytesFor(Budget.Share.IDLE_STACKS) / FRAME_BYTES);
+            paths, programClass, recorder.budget.bytesFor(Budget.Share.IDLE_STACKS) / FRAME_BYTES);
   }
 
   /** Its thread ends with the recording. */
@@ -107,14 +105,14 @@ public final class IdleSampler {
     recorder.feeders.take(this::fed);
     feeders.values().removeIf(Feeder::hasEnded);
     long pauseNs = feeders.isEmpty() ? SHORTEST_PERIOD_NS : LONGEST_PAUSE_NS;
-    for (Feeder feeder : feeders.values()) {
-      Thread thread = feeder.thread.get();
+    for (Map.Entry<Long, Feeder> each : feeders.entrySet()) {
+      Feeder feeder = each.getValue();
       long nowNs = System.nanoTime();
       long periodNs = feeder.periodNs(nowNs);
       long elapsedNs = nowNs - feeder.sampledNs;
-      if (thread != null && thread.isAlive() && elapsedNs >= periodNs / 2) {
+      if (elapsedNs >= periodNs / 2) {
         // What is over comes from a pause of the JVM's or the machine's, and not from this stack.
-        sample(feeder, thread, Math.min(elapsedNs, 2 * periodNs));
+        sampleFeeder(each.getKey(), feeder, Math.min(elapsedNs, 2 * periodNs));
         // Only now, so that a lasting fault fails every round and is told of.
         feeder.sampledNs = nowNs;
       }
@@ -136,7 +134,11 @@ public final class IdleSampler {
       List<Thread> running = newcomers.runningBeside(feeders.keySet());
       int taken = Math.min(SAMPLED_OTHERS, running.size());
       for (Thread thread : running.subList(0, taken)) {
-        sample(others, thread, Math.min(elapsedNs, 2 * periodNs) * running.size() / taken);
+        sample(
+            others,
+            Feeders.idOf(thread),
+            thread,
+            Math.min(elapsedNs, 2 * periodNs) * running.size() / taken);
       }
       others.sampledNs = nowNs;
     }
@@ -158,7 +160,27 @@ public final class IdleSampler {
     feeder.calledNs = System.nanoTime();
   }
 
-  private void sample(Feeder feeder, Thread thread, long weightNs) {
+  /** The thread that waits for a framework's own speaks for it. */
+  private void sampleFeeder(long id, Feeder feeder, long weightNs) {
+    NativeThreads.Known own = nativeThreads.of(id);
+    Thread thread = feeder.thread.get();
+    if (own != null && own.waiter() == 0) {
+      StackSample.State state = own.state();
+      if (state != null) {
+        recorder.offer(
+            new StackSample(own.thread(), System.nanoTime(), weightNs, state, own.path()));
+      }
+      return;
+    } else if (own != null && (thread == null || Feeders.idOf(thread) != own.waiter())) {
+      thread = find(own.waiter());
+      feeder.thread = new WeakReference<>(thread);
+    }
+    if (thread != null && thread.isAlive()) {
+      sample(feeder, id, thread, weightNs);
+    }
+  }
+
+  private void sample(Feeder feeder, long id, Thread thread, long weightNs) {
     feeder.stopsAll = !Stacks.takesAlone(thread);
     Thread.State state = thread.getState();
     long timeNs = System.nanoTime();
@@ -166,8 +188,7 @@ public final class IdleSampler {
     feeder.costsNs[feeder.samples++ & 3] = System.nanoTime() - timeNs;
     if (taken != null) {
       Stack stack = taken.get();
-      JavaThread who =
-          new JavaThread(Feeders.idOf(thread), ThreadState.shownName(thread.getName()));
+      JavaThread who = new JavaThread(id, ThreadState.shownName(thread.getName()));
       recorder.offer(
           new StackSample(who, timeNs, weightNs, stack.stateOf(thread, state), stack.path()));
     }

@@ -1,20 +1,23 @@
 package dev.gpuagent.instrumentation.idle;
 
 import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.StackSample;
 import dev.gpuagent.recorder.Feeders;
 import dev.gpuagent.recorder.OwnThreads;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A thread's stack at one moment.
  *
  * @param inAgent whether it went on into the agent's code, which the path leaves out
  * @param nativeMethod the class and method that it was in, if that is a native one; else ""
+ * @param mayBeInLibrary whether it was in native code that is neither the JDK's nor a binding's
  */
-record Stack(CallPath path, boolean inAgent, String nativeMethod) {
+record Stack(CallPath path, boolean inAgent, String nativeMethod, boolean mayBeInLibrary) {
   /** The JVM calls a thread runnable in these. */
   private static final Pattern WAITS =
       Pattern.compile(
@@ -30,7 +33,16 @@ record Stack(CallPath path, boolean inAgent, String nativeMethod) {
         told != Thread.State.RUNNABLE
             || WAITS.matcher(nativeMethod).matches()
             || (nativeMethod.startsWith("java.io.FileInputStream.read") && standsStill(thread));
-    return waits ? StackSample.State.WAITING : StackSample.State.RUNNING;
+    if (waits) {
+      return StackSample.State.WAITING;
+    }
+    return path.library() == null ? StackSample.State.RUNNING : StackSample.State.NATIVE;
+  }
+
+  Stack in(@Nullable String library) {
+    return library == null
+        ? this
+        : new Stack(path.under(Frame.ofLibrary(library)), inAgent, nativeMethod, false);
   }
 
   /** One method reads files, which is work, and pipes and terminals, which use no CPU meanwhile. */

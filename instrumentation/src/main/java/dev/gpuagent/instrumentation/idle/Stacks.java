@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.gpuagent.instrumentation.bytecode.Bridge;
 import dev.gpuagent.instrumentation.host.OwnLibrary;
+import dev.gpuagent.instrumentation.stack.CallPaths;
 import dev.gpuagent.instrumentation.stack.Jvmti;
 import dev.gpuagent.instrumentation.stack.NamedFrame;
 import dev.gpuagent.model.CallPath;
@@ -31,7 +32,7 @@ final class Stacks {
 
   private static @Nullable Boolean connected;
 
-  private final Function<List<NamedFrame>, CallPath> describer;
+  private final CallPaths paths;
   private final Supplier<String> programClass;
   private final long roomInFrames;
   private final long[] pairs = new long[2 * DEPTH];
@@ -42,11 +43,8 @@ final class Stacks {
   private int framesInStacks;
   private int classVersion;
 
-  Stacks(
-      Function<List<NamedFrame>, CallPath> describer,
-      Supplier<String> programClass,
-      long roomInFrames) {
-    this.describer = describer;
+  Stacks(CallPaths paths, Supplier<String> programClass, long roomInFrames) {
+    this.paths = paths;
     this.programClass = programClass;
     this.roomInFrames = roomInFrames;
   }
@@ -73,14 +71,24 @@ final class Stacks {
     }
     if (takesAlone(thread)) {
       int depth = Jvmti.walk(thread, pairs);
-      return depth == 0
-          ? null
-          : () ->
-              stacks.computeIfAbsent(
-                  LongBuffer.wrap(Arrays.copyOf(pairs, 2 * depth)), key -> describe(depth));
+      return depth == 0 ? null : () -> name(thread, depth);
     }
     StackTraceElement[] elements = thread.getStackTrace();
     return elements.length == 0 ? null : () -> describe(elements);
+  }
+
+  private Stack name(Thread thread, int depth) {
+    Stack stack =
+        stacks.computeIfAbsent(
+            LongBuffer.wrap(Arrays.copyOf(pairs, 2 * depth)), key -> describe(depth));
+    return stack.mayBeInLibrary()
+        ? stack.in(Jvmti.libraryOf(thread, isDowncall(Jvmti.classOf(pairs[0])) ? 0 : pairs[0]))
+        : stack;
+  }
+
+  private static boolean isDowncall(@Nullable Class<?> innermost) {
+    return innermost != null
+        && innermost.getName().startsWith("jdk.internal.foreign.abi.DowncallStub");
   }
 
   private Stack describe(int depth) {
@@ -100,8 +108,12 @@ final class Stacks {
       }
     }
     framesInStacks += depth;
+    Class<?> innermost = Jvmti.classOf(pairs[0]);
+    boolean inNative = !named.isEmpty() && named.get(0).isNative();
+    boolean inOthersCode =
+        inNative ? !paths.isJdksOrBindings(named.get(0).type()) : isDowncall(innermost);
     return stackOf(
-        describer.apply(named).frames(), inAgent, !named.isEmpty() && named.get(0).isNative());
+        paths.describe(named).frames(), inAgent, inNative, OwnLibrary.ON_LINUX && inOthersCode);
   }
 
   private Stack describe(StackTraceElement[] elements) {
@@ -122,15 +134,18 @@ final class Stacks {
                 originOf(element)));
       }
     }
-    return stackOf(named, inAgent, !named.isEmpty() && elements[0].isNativeMethod());
+    return stackOf(named, inAgent, !named.isEmpty() && elements[0].isNativeMethod(), false);
   }
 
   /** A sample is kept for a while, so it shares its frames with the others. */
-  private Stack stackOf(List<Frame> named, boolean inAgent, boolean inNative) {
+  private Stack stackOf(List<Frame> named, boolean inAgent, boolean inNative, boolean inLibrary) {
     List<Frame> shared =
         named.stream().map(frame -> frames.computeIfAbsent(frame, Function.identity())).toList();
     return new Stack(
-        new CallPath(shared), inAgent, inNative && !inAgent ? named.get(0).function() : "");
+        new CallPath(shared),
+        inAgent,
+        inNative && !inAgent ? named.get(0).function() : "",
+        inLibrary && !inAgent);
   }
 
   /**

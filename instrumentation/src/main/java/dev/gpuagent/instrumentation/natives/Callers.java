@@ -1,13 +1,17 @@
 package dev.gpuagent.instrumentation.natives;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.instrumentation.calls.SparkTasks;
 import dev.gpuagent.instrumentation.calls.ThreadState;
+import dev.gpuagent.instrumentation.idle.NativeThreads;
 import dev.gpuagent.instrumentation.stack.CallPaths;
 import dev.gpuagent.instrumentation.stack.Jvmti;
 import dev.gpuagent.instrumentation.stack.NamedFrame;
 import dev.gpuagent.instrumentation.stack.QuickHash;
+import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.Task;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.recorder.PathTable;
@@ -44,6 +48,9 @@ final class Callers {
 
     /** For calls without a Java stack, once there has been one. */
     private int path = PathTable.NONE;
+
+    private CallPath frames = CallPath.NONE;
+    private long libraryHash;
 
     private Caller(String name, long nameHash) {
       this.name = name;
@@ -121,8 +128,8 @@ final class Callers {
     if (paths == null) {
       return PathTable.NONE;
     } else if (call.stack() == 0 || (call.has(Message.WAITER) && !isInferred(call))) {
-      Caller caller = of(call);
-      caller.path = caller.path != PathTable.NONE ? caller.path : paths.idOfThread(caller.name);
+      Caller caller = withFrames(call);
+      caller.path = caller.path != PathTable.NONE ? caller.path : paths.idOf(caller.frames);
       return caller.path;
     }
     int path = pathsByNumber[call.stack()];
@@ -130,6 +137,26 @@ final class Callers {
       quick.checked(pathsByNumber[call.believedStack()] == path);
     }
     return path;
+  }
+
+  /** For a call of a framework's own thread. */
+  void tell(NativeThreads threads, Message call) {
+    Caller caller = withFrames(call);
+    threads.note(call.thread(), caller.name, isInferred(call) ? ownerOf(call) : 0, caller.frames);
+  }
+
+  /** The threads of several libraries may have one name. */
+  private Caller withFrames(Message call) {
+    Caller caller = of(call);
+    long hash = call.hash(Message.LIBRARY);
+    if (caller.libraryHash != hash) {
+      CallPath thread = new CallPath(List.of(Frame.ofThread(caller.name)));
+      String library = new String(call.bytes(Message.LIBRARY), UTF_8).trim();
+      caller.frames = library.isEmpty() ? thread : thread.under(Frame.ofLibrary(library));
+      caller.path = PathTable.NONE;
+      caller.libraryHash = hash;
+    }
+    return caller;
   }
 
   private boolean isInferred(Message call) {

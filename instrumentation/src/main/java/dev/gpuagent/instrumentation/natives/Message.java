@@ -20,6 +20,7 @@ final class Message {
   static final int UNLISTED = -3;
   static final int WAITER = -5;
   static final int WAITER_NAME = -6;
+  static final int LIBRARY = -7;
 
   // In words.
   private static final int START = 1;

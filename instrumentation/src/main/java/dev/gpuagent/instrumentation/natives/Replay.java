@@ -153,6 +153,9 @@ final class Replay extends GpuCall {
     startRecord(
         hooked.intercepted, requireNonNullElse(hooked.function.kind, CallKind.OTHER), path());
     note(callers.of(message));
+    if (message.has(Message.LIBRARY)) {
+      callers.tell(session.nativeThreads, message);
+    }
     record.startNs = message.startNs();
     record.endNs = message.endNs();
   }

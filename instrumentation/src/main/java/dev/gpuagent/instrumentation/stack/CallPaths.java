@@ -5,7 +5,6 @@ import dev.gpuagent.model.Frame;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.PathTable;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -73,6 +72,10 @@ public final class CallPaths {
     return origins.describe(stack);
   }
 
+  public boolean isJdksOrBindings(Class<?> type) {
+    return origins.isJdksOrBindings(type);
+  }
+
   private int walk(long hash, Throwable stack) {
     Faults.requireStack();
     List<NamedFrame> walked =
@@ -96,20 +99,17 @@ public final class CallPaths {
     return table.idOf(origins.describe(stack));
   }
 
-  /** For the stack of a thread that waits for another's call. NONE if it has no line to give. */
-  public int idOfInferred(List<NamedFrame> stack) {
-    List<Frame> frames = new ArrayList<>(origins.describe(stack).frames());
-    // As a virtual thread's carrier.
-    boolean hasNoLine = frames.stream().allMatch(frame -> frame.origin() == Frame.Origin.PLATFORM);
-    frames.add(0, Frame.INFERRED);
-    return hasNoLine ? PathTable.NONE : table.idOf(new CallPath(frames));
+  public int idOf(CallPath path) {
+    return table.idOf(path);
   }
 
-  /** For work that has no Java stack. */
-  public int idOfThread(String name) {
-    return table.idOf(
-        new CallPath(
-            List.of(new Frame("(thread " + name + ")", null, 0, Frame.Origin.APPLICATION))));
+  /** For the stack of a thread that waits for another's call. NONE if it has no line to give. */
+  public int idOfInferred(List<NamedFrame> stack) {
+    CallPath path = origins.describe(stack);
+    // As a virtual thread's carrier.
+    boolean hasNoLine =
+        path.frames().stream().allMatch(frame -> frame.origin() == Frame.Origin.PLATFORM);
+    return hasNoLine ? PathTable.NONE : table.idOf(path.under(Frame.INFERRED));
   }
 
   private int framesOutside(Throwable stack) {

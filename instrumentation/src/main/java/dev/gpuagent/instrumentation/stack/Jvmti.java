@@ -44,6 +44,12 @@ public final class Jvmti {
    */
   public static native int walk(Thread thread, long[] pairs);
 
+  /**
+   * On Linux: the library of a native method that the thread was just in, or with 0 of an FFM
+   * downcall. Null if it is not known.
+   */
+  public static native @Nullable String libraryOf(Thread thread, long method);
+
   /** Null if it has been unloaded. */
   public static native @Nullable Class<?> classOf(long method);
 

@@ -2,6 +2,7 @@ package dev.gpuagent.instrumentation.stack;
 
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Frame;
+import dev.gpuagent.model.Frameworks;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
@@ -57,34 +58,13 @@ public final class Origins {
           "org.bytedeco.opencl.",
           "org.bytedeco.cuda.");
 
-  /** Never the program's own code, even where one jar holds them and the program. */
-  private static final List<String> FRAMEWORKS =
-      List.of(
-          "com.aparapi.",
-          "com.amd.aparapi.",
-          "uk.ac.manchester.tornado.",
-          "org.bytedeco.",
-          "org.nd4j.",
-          "org.deeplearning4j.",
-          "org.tensorflow.",
-          "ai.djl.",
-          "ai.onnxruntime.",
-          "ai.rapids.",
-          "com.nvidia.cuvs.",
-          "com.nvidia.spark.rapids.",
-          "org.apache.lucene.",
-          "de.kherud.llama.",
-          "net.ladenthin.llama.",
-          "org.argeo.jjml.",
-          "us.ihmc.llamacpp.");
-
   private final Predicate<String> isBindingPackage;
   private final Predicate<String> isHooked;
   private final String mainClassName = MainClass.name();
 
   /** Empty, unless the program is an example that lives below a framework's package. */
   private final String mainPackage =
-      isUnder(FRAMEWORKS, mainClassName) || isUnder(BRIDGES, mainClassName)
+      isUnder(Frameworks.PACKAGES, mainClassName) || isUnder(BRIDGES, mainClassName)
           ? mainClassName.substring(0, mainClassName.lastIndexOf('.') + 1)
           : "";
 
@@ -164,15 +144,18 @@ public final class Origins {
       return Frame.Origin.PLATFORM;
     }
     Home home = Home.of(type);
-    return !isBorrowed(FRAMEWORKS, function)
+    return !isBorrowed(Frameworks.PACKAGES, function)
             && (launched ? isLaunchedProgram(home) : home.equals(own))
         ? Frame.Origin.APPLICATION
         : Frame.Origin.LIBRARY;
   }
 
+  boolean isJdksOrBindings(Class<?> type) {
+    return isJdk(type) || isBindingPackage.test(type.getPackageName());
+  }
+
   private boolean isPlatform(Class<?> type, String function) {
-    return isJdk(type)
-        || isBindingPackage.test(type.getPackageName())
+    return isJdksOrBindings(type)
         || isUnder(LANGUAGES, function)
         || isBorrowed(BRIDGES, function)
         || Proxy.isProxyClass(type)

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Jdk;
 import dev.gpuagent.it.harness.Launch;
+import dev.gpuagent.it.harness.Marks;
 import dev.gpuagent.it.harness.Perfetto;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What NVIDIA's headers say, on a stand-in that does the same. */
 class VendorsIT {
@@ -160,6 +162,32 @@ class VendorsIT {
                 folder.resolve(Launch.TRACE),
                 "select count(distinct track_id), max(ts) < min(ts + dur) from gpu_slice"))
         .containsExactly("2\t1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "cupti=off"})
+  void memoryThatEndsWithItsContextIsNoLeak(String option) {
+    launch("endsAContext").onStandIn().agent(option).run().succeeded();
+    assertThat(leaks()).singleElement().asString().endsWith(Marks.line(Habits.class, "leaked"));
+    assertThat(memoryInMib()).endsWith("12").contains("28");
+
+    launch("resetsTheDevice").onStandIn().agent(option).run().succeeded();
+    assertThat(leaks()).isEmpty();
+    assertThat(memoryInMib()).endsWith("0");
+  }
+
+  private List<String> leaks() {
+    return Report.in(folder).whole().findings().stream()
+        .filter(finding -> finding.rule().equals("leaked-memory"))
+        .map(Report.Finding::site)
+        .toList();
+  }
+
+  private List<String> memoryInMib() {
+    return Perfetto.rows(
+        folder.resolve(Launch.TRACE),
+        "select cast(value as int) >> 20 from counter c join counter_track t on t.id = track_id"
+            + " where t.name like '%allocated memory' order by ts, c.id");
   }
 
   private Launch launch(String habit) {

@@ -78,6 +78,7 @@ public record Report(
   public record Idle(
       String cause,
       String site,
+      String library,
       String nextSite,
       long idleNs,
       boolean startUp,

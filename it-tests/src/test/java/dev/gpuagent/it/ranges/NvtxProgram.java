@@ -7,6 +7,7 @@ import dev.gpuagent.api.GpuRange;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -22,7 +23,9 @@ public final class NvtxProgram {
   private NvtxProgram() {}
 
   public static void main(String[] steps) throws Exception {
-    Stages.openDevice();
+    if (!List.of(steps).contains("open")) {
+      Stages.openDevice();
+    }
     for (String step : steps) {
       switch (step) {
         case "register" -> Stages.registerNames();
@@ -34,6 +37,9 @@ public final class NvtxProgram {
         case "flood" -> flood();
         case "cost" -> cost();
         case "one" -> one();
+        case "own-cupti" -> System.load(System.getProperty("cupti"));
+        case "load" -> Stages.pop();
+        case "open" -> Stages.openDevice();
         case "child" -> child();
         case "choose-tool" -> chooseTool();
         default -> await(step);

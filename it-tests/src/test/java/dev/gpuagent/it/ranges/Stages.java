@@ -50,6 +50,10 @@ final class Stages {
 
   static native void run(int launches);
 
+  static native void think();
+
+  static native void thinkOnThread(boolean sleeps, boolean waits);
+
   static native void hold();
 
   static native void awaitHolder();

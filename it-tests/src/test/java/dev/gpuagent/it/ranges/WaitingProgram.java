@@ -27,6 +27,13 @@ public final class WaitingProgram {
         case "two-jna" -> besideAnother(() -> function("stages_hold").invokeInt(new Object[0]));
         case "none" -> whileNobodyWaits();
         case "churn" -> churn();
+        case "think" -> think();
+        case "think-jna" -> function("stages_think").invokeVoid(new Object[] {50, 0});
+        case "think-waited" -> Stages.thinkOnThread(false, true);
+        case "think-alone", "sleep-alone" -> {
+          Stages.thinkOnThread(step.startsWith("sleep"), false);
+          Thread.sleep(1500);
+        }
         case "cost" -> cost();
         default -> {
           System.out.println(step);
@@ -49,6 +56,11 @@ public final class WaitingProgram {
     }
     // @own
     Stages.launch(5);
+  }
+
+  private static void think() {
+    // @think
+    Stages.think();
   }
 
   private static void throughJna() {

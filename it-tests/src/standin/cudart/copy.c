@@ -11,6 +11,19 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaM
   return LEAVE_IN_CONTEXT(cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, stream));
 }
 
+#if CUDART_VERSION >= 13000
+cudaError_t cudaMemcpyBatchAsync(void *const *to, const void *const *from, const size_t *bytes, size_t count,
+                                 struct cudaMemcpyAttributes *attributes, size_t *firsts, size_t attribute_count,
+                                 cudaStream_t stream) {
+  ENTER(cudaMemcpyBatchAsync_v13000, to, from, bytes, count, attributes, firsts, attribute_count, stream);
+  int result = standin_bind_context();
+  for (size_t i = 0; i < count && !result; i++) {
+    result = cuMemcpyAsync((CUdeviceptr)to[i], (CUdeviceptr)from[i], bytes[i], stream);
+  }
+  return runtime_leave(result);
+}
+#endif
+
 cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t bytes) {
   ENTER(cudaMemcpyPeer_v4000, to, to_device, from, from_device, bytes);
   return LEAVE_IN_CONTEXT(cuMemcpyDtoD((CUdeviceptr)to, (CUdeviceptr)from, bytes));

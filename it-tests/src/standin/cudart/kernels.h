@@ -14,5 +14,6 @@
   }
 
 static inline cudaError_t kernel_launch(const char *handle, cudaStream_t stream) {
-  return cudaLaunchKernel(handle, (dim3){BOARD_MULTIPROCESSORS, 1, 1}, (dim3){256, 1, 1}, NULL, 0, stream);
+  return __cudaLaunchKernel((cudaKernel_t)handle, (dim3){BOARD_MULTIPROCESSORS, 1, 1}, (dim3){256, 1, 1}, NULL, 0,
+                            stream);
 }

@@ -62,7 +62,12 @@ cudaError_t __cudaGetKernel(cudaKernel_t *kernel, const void *on_host) {
 
 cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
                                cudaStream_t stream) {
+#if CUDART_VERSION >= 13000
+  ENTER_BARE(__cudaLaunchKernel_v13000);
+  return LEAVE_IN_CONTEXT(launch(kernel, grid, block, arguments, shared_bytes, stream));
+#else
   return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+#endif
 }
 
 static int attribute_of(CUfunction function, CUfunction_attribute attribute) {

@@ -11,8 +11,8 @@ final class Callbacks {
   private static final int DRIVER = 1;
   private static final int RUNTIME = 2;
 
-  /** What CUPTI adds to the name that a program writes. */
-  private static final Pattern VARIANT = Pattern.compile("(_v\\d+|_ptsz|_ptds)+$");
+  /** What CUPTI adds to the name that a program writes, and nvcc 13 to that of a launch. */
+  private static final Pattern VARIANT = Pattern.compile("^__|(_v\\d+|_ptsz|_ptds)+$");
 
   private final CuptiProcess cupti;
   private final List<Callback> enabled = new ArrayList<>();
@@ -28,7 +28,7 @@ final class Callbacks {
     flushWith(cupti.address("cuptiActivityFlushAll"));
     for (int domain = DRIVER; domain <= RUNTIME; domain++) {
       for (Map.Entry<Integer, String> callback : cupti.callbackNames(domain).entrySet()) {
-        String name = VARIANT.matcher(callback.getValue()).replaceFirst("");
+        String name = VARIANT.matcher(callback.getValue()).replaceAll("");
         CudaFunction function = CudaCalls.functionOf(name);
         long signature = signatureOf(domain, callback.getKey());
         if (function != null && signature != 0) {

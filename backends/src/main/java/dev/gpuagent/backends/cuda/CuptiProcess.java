@@ -57,7 +57,7 @@ final class CuptiProcess {
   /** Calls that launch nothing, and that libraries and polling loops make by the million. */
   private static final Pattern NOISY =
       Pattern.compile(
-          "cu(da)?(Ctx(Get|SetCurrent|Push|Pop)|(Event|Stream)Query|GetDevice|GetLastError|PeekAtLastError"
+          "(__)?cu(da)?((Push|Pop)CallConfiguration|GetKernel|Ctx(Get|SetCurrent|Push|Pop)|(Event|Stream)Query|GetDevice|GetLastError|PeekAtLastError"
               + "|GetProcAddress|DeviceGet|PointerGet|StreamIsCapturing|StreamGet|Occupancy).*");
 
   private static @Nullable CuptiProcess started;

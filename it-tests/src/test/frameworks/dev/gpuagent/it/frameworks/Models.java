@@ -3,6 +3,9 @@ package dev.gpuagent.it.frameworks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 
 /** Writes ONNX models, with the field numbers of onnx.proto. */
@@ -15,6 +18,11 @@ final class Models {
   private static final int FLOAT = 1;
 
   private Models() {}
+
+  /** Writes such a chain into a file. Arguments: the file, and the operators. */
+  public static void main(String[] arguments) throws IOException {
+    Files.write(Path.of(arguments[0]), chain(Arrays.copyOfRange(arguments, 1, arguments.length)));
+  }
 
   /** Applies operators of one operand, such as Tanh, in turn to {@link #WIDTH} floats. */
   static byte[] chain(String... operators) {

@@ -23,6 +23,10 @@ record Samples(List<Double> values) {
     return with(other, (one, two) -> one - two);
   }
 
+  Samples times(double factor) {
+    return with(this, (one, same) -> one * factor);
+  }
+
   Samples over(Samples other) {
     return with(other, (one, two) -> one / two);
   }

@@ -56,8 +56,10 @@ final class Timings {
             .succeeded()
             .figures();
     double microseconds = 1e6 / Launches.ALL;
-    book(name, printed.get("ns") / 1000);
-    book(name + " heap", printed.get("bytes"));
+    if (printed.containsKey("ns")) {
+      book(name, printed.get("ns") / 1000);
+      book(name + " heap", printed.get("bytes"));
+    }
     book(name + " process", printed.get("process") * microseconds);
     book(name + " cpu", (printed.get("user") + printed.get("system")) * microseconds);
   }

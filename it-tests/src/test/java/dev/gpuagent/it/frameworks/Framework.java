@@ -23,6 +23,7 @@ public enum Framework {
       "ai.djl.onnxruntime:onnxruntime-engine:0.36.0",
       "com.google.code.gson:gson:2.13.1",
       "net.java.dev.jna:jna:5.17.0"),
+  MODELS("Models"),
   CUDF("WithCudf", Jars.CUDF),
   CUDF_RANGES("CudfRanges", Jars.CUDF);
 
@@ -57,10 +58,17 @@ public enum Framework {
 
   /** With everything that would use the network turned off. */
   public Launch launch(Path folder, Object... arguments) {
-    return new Launch(folder, Stream.concat(Stream.of(program), Stream.of(arguments)).toArray())
+    return prepare(
+            new Launch(folder, Stream.concat(Stream.of(program), Stream.of(arguments)).toArray()),
+            folder)
         .withTestClasses()
+        .first(CLASSES);
+  }
+
+  /** The same for any program that uses the framework. */
+  Launch prepare(Launch launch, Path folder) {
+    return launch
         .first(build())
-        .first(CLASSES)
         .environment("ORT_DISABLE_TELEMETRY", 1)
         .environment("DJL_OFFLINE", true)
         .environment("OPT_OUT_TRACKING", true)

@@ -26,7 +26,7 @@ public final class InferenceChecks {
   public static Report check(Framework framework, Path folder, Result run) {
     assertThat(run.succeeded().messages())
         .allMatch(line -> line.startsWith("gpuagent: recording to "));
-    Report report = Report.in(folder, Launch.TRACE, "--by", "thread").whole();
+    Report report = Report.in(folder, Launch.TRACE, "--by", "thread").exact();
     assertRuns(report.at(framework.line("short")), RUNS * THREADS * (THREADS + 1) / 2, "Tanh");
     assertRuns(report.at(framework.line("long")), RUNS * THREADS, "Sigmoid", "Sqrt", "Neg");
     assertThat(report.sites()).hasSize(SHORT_OPERATIONS + LONG_OPERATIONS);

@@ -66,7 +66,7 @@ final class FrameworkChecks {
             .flags(
                 "-Dai.rapids.cudf.lib-native-dir=" + natives, "-Dai.rapids.cudf.nvtx.enabled=true");
     assertThat(record(folder, launch, attached).out()).endsWith("result 999000000\n");
-    Report report = Report.in(folder).whole();
+    Report report = Report.in(folder).exact();
     Map<String, Long> ranges = NvtxChecks.launchesByRange(report);
     ranges.forEach((range, count) -> System.out.println(count + " operations in " + range));
     long operations = 0;

@@ -6,6 +6,7 @@ import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Perfetto;
 import dev.gpuagent.it.harness.Project;
+import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Tools;
 import dev.gpuagent.it.harness.Truth;
@@ -29,6 +30,9 @@ class CudaRuntimeIT {
     Result run = Attached.record(folder, launch, attached);
     assertThat(run.err()).doesNotContain("stand-in GPU:");
     new Truth(folder).assertEquals(MarkedLines.checkRuntime(folder, run));
+    assertThat(Report.in(folder).at(WAY.line("batch")))
+        .extracting(site -> site.count() + " " + site.name() + " " + site.bytes())
+        .isEqualTo(release == 13 ? List.of("3 host to device 56") : List.of());
     assertThat(
             Perfetto.query(
                     folder.resolve(Launch.TRACE),

@@ -1,5 +1,7 @@
 package dev.gpuagent.it.natives;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import dev.gpuagent.it.harness.Perfetto;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.it.harness.ClStack;
@@ -102,15 +104,21 @@ class FrameworksIT {
         Attached.record(folder, Way.FFM.launch(folder).flags("-Ddlsym=true"), false));
   }
 
-  @Test
-  void seesAFrameworkOnTheCudaRuntimeWithoutAHook() {
-    new Launch(folder, Framework.User.class).onStandIn().agent().run().succeeded();
+  /** CUDA 13 reports the launches of nvcc's code under another name. */
+  @ParameterizedTest
+  @ValueSource(ints = {12, 13})
+  void seesAFrameworkOnTheCudaRuntimeWithoutAHook(int release) {
+    new Launch(folder, Framework.User.class).onStandIn("cuda " + release).agent().run().succeeded();
     Report report = Report.in(folder).whole();
     assertThat(report.countAt(Framework.class, "run")).isEqualTo(13);
     assertThat(report.sites())
-        .filteredOn(site -> site.site().startsWith("(thread "))
-        .extracting(Report.Site::count)
-        .containsExactly(5L);
+        .filteredOn(site -> site.inferred() > 0)
+        .singleElement()
+        .matches(site -> site.count() == 5 && site.site().contains("Framework$User.main"));
+    assertThat(
+            Perfetto.rows(
+                folder.resolve(Launch.TRACE), "select distinct name from slice where name glob '*Launch*'"))
+        .containsExactly("cudaLaunchKernel");
     assertThat(report.gpuNs("framework_kernel"))
         .isEqualTo(new Truth(folder).nanoseconds("framework_kernel"));
   }

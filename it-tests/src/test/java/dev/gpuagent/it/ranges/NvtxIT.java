@@ -11,9 +11,11 @@ import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
 import dev.gpuagent.it.harness.Truth;
+import dev.gpuagent.it.service.Http;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -109,6 +111,20 @@ class NvtxIT {
     assertThat(report.unrecorded())
         .isBetween(
             NvtxProgram.FLOOD * 9L / 10, (long) NvtxProgram.FLOOD - NvtxProgram.FLOOD_LAUNCHES);
+  }
+
+  @Test
+  void theMetricsHaveThem() {
+    int port = Http.freePort();
+    try (Running program =
+        launch("register", "tour", "waiting").agent("prometheus=" + port).start()) {
+      Pattern series =
+          Pattern.compile(
+              "(?m)^gpuagent_operations_total.*range=\"a/b/model:registered\".* 4(\\.0)?$");
+      program.awaitOutput("waiting");
+      program.await("the range's series", () -> series.matcher(Http.get(port, "/metrics")).find());
+      program.finish().succeeded();
+    }
   }
 
   @Test

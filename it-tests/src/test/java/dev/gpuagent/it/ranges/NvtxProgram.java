@@ -35,7 +35,6 @@ public final class NvtxProgram {
         case "overlapping" -> overlapping();
         case "limits" -> limits();
         case "flood" -> flood();
-        case "cost" -> cost();
         case "one" -> one();
         case "own-cupti" -> System.load(System.getProperty("cupti"));
         case "load" -> Stages.pop();
@@ -124,13 +123,6 @@ public final class NvtxProgram {
     Stages.flood(FLOOD, FLOOD / FLOOD_LAUNCHES, true);
     // @after
     Stages.launch(9);
-  }
-
-  private static void cost() {
-    Stages.flood(FLOOD, FLOOD, false);
-    long startNs = System.nanoTime();
-    Stages.flood(10 * FLOOD, FLOOD, false);
-    System.out.println("range_ns " + (System.nanoTime() - startNs) / (10.0 * FLOOD));
   }
 
   private static void child() {

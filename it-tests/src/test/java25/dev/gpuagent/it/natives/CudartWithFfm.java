@@ -40,6 +40,7 @@ public final class CudartWithFfm {
     program.launch();
     program.replay();
     program.allocateFromAPool();
+    program.copyABatch();
     int result = program.roundTrip();
     program.call("cudaDeviceReset");
     System.out.println("result " + result);
@@ -88,6 +89,24 @@ public final class CudartWithFfm {
     // @fill
     runtime.handle("cudaMemsetAsync", 4).invoke(memory, 1, 256, stream);
     call("cudaFreeAsync", memory, stream);
+  }
+
+  /** CUDA 12 has it with other parameters. */
+  private void copyABatch() throws Throwable {
+    call("cudaRuntimeGetVersion", OUT.address());
+    if (OUT.get(JAVA_INT, 0) >= 13000) {
+      long memory = make("cudaMalloc", 64);
+      long host = make("cudaMallocHost", 64);
+      long to = words(memory, memory + 8, memory + 32).address();
+      long from = words(host, host + 8, host + 32).address();
+      long sizes = words(8, 16, 32).address();
+      long inStreamOrder = words(1, 0, 0).address();
+      MethodHandle copy = runtime.handle("cudaMemcpyBatchAsync", 8);
+      // @batch
+      copy.invoke(to, from, sizes, 3, inStreamOrder, words(0).address(), 1, stream);
+      call("cudaStreamSynchronize", stream);
+      call("cudaFree", memory);
+    }
   }
 
   private int roundTrip() throws Throwable {

@@ -71,7 +71,7 @@ static word function_called_at(word pc) {
   enum { LONGEST_NAME = 16 };
   word blob = blob_at(pc);
   word name = checked(blob, vm.blob_name);
-  if (!is_readable(name) || !is_readable(name + LONGEST_NAME)) {
+  if (!name || !is_readable(name) || !is_readable(name + LONGEST_NAME)) {
     return 0;
   }
   if (starts_with(name, "nep_invoker_blob")) {

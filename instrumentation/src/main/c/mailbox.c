@@ -217,7 +217,10 @@ int mailbox_post(uint32_t epoch, const struct header *message) {
 }
 
 int mailbox_offer(uint32_t epoch, struct message *message) {
-  keep_pace();
+  /* The reader may use a library with ranges too. */
+  if (!(claimed & OWN_THREAD)) {
+    keep_pace();
+  }
   const struct header *name = caller_note_thread(message);
   struct batch *batch = lock_batch(epoch);
   if (!batch) {

@@ -76,7 +76,8 @@ static void adopt(const struct object *object, const struct copy *copy) {
 
 static uint32_t read_library(const struct object *object, int is_earlier) {
   (void)is_earlier;
-  if (!LOAD(ranges_are_wanted) || !object_imports(object, "dlopen") || !object_imports(object, "getenv")) {
+  if (!LOAD(ranges_are_wanted) || object_holds(object, (word)read_library) ||
+      !object_imports(object, "dlopen") || !object_imports(object, "getenv")) {
     return 0;
   }
   if (is_among(file_name(object->file), SHARED_COPY)) {

@@ -207,6 +207,7 @@ static void serve(word env, word unused) {
   }
   STORE(is_ready, 0);
   unlist_threads(env);
+  STORE(overdue, LOAD(answered));
   STORE(is_served, 0);
 }
 

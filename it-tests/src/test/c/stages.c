@@ -15,7 +15,8 @@
 #endif
 
 #define NATIVE(type, name, ...)                                                                    \
-  JNIEXPORT type Java_dev_gpuagent_it_ranges_Stages_##name(JNIEnv *env, jclass own, ##__VA_ARGS__)
+  JNIEXPORT type Java_dev_gpuagent_it_ranges_Stages_##name(JNIEnv *env __attribute__((unused)),     \
+                                                           jclass own __attribute__((unused)), ##__VA_ARGS__)
 
 enum { THOUGHTS = 50 };
 

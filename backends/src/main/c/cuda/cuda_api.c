@@ -35,10 +35,10 @@ static int may_serve_binding(const char *file) {
 }
 
 static struct gpu_api cuda = {
-    .functions = "cu",
+    .functions = "cu __cuda",
     .first_functions = "cuInit cuGetProcAddress cuLaunch cuMem cuCtx cudaMalloc cudaLaunch "
                        "cudaMemcpy cudaGetDevice cudaSetDevice cublas cudnn cufft curand cusparse "
-                       "cusolver",
+                       "cusolver __cudaLaunch",
     .driver_files = "libcuda.so libnvidia- libnvrtc",
     .expecting_request = DRIVER,
     .reset = reset,

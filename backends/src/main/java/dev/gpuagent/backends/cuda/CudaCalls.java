@@ -132,6 +132,12 @@ public final class CudaCalls {
           "GraphInstantiateWithFlags",
           "GraphInstantiateWithParams" ->
           new CudaFunction(CallKind.COMPILE, status);
+      default -> contextHandlerOf(name, status);
+    };
+  }
+
+  private static @Nullable CudaFunction contextHandlerOf(String name, Status status) {
+    return switch (name) {
       case "CtxCreate",
           "CtxCreate_v3",
           "CtxCreate_v4",

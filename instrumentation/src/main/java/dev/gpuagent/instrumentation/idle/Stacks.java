@@ -30,6 +30,8 @@ final class Stacks {
   private static final Pattern AGENT =
       Pattern.compile("dev\\.gpuagent\\.(agent|backends|instrumentation|recorder)\\..*");
 
+  private static final String DOWNCALL = "jdk.internal.foreign.abi.DowncallStub";
+
   private static @Nullable Boolean connected;
 
   private final CallPaths paths;
@@ -82,21 +84,18 @@ final class Stacks {
         stacks.computeIfAbsent(
             LongBuffer.wrap(Arrays.copyOf(pairs, 2 * depth)), key -> describe(depth));
     return stack.mayBeInLibrary()
-        ? stack.in(Jvmti.libraryOf(thread, isDowncall(Jvmti.classOf(pairs[0])) ? 0 : pairs[0]))
+        ? stack.in(Jvmti.libraryOf(thread, stack.nativeMethod().isEmpty() ? 0 : pairs[0]))
         : stack;
-  }
-
-  private static boolean isDowncall(@Nullable Class<?> innermost) {
-    return innermost != null
-        && innermost.getName().startsWith("jdk.internal.foreign.abi.DowncallStub");
   }
 
   private Stack describe(int depth) {
     List<NamedFrame> named = new ArrayList<>();
     boolean inAgent = false;
+    boolean inDowncall = false;
     for (int i = 0; i < depth; i++) {
       Class<?> type = Jvmti.classOf(pairs[2 * i]);
       if (type == null || type.isHidden()) {
+        inDowncall |= named.isEmpty() && type != null && type.getName().startsWith(DOWNCALL);
         continue;
       }
       if (type.getClassLoader() == getClass().getClassLoader()
@@ -108,10 +107,8 @@ final class Stacks {
       }
     }
     framesInStacks += depth;
-    Class<?> innermost = Jvmti.classOf(pairs[0]);
     boolean inNative = !named.isEmpty() && named.get(0).isNative();
-    boolean inOthersCode =
-        inNative ? !paths.isJdksOrBindings(named.get(0).type()) : isDowncall(innermost);
+    boolean inOthersCode = inNative ? !paths.isJdksOrBindings(named.get(0).type()) : inDowncall;
     return stackOf(
         paths.describe(named).frames(), inAgent, inNative, OwnLibrary.ON_LINUX && inOthersCode);
   }

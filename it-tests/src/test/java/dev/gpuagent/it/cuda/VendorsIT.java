@@ -179,7 +179,7 @@ class VendorsIT {
   private List<String> leaks() {
     return Report.in(folder).whole().findings().stream()
         .filter(finding -> finding.rule().equals("leaked-memory"))
-        .map(Report.Finding::site)
+        .flatMap(finding -> finding.frames().stream())
         .toList();
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.gpuagent.it.cuda.Habits;
 import dev.gpuagent.it.frameworks.Framework;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Launch;
@@ -59,6 +60,7 @@ public final class HardwareCheck {
     steps.step("library", HardwareCheck::library);
     steps.step("durations", HardwareCheck::durations);
     steps.step("pinned-arrays", HardwareCheck::pinnedArrays);
+    steps.step("context-end", HardwareCheck::contextEnd);
     steps.step("attach", HardwareCheck::attach);
     steps.step("opencl", HardwareCheck::openCl);
     steps.step("native-cuda", NativeChecks::cuda);
@@ -149,6 +151,15 @@ public final class HardwareCheck {
   private static void pinnedArrays(Path folder) {
     new Launch(folder, PinnedArrays.class).flags("-Xmx128m").agent().run().succeeded();
     assertThat(Report.in(folder).whole().count("spin")).isEqualTo(PinnedArrays.ROUNDS);
+  }
+
+  private static void contextEnd(Path folder) {
+    new Launch(folder, Habits.class, "endsAContext").agent().run().succeeded();
+    assertThat(Report.in(folder).whole().findings())
+        .filteredOn(finding -> finding.rule().equals("leaked-memory"))
+        .singleElement()
+        .matches(
+            finding -> finding.evidence().startsWith("12 buffers") && finding.frames().size() == 1);
   }
 
   private static void attach(Path folder) {

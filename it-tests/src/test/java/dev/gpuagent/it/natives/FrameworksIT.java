@@ -1,11 +1,10 @@
 package dev.gpuagent.it.natives;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.gpuagent.it.harness.Perfetto;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.it.harness.ClStack;
 import dev.gpuagent.it.harness.Launch;
+import dev.gpuagent.it.harness.Perfetto;
 import dev.gpuagent.it.harness.PoclLog;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
@@ -19,6 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Work is exact and on the user's line, whatever framework lies between. */
 class FrameworksIT {
@@ -117,7 +117,8 @@ class FrameworksIT {
         .matches(site -> site.count() == 5 && site.site().contains("Framework$User.main"));
     assertThat(
             Perfetto.rows(
-                folder.resolve(Launch.TRACE), "select distinct name from slice where name glob '*Launch*'"))
+                folder.resolve(Launch.TRACE),
+                "select distinct name from slice where name glob '*Launch*'"))
         .containsExactly("cudaLaunchKernel");
     assertThat(report.gpuNs("framework_kernel"))
         .isEqualTo(new Truth(folder).nanoseconds("framework_kernel"));

@@ -14,6 +14,10 @@ import dev.gpuagent.it.programs.EveryLwjglCommand;
 import dev.gpuagent.it.programs.Framework;
 import dev.gpuagent.it.programs.Observant;
 import dev.gpuagent.it.programs.Relay;
+import dev.gpuagent.it.ranges.NvtxProgram;
+import dev.gpuagent.it.ranges.StagesLibrary;
+import dev.gpuagent.it.ranges.WaitingChecks;
+import dev.gpuagent.it.ranges.WaitingProgram;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -77,6 +81,14 @@ class SanitizersIT {
   void cudaCallsAndForeignThreads() {
     run(new Launch(folder, Framework.User.class).onStandIn(), "");
     assertThat(Report.in(folder).whole().count("framework_kernel")).isEqualTo(18);
+  }
+
+  @Test
+  void rangesAndAFrameworksOwnThread() {
+    run(StagesLibrary.launch(folder, NvtxProgram.class, "limits", "overlapping").onStandIn(), "");
+    assertThat(Report.in(folder).count("nothing")).isEqualTo(30);
+    run(StagesLibrary.launch(folder, WaitingProgram.class, "alternate").onStandIn(), "");
+    WaitingChecks.alternate(Report.in(folder));
   }
 
   @Test

@@ -22,7 +22,7 @@ public enum Way {
   CUDA_FFM("CudaWithFfm"),
   CUDA_RUNTIME_FFM("CudartWithFfm");
 
-  private static final String SOURCES_25 = "it-tests/src/test/java25";
+  public static final String SOURCES_25 = "it-tests/src/test/java25";
   private static final Path CLASSES_25 = Project.TARGET.resolve("test-classes-25");
   private static final Path LATE_LIBRARY = Project.TARGET.resolve("liblate.so");
   private static boolean built;
@@ -44,6 +44,12 @@ public enum Way {
     return launch.flags("-Dlate=" + LATE_LIBRARY);
   }
 
+  /** For any program that needs Java 25 to compile. */
+  public static Launch onJava25(Launch launch) {
+    build();
+    return launch.on(Jdk.V25).first(CLASSES_25);
+  }
+
   public Launch launch(Path folder, String... arguments) {
     Launch launch =
         new Launch(folder, Stream.concat(Stream.of(program), Stream.of(arguments)).toArray())
@@ -59,10 +65,7 @@ public enum Way {
       case JAVACPP -> javaCpp(launch, "opencl:3.0-1.5.13");
       case CUDA_JAVACPP -> javaCpp(launch, "cuda:12.6-9.5-1.5.11");
       case JNA -> launch.first(libraries("jna"));
-      case FFM, CUDA_FFM, CUDA_RUNTIME_FFM -> {
-        build();
-        yield launch.on(Jdk.V25).first(CLASSES_25);
-      }
+      case FFM, CUDA_FFM, CUDA_RUNTIME_FFM -> onJava25(launch);
       case JOCL_BLAST -> launch;
       case LATE -> withLate(launch);
     };

@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Jdk;
 import dev.gpuagent.it.harness.Launch;
+import dev.gpuagent.it.harness.Marks;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
+import dev.gpuagent.it.natives.Way;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -47,6 +49,23 @@ class WaitingIT {
     launch("jna").agent().run().succeeded();
 
     expect(Report.in(folder).whole(), "jna", 60, 60);
+  }
+
+  @Test
+  void findsOneInADowncallAndGivesNoLineForAVirtualThread() {
+    String program = "dev.gpuagent.it.ranges.WaitingWithFfm";
+    Way.onJava25(StagesLibrary.launch(folder, program).withTestClasses())
+        .onStandIn()
+        .agent()
+        .run()
+        .succeeded();
+
+    Report report = Report.in(folder).whole();
+    assertThat(report.at(Marks.line(Way.SOURCES_25, program, "downcall")))
+        .extracting(Report.Site::inferred)
+        .containsExactly(60L);
+    assertThat(report.at(WORKER)).extracting(Report.Site::count).containsExactly(7L);
+    assertThat(report.idle().get(0).library()).isEqualTo("libstages.so");
   }
 
   @ParameterizedTest

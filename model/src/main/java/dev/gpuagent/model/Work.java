@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 public record Work(
     OperationKind kind, String name, long bytes, @Nullable Dim3 grid, @Nullable Dim3 block) {
 
+  /** The name of a graph's launch where its nodes are not timed one by one. */
+  public static final String GRAPH = "graph";
+
   public static Work of(OperationKind kind, String name, long bytes) {
     return new Work(kind, name, bytes, null, null);
   }

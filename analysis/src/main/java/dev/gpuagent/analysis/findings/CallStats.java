@@ -5,9 +5,11 @@ import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.Extras;
 import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationKind;
+import dev.gpuagent.model.Work;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -52,6 +54,9 @@ final class CallStats {
   long pinnedBytes;
   long pinnedNs;
 
+  /** Whether these calls launch graphs, each of which is a whole batch of launches already. */
+  boolean launchesGraphs;
+
   long waitsForOneLaunch;
   long copiesAwaitingLaunch;
   long repeatedCompiles;
@@ -94,6 +99,10 @@ final class CallStats {
     }
     for (Operation operation : call.operations()) {
       deviceNs += operation.durationNs();
+      launchesGraphs |=
+          key.kind == CallKind.LIBRARY
+              && (Extras.in(operation.attributes()) == Extras.GRAPH_NODE
+                  || operation.work().name().equals(Work.GRAPH));
       if (operation.durationNs() < TINY_KERNEL_NS
           && operation.startNs() < call.endNs() + PROMPT_NS) {
         promptCalls.add(call.endNs() - call.startNs());

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows what one process allocates, compiles and waits for. Takes calls in order of start. */
 final class Habits {
+  private static final int SEVERAL = 2;
+
   private final int limit;
   private final Map<Long, Step> allocations = new HashMap<>();
   private final Set<Long> compiled = new HashSet<>();
@@ -55,7 +57,7 @@ final class Habits {
         if (launchesSinceWait.size() > limit) {
           launchesSinceWait.clear();
         }
-        launchesSinceWait.merge(step.thread, 1, Integer::sum);
+        launchesSinceWait.merge(step.thread, step.stats.launchesGraphs ? SEVERAL : 1, Integer::sum);
       }
       case WAIT -> {
         if (Objects.equals(launchesSinceWait.remove(step.thread), 1)) {

@@ -46,7 +46,7 @@ final class Launch extends CudaFunction {
       }
       case LEGACY -> kernel(0, cuda.functionName(arguments.number(0)));
       case LEGACY_ON_STREAM -> kernel(arguments.number(3), cuda.functionName(arguments.number(0)));
-      case GRAPH -> kernel(arguments.number(1), "graph");
+      case GRAPH -> kernel(arguments.number(1), Work.GRAPH);
     };
   }
 

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Spells C++ kernel names as in the source, where the C++ runtime is there to do it. */
+/** Spells C++ kernel names as in the source: by the C++ runtime, where it is there and willing. */
 final class Demangler {
   private static final int ENTRY_BYTES = 128;
 
@@ -41,13 +41,13 @@ final class Demangler {
       Function demangle = NativeLibraries.open("libstdc++.so.6").getFunction("__cxa_demangle");
       Pointer result = demangle.invokePointer(new Object[] {name, 0L, 0L, new int[1]});
       if (result == null) {
-        return name;
+        return LongSymbol.spell(name);
       }
       String readable = result.getString(0, "UTF-8");
       Native.free(Pointer.nativeValue(result));
       return readable;
     } catch (UnsatisfiedLinkError e) {
-      return name;
+      return LongSymbol.spell(name);
     }
   }
 }

@@ -6,6 +6,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.HexFormat;
 import java.util.regex.Pattern;
 
 /** Words for people, safe to print. */
@@ -21,6 +22,7 @@ public final class Text {
   public static final String ANY_NUMBER = "(n)";
 
   private static final int ID_DIGITS = 8;
+  private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
   private Text() {}
 
@@ -73,6 +75,34 @@ public final class Text {
     return UNPRINTABLE
         .matcher(text)
         .replaceAll(match -> "\\\\u%04x".formatted((int) match.group().charAt(0)));
+  }
+
+  /** A text that is too long ends in a hash of the whole, so that different ones stay so. */
+  public static String cut(String text, int length) {
+    if (text.length() <= length) {
+      return text;
+    }
+    String end = "... #" + hash(text);
+    return head(text, length - end.length()) + end;
+  }
+
+  /** The first characters of a longer text, without half of a surrogate pair. */
+  public static String head(String text, int length) {
+    return text.substring(0, Character.isLowSurrogate(text.charAt(length)) ? length - 1 : length);
+  }
+
+  /** Sixteen hexadecimal digits. No digest: that would fix the program's security providers. */
+  public static String hash(String text) {
+    return HexFormat.of().toHexDigits(hash(1, text) * GOLDEN_RATIO);
+  }
+
+  /** Traces hold ids that are made with it, so it never changes. */
+  public static long hash(long seed, String text) {
+    long hash = seed;
+    for (int i = 0; i < text.length(); i++) {
+      hash = Long.rotateLeft((hash ^ text.charAt(i)) * GOLDEN_RATIO, 29);
+    }
+    return hash;
   }
 
   public static String counted(long count, String one, String many) {

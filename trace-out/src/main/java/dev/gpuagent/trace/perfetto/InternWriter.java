@@ -1,5 +1,6 @@
 package dev.gpuagent.trace.perfetto;
 
+import static dev.gpuagent.trace.perfetto.Names.longText;
 import static dev.gpuagent.trace.perfetto.Names.text;
 
 import dev.gpuagent.model.CallPath;
@@ -57,9 +58,15 @@ final class InternWriter {
   }
 
   long id(Table table, String text) {
+    boolean hasKernels = table == Table.EVENT || table == Table.VALUE;
     return intern(
         Map.entry(table, text),
-        id -> define(table, InternedText.newBuilder().setIid(id).setText(text(text))));
+        id ->
+            define(
+                table,
+                InternedText.newBuilder()
+                    .setIid(id)
+                    .setText(hasKernels ? longText(text) : text(text))));
   }
 
   Stack stack(CallPath path) {
@@ -89,7 +96,8 @@ final class InternWriter {
         Map.entry(work.kind(), work.name()),
         id -> {
           Specification.Builder stage = fresh.addSpecificationsBuilder().setIid(id);
-          stage.setName(text(work.name())).setDescription(text(work.kind().label()));
+          stage.setName(longText(work.name()));
+          stage.setDescription(text(work.kind().label()));
           if (work.kind() == OperationKind.KERNEL) {
             stage.setCategory(Specification.Category.COMPUTE);
           }

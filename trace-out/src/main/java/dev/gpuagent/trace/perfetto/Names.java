@@ -1,6 +1,7 @@
 package dev.gpuagent.trace.perfetto;
 
 import com.google.protobuf.ByteString;
+import dev.gpuagent.model.Text;
 
 /** Names as a trace holds them. Released ones never change; see docs/internals/trace-format.md. */
 final class Names {
@@ -9,15 +10,28 @@ final class Names {
   /** Only a folded part needs more, so earlier releases still read the others. */
   static final int UNFOLDED_FORMAT_VERSION = 2;
 
-  /** Long enough for C++ template names, and short enough to bound a packet. */
+  /** Bounds a packet, which may hold a whole stack. */
   static final int LENGTH = 4096;
+
+  /**
+   * Those of cuDF reach 20,000 characters. The names of one call's operations must fit into {@link
+   * InternReader#MAX_BYTES} beside a full table, at a byte for each character.
+   */
+  static final int KERNEL_LENGTH = 24_000;
 
   static final String ALLOCATED_MEMORY = "allocated memory";
 
   private Names() {}
 
   static ByteString text(String text) {
-    return ByteString.copyFromUtf8(text.substring(0, Math.min(text.length(), LENGTH)));
+    return ByteString.copyFromUtf8(Text.cut(text, LENGTH));
+  }
+
+  /** For what may be a kernel's name. */
+  static ByteString longText(String text) {
+    return text.length() > LENGTH && text.chars().allMatch(each -> each < 128)
+        ? ByteString.copyFromUtf8(Text.cut(text, KERNEL_LENGTH))
+        : text(text);
   }
 
   /** The constant that has this name in a trace. */
@@ -32,13 +46,9 @@ final class Names {
 
   /**
    * An id that follows from a name alone, and so outlasts the tables that are cleared, and is the
-   * same in all files of a recording. No digest: that would fix the program's security providers.
+   * same in all files of a recording.
    */
   static long id(long recording, String name) {
-    long hash = recording;
-    for (int i = 0; i < name.length(); i++) {
-      hash = Long.rotateLeft((hash ^ name.charAt(i)) * 0x9E3779B97F4A7C15L, 29);
-    }
-    return hash;
+    return Text.hash(recording, name);
   }
 }

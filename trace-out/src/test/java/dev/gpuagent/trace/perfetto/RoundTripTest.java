@@ -11,9 +11,11 @@ import dev.gpuagent.trace.Traces;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RoundTripTest {
@@ -62,10 +64,25 @@ class RoundTripTest {
   }
 
   @Test
-  void anOverlongNameIsCut() throws IOException {
-    ReadBack read = roundTrip(List.of(new GcPause("x".repeat(100_000), 1, 2)));
+  void aKernelsLongNameStaysWhole() throws IOException {
+    Script script = new Script().launch(1, "x".repeat(Names.KERNEL_LENGTH), 10);
 
-    assertThat(read.events).containsExactly(new GcPause("x".repeat(Names.LENGTH), 1, 2));
+    assertThat(roundTrip(script.events).events).isEqualTo(script.events);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"x, " + Names.KERNEL_LENGTH, "я, " + Names.LENGTH})
+  void overlongNamesAreCutAndStayApart(String letter, int length) throws IOException {
+    List<Event> pauses =
+        Stream.of("1", "2")
+            .<Event>map(end -> new GcPause(letter.repeat(100_000) + end, 1, 2))
+            .toList();
+
+    assertThat(roundTrip(pauses).events)
+        .extracting(event -> ((GcPause) event).collector())
+        .hasSize(2)
+        .doesNotHaveDuplicates()
+        .allMatch(name -> name.length() == length && name.startsWith(letter.repeat(length - 21)));
   }
 
   private ReadBack roundTrip(List<Event> events) throws IOException {

@@ -152,6 +152,7 @@ public final class Analysis {
     Map<DeviceTotals, String> names = deviceNames();
     Rows rows = new Rows(all, names, originNs);
     List<SiteRow> sites = rows.sites();
+    ShortNames kernels = new ShortNames(sites.stream().map(row -> row.label().name()));
     List<CallRow> calls = rows.calls();
     List<Profile.Missing> missing = rows.missing();
     if (missing.stream().anyMatch(each -> each.reason().startsWith(Loss.UNSEEN_WORK))) {
@@ -168,8 +169,9 @@ public final class Analysis {
     return new Profile(
         whole && missing.stream().allMatch(each -> each.kind() == Loss.Kind.UNRECORDED),
         chronologies.size(),
-        rows.devices(names),
+        rows.devices(names, kernels),
         sites,
+        kernels,
         rows.folded.stream().map(Detail::label).toList(),
         missing,
         rows.failures(),

@@ -171,7 +171,7 @@ final class DeviceTotals {
     }
   }
 
-  DeviceSummary summarize(String name, long spanNs, @Nullable Long peakBytes) {
+  DeviceSummary summarize(String name, long spanNs, @Nullable Long peakBytes, ShortNames kernels) {
     long endNs = power.latestNs(lastNs);
     busyBins.cover(endNs);
     power.cover(endNs);
@@ -183,7 +183,10 @@ final class DeviceTotals {
                     new DeviceSummary.Point(
                         bin * widthNs, Math.min(1, busyBins.sum(bin) / widthNs), power.watts(bin)))
             .toList();
-    List<String> notes = fitting ? List.of(fit().whyUnfinished()) : List.copyOf(energyNotes);
+    List<String> notes =
+        fitting
+            ? List.of(fit().whyUnfinished())
+            : energyNotes.stream().map(kernels::within).toList();
     return new DeviceSummary(
         name, host, device, Math.min(spanNs, busyNs), spanNs, peakBytes, energy, notes, points);
   }

@@ -51,12 +51,17 @@ public final class LiveTotals {
 
   private static final int LABEL_LENGTH = 256;
 
+  /** The characters of all the whole names that are kept for {@code top}. */
+  private static final int WHOLE_NAMES = 256 << 10;
+
   private final Analysis analysis;
   private final RecordingTotals recording;
   private final Map<Series, Counters> series = new LinkedHashMap<>();
   private final Map<String, Snapshot.Instances> instances = new LinkedHashMap<>();
   private final Set<String> outermostRanges = new HashSet<>();
   private final Map<String, Integer> familySizes = new HashMap<>();
+  private final Map<String, String> wholeNames = new HashMap<>();
+  private int wholeNamesLength;
 
   private static final class Counters {
     long count;
@@ -121,7 +126,8 @@ public final class LiveTotals {
         rows,
         analysis.devices.values().stream().map(this::board).toList(),
         List.copyOf(instances.values()),
-        losses);
+        losses,
+        Map.copyOf(wholeNames));
   }
 
   private void add(Key key, EnergyGain gain) {
@@ -149,7 +155,17 @@ public final class LiveTotals {
 
   /** Series never leave, so a key always gets the same one. */
   private Counters countersOf(Key key) {
-    return series.computeIfAbsent(seriesOf(key), unused -> new Counters());
+    return series.computeIfAbsent(seriesOf(key), labels -> newCounters(labels, key.name()));
+  }
+
+  private Counters newCounters(Series labels, String kernel) {
+    if (kernel.length() > LABEL_LENGTH
+        && !labels.name().equals(Text.OTHERS)
+        && wholeNamesLength + kernel.length() <= WHOLE_NAMES
+        && wholeNames.putIfAbsent(labels.name(), kernel) == null) {
+      wholeNamesLength += kernel.length();
+    }
+    return new Counters();
   }
 
   private Series seriesOf(Key key) {
@@ -228,9 +244,6 @@ public final class LiveTotals {
 
   /** As it will be sent, so that two names that would arrive alike share a series. */
   private static String label(@Nullable String name) {
-    return name == null
-        ? ""
-        : new String(
-            name.substring(0, Math.min(LABEL_LENGTH, name.length())).getBytes(UTF_8), UTF_8);
+    return name == null ? "" : new String(Text.cut(name, LABEL_LENGTH).getBytes(UTF_8), UTF_8);
   }
 }

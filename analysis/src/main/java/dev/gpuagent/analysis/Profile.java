@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param complete whether every operation is in the figures
  * @param folded the kinds of detail that were given up in part, to keep to a limit of memory
  * @param sites the costliest first, as for the other lists that have a cost
+ * @param shortNames of the kernels of all sites
  * @param omitted the operations that are in the totals but not on the timeline
  * @param withoutTimeline the times of which a recording has kept only totals, to stay in its limit
  * @param diagnosed the operations that findings and the causes of idle time rest on
@@ -30,6 +31,7 @@ public record Profile(
     int processes,
     List<DeviceSummary> devices,
     List<SiteRow> sites,
+    ShortNames shortNames,
     List<String> folded,
     List<Missing> missing,
     List<Failure> failures,

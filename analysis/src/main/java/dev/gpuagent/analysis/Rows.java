@@ -48,13 +48,13 @@ final class Rows {
   }
 
   /** Those that did any work. */
-  List<DeviceSummary> devices(Map<DeviceTotals, String> names) {
+  List<DeviceSummary> devices(Map<DeviceTotals, String> names, ShortNames kernels) {
     List<DeviceSummary> summaries = new ArrayList<>();
     names.forEach(
         (device, name) -> {
           Totals totals = byDevice.get(device);
           if (totals != null) {
-            summaries.add(device.summarize(name, totals.spanNs(), peakBytes.get(device)));
+            summaries.add(device.summarize(name, totals.spanNs(), peakBytes.get(device), kernels));
           }
         });
     return summaries;

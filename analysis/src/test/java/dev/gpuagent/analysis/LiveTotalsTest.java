@@ -231,12 +231,25 @@ class LiveTotalsTest {
 
   @Test
   void namesThatWouldArriveAlikeShareASeries() {
-    for (String name : List.of("a\uD800", "a\uDC00", "b".repeat(300), "b".repeat(400))) {
+    for (String name : List.of("a\uD800", "a\uDC00", "b")) {
       work(key(name, 1, null), 0, 10);
     }
     assertThat(live.snapshot(0, 0).rows())
         .extracting(row -> row.series().name(), Snapshot.Row::count)
-        .containsExactly(tuple("a?", 2L), tuple("b".repeat(256), 2L));
+        .containsExactly(tuple("a?", 2L), tuple("b", 1L));
+  }
+
+  @Test
+  void namesThatDifferOnlyPastALabelsEndStayApart() {
+    List<String> names = List.of("b".repeat(300), "b".repeat(400));
+    names.forEach(name -> work(key(name, 1, null), 0, 10));
+
+    Snapshot snapshot = live.snapshot(0, 0);
+    assertThat(snapshot.rows())
+        .extracting(row -> row.series().name())
+        .allMatch(label -> label.matches("b{235}\\.{3} #[0-9a-f]{16}"))
+        .extracting(snapshot.wholeNames()::get)
+        .isEqualTo(names);
   }
 
   private void runASecond() {

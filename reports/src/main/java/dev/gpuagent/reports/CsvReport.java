@@ -5,6 +5,7 @@ import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.gpuagent.analysis.Group;
 import dev.gpuagent.analysis.Grouping;
 import dev.gpuagent.analysis.Profile;
+import dev.gpuagent.analysis.ShortNames;
 import dev.gpuagent.model.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -18,7 +19,7 @@ public final class CsvReport {
   private static final String TOTALS =
       "site,kind,name,count,gpu_ns,bytes,energy_j,energy_error_j,mean_w";
   private static final String SPREAD =
-      "median_ns,p99_ns,delay_median_ns,delay_p99_ns,timing,missing,inferred";
+      "median_ns,p99_ns,delay_median_ns,delay_p99_ns,timing,missing,inferred,short_name";
 
   /** A spreadsheet runs a cell that starts like this as a formula. */
   private static final Pattern FORMULA = Pattern.compile("^\\s*[=+\\-@]");
@@ -29,7 +30,9 @@ public final class CsvReport {
   public static void write(Profile profile, @Nullable Grouping by, PrintWriter out)
       throws IOException {
     if (by == null) {
-      print(TOTALS + "," + SPREAD, profile.sites().stream().map(JsonReport::site), out);
+      ShortNames kernels = profile.shortNames();
+      Stream<Json> rows = profile.sites().stream().map(row -> JsonReport.site(row, kernels));
+      print(TOTALS + "," + SPREAD, rows, out);
     } else if (by == Grouping.CALL) {
       print("site,call,count,host_ns,failed", profile.calls().stream().map(JsonReport::call), out);
     } else {

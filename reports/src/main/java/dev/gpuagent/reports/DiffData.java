@@ -1,6 +1,7 @@
 package dev.gpuagent.reports;
 
 import dev.gpuagent.analysis.Profile;
+import dev.gpuagent.analysis.ShortNames;
 import dev.gpuagent.analysis.diff.Change;
 import dev.gpuagent.analysis.diff.Cost;
 import dev.gpuagent.analysis.diff.Diff;
@@ -23,6 +24,7 @@ public final class DiffData {
 
   public static void json(Diff diff, PrintWriter out) {
     Gate gate = diff.gate();
+    ShortNames kernels = shortNames(diff);
     Json.of("schema", 1)
         .with("complete", diff.before().complete() && diff.after().complete())
         .with("faults", Stream.of(diff.before(), diff.after()).flatMap(DiffData::faults).toList())
@@ -31,13 +33,24 @@ public final class DiffData {
         .with("total", change(diff.total()).with("regressed", diff.totalRegressed()))
         .with("measures", diff.measures(), DiffData::measure)
         .with("findings", diff.findings(), DiffData::finding)
-        .with("sites", diff.sites(), DiffData::site)
+        .with(
+            "sites",
+            diff.sites(),
+            row -> site(row).with("short_name", kernels.of(row.label().name())))
         .with("groups", diff.groups(), DiffData::group)
         .print(out);
   }
 
   public static void csv(Diff diff, PrintWriter out) throws IOException {
     CsvReport.print(COLUMNS, diff.sites().stream().map(DiffData::site), out);
+  }
+
+  /** Among the kernels of both runs. */
+  static ShortNames shortNames(Diff diff) {
+    return new ShortNames(
+        Stream.of(diff.before(), diff.after())
+            .flatMap(run -> run.sites().stream())
+            .map(row -> row.label().name()));
   }
 
   private static Stream<String> faults(Profile run) {

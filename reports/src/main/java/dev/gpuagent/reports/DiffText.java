@@ -4,6 +4,7 @@ import static dev.gpuagent.model.Units.time;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuagent.analysis.Grouping;
+import dev.gpuagent.analysis.ShortNames;
 import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.diff.Change;
 import dev.gpuagent.analysis.diff.Cost;
@@ -27,11 +28,13 @@ import org.jspecify.annotations.Nullable;
 /** The comparison of two runs for a terminal. */
 public final class DiffText {
   private final Diff diff;
+  private final ShortNames kernels;
   private final Page page;
 
   /** Every text begins by naming the runs that are not complete. */
   private DiffText(Diff diff, PrintWriter out) {
     this.diff = diff;
+    kernels = DiffData.shortNames(diff);
     page = new Page(out);
     Caveats.incomplete("The earlier run's figures", diff.before()).ifPresent(page::line);
     Caveats.incomplete("The later run's figures", diff.after()).ifPresent(page::line);
@@ -74,8 +77,7 @@ public final class DiffText {
         page.hang("  ", growth(diff.total()) + " in all");
       }
       for (SiteChange site : regressed) {
-        String where =
-            Prose.shortName(site.label().name()) + " at " + Prose.site(site.label().site());
+        String where = kernels.of(site.label().name()) + " at " + Prose.site(site.label().site());
         page.hang("  ", growth(site.change()) + " in " + where);
       }
     }
@@ -121,12 +123,12 @@ public final class DiffText {
   private void sitesAndGroups() {
     boolean energy = diff.before().hasEnergy() || diff.after().hasEnergy();
     List<SiteChange> sites = new ArrayList<>(diff.sites());
-    sites.add(
-        new SiteChange(
-            new SiteRow.Label("", OperationKind.OTHER, "total"), null, diff.total(), false));
+    SiteRow.Label total = new SiteRow.Label("", OperationKind.OTHER, "total");
+    sites.add(new SiteChange(total, null, diff.total(), false));
     changes(SiteChange::change, energy)
         .text(
-            "kernel", site -> Prose.shortName(site.label().name(), energy ? 14 : Prose.NAME_WIDTH))
+            "kernel",
+            site -> site.label().equals(total) ? total.name() : kernels.of(site.label().name()))
         .site(site -> site.label().site())
         .print(sites, page);
     Grouping by = diff.grouping();
@@ -135,7 +137,9 @@ public final class DiffText {
       changes(Diff.GroupChange::change, energy && by != Grouping.CALL)
           .text(
               by == Grouping.CALL ? "host time in" : by.label(),
-              group -> group.name() + (group.straggler() ? " (straggler)" : ""))
+              group ->
+                  (by == Grouping.KERNEL ? kernels.of(group.name()) : group.name())
+                      + (group.straggler() ? " (straggler)" : ""))
           .print(diff.groups(), page);
     }
   }

@@ -8,10 +8,12 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
 import dev.gpuagent.analysis.DeviceSummary;
 import dev.gpuagent.analysis.DeviceSummary.Point;
+import dev.gpuagent.analysis.EnergyGroup;
 import dev.gpuagent.analysis.Group;
 import dev.gpuagent.analysis.Grouping;
 import dev.gpuagent.analysis.Helper;
 import dev.gpuagent.analysis.Profile;
+import dev.gpuagent.analysis.ShortNames;
 import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.Totals;
 import dev.gpuagent.analysis.findings.Finding;
@@ -27,7 +29,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 
 /** What the HTML page shows. Each list has a budget of bytes, and keeps its costliest entries. */
 final class HtmlData {
@@ -46,10 +47,14 @@ final class HtmlData {
   private final Json root = new Json();
   private final List<String> notes = new ArrayList<>();
 
-  private HtmlData() {}
+  private final ShortNames kernels;
+
+  private HtmlData(ShortNames kernels) {
+    this.kernels = kernels;
+  }
 
   static JsonObject of(Profile profile) {
-    HtmlData data = new HtmlData();
+    HtmlData data = new HtmlData(profile.shortNames());
     data.overview(profile);
     data.lists(profile);
     return data.root.object;
@@ -89,7 +94,7 @@ final class HtmlData {
 
   private void lists(Profile profile) {
     notes.addAll(Caveats.of(profile, false));
-    int rows = list("sites", profile.sites(), SITE_BYTES, HtmlData::site);
+    int rows = list("sites", profile.sites(), SITE_BYTES, this::site);
     HtmlStacks stacks = new HtmlStacks(root);
     if (!stacks.addRows(first(rows, profile.sites()), SITE_BYTES)) {
       notes.add("The slightest stacks are shown as " + Frame.OTHER_STACKS + ".");
@@ -101,7 +106,7 @@ final class HtmlData {
     list("failures", profile.failures(), LIST_BYTES, JsonReport::failure);
     list("calls", first(CALL_ROWS, profile.calls()), LIST_BYTES, JsonReport::call);
     list("holders", first(ROWS, profile.holders()), LIST_BYTES, JsonReport::holder);
-    list("energy_groups", profile.energyGroups(), LIST_BYTES, JsonReport::energyGroup);
+    list("energy_groups", profile.energyGroups(), LIST_BYTES, this::energyGroup);
     Helper helper = profile.helper();
     root.with("helper", helper == null ? null : shown(Prose.helper(helper)));
     List<Helper.Caller> callers = helper == null ? List.of() : helper.callers();
@@ -109,7 +114,7 @@ final class HtmlData {
     for (Grouping grouping : Grouping.ofDeviceWork()) {
       // The table and the flame graph show those.
       if (grouping != Grouping.KERNEL && grouping != Grouping.CALLER) {
-        list("by_" + grouping.label(), profile.groups(grouping), GROUP_BYTES, HtmlData::group);
+        list("by_" + grouping.label(), profile.groups(grouping), GROUP_BYTES, this::group);
       }
     }
     list("notes", List.copyOf(notes), LIST_BYTES, note -> Json.of("text", note));
@@ -136,7 +141,11 @@ final class HtmlData {
 
   private static JsonElement makeShown(JsonElement json) {
     if (json.isJsonObject()) {
-      json.getAsJsonObject().asMap().replaceAll((key, value) -> makeShown(value));
+      // A kernel's name stays whole, for its row's details.
+      boolean isSite = json.getAsJsonObject().has("short_name");
+      json.getAsJsonObject()
+          .asMap()
+          .replaceAll((key, value) -> key.equals("name") && isSite ? value : makeShown(value));
     } else if (json.isJsonArray()) {
       json.getAsJsonArray().asList().replaceAll(HtmlData::makeShown);
     } else if (json.isJsonPrimitive() && json.getAsJsonPrimitive().isString()) {
@@ -146,7 +155,7 @@ final class HtmlData {
   }
 
   static String shown(String text) {
-    return StringUtils.abbreviate(Text.printable(text), TEXT_LENGTH);
+    return Text.cut(Text.printable(text), TEXT_LENGTH);
   }
 
   static int size(JsonElement json) {
@@ -176,20 +185,34 @@ final class HtmlData {
         .with("over_time", stretches);
   }
 
-  private static Json group(Group group) {
-    return JsonReport.group(group, GROUP_SITES)
+  private Json energyGroup(EnergyGroup group) {
+    return JsonReport.totals(group.totals())
+        .with("names", group.sites().stream().map(row -> kernels.of(row.label().name())).toList());
+  }
+
+  private Json share(Group.SiteShare share) {
+    return JsonReport.totals(share.totals())
+        .with("site", share.label().site())
+        .with("short_name", kernels.of(share.label().name()));
+  }
+
+  private Json group(Group group) {
+    return JsonReport.group(group)
+        .with("sites", first(GROUP_SITES, group.sites()), this::share)
         .with("text", Prose.groupName(group))
         .with("more_sites", Math.max(0, group.sites().size() - GROUP_SITES));
   }
 
-  private static Json site(SiteRow row) {
+  private Json site(SiteRow row) {
     JsonArray bars = new JsonArray();
     if (row.totals().count() > 0) {
       row.durations()
           .buckets(HISTOGRAM_BARS)
           .forEach(bar -> bars.add(Json.tuple(bar.upToNs(), bar.count())));
     }
-    return JsonReport.site(row).with("histogram", bars);
+    return JsonReport.site(row, kernels)
+        .with("name", Text.printable(row.label().name()))
+        .with("histogram", bars);
   }
 
   private static Json device(DeviceSummary device) {

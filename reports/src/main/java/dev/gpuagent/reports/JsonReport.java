@@ -10,6 +10,7 @@ import dev.gpuagent.analysis.Grouping;
 import dev.gpuagent.analysis.Helper;
 import dev.gpuagent.analysis.InstanceRow;
 import dev.gpuagent.analysis.Profile;
+import dev.gpuagent.analysis.ShortNames;
 import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.Totals;
 import dev.gpuagent.analysis.Window;
@@ -32,9 +33,13 @@ public final class JsonReport {
 
   public static void write(Profile profile, PrintWriter out) {
     Helper helper = profile.helper();
+    ShortNames kernels = profile.shortNames();
     Json groups = new Json();
     for (Grouping by : Grouping.ofDeviceWork()) {
-      groups.with(by.label(), profile.groups(by), group -> group(group, Integer.MAX_VALUE));
+      groups.with(
+          by.label(),
+          profile.groups(by),
+          group -> group(group).with("sites", group.sites(), JsonReport::share));
     }
     Json.of("schema", 1)
         .with("complete", profile.complete())
@@ -47,7 +52,7 @@ public final class JsonReport {
         .with("programs", profile.programs())
         .with("wall_ns", profile.wallNs())
         .with("devices", profile.devices(), JsonReport::device)
-        .with("sites", profile.sites(), row -> site(row).with("launch", launch(row)))
+        .with("sites", profile.sites(), row -> site(row, kernels).with("launch", launch(row)))
         .with("energy_groups", profile.energyGroups(), JsonReport::energyGroup)
         .with("calls", profile.calls(), JsonReport::call)
         .with("peak_memory", profile.holders(), JsonReport::holder)
@@ -71,7 +76,7 @@ public final class JsonReport {
         .with("count", missing.count());
   }
 
-  static Json energyGroup(EnergyGroup group) {
+  private static Json energyGroup(EnergyGroup group) {
     return new Json()
         .with("sites", group.sites(), row -> label(row.label()))
         .and(totals(group.totals()));
@@ -117,8 +122,9 @@ public final class JsonReport {
         .with("energy_notes", summary.energyNotes());
   }
 
-  static Json site(SiteRow row) {
+  static Json site(SiteRow row, ShortNames kernels) {
     return label(row.label())
+        .with("short_name", kernels.of(row.label().name()))
         .and(totals(row.totals()))
         .with("median_ns", row.durations().percentile(50))
         .with("p99_ns", row.durations().percentile(99))
@@ -192,14 +198,13 @@ public final class JsonReport {
         .with("count", failure.count());
   }
 
-  static Json group(Group group, int sites) {
+  static Json group(Group group) {
     return Json.of("name", group.name())
         .and(totals(group.totals()))
         .with("span_ns", group.totals().spanNs())
         .with("straggler", group.straggler())
         .with("slowest_process", group.slowestProcess())
-        .with("program", group.program())
-        .with("sites", Prose.first(sites, group.sites()), JsonReport::share);
+        .with("program", group.program());
   }
 
   static Json share(Group.SiteShare share) {

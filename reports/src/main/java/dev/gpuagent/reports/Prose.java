@@ -5,19 +5,15 @@ import dev.gpuagent.analysis.Helper;
 import dev.gpuagent.analysis.Totals;
 import dev.gpuagent.analysis.findings.Finding;
 import dev.gpuagent.model.RangeInstance;
-import dev.gpuagent.model.Text;
 import dev.gpuagent.model.Units;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.function.DoubleFunction;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Sentences and names that several reports share. */
 final class Prose {
-  static final int NAME_WIDTH = 30;
-
   private Prose() {}
 
   static <T> List<T> first(int count, List<T> items) {
@@ -26,19 +22,6 @@ final class Prose {
 
   static String site(@Nullable String site) {
     return site == null ? "(unattributed)" : site;
-  }
-
-  static String shortName(String name) {
-    return shortName(name, NAME_WIDTH);
-  }
-
-  /** Shortens a kernel's name, which in C++ can fill a screen. Other formats keep it whole. */
-  static String shortName(String name, int width) {
-    String printable = Text.printable(name);
-    if (printable.length() > width) {
-      printable = printable.replaceFirst("^void ", "");
-    }
-    return StringUtils.abbreviate(printable, width);
   }
 
   static String optional(@Nullable Number value, DoubleFunction<String> unit) {

@@ -6,10 +6,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Columns of text for a terminal. The last column may be long, and is never cut. */
+/** Columns of text for a terminal. No cell is ever cut. */
 final class Table<T> {
   private record Column<T>(String heading, boolean toTheRight, Function<T, String> cell) {}
 
@@ -33,29 +34,33 @@ final class Table<T> {
     return text("call site", row -> Prose.site(site.apply(row)));
   }
 
-  /** Puts the last cell on a line of its own where it does not fit: a cut call site is no link. */
+  /**
+   * Cells that do not fit go on lines of their own, since a cut call site is no link and cut names
+   * may look alike.
+   */
   void print(List<T> rows, Page page) {
     List<String> lines = new ArrayList<>(Collections.nCopies(1 + rows.size(), ""));
-    for (Column<T> column : columns.subList(0, columns.size() - 1)) {
+    List<List<String>> below = new ArrayList<>();
+    for (Column<T> column : columns) {
       List<String> cells = cells(column, rows);
       int width = cells.stream().mapToInt(String::length).max().orElse(0);
+      if (!below.isEmpty() || (!column.toTheRight && lines.get(0).length() + width > Page.WIDTH)) {
+        below.add(cells);
+        continue;
+      }
       for (int i = 0; i < cells.size(); i++) {
         String cell = cells.get(i);
         String padding = " ".repeat(width - cell.length());
         lines.set(i, lines.get(i) + (column.toTheRight ? padding + cell : cell + padding) + "  ");
       }
     }
-    List<String> last = cells(columns.get(columns.size() - 1), rows);
-    boolean fits =
-        last.stream().allMatch(cell -> lines.get(0).length() + cell.length() <= Page.WIDTH);
-    for (int i = 0; i < lines.size(); i++) {
-      if (fits) {
-        page.unbroken(lines.get(i) + last.get(i));
-      } else if (i == 0) {
-        page.unbroken(lines.get(i).stripTrailing() + ", " + last.get(i));
-      } else {
-        page.unbroken(lines.get(i));
-        page.hang(" ".repeat(6), last.get(i));
+    String heading = lines.get(0).stripTrailing();
+    page.unbroken(
+        heading + below.stream().map(cells -> ", " + cells.get(0)).collect(Collectors.joining()));
+    for (int i = 1; i < lines.size(); i++) {
+      page.unbroken(lines.get(i));
+      for (List<String> cells : below) {
+        page.hang(" ".repeat(6), cells.get(i));
       }
     }
   }

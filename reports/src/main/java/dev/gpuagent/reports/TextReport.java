@@ -3,7 +3,6 @@ package dev.gpuagent.reports;
 import static dev.gpuagent.model.Units.percent;
 import static dev.gpuagent.model.Units.time;
 import static dev.gpuagent.reports.Prose.first;
-import static dev.gpuagent.reports.Prose.shortName;
 import static dev.gpuagent.reports.Prose.site;
 
 import dev.gpuagent.analysis.CallRow;
@@ -13,6 +12,7 @@ import dev.gpuagent.analysis.Group;
 import dev.gpuagent.analysis.Grouping;
 import dev.gpuagent.analysis.InstanceRow;
 import dev.gpuagent.analysis.Profile;
+import dev.gpuagent.analysis.ShortNames;
 import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.Totals;
 import dev.gpuagent.analysis.findings.Holder;
@@ -36,10 +36,12 @@ public final class TextReport {
   private static final int GROUP_SITES = 100;
 
   private final Profile profile;
+  private final ShortNames kernels;
   private final Page page;
 
   private TextReport(Profile profile, PrintWriter out) {
     this.profile = profile;
+    kernels = profile.shortNames();
     page = new Page(out);
   }
 
@@ -91,14 +93,14 @@ public final class TextReport {
     }
     if (!rows.isEmpty()) {
       totals(SiteRow::totals, SiteRow::missing)
-          .text("kernel", TextReport::name)
+          .text("kernel", this::name)
           .site(row -> row.label().site())
           .print(first(limit, rows), page);
     }
     more(rows, limit, "rows in the report");
     for (EnergyGroup group : first(limit, profile.energyGroups())) {
       List<String> names =
-          group.sites().stream().map(row -> shortName(row.label().name())).toList();
+          group.sites().stream().map(row -> kernels.of(row.label().name())).toList();
       page.line(
           "%s for %s%s together, which the readings cannot tell apart."
               .formatted(
@@ -116,7 +118,7 @@ public final class TextReport {
           .time("p99", row -> row.durations().percentile(99))
           .time("delay", row -> row.delays().percentile(50))
           .time("delay p99", row -> row.delays().percentile(99))
-          .text("kernel", TextReport::name)
+          .text("kernel", this::name)
           .site(row -> row.label().site())
           .print(profile.sites(), page);
     }
@@ -127,7 +129,10 @@ public final class TextReport {
     if (!groups.isEmpty()) {
       page.blank();
       totals(Group::totals, group -> 0)
-          .text(grouping.label(), Prose::groupName)
+          .text(
+              grouping.label(),
+              group ->
+                  grouping == Grouping.KERNEL ? kernels.of(group.name()) : Prose.groupName(group))
           .print(first(limit, groups), page);
     }
     more(groups, limit, "in the JSON report");
@@ -141,10 +146,10 @@ public final class TextReport {
     groups(grouping, GROUPS);
     Table<Group.SiteShare> sites =
         totals(Group.SiteShare::totals, share -> 0)
-            .text("kernel", share -> shortName(share.label().name()))
+            .text("kernel", share -> kernels.of(share.label().name()))
             .site(share -> share.label().site());
     for (Group group : first(GROUPS, groups)) {
-      page.heading(group.name() + ":");
+      page.heading((grouping == Grouping.KERNEL ? kernels.of(group.name()) : group.name()) + ":");
       sites.print(first(GROUP_SITES, group.sites()), page);
       more(group.sites(), GROUP_SITES, "in the JSON report");
     }
@@ -173,13 +178,14 @@ public final class TextReport {
   private void calls(int limit) {
     List<CallRow> calls = profile.calls();
     if (!calls.isEmpty()) {
+      ShortNames names = new ShortNames(calls.stream().map(row -> row.label().call()));
       page.heading("Host time in GPU calls (" + time(profile.callsNs()) + "):");
       new Table<CallRow>()
           .time("total", CallRow::hostNs)
           .number("count", row -> Long.toString(row.count()))
           .time("mean", row -> (double) row.hostNs() / Math.max(1, row.count()))
           .number("failed", row -> row.failed() == 0 ? "-" : Long.toString(row.failed()))
-          .text("call", row -> shortName(row.label().call()))
+          .text("call", row -> names.of(row.label().call()))
           .site(row -> row.label().site())
           .print(first(limit, calls), page);
     }
@@ -267,11 +273,10 @@ public final class TextReport {
     return of.andThen(totals -> totals.count() == 0 ? "-" : cell.apply(totals));
   }
 
-  private static String name(SiteRow row) {
-    String mark =
-        (" " + row.timing().mark).stripTrailing()
-            + (row.missing() > 0 ? " [partial]" : "")
-            + (row.inferred() > 0 ? " [inferred]" : "");
-    return shortName(row.label().name(), Prose.NAME_WIDTH - mark.length()) + mark;
+  private String name(SiteRow row) {
+    return kernels.of(row.label().name())
+        + (" " + row.timing().mark).stripTrailing()
+        + (row.missing() > 0 ? " [partial]" : "")
+        + (row.inferred() > 0 ? " [inferred]" : "");
   }
 }

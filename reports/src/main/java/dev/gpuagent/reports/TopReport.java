@@ -1,5 +1,6 @@
 package dev.gpuagent.reports;
 
+import dev.gpuagent.analysis.ShortNames;
 import dev.gpuagent.analysis.live.Snapshot;
 import dev.gpuagent.analysis.live.Snapshot.Row;
 import dev.gpuagent.model.Loss;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.DoubleFunction;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The table of {@code top}: what was done between two snapshots. */
@@ -57,7 +59,7 @@ public final class TopReport {
       page.line(describe(board, board.busyNs() - earlierNs, spanNs));
     }
     page.blank();
-    sites(lines(before, now), spanNs, page);
+    sites(lines(before, now), shortNames(now), spanNs, page);
     long others = lost.applyAsLong(Loss.Kind.UNRECORDED);
     if (others > 0) {
       page.line(others + " not measured: calls, readings or ranges. The summary says why.");
@@ -103,7 +105,16 @@ public final class TopReport {
     return lines.values().stream().sorted(Comparator.comparingLong(line -> -line.gpuNs)).toList();
   }
 
-  private static void sites(List<Line> lines, long spanNs, Page page) {
+  /** Among all kernels so far, so that a name does not change with what ran lately. */
+  private static UnaryOperator<String> shortNames(Snapshot now) {
+    UnaryOperator<String> whole = name -> now.wholeNames().getOrDefault(name, name);
+    ShortNames names =
+        new ShortNames(now.rows().stream().map(row -> whole.apply(row.series().name())));
+    return name -> names.of(whole.apply(name));
+  }
+
+  private static void sites(
+      List<Line> lines, UnaryOperator<String> shortName, long spanNs, Page page) {
     if (lines.isEmpty()) {
       page.line("No GPU work was timed.");
       return;
@@ -115,7 +126,7 @@ public final class TopReport {
         .number("bytes", line -> Prose.bytes(line.bytes))
         .number("energy", line -> guess(line, Units::joules))
         .number("power", line -> guess(line, joules -> Units.watts(joules * 1e9 / line.gpuNs)))
-        .text("kernel", line -> Prose.shortName(line.name))
+        .text("kernel", line -> shortName.apply(line.name))
         .site(line -> line.site.isEmpty() ? null : line.site)
         .print(Prose.first(ROWS, lines), page);
     if (lines.size() > ROWS) {

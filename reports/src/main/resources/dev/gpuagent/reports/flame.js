@@ -3,7 +3,7 @@ const NARROWEST_SHARE = 0.001;
 
 // A leaf hangs on a node of data.nodes.
 const workLeaves = (key) => data.sites.flatMap((row) => row.stacks.map((stack) => ({
-  node: stack.node, name: row.name, type: row.kind, weight: stack[key] ?? 0, error: stack.energy_error_j ?? 0,
+  node: stack.node, name: row.short_name, whole: row.name, type: row.kind, weight: stack[key] ?? 0, error: stack.energy_error_j ?? 0,
 })));
 const idleLeaves = data.idle_stacks.map(([cause, node, weight]) => ({
   node, weight, name: cause.replaceAll("-", " "), type: cause === "waiting-for-work" ? "waiting" : "idle",
@@ -35,9 +35,10 @@ function flameTree(leaves) {
   const nodes = [];
   for (const [parent, frame] of data.nodes) nodes.push(child(nodes[parent] ?? root, ...data.frames[frame]));
   const stackless = child(root, "(no stack)", "platform");
-  for (const { node, name, type, weight, error } of leaves) {
+  for (const { node, name, whole, type, weight, error } of leaves) {
     const parent = nodes[node] ?? stackless;
     const leaf = parent.children.find((each) => each.weight && each.name === name) ?? child(parent, name, type);
+    leaf.whole = whole;
     leaf.weight += weight;
     leaf.error += error ?? 0;
   }
@@ -96,7 +97,7 @@ function drawFlame() {
     .attr("class", (node) => node.data.type)
     .attr("tabindex", (node) => (node === focus ? 0 : -1))
     .classed("above", (node) => node.depth < focus.depth)
-    .classed("match", (node) => siteView.query && frameMatches(node.data.name, siteView.query))
+    .classed("match", (node) => siteView.query && [node.data.name, node.data.whole ?? ""].some((name) => frameMatches(name, siteView.query)))
     .style("left", (node) => `${x(node.x0)}%`)
     .style("width", (node) => `${x(node.x1) - x(node.x0)}%`)
     .style("top", (node) => `${node.depth * FRAME_HEIGHT}px`)

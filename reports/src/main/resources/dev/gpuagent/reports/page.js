@@ -51,7 +51,7 @@ const totalsColumns = [numberColumn("Total", "gpu_ns", time), shareColumn("gpu_n
 
 function drawSiteRemarks() {
   d3.select("#tied").selectAll().data(data.energy_groups).join("p").text((group) =>
-    `${joulesWithError(group)} for ${group.sites.map((row) => row.name).join(" + ")} together, which the readings cannot tell apart.`);
+    `${joulesWithError(group)} for ${group.names.join(" + ")} together, which the readings cannot tell apart.`);
   const helper = section("#helper", data.helper);
   helper.append("p").text(data.helper);
   plainTable(helper, [siteColumn("Caller"), ...totalsColumns.slice(0, 2)], data.callers);

@@ -3,13 +3,12 @@ const STACKS_SHOWN = 20;
 const TIMING_MARKS = { cuda_events: " [events]", span: " [span]" };
 
 function kernelLabel(row) {
-  const name = row.name.length > 80 ? `${row.name.slice(0, 79)}…` : row.name;
-  return name + (TIMING_MARKS[row.timing] ?? "") + (row.missing ? " [partial]" : "") + (row.inferred ? " [inferred]" : "");
+  return row.short_name + (TIMING_MARKS[row.timing] ?? "") + (row.missing ? " [partial]" : "") + (row.inferred ? " [inferred]" : "");
 }
 
 const siteColumns = [
   { title: "Call site", type: "code", value: (row) => siteName(row.site), text: (row) => siteName(row.site) },
-  { title: "Kernel", type: "code", value: (row) => row.name, text: kernelLabel },
+  { title: "Kernel", type: "code", value: (row) => row.short_name, text: kernelLabel },
   numberColumn("Total", "gpu_ns", time),
   shareColumn("gpu_ns", totalNs),
   { ...numberColumn("Count", "count"), text: (row) => count(row.count) + (row.missing ? ` (+${count(row.missing)})` : "") },
@@ -76,9 +75,10 @@ function drawSites() {
 }
 
 function fillDetails(cell, row) {
+  if (row.name !== row.short_name) cell.append("p").attr("class", "code whole-name").text(row.name);
   const panes = cell.append("div").attr("class", "panes");
   const histogram = panes.append("div").attr("class", "histogram");
-  histogram.append("h3").text(`${row.kind}: ${row.name}${row.whole ? ", from all callers" : ""}`);
+  histogram.append("h3").text(`${row.kind}: ${row.short_name}${row.whole ? ", from all callers" : ""}`);
   if (row.count) drawHistogram(histogram, row.histogram);
   histogram.append("p").attr("class", "faint").text(row.count ? `Mean duration: ${time(row.gpu_ns / row.count)}` : "None of its operations was timed.");
   histogram.append("p").attr("class", "faint").text(

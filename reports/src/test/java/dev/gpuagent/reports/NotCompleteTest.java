@@ -81,7 +81,7 @@ class NotCompleteTest {
 
   private static Snapshot dropped(long timeMs, long count) {
     return new Snapshot(
-        timeMs * MS, List.of(), List.of(), List.of(), Map.of(Loss.Kind.DROPPED, count));
+        timeMs * MS, List.of(), List.of(), List.of(), Map.of(Loss.Kind.DROPPED, count), Map.of());
   }
 
   private static Script timed() {

@@ -11,14 +11,17 @@ import org.jspecify.annotations.Nullable;
  * The totals from a recording's start until a moment. What was not measured is null.
  *
  * @param losses has every kind
+ * @param wholeNames the kernels behind the names that were cut, as far as there was room
  */
 public record Snapshot(
     long timeNs,
     List<Row> rows,
     List<Board> boards,
     List<Instances> instances,
-    Map<Loss.Kind, Long> losses) {
-  public static final Snapshot EMPTY = new Snapshot(0, List.of(), List.of(), List.of(), Map.of());
+    Map<Loss.Kind, Long> losses,
+    Map<String, String> wholeNames) {
+  public static final Snapshot EMPTY =
+      new Snapshot(0, List.of(), List.of(), List.of(), Map.of(), Map.of());
 
   /**
    * What a row is the sum of.

@@ -30,6 +30,14 @@ public final class InferenceChecks {
     assertRuns(report.at(framework.line("short")), RUNS * THREADS * (THREADS + 1) / 2, "Tanh");
     assertRuns(report.at(framework.line("long")), RUNS * THREADS, "Sigmoid", "Sqrt", "Neg");
     assertThat(report.sites()).hasSize(SHORT_OPERATIONS + LONG_OPERATIONS);
+    for (String operator : List.of("Tanh", "Sigmoid", "Sqrt", "Neg")) {
+      String shown = "_UnaryElementWise<OP_" + operator + ">";
+      assertThat(report.sites())
+          .filteredOn(row -> row.name().contains(operator))
+          .extracting(Report.Site::shortName)
+          .containsExactly(shown);
+      assertThat(run.err() + run.out()).contains(shown).doesNotContain("onnxruntime::");
+    }
     assertThat(report.groups().get("thread"))
         .extracting(group -> group.name() + ": " + group.count())
         .containsExactlyInAnyOrderElementsOf(

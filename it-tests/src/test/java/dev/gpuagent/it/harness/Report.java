@@ -50,6 +50,7 @@ public record Report(
       String site,
       String kind,
       String name,
+      String shortName,
       long count,
       long gpuNs,
       long bytes,

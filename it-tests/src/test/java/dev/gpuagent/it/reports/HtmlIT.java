@@ -134,11 +134,36 @@ class HtmlIT {
             folder.resolve(Launch.TRACE),
             """
             one("tr.site").click();
-            say(texts("tr.site td:nth-child(2), .histogram h3, #frames .kernel"));
+            say(texts("tr.site td:nth-child(2), .whole-name, .histogram h3, #frames .kernel"));
             say(all("img").length);
             """);
 
-    assertThat(said).containsExactly(name + "|kernel: " + name + "|" + name, "0");
+    String shown = "</script><img src=x onerror=console.l...";
+    assertThat(said).containsExactly(shown + "|" + name + "|kernel: " + shown + "|" + shown, "0");
+  }
+
+  @Test
+  void aKernelsWholeNameIsAClickAway() {
+    String name = "void lib::gemm<" + "lib::tuple, ".repeat(500) + "%s>(float*)";
+    new Launch(folder, NamedKernel.class, name.formatted("float"), name.formatted("double"))
+        .onStandIn()
+        .agent()
+        .run()
+        .succeeded();
+
+    List<String> said =
+        browse(
+            folder.resolve(Launch.TRACE),
+            """
+            say(all("tr.site td:nth-child(2)").map((each) => each.textContent).sort().join("|"));
+            say(all("#frames .kernel").map((each) => each.textContent).sort().join("|"));
+            one("tr.site", "double").click();
+            say(texts(".whole-name"));
+            """);
+
+    assertThat(said)
+        .containsExactly(
+            "gemm<double>|gemm<float>", "gemm<double>|gemm<float>", name.formatted("double"));
   }
 
   @Test

@@ -104,7 +104,7 @@ class BindingsIT {
     Report report = Report.in(folder).whole();
     assertThat(report.countAt(Framework.class, "run")).isEqualTo(13);
     assertThat(report.sites())
-        .filteredOn(site -> site.site().startsWith("(thread "))
+        .filteredOn(site -> site.inferred() > 0)
         .extracting(Report.Site::count)
         .containsExactly(5L);
   }

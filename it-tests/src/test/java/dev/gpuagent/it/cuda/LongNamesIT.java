@@ -9,6 +9,7 @@ import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.reports.NamedKernel;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,6 +41,11 @@ class LongNamesIT {
                 "select name from gpu_slice union select name from slice where category = 'totals'"))
         .containsExactlyInAnyOrder(
             spelled(385, "float"), spelled(385, "double"), spelled(115, "int"));
+    assertThat(
+            Perfetto.rows(
+                folder.resolve(Launch.TRACE),
+                "select name = extract_arg(arg_set_id, 'kernel_name') from gpu_slice"))
+        .isEqualTo(option.equals("timeline=off") ? List.of() : List.of("1", "1", "1"));
   }
 
   private static String symbol(int tuples, String last) {

@@ -8,6 +8,7 @@ import dev.gpuagent.model.Dim3;
 import dev.gpuagent.model.Extras;
 import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Operation;
+import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Timing;
 import dev.gpuagent.model.Work;
 import dev.gpuagent.trace.perfetto.InternWriter.Table;
@@ -130,6 +131,10 @@ final class CallWriter {
     }
     if (operation.timing() != Timing.DEVICE) {
       launch.addArguments(argument(Attribute.of("timing", operation.timing().label())));
+    }
+    if (work.kind() == OperationKind.KERNEL && work.name().endsWith(")")) {
+      // Perfetto cuts a slice's name to its width, and shows arguments whole.
+      launch.addArguments(argument(Attribute.of(Names.KERNEL_NAME, work.name())));
     }
     operation.attributes().forEach(attribute -> launch.addArguments(argument(attribute)));
     int gpu = sequence.gpu(operation.queue().device());

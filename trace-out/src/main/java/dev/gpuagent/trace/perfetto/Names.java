@@ -20,6 +20,7 @@ final class Names {
   static final int KERNEL_LENGTH = 24_000;
 
   static final String ALLOCATED_MEMORY = "allocated memory";
+  static final String KERNEL_NAME = "kernel_name";
 
   private Names() {}
 

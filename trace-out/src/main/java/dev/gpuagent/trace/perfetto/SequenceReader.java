@@ -191,6 +191,8 @@ final class SequenceReader {
     Work work =
         new Work(what.kind(), what.name(), arguments.number("bytes"), sizes.grid(), sizes.block());
     Timing timing = arguments.constant("timing", Timing.DEVICE);
+    // It only repeats the name.
+    arguments.optional(Names.KERNEL_NAME);
     operations.add(new Operation(queue, work, timeNs, stage.getDuration(), timing, arguments.rest));
   }
 

@@ -77,28 +77,6 @@ public final class Habits {
     LockSupport.parkNanos(200_000_000);
   }
 
-  /** The first context keeps 12 MiB to the end, and the second goes with its 16. */
-  static void endsAContext() {
-    CudaDevice gpu = new CudaDevice(0);
-    for (int i = 0; i < 12; i++) {
-      // @leaked
-      JCudaDriver.cuMemAlloc(new CUdeviceptr(), 1 << 20);
-    }
-    spin(gpu, 1000);
-    CUcontext second = new CUcontext();
-    JCudaDriver.cuCtxCreate(second, 0, gpu.device);
-    for (int i = 0; i < 16; i++) {
-      JCudaDriver.cuMemAlloc(new CUdeviceptr(), 1 << 20);
-    }
-    JCudaDriver.cuCtxDestroy(second);
-  }
-
-  static void resetsTheDevice() {
-    endsAContext();
-    JCuda.cudaDeviceSynchronize();
-    JCuda.cudaDeviceReset();
-  }
-
   static void polls() {
     spin(new CudaDevice(0), 300_000_000);
     JCudaDriver.setExceptionsEnabled(false);

@@ -1,5 +1,6 @@
 package dev.gpuagent.it.cuda;
 
+import dev.gpuagent.it.programs.ContextEnds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.it.harness.Command;
@@ -167,11 +168,11 @@ class VendorsIT {
   @ParameterizedTest
   @ValueSource(strings = {"", "cupti=off"})
   void memoryThatEndsWithItsContextIsNoLeak(String option) {
-    launch("endsAContext").onStandIn().agent(option).run().succeeded();
-    assertThat(leaks()).singleElement().asString().endsWith(Marks.line(Habits.class, "leaked"));
+    new Launch(folder, ContextEnds.class).onStandIn().agent(option).run().succeeded();
+    assertThat(leaks()).singleElement().asString().endsWith(Marks.line(ContextEnds.class, "leaked"));
     assertThat(memoryInMib()).endsWith("12").contains("28");
 
-    launch("resetsTheDevice").onStandIn().agent(option).run().succeeded();
+    new Launch(folder, ContextEnds.class, "reset").onStandIn().agent(option).run().succeeded();
     assertThat(leaks()).isEmpty();
     assertThat(memoryInMib()).endsWith("0");
   }

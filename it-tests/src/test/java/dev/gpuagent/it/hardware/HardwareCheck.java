@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.gpuagent.it.cuda.Habits;
+import dev.gpuagent.it.programs.ContextEnds;
 import dev.gpuagent.it.frameworks.Framework;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Launch;
@@ -154,7 +154,7 @@ public final class HardwareCheck {
   }
 
   private static void contextEnd(Path folder) {
-    new Launch(folder, Habits.class, "endsAContext").agent().run().succeeded();
+    new Launch(folder, ContextEnds.class).agent().run().succeeded();
     assertThat(Report.in(folder).whole().findings())
         .filteredOn(finding -> finding.rule().equals("leaked-memory"))
         .singleElement()

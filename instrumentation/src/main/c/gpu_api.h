@@ -37,6 +37,9 @@ struct gpu_api {
   /* The functions that a loader looks up in a driver, and the request that follows from that. */
   const char *driver_functions;
   uint32_t (*driver_is_opened)(void *library);
+  /* The functions that hand out other functions, and what a look-up gets in place of one. */
+  const char *finding_functions;
+  word (*stub_for)(const char *name, word function);
 
   struct gpu_api *next;
 };

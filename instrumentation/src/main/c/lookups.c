@@ -1,6 +1,7 @@
 #ifdef __linux__
 
 #include "lookups.h"
+#include "gpu_api.h"
 #include "jvm.h"
 #include "patch.h"
 
@@ -59,11 +60,27 @@ static __attribute__((noinline)) int look(void *library, const char *name, const
   return wants_hook;
 }
 
+/* Gives 0 to pass the look-up on. Only in a named library does every caller find the same. */
+static __attribute__((noinline)) void *stub_for(void *library, const char *name, lookup *below) {
+  if (library && library != (void *)-1 && name && lookups_are_heard_by(GPU_USE) && !looking) {
+    EACH_API(api) {
+      if (api->stub_for && is_among(name, api->finding_functions)) {
+        return (void *)api->stub_for(name, (word)below(library, name));
+      }
+    }
+  }
+  return 0;
+}
+
 /* What RTLD_NEXT and RTLD_DEFAULT mean depends on the return address, which a tail call keeps. */
 #define HOOK(way)                                                                                  \
   static void *hook_##way(void *library, const char *name) {                                       \
     if (look(library, name, __builtin_return_address(0))) {                                        \
       return (void *)lookups.hooks[0];                                                             \
+    }                                                                                              \
+    void *stub = stub_for(library, name, (lookup *)lookups.below[way]);                            \
+    if (stub) {                                                                                    \
+      return stub;                                                                                 \
     }                                                                                              \
     TAIL_CALL return ((lookup *)lookups.below[way])(library, name);                                \
   }

@@ -59,9 +59,7 @@ final class NativeUseDetector {
     usesFfm |= ofFfm;
     if (!decided
         && file != null
-        && (ofFfm
-            || name.equals(LWJGL_VULKAN)
-            || (programsOwn && NativeMethods.areIn(file) && !known.isOfBinding(name)))) {
+        && (ofFfm || name.equals(LWJGL_VULKAN) || (programsOwn && bringsNativeCalls(name, file)))) {
       Faults.requireStack();
       OwnThreads.privileged(this::start);
     }
@@ -107,6 +105,15 @@ final class NativeUseDetector {
     return seen.isEmpty()
         ? ""
         : "Native interception saw " + seen + others + "." + System.lineSeparator();
+  }
+
+  private boolean bringsNativeCalls(String name, byte[] file) {
+    for (GpuApi api : known.apis()) {
+      if (api.handsOutPointers(name)) {
+        return true;
+      }
+    }
+    return NativeMethods.areIn(file) && !known.isOfBinding(name);
   }
 
   /** Whether it belongs to the JDK's way of calling native code without a native method. */

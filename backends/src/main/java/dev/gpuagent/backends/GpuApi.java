@@ -29,6 +29,11 @@ public interface GpuApi {
     return Map.of();
   }
 
+  /** Whether that class of a binding looks up functions that only native interception can see. */
+  default boolean handsOutPointers(String className) {
+    return false;
+  }
+
   /** How the files of its loaders and drivers begin. The first is in every program that uses it. */
   default List<String> libraries() {
     return List.of();

@@ -99,6 +99,8 @@ public final class Arguments {
       return word < words.length ? words[word] : 0;
     } else if (pointer instanceof int[] halves) {
       return halves[2 * word];
+    } else if (pointer instanceof Object[] handles) {
+      return word < handles.length ? handleOf(handles[word]) : 0;
     }
     return byAddress ? 0 : BindingObjects.read(pointer, word);
   }

@@ -1,6 +1,5 @@
 package dev.gpuagent.it.cuda;
 
-import dev.gpuagent.it.programs.ContextEnds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.it.harness.Command;
@@ -14,6 +13,7 @@ import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
 import dev.gpuagent.it.harness.Truth;
 import dev.gpuagent.it.natives.Attached;
+import dev.gpuagent.it.programs.ContextEnds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -169,7 +169,10 @@ class VendorsIT {
   @ValueSource(strings = {"", "cupti=off"})
   void memoryThatEndsWithItsContextIsNoLeak(String option) {
     new Launch(folder, ContextEnds.class).onStandIn().agent(option).run().succeeded();
-    assertThat(leaks()).singleElement().asString().endsWith(Marks.line(ContextEnds.class, "leaked"));
+    assertThat(leaks())
+        .singleElement()
+        .asString()
+        .endsWith(Marks.line(ContextEnds.class, "leaked"));
     assertThat(memoryInMib()).endsWith("12").contains("28");
 
     new Launch(folder, ContextEnds.class, "reset").onStandIn().agent(option).run().succeeded();

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.gpuagent.it.programs.ContextEnds;
 import dev.gpuagent.it.frameworks.Framework;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Launch;
@@ -13,6 +12,7 @@ import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
 import dev.gpuagent.it.harness.Steps;
+import dev.gpuagent.it.programs.ContextEnds;
 import dev.gpuagent.it.programs.CudaLoop;
 import dev.gpuagent.it.programs.CudaTour;
 import dev.gpuagent.it.programs.PinnedArrays;

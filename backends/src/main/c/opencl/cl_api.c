@@ -1,6 +1,8 @@
 /* How a use of OpenCL shows in a program's libraries. */
 #ifdef __linux__
+#include "cl.h"
 #include "gpu_api.h"
+#include "lookups.h"
 
 /* Requests. OpenClBackend.java has the same. */
 enum { LOADERS = 1, DRIVER = 2 };
@@ -17,9 +19,15 @@ static void reset(void) {
   STORE(loads_when_asked, 0);
   STORE(driver_entry, 0);
   is_expected = 0;
+  cl_reset_stubs();
 }
 
 static void expect_use(void) { is_expected = 1; }
+
+void cl_ask_for_hooks(void) {
+  expect_use();
+  listener_ask(1);
+}
 
 static uint32_t read_library(const struct object *object, int is_earlier) {
   driver_is_new |= !is_earlier && is_among(file_name(object->file), KNOWN_DRIVERS);
@@ -49,7 +57,8 @@ static uint32_t driver_is_opened(void *library) {
 
 static struct gpu_api opencl = {
     .functions = "cl",
-    .first_functions = "clGetPlatformIDs clGetDeviceIDs clCreate clEnqueue clFinish",
+    .first_functions = "clGetPlatformIDs clGetDeviceIDs clCreate clEnqueue clFinish " DRIVER_ENTRY
+                       "ForPlatform",
     .driver_export = DRIVER_ENTRY,
     .expecting_request = LOADERS,
     .reset = reset,
@@ -58,7 +67,9 @@ static struct gpu_api opencl = {
     .take_request = take_request,
     .libraries_are_read = warn_if_missed,
     .driver_functions = "clIcdGetPlatformIDsKHR " DRIVER_ENTRY,
-    .driver_is_opened = driver_is_opened};
+    .driver_is_opened = driver_is_opened,
+    .finding_functions = DRIVER_ENTRY,
+    .stub_for = cl_stub_for};
 GPU_API(opencl)
 
 EXPORT word JNI_METHOD(backends_opencl_DispatchTables_openedDriver) { return LOAD(driver_entry); }

@@ -2,24 +2,9 @@
 #ifdef __linux__
 #include "cl.h"
 
-/* ClFunction.java has these two, and Question.java the third. */
-enum role {
-  RECORD,
-  ENQUEUE,
-  TRANSFER,
-  WAIT_FOR_EVENTS,
-  FINISH_QUEUE,
-  CREATE_QUEUE_FROM_MASK,
-  CREATE_QUEUE_FROM_LIST,
-  COUNT_RETAIN,
-  COUNT_RELEASE,
-  QUEUE_INFO,
-  EVENT_INFO,
-  EVENT_TIMES,
-  FORWARD
-};
+/* ClFunction.java has the first, and Question.java the second. */
 enum returns { STATUS, HANDLE_AND_STATUS, HANDLE, NOTHING };
-enum { ANSWER = FIRST_OWN_KIND, ANSWER_HASH, ANSWER_DEVICE };
+enum { ANSWER = FIRST_OWN_KIND, ANSWER_HASH, ANSWER_DEVICE, NAMED_DEVICE };
 
 struct signature cl_signatures[HOOKS];
 
@@ -38,7 +23,7 @@ static void note_answer(struct message *message, const struct input *question, w
       bytes = 0;
     }
   }
-  if (bytes >= sizeof(word) && kind == ANSWER_DEVICE) {
+  if (bytes >= sizeof(word) && (kind == ANSWER_DEVICE || kind == NAMED_DEVICE)) {
     answer[0] = cl_root_device(answer[0]);
   }
   if (bytes > 1 && kind == ANSWER_HASH) {
@@ -70,8 +55,11 @@ static int64_t take_time(word event) {
              : NO_TIME;
 }
 
-static word make(const int32_t *details, const word *arguments) {
+static word make(const int32_t *details, const struct stub *stub, const word *arguments) {
   int role = details[ROLE];
+  if (stub) {
+    return cl_pass_stub(stub, arguments);
+  }
   if (role == CREATE_QUEUE_FROM_MASK || role == CREATE_QUEUE_FROM_LIST) {
     return cl_create_queue(details[SLOT], role == CREATE_QUEUE_FROM_LIST, arguments);
   }
@@ -90,7 +78,8 @@ static int32_t status_of(const int32_t *details, const word *arguments, word res
 }
 
 /* The message gets a reference to the command's event. */
-static word enqueue(const struct ticket *ticket, const word *given, struct message *message) {
+static word enqueue(const struct ticket *ticket, const struct stub *stub, const word *given,
+                    struct message *message) {
   const int32_t *details = ticket->signature->details;
   int event_at = details[ARITY] - (details[RETURNS] == STATUS ? 1 : 2);
   word arguments[MAX_ARGUMENTS];
@@ -103,7 +92,7 @@ static word enqueue(const struct ticket *ticket, const word *given, struct messa
   if (timed && !given[event_at]) {
     arguments[event_at] = (word)&own_event;
   }
-  word result = make(details, arguments);
+  word result = make(details, stub, arguments);
   word event = timed && !status_of(details, arguments, result) ? *(word *)arguments[event_at] : 0;
   cl_end_command(&route, event);
   if (event && (own_event || CL_WORKS(RETAIN_EVENT, event, 0))) {
@@ -119,7 +108,9 @@ static void send(const struct ticket *ticket, struct message *message, const wor
   int succeeded = !message->header.status && (result || signature->details[RETURNS] != HANDLE);
   for (int i = 0; succeeded && i < MAX_INPUTS; i++) {
     const struct input *input = &signature->inputs[i];
-    if (input->kind >= FIRST_OWN_KIND) {
+    if ((int)input->kind == NAMED_DEVICE && arguments[1]) {
+      message_note(message, input->key, &(word){cl_root_device(arguments[1])}, sizeof(word));
+    } else if (input->kind >= FIRST_OWN_KIND) {
       note_answer(message, input, input_value(input, arguments, result));
     }
   }
@@ -131,11 +122,11 @@ static void send(const struct ticket *ticket, struct message *message, const wor
   }
 }
 
-static word record(const struct signature *signature, word *arguments) {
+static word record(const struct signature *signature, struct stub *stub, word *arguments) {
   const int32_t *details = signature->details;
   struct ticket ticket;
   if (!mailbox_admit(&ticket, signature)) {
-    return make(details, arguments);
+    return make(details, stub, arguments);
   }
   int32_t own_status = 0;
   word *status = &arguments[details[ARITY] - 1];
@@ -145,9 +136,14 @@ static word record(const struct signature *signature, word *arguments) {
   }
   struct message message;
   message.header = (struct header){.bytes = sizeof message.header, .start_ns = now_ns()};
-  word result = details[ROLE] == ENQUEUE || details[ROLE] == TRANSFER
-                    ? enqueue(&ticket, arguments, &message)
-                    : make(details, arguments);
+  word result = 0;
+  if (details[ROLE] == ENQUEUE || details[ROLE] == TRANSFER) {
+    result = enqueue(&ticket, stub, arguments, &message);
+  } else if (details[ROLE] == RUN_COMMANDS) {
+    result = cl_run_buffer(&ticket, stub, arguments, &message);
+  } else {
+    result = make(details, stub, arguments);
+  }
   message.header.end_ns = now_ns();
   message.header.status = status_of(details, arguments, result);
   if (supplies_status) {
@@ -167,8 +163,7 @@ static void count_release(const struct signature *signature, const word *argumen
   }
 }
 
-word cl_call(uint32_t hook, word *arguments) {
-  const struct signature *signature = &cl_signatures[hook];
+word cl_call(const struct signature *signature, struct stub *stub, word *arguments) {
   const int32_t *details = signature->details;
   int slot = details[SLOT];
   switch (details[ROLE] == FORWARD || !mailbox_epoch() ? FORWARD : details[ROLE]) {
@@ -184,13 +179,15 @@ word cl_call(uint32_t hook, word *arguments) {
     return cl_event_info(slot, arguments);
   case EVENT_TIMES:
     return cl_event_times(slot, arguments);
+  case FIND_EXTENSION:
+    return cl_stub_for((const char *)arguments[1], cl_forward(arguments[0], slot, arguments));
   case FORWARD:
     break;
   default:
-    return record(signature, arguments);
+    return record(signature, stub, arguments);
   }
-  return details[ROLE] == WAIT_FOR_EVENTS ? make(details, arguments)
-                                          : cl_forward(arguments[0], slot, arguments);
+  return stub || details[ROLE] == WAIT_FOR_EVENTS ? make(details, stub, arguments)
+                                                  : cl_forward(arguments[0], slot, arguments);
 }
 
 #endif

@@ -6,8 +6,8 @@
 #ifdef __linux__
 #include "cl.h"
 
-enum { QUEUE_CONTEXT = 0x1090, QUEUE_DEVICE = 0x1091, PROPERTIES = 0x1093, PROPERTY_LIST = 0x1098 };
-enum { EVENT_QUEUE = 0x11D0, OUT_OF_ORDER = 1, PROFILING = 2, ON_DEVICE = 4, READ_WRITE = 1 };
+enum { QUEUE_DEVICE = 0x1091, PROPERTY_LIST = 0x1098 };
+enum { EVENT_QUEUE = 0x11D0, PROFILING = 2, ON_DEVICE = 4 };
 enum { PROFILING_INFO_NOT_AVAILABLE = -7, INVALID_VALUE = -30 };
 enum { BUCKETS = 256, MAX_QUEUES = 4096, MAX_LIST = 25 };
 
@@ -115,14 +115,14 @@ static void forget_handle(word handle, int released_only) {
   }
 }
 
-static word ask(int slot, word object, word name) {
+word cl_ask(int slot, word object, word name) {
   word value = 0;
   CL(slot, object, name, sizeof value, (word)&value);
   return value;
 }
 
 static void make_shadow(struct queue *queue, word device) {
-  word context = ask(GET_QUEUE_INFO, queue->handle, QUEUE_CONTEXT);
+  word context = cl_ask(GET_QUEUE_INFO, queue->handle, QUEUE_CONTEXT);
   int in_order = !(queue->properties & OUT_OF_ORDER);
   queue->scratch = in_order || !context ? 0 : CL(CREATE_BUFFER, context, READ_WRITE, 4);
   if (context && (in_order || queue->scratch)) {
@@ -138,7 +138,7 @@ static void make_shadow(struct queue *queue, word device) {
 
 /* Takes the queue's disguise from the caller. A queue that was not seen made gets a shadow. */
 static void learn(word handle, const struct queue *made) {
-  word device = ask(GET_QUEUE_INFO, handle, QUEUE_DEVICE);
+  word device = cl_ask(GET_QUEUE_INFO, handle, QUEUE_DEVICE);
   struct queue *queue = device ? malloc(sizeof *queue) : 0;
   forget_handle(handle, !made);
   if (!queue) {
@@ -147,7 +147,7 @@ static void learn(word handle, const struct queue *made) {
   *queue = made ? *made : (struct queue){0};
   queue->handle = handle;
   queue->device = cl_root_device(device);
-  queue->properties = ask(GET_QUEUE_INFO, handle, PROPERTIES);
+  queue->properties = cl_ask(GET_QUEUE_INFO, handle, PROPERTIES);
   queue->references = 1;
   if (!made && !(queue->properties & (PROFILING | ON_DEVICE))) {
     make_shadow(queue, device);
@@ -259,7 +259,7 @@ word cl_queue_info(int slot, const word *arguments) {
 word cl_event_info(int slot, const word *arguments) {
   word result = cl_forward(arguments[0], slot, arguments);
   if ((uint32_t)arguments[NAME] == EVENT_QUEUE && !(int32_t)result && arguments[VALUE]) {
-    word handle = behind(ask(slot, arguments[0], EVENT_QUEUE)).handle;
+    word handle = behind(cl_ask(slot, arguments[0], EVENT_QUEUE)).handle;
     if (handle) {
       memcpy((void *)arguments[VALUE], &handle, sizeof handle);
     }
@@ -268,7 +268,7 @@ word cl_event_info(int slot, const word *arguments) {
 }
 
 word cl_event_times(int slot, const word *arguments) {
-  word handle = ask(GET_EVENT_INFO, arguments[0], EVENT_QUEUE);
+  word handle = cl_ask(GET_EVENT_INFO, arguments[0], EVENT_QUEUE);
   struct queue queue = behind(handle);
   return queue.disguised || (handle && queue.shadow == handle)
              ? (word)PROFILING_INFO_NOT_AVAILABLE

@@ -12,10 +12,10 @@
       word m, word n
 #define HOOK(eights, ones)                                                                         \
   static word hook_##eights##_##ones(PARAMETERS) {                                                 \
-    return cl_call(8 * (eights) + (ones), (word[]){a, b, c, d, e, f, g, h, i, j, k, l, m, n});     \
+    return cl_call(&cl_signatures[8 * (eights) + (ones)], 0,                                       \
+                   (word[]){a, b, c, d, e, f, g, h, i, j, k, l, m, n});                            \
   }
 #define NAME(eights, ones) hook_##eights##_##ones,
-#define EIGHT(X, n) X(n, 0) X(n, 1) X(n, 2) X(n, 3) X(n, 4) X(n, 5) X(n, 6) X(n, 7)
 #define ALL(X)                                                                                     \
   EIGHT(X, 0) EIGHT(X, 1) EIGHT(X, 2) EIGHT(X, 3) EIGHT(X, 4) EIGHT(X, 5) EIGHT(X, 6) EIGHT(X, 7)  \
   EIGHT(X, 8) EIGHT(X, 9) EIGHT(X, 10) EIGHT(X, 11)

@@ -11,16 +11,24 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An OpenCL function. As it is, it describes one that has no command to time. */
-@SuppressWarnings("EnumOrdinal") // They are the numbers of cl_calls.c.
+@SuppressWarnings("EnumOrdinal") // They are the numbers of cl.h and cl_calls.c.
 class ClFunction extends GpuFunction {
   static final Input FIRST = Input.number(0);
 
   final Entry entry;
   final Role role;
   private final Returns returns;
+  private final boolean enqueues;
 
   /** The slot is its position in cl_icd_dispatch of CL/cl_icd.h. */
-  record Entry(String name, int slot, int arity) {}
+  record Entry(String name, int slot, int arity) {
+    static final int NO_SLOT = -1;
+
+    /** One that a program gets as a pointer. */
+    static Entry extension(String name, int arity) {
+      return new Entry(name, NO_SLOT, arity);
+    }
+  }
 
   /**
    * What must happen during a call. {@link #prepare} does it in Java, and cl_calls.c for a hook.
@@ -39,10 +47,22 @@ class ClFunction extends GpuFunction {
     QUEUE_INFO,
     EVENT_INFO,
     EVENT_TIMES,
-    /** The agent's own call, which passes below the hooks. */
+    FIND_EXTENSION,
+    // Those of command buffers, which only the C follows.
+    CREATE_COMMANDS,
+    ADD_KERNEL,
+    FINALIZE_COMMANDS,
+    RETAIN_COMMANDS,
+    RELEASE_COMMANDS,
+    RUN_COMMANDS,
+    /** It is passed on untouched, as the agent's own calls are. */
     FORWARD,
     /** It needs no hook, as a message has its kernel's name. */
-    RELEASE_KERNEL
+    RELEASE_KERNEL;
+
+    boolean isOfCommandBuffers() {
+      return compareTo(CREATE_COMMANDS) >= 0 && compareTo(RUN_COMMANDS) <= 0;
+    }
   }
 
   enum Returns {
@@ -55,7 +75,11 @@ class ClFunction extends GpuFunction {
 
   ClFunction(Entry entry, @Nullable CallKind kind, Role role) {
     this(
-        entry, kind, role, Returns.STATUS, role == Role.RELEASE_QUEUE ? List.of(FIRST) : List.of());
+        entry,
+        kind,
+        role,
+        Returns.STATUS,
+        role == Role.RELEASE_QUEUE || role == Role.FINISH ? List.of(FIRST) : List.of());
   }
 
   ClFunction(Entry entry, @Nullable CallKind kind, Role role, Returns returns, List<Input> inputs) {
@@ -63,6 +87,7 @@ class ClFunction extends GpuFunction {
     this.entry = entry;
     this.role = role;
     this.returns = returns;
+    enqueues = entry.name.startsWith("clEnqueue");
   }
 
   /** Precedes a call that bytecode interception sees, and may change its arguments. */
@@ -125,6 +150,11 @@ class ClFunction extends GpuFunction {
     call.fail(status == 0 ? null : ClErrors.name(status));
     if (call.record.error == 0) {
       after(call, openCl(call));
+      if (enqueues) {
+        OpenClBackend.of(call).unseen.finishes.enqueued(call.record.startNs);
+      } else if (role == Role.FINISH) {
+        OpenClBackend.of(call).finished(call.read(FIRST), call.record.startNs, call.record.endNs);
+      }
     }
   }
 

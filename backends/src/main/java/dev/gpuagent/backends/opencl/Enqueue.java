@@ -1,5 +1,8 @@
 package dev.gpuagent.backends.opencl;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.jna.Native;
 import dev.gpuagent.instrumentation.calls.Arguments;
 import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Input;
@@ -11,7 +14,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A call that enqueues one command, which is then timed by its event. */
+/** A call that enqueues one command or command buffer, which is then timed by its event. */
 final class Enqueue extends ClFunction {
   static final String JOCL_QUEUE = "org.jocl.cl_command_queue";
   private static final String JOCL_EVENT = "org.jocl.cl_event";
@@ -23,6 +26,13 @@ final class Enqueue extends ClFunction {
   private static final int CAN_BE_TIMED = 3;
   private static final int GATE = 4;
   private static final int REJOINED = 5;
+
+  // A command buffer's run adds the event at which its span starts, and others to hold.
+  private static final int OPENING = 6;
+  private static final int LAST_HELD = 9;
+
+  /** The kernels of a command buffer, as cl_command_buffers.c lists them. */
+  private static final Input CONTENTS = new Input(0, 0x12A8, 0, 0) {};
 
   private final Kernel work;
   private final Extent extent;
@@ -38,7 +48,7 @@ final class Enqueue extends ClFunction {
     super(
         entry,
         kind,
-        kind == CallKind.COPY ? Role.TRANSFER : Role.ENQUEUE,
+        roleOf(kind),
         returnsMapping(entry) ? Returns.HANDLE_AND_STATUS : Returns.STATUS,
         Stream.concat(extent.inputs().stream(), Stream.ofNullable(blocking)).toList());
     this.extent = extent;
@@ -89,6 +99,10 @@ final class Enqueue extends ClFunction {
   @Override
   void after(GpuCall call, OpenCl openCl) {
     Kernel kernel = extent.isKernel() ? openCl.kernelIn(call) : work;
+    if (role == Role.RUN_COMMANDS) {
+      String held = Native.toString(call.bytes(CONTENTS), UTF_8);
+      kernel = Kernel.named(held.isEmpty() ? "command buffer" : held + " in a command buffer");
+    }
     String owner = call.kernelClass();
     call.launches(
         owner != null && kernel.name().equals("run") ? Kernel.named(owner + ".run") : kernel);
@@ -120,6 +134,12 @@ final class Enqueue extends ClFunction {
   public void post(GpuCall call, long event) {
     HeldEvents.add(told(call, GATE));
     HeldEvents.add(told(call, REJOINED));
+    if (role == Role.RUN_COMMANDS) {
+      call.record.marker = event == 0 ? 0 : told(call, OPENING);
+      for (int word = event == 0 ? OPENING : OPENING + 1; word <= LAST_HELD; word++) {
+        HeldEvents.add(told(call, word));
+      }
+    }
     if (told(call, GATE) != 0 && event != 0 && told(call, REJOINED) == 0) {
       call.session().recorder.faults.costly = new IllegalStateException(ShadowQueue.NOT_REJOINED);
     }
@@ -146,6 +166,14 @@ final class Enqueue extends ClFunction {
 
   private static long told(GpuCall call, int word) {
     return call.read(Input.FROM_HOOK, word);
+  }
+
+  private static Role roleOf(CallKind kind) {
+    return switch (kind) {
+      case COPY -> Role.TRANSFER;
+      case LIBRARY -> Role.RUN_COMMANDS;
+      default -> Role.ENQUEUE;
+    };
   }
 
   private static boolean returnsMapping(Entry entry) {

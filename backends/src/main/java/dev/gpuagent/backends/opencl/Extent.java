@@ -16,11 +16,16 @@ record Extent(Form form, List<Input> inputs) {
   static final Extent ND_RANGE =
       new Extent(Form.ND_RANGE, List.of(Question.KERNEL_NAME, DIMENSIONS, GLOBAL, LOCAL));
 
+  /** The list of clEnqueueSVMFree. */
+  static final Extent FREED =
+      new Extent(Form.FREED, List.of(Input.integer(1), Input.countedWords(2, 1)));
+
   enum Form {
     NONE,
     BYTES,
     REGION,
     PIXELS,
+    FREED,
     TASK,
     ND_RANGE
   }
@@ -47,6 +52,11 @@ record Extent(Form form, List<Input> inputs) {
       case BYTES -> call.record.bytes = call.read(inputs.get(0));
       case REGION -> call.record.bytes = volume(call);
       case PIXELS -> call.record.bytes = volume(call) * call.read(inputs.get(1));
+      case FREED -> {
+        for (int i = 0; i < call.read(inputs.get(0)); i++) {
+          ClFunction.openCl(call).freed(call.read(inputs.get(1), i), call.record);
+        }
+      }
       case TASK -> setSizes(call, 0, true);
       case ND_RANGE -> setSizes(call, call.read(DIMENSIONS), call.has(LOCAL));
     }

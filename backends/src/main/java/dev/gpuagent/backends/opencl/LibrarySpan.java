@@ -33,6 +33,7 @@ final class LibrarySpan implements Handler {
     Arguments arguments = call.arguments();
     int at = arguments.lastIndexOf(Enqueue.JOCL_QUEUE);
     FlatRecord record = call.record(CallKind.LIBRARY);
+    OpenClBackend.of(call).unseen.finishes.enqueued(record.startNs);
     Command command = Enqueue.commandOf(call);
     boolean hasQueue =
         at >= 0 && openCl.begin(command, record, arguments.number(at), Command.Waits.BY_BARRIER);

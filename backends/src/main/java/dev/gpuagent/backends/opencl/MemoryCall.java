@@ -15,6 +15,7 @@ final class MemoryCall extends ClFunction {
   /** Null unless it takes memory. */
   private final @Nullable Input size;
 
+  /** The inputs are the handle, and if it takes memory, the size and last the device. */
   private MemoryCall(Entry entry, @Nullable CallKind kind, Returns returns, Input... inputs) {
     super(entry, kind, Role.RECORD, returns, List.of(inputs));
     handle = inputs[0];
@@ -32,14 +33,24 @@ final class MemoryCall extends ClFunction {
         Question.CONTEXT_DEVICE);
   }
 
-  /** A sub-buffer takes no memory, and its first argument is no context. */
-  static ClFunction createPart(Entry entry) {
+  /** It takes none of a device's memory: a sub-buffer, or memory on the host. */
+  static ClFunction createOffDevice(Entry entry) {
     return new MemoryCall(entry, CallKind.ALLOCATE, Returns.HANDLE_AND_STATUS, MADE);
   }
 
   static ClFunction allocateShared(Entry entry) {
     return new MemoryCall(
         entry, CallKind.ALLOCATE, Returns.HANDLE, MADE, Input.number(2), Question.CONTEXT_DEVICE);
+  }
+
+  static ClFunction allocateUnified(Entry entry) {
+    return new MemoryCall(
+        entry,
+        CallKind.ALLOCATE,
+        Returns.HANDLE_AND_STATUS,
+        MADE,
+        Input.number(3),
+        Question.MEMORY_DEVICE);
   }
 
   static ClFunction retain(Entry entry) {
@@ -67,7 +78,7 @@ final class MemoryCall extends ClFunction {
     } else if (size != null && !liesInAnother(call) && call.read(size) != 0) {
       call.record.note = call.read(handle);
       call.record.bytes = call.read(size);
-      openCl.allocated(call.read(Question.CONTEXT_DEVICE), call.record);
+      openCl.allocated(call.read(inputs.get(inputs.size() - 1)), call.record);
     }
   }
 

@@ -58,7 +58,7 @@ public final class OpenCl {
     if (!record.awaitsWork) {
       poller.abandon(record);
       record.untimedBecause = recorder.symbols.names.idOf(DeviceTimer.CROWDED_OUT);
-      record.event = 0;
+      record.event = record.marker = 0;
     }
     recorder.post(record);
   }
@@ -102,6 +102,17 @@ public final class OpenCl {
 
   public void forgetKernel(long kernel) {
     kernels.remove(kernel);
+  }
+
+  /** Posts a release of its own for each, as the call's record must wait for its command. */
+  void freed(long address, FlatRecord call) {
+    FlatRecord release = call.copy();
+    release.queue = 0;
+    release.note = address;
+    release.bytes = memory.released(address, call.startNs);
+    if (release.bytes != 0) {
+      recorder.post(release);
+    }
   }
 
   /** Memory belongs to a context, and is counted on the first of its devices. */

@@ -40,7 +40,9 @@ public final class OpenClApi implements GpuApi {
             "org/lwjgl/opencl/CL12",
             "org/lwjgl/opencl/CL20",
             "org/lwjgl/opencl/CL21",
-            "org/lwjgl/opencl/CL30"),
+            "org/lwjgl/opencl/CL30",
+            "org/lwjgl/opencl/INTELUnifiedSharedMemory",
+            "org/lwjgl/opencl/KHRCommandBuffer"),
         Binding.partial(Convention.OBJECTS, BLAST),
         Binding.partial(Convention.RECEIVER, "com/aparapi/Kernel", "com/amd/aparapi/Kernel"));
   }
@@ -56,6 +58,11 @@ public final class OpenClApi implements GpuApi {
   }
 
   @Override
+  public boolean handsOutPointers(String className) {
+    return className.equals("org/lwjgl/opencl/CL");
+  }
+
+  @Override
   public List<String> libraries() {
     return List.of("libOpenCL", "libpocl", "libnv");
   }
@@ -65,9 +72,11 @@ public final class OpenClApi implements GpuApi {
     if (className.endsWith("/aparapi/Kernel")) {
       return function.equals("execute") ? new AparapiCall() : null;
     }
-    return className.equals(BLAST)
-        ? OpenClCalls.blastHandlerOf(function)
-        : OpenClCalls.handlerOf(function);
+    if (className.equals(BLAST)) {
+      return OpenClCalls.blastHandlerOf(function);
+    }
+    ClFunction known = OpenClCalls.handlerOf(function);
+    return known != null && known.role.isOfCommandBuffers() ? new StubCall(known) : known;
   }
 
   /** A driver that is loaded already is found through the loaders. */

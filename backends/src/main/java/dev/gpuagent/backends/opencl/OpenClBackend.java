@@ -15,6 +15,8 @@ final class OpenClBackend implements Backend {
   static final int LOADERS = 1;
   static final int DRIVER = 2;
 
+  final UnseenWork unseen;
+
   private final GpuApi.Context context;
   private volatile @Nullable OpenCl openCl;
   private volatile boolean failed;
@@ -23,6 +25,7 @@ final class OpenClBackend implements Backend {
 
   OpenClBackend(GpuApi.Context context) {
     this.context = context;
+    unseen = new UnseenWork(context.recorder().losses, context.log());
   }
 
   static OpenClBackend of(GpuCall call) {
@@ -38,6 +41,14 @@ final class OpenClBackend implements Backend {
   /** Whether native interception sees OpenCL. */
   boolean isHooked() {
     return hooked;
+  }
+
+  /** Follows a clFinish. With hooks in, their calls of that time may be still to come. */
+  void finished(long queue, long startNs, long endNs) {
+    unseen.finishes.finished(queue, startNs, endNs);
+    if (!hooked) {
+      unseen.judgeFinishes(endNs);
+    }
   }
 
   @Override
@@ -61,6 +72,7 @@ final class OpenClBackend implements Backend {
     if (tables == null) {
       DispatchTables linked = new DispatchTables(hooks, context.log());
       requireNonNull(started());
+      Stubs.describe(hooks);
       tables = linked;
     }
     if ((wanted & LOADERS) != 0) {
@@ -81,11 +93,17 @@ final class OpenClBackend implements Backend {
   public void postedUntil(long timeNs) {
     if (tables != null) {
       tables.hookTables();
+      Stubs.reportMissed(unseen);
+      unseen.judgeFinishes(timeNs);
     }
   }
 
   @Override
   public void unhook(boolean exiting) {
+    if (tables != null) {
+      Stubs.reportMissed(unseen);
+      unseen.judgeFinishes(Long.MAX_VALUE);
+    }
     if (!exiting) {
       DispatchTables.restore();
     }

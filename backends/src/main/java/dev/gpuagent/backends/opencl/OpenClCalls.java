@@ -45,11 +45,13 @@ public final class OpenClCalls {
           new Enqueue(at("clEnqueueSVMMap", 131, 8), OTHER, bytes(4), integer(1)),
           new Enqueue(at("clEnqueueUnmapMemObject", 58, 6), OTHER, Extent.NONE),
           new Enqueue(at("clEnqueueSVMUnmap", 132, 5), OTHER, Extent.NONE),
-          new Enqueue(at("clEnqueueSVMFree", 128, 8), OTHER, Extent.NONE),
+          new Enqueue(at("clEnqueueSVMFree", 128, 8), CallKind.RELEASE, Extent.FREED),
           new Enqueue(at("clEnqueueMigrateMemObjects", 104, 7), OTHER, Extent.NONE),
           new Enqueue(at("clEnqueueSVMMigrateMem", 139, 8), OTHER, Extent.NONE),
           new Enqueue(at("clEnqueueAcquireGLObjects", 72, 6), OTHER, Extent.NONE),
           new Enqueue(at("clEnqueueReleaseGLObjects", 73, 6), OTHER, Extent.NONE),
+          new Enqueue(at("clEnqueueAcquireEGLObjectsKHR", 120, 6), OTHER, Extent.NONE),
+          new Enqueue(at("clEnqueueReleaseEGLObjectsKHR", 121, 6), OTHER, Extent.NONE),
           new ClFunction(at("clEnqueueMarker", 62, 2), OTHER, Role.RECORD),
           new ClFunction(at("clEnqueueMarkerWithWaitList", 105, 4), OTHER, Role.RECORD),
           new ClFunction(at("clEnqueueBarrier", 64, 1), OTHER, Role.RECORD),
@@ -68,7 +70,7 @@ public final class OpenClCalls {
           MemoryCall.create(at("clCreateImage3D", 16, 10)),
           MemoryCall.create(at("clCreateImageWithProperties", 147, 7)),
           MemoryCall.create(at("clCreatePipe", 124, 6)),
-          MemoryCall.createPart(at("clCreateSubBuffer", 82, 5)),
+          MemoryCall.createOffDevice(at("clCreateSubBuffer", 82, 5)),
           MemoryCall.allocateShared(at("clSVMAlloc", 126, 4)),
           MemoryCall.retain(at("clRetainMemObject", 17, 1)),
           MemoryCall.release(at("clReleaseMemObject", 18, 1), Returns.STATUS, 0),
@@ -79,6 +81,8 @@ public final class OpenClCalls {
           new ClFunction(at("clRetainCommandQueue", 10, 1), null, Role.RETAIN_QUEUE),
           new ClFunction(at("clReleaseCommandQueue", 11, 1), null, Role.RELEASE_QUEUE),
           new ClFunction(at("clReleaseKernel", 37, 1), null, Role.RELEASE_KERNEL),
+          new ClFunction(
+              at("clGetExtensionFunctionAddressForPlatform", 107, 2), null, Role.FIND_EXTENSION),
           new ClFunction(at("clGetCommandQueueInfo", 12, 5), null, Role.QUEUE_INFO),
           new ClFunction(at("clGetEventInfo", 42, 5), null, Role.EVENT_INFO),
           new ClFunction(at("clGetEventProfilingInfo", 45, 5), null, Role.EVENT_TIMES));
@@ -91,13 +95,14 @@ public final class OpenClCalls {
         return function;
       }
     }
-    return null;
+    return ExtensionCalls.named(name);
   }
 
   /** JOCLBlast, whose routines enqueue from native code. */
   static @Nullable Handler blastHandlerOf(String name) {
     return switch (name) {
-      case "CLBlastFillCache" -> new ClFunction(at(name, -1, 1), CallKind.COMPILE, Role.RECORD);
+      case "CLBlastFillCache" ->
+          new ClFunction(at(name, ClFunction.Entry.NO_SLOT, 1), CallKind.COMPILE, Role.RECORD);
       case "CLBlastClearCache", "CLBlastOverrideParameters" -> null;
       default ->
           name.startsWith("CLBlast") && !name.endsWith("TempBufferSize") ? new LibrarySpan() : null;

@@ -16,21 +16,25 @@ final class Question extends Input {
   /** A part of a device counts as the whole. */
   private static final int DEVICE = FIRST_OWN_KIND + 2;
 
+  /** The device in the second argument, or without one the answer. */
+  private static final int NAMED_DEVICE = FIRST_OWN_KIND + 3;
+
   static final Input KERNEL_NAME = new Question(ANSWER, Info.KERNEL, 0x1190, 1);
   static final Input MEMORY_SIZE = new Question(ANSWER, Info.MEMORY, 0x1102, RESULT);
   static final Input MEMORY_PARENT = new Question(ANSWER, Info.MEMORY, 0x1107, RESULT);
   static final Input PROGRAM_DEVICE = new Question(ANSWER, Info.PROGRAM, 0x1163, 0);
   static final Input PROGRAM_SOURCE = new Question(HASH, Info.PROGRAM, 0x1164, 0);
   static final Input CONTEXT_DEVICE = new Question(DEVICE, Info.CONTEXT, 0x1081, 0);
+  static final Input MEMORY_DEVICE = new Question(NAMED_DEVICE, Info.CONTEXT, 0x1081, 0);
   static final Input QUEUE_DEVICE = new Question(DEVICE, Info.QUEUE, Cl.QUEUE_DEVICE, RESULT);
 
   private final Info info;
-  private final boolean hashed;
+  private final int form;
 
   private Question(int kind, Info info, int name, int argument) {
     super(kind, name, argument, DispatchTables.slotOf(info.function));
     this.info = info;
-    hashed = kind == HASH;
+    form = kind;
   }
 
   static Input pixelSize(int image) {
@@ -39,7 +43,9 @@ final class Question extends Input {
 
   @Override
   protected long read(Invocation call, int word) {
-    if (!hashed) {
+    if (form == NAMED_DEVICE && !call.arguments().isNull(1)) {
+      return call.arguments().number(1);
+    } else if (form != HASH) {
       return info.number(valueIn(call), key);
     }
     byte[] text = bytes(call);

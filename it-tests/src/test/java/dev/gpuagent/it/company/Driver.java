@@ -6,14 +6,14 @@ import dev.gpuagent.it.harness.Tools;
 import java.nio.file.Path;
 
 /** OpenCL drivers that need no GPU. */
-enum Driver {
+public enum Driver {
   POCL,
   INTEL,
   RUSTICL,
   OCLGRIND;
 
   /** Its cache is empty, so that it really builds. */
-  Launch choose(Launch launch, Path folder) {
+  public Launch choose(Launch launch, Path folder) {
     launch.environment("XDG_CACHE_HOME", folder.resolve("cache"));
     return switch (this) {
       case POCL -> launch;

@@ -60,9 +60,12 @@ static __attribute__((noinline)) int look(void *library, const char *name, const
   return wants_hook;
 }
 
-/* Gives 0 to pass the look-up on. Only in a named library does every caller find the same. */
+/*
+ * Gives 0 to pass the look-up on. Only in a named library does every caller find the same. A loader
+ * keeps what it finds, and may start while only its drivers are listened for.
+ */
 static __attribute__((noinline)) void *stub_for(void *library, const char *name, lookup *below) {
-  if (library && library != (void *)-1 && name && lookups_are_heard_by(GPU_USE) && !looking) {
+  if (library && library != (void *)-1 && name && LOAD(listeners) && !is_forked_child() && !looking) {
     EACH_API(api) {
       if (api->stub_for && is_among(name, api->finding_functions)) {
         return (void *)api->stub_for(name, (word)below(library, name));

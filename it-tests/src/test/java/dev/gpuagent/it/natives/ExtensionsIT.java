@@ -189,6 +189,15 @@ class ExtensionsIT {
     assertThat(mebibytesHeld()).containsSubsequence("1", "3", "2", "0", "1").doesNotContain("7");
   }
 
+  @ParameterizedTest(name = "{0}, attached: {1}")
+  @CsvSource({"OLDER, false", "NEWER, false", "NEWER, true"})
+  void aLibraryThatIsLinkedToTheLoaderGetsStubsToo(String lookUp, boolean attached) {
+    Path library = compile("linked", "-D" + lookUp, "-lOpenCL");
+    Launch launch = onIntel(launch(ClStack.JOCL, UnifiedMemory.class)).flags("-Dlinked=" + library);
+    assertThat(Attached.record(folder, launch, attached).out()).endsWith("result 7\n");
+    assertThat(Report.in(folder).whole().countAt(UnifiedMemory.class, "copy")).isOne();
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"JOCL", "LWJGL", "JNA"})
   void anEnqueuedFreeGivesMemoryBack(ClStack stack) {
@@ -223,19 +232,17 @@ class ExtensionsIT {
   }
 
   private Result unknown(int lookUps, String... calls) {
-    Path library = folder.resolve("libextension.so");
-    new Command(
-            Project.ROOT,
-            "gcc",
-            "-shared",
-            "-fPIC",
-            "it-tests/src/test/c/extension.c",
-            "-o",
-            library)
-        .run()
-        .succeeded();
+    Path library = compile("extension");
     Object[] words = Stream.concat(Stream.of(library, lookUps), Stream.of(calls)).toArray();
     return launch(ClStack.JOCL, UnknownExtension.class, words).agent().run().succeeded();
+  }
+
+  private Path compile(String name, String... flags) {
+    Path library = folder.resolve("lib" + name + ".so");
+    Stream<Object> words =
+        Stream.of("gcc", "-shared", "-fPIC", "it-tests/src/test/c/" + name + ".c", "-o", library);
+    new Command(Project.ROOT, Stream.concat(words, Stream.of(flags)).toArray()).run().succeeded();
+    return library;
   }
 
   private void assertUnseen(Result run, String reason) {

@@ -14,8 +14,6 @@ final class Pointers {
   final Object queue = cl.queue(Long.getLong("queue", 0));
 
   private final NativeLibrary loader = NativeLibrary.getInstance("libOpenCL.so.1");
-  private final Function forPlatform =
-      loader.getFunction("clGetExtensionFunctionAddressForPlatform");
   private final Map<String, Function> kept = new HashMap<>();
 
   static long raw(Object handle) {
@@ -53,8 +51,13 @@ final class Pointers {
   }
 
   private Pointer find(String name) {
+    Object[] request = {ask("clGetDeviceInfo", device(), 0x1031), name};
+    String linked = System.getProperty("linked");
+    if (linked != null) {
+      return NativeLibrary.getInstance(linked).getFunction("find").invokePointer(request);
+    }
     return Boolean.getBoolean("older")
         ? core("clGetExtensionFunctionAddress").invokePointer(new Object[] {name})
-        : forPlatform.invokePointer(new Object[] {ask("clGetDeviceInfo", device(), 0x1031), name});
+        : core("clGetExtensionFunctionAddressForPlatform").invokePointer(request);
   }
 }

@@ -6,7 +6,9 @@ public enum Timing implements Labelled {
   DEVICE("", ""),
   CUDA_EVENTS(
       "[events]", "timed with CUDA events, not CUPTI, so each time includes some of the launch."),
-  SPAN("[span]", "the time from before a library call's first kernel until after its last.");
+  SPAN(
+      "[span]",
+      "the time from before the first kernel of a library call or a command buffer until after its last.");
 
   /** What follows a kernel's name in a table, and what that means. */
   public final String mark;

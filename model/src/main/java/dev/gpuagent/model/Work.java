@@ -14,6 +14,9 @@ public record Work(
   /** The name of a graph's launch where its nodes are not timed one by one. */
   public static final String GRAPH = "graph";
 
+  /** How the name of a command buffer's run ends. */
+  public static final String COMMAND_BUFFER = "command buffer";
+
   public static Work of(OperationKind kind, String name, long bytes) {
     return new Work(kind, name, bytes, null, null);
   }

@@ -54,7 +54,10 @@ final class CallStats {
   long pinnedBytes;
   long pinnedNs;
 
-  /** Whether these calls launch graphs, each of which is a whole batch of launches already. */
+  /**
+   * Whether these calls launch graphs or command buffers, each of which is a whole batch of
+   * launches already.
+   */
   boolean launchesGraphs;
 
   long waitsForOneLaunch;
@@ -102,7 +105,8 @@ final class CallStats {
       launchesGraphs |=
           key.kind == CallKind.LIBRARY
               && (Extras.in(operation.attributes()) == Extras.GRAPH_NODE
-                  || operation.work().name().equals(Work.GRAPH));
+                  || operation.work().name().equals(Work.GRAPH)
+                  || operation.work().name().endsWith(Work.COMMAND_BUFFER));
       if (operation.durationNs() < TINY_KERNEL_NS
           && operation.startNs() < call.endNs() + PROMPT_NS) {
         promptCalls.add(call.endNs() - call.startNs());

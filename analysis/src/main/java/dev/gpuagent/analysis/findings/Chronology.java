@@ -33,6 +33,10 @@ public final class Chronology implements EventVisitor {
   private final IdleGaps gaps;
   private final SiteRules rules;
   private final Map<CallPath, Place> places = new HashMap<>();
+
+  /** The function that each stack has called, or "" for several. */
+  private final Map<CallPath, String> functions = new HashMap<>();
+
   private final Map<Integer, Throttling> throttling = new HashMap<>();
 
   // Calls come nearly in order, and so does the rest. Kept apart, they sort in almost no time.
@@ -58,6 +62,7 @@ public final class Chronology implements EventVisitor {
   @Override
   public void on(Call call) {
     Step step = new Step(call, diagnosis.stats(placeOf(call.caller().path()), call));
+    step.isOneOfSeveral = makesSeveralCalls(step.path, call.name());
     step.stats.add(call);
     if (!call.sequel()) {
       hold(
@@ -115,6 +120,7 @@ public final class Chronology implements EventVisitor {
       calls.trimToSize();
       others.trimToSize();
       places.clear();
+      functions.clear();
       diagnosis.holding--;
     }
   }
@@ -167,6 +173,18 @@ public final class Chronology implements EventVisitor {
 
   private Throttling throttling(int device) {
     return throttling.computeIfAbsent(device, id -> new Throttling());
+  }
+
+  /** In Java each function has a stack of its own. Only native code calls several from one. */
+  private boolean makesSeveralCalls(CallPath path, String function) {
+    if (functions.size() >= diagnosis.limits.stacks()) {
+      functions.clear();
+    }
+    return !path.frames().isEmpty()
+        && !path.isFolded()
+        && functions
+            .merge(path, function, (first, next) -> first.equals(next) ? first : "")
+            .isEmpty();
   }
 
   private Place placeOf(CallPath path) {

@@ -74,6 +74,8 @@ final class Gap {
       return;
     }
     Pieces like = cut(between(Cause.JAVA_CODE, previous, next), next, handOver, nanoseconds);
+    like.isWithinLibrary |=
+        previous != null && next.isOneOfSeveral && previous.path.equals(next.path);
     open.add(new Piece(like, nanoseconds));
     if (nanoseconds > longestJavaNs) {
       longestJava = like;

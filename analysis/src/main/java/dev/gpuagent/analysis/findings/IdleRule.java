@@ -149,7 +149,7 @@ final class IdleRule {
     if (inFramework) {
       return IN_LIBRARY.formatted(entry);
     } else if (reason.cause() == IdleTime.Cause.NATIVE_CODE) {
-      String callee = seen == null ? null : seen.callee();
+      String callee = requireNonNullElse(seen, cause.chief.place).callee();
       return IN_LIBRARY.formatted(requireNonNullElse(callee, "the library"));
     }
     return Rule.IDLE_GAP.advice;

@@ -34,6 +34,9 @@ final class Pieces {
   /** Whether each is under about a millisecond. */
   final boolean brief;
 
+  /** Whether they lie between the calls of one native method. Samples know better. */
+  boolean isWithinLibrary;
+
   long nanoseconds;
   long count;
   @Nullable TimeBins overTime;
@@ -92,7 +95,8 @@ final class Pieces {
     return switch (state) {
       case WAITING -> waitingNs();
       case AGENT -> Math.min(nanoseconds - waitingNs(), sampledNs(state));
-      case NATIVE -> Math.min(workingNs(), sampledNs(state));
+      case NATIVE ->
+          allWeight == 0 && isWithinLibrary ? workingNs() : Math.min(workingNs(), sampledNs(state));
       case RUNNING -> workingNs() - timeIn(StackSample.State.NATIVE);
     };
   }

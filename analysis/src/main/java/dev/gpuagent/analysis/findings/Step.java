@@ -21,6 +21,9 @@ final class Step {
   /** Whether it waits for the device's earlier work. */
   final boolean blocks;
 
+  /** Whether its stack ends in native code that calls other functions too. */
+  boolean isOneOfSeveral;
+
   /** Where the idle time goes that would vanish with this call. */
   AvoidableIdleTime avoidable;
 

@@ -12,6 +12,8 @@ import dev.gpuagent.analysis.Script;
 import dev.gpuagent.analysis.findings.IdleTime.Cause;
 import dev.gpuagent.analysis.findings.IdleTime.Reason;
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.StackSample;
 import java.util.Collections;
 import java.util.List;
@@ -26,6 +28,37 @@ class IdleGapsTest {
     script.javaCode(30 * MS).launch(12, "second", MS);
 
     assertLongest(new Reason(Cause.JAVA_CODE, site(11), null, site(12), false), 30 * MS);
+  }
+
+  @Test
+  void withoutSamplesTheTimeBetweenTheCallsOfOneNativeMethodIsNativeCode() {
+    script
+        .repeat(20, (s, i) -> s.launch(12, "k", MS).sync(12).javaCode(5 * MS))
+        .launch(12, "k", MS);
+
+    assertThat(script.profile().idle().get(0).reason())
+        .isEqualTo(new Reason(Cause.NATIVE_CODE, site(12), null, site(12), false));
+    assertThat(script.profile().findings())
+        .noneMatch(finding -> finding.advice().contains("Make this code faster"));
+  }
+
+  @Test
+  void aFrameworksJavaThreadIsNotTheUsersToChange() {
+    Frame entry = new Frame("ai.djl.serving.Worker.run", "Worker.java", 3, Frame.Origin.LIBRARY);
+    Script serving =
+        new Script()
+            .withPaths(
+                line ->
+                    new CallPath(
+                        List.of(
+                            new Frame(
+                                "ai.djl.Engine.step", "Engine.java", line, Frame.Origin.LIBRARY),
+                            entry)))
+            .repeat(30, (s, i) -> s.launch(10, "k", MS).sync(11).javaCode(5 * MS));
+
+    assertThat(serving.profile().findings())
+        .isNotEmpty()
+        .allMatch(finding -> finding.advice().contains(entry.function()));
   }
 
   @Test

@@ -10,6 +10,7 @@ import dev.gpuagent.instrumentation.calls.Invocation;
 import dev.gpuagent.instrumentation.natives.NativeInterception;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Kernel;
+import dev.gpuagent.model.Work;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -101,7 +102,7 @@ final class Enqueue extends ClFunction {
     Kernel kernel = extent.isKernel() ? openCl.kernelIn(call) : work;
     if (role == Role.RUN_COMMANDS) {
       String held = Native.toString(call.bytes(CONTENTS), UTF_8);
-      kernel = Kernel.named(held.isEmpty() ? "command buffer" : held + " in a command buffer");
+      kernel = Kernel.named((held.isEmpty() ? "" : held + " in a ") + Work.COMMAND_BUFFER);
     }
     String owner = call.kernelClass();
     call.launches(

@@ -30,7 +30,7 @@ final class UnseenWork {
 
   void tell(String reason) {
     if (told.add(reason)) {
-      losses.add(Loss.Kind.FAULT, "unseen work: " + reason, 1);
+      losses.add(Loss.Kind.FAULT, Loss.UNSEEN_WORK + reason, 1);
       log.warn(reason + ", so some work is not measured");
     }
   }

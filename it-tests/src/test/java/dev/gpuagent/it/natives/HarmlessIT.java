@@ -38,15 +38,19 @@ class HarmlessIT {
   }
 
   @Test
-  void workWithoutAJavaStackGoesByItsThreadsName() {
+  void workWithoutAJavaStackKeepsItsThreadsNameOnTheLineThatWaits() {
     try (Running program = obedient().agent().start().awaitOutput("ready")) {
       program.ask("open");
       assertThat(program.ask("foreign")).isEqualTo("5 0");
       program.finish().succeeded();
     }
-    assertThat(Report.in(folder).whole().named("add"))
-        .extracting(site -> site.site() + " " + site.count())
-        .containsExactly("(thread feeder) 5");
+    Report report = Report.in(folder).whole();
+    assertThat(report.named("add"))
+        .singleElement()
+        .matches(site -> site.site().contains("(Late.java:") && site.inferred() == 5);
+    assertThat(report.groups().get("thread"))
+        .extracting(group -> group.name() + " " + group.count())
+        .contains("feeder 5");
   }
 
   @ParameterizedTest

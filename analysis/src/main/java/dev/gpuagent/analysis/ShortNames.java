@@ -90,7 +90,7 @@ public final class ShortNames {
 
   /** Functions of one name, in any namespace. */
   private void namesakes(List<KernelName> names) {
-    Map<KernelName, SortedSet<Integer>> scopes = forks(names, KernelName::scopes);
+    IdentityHashMap<KernelName, SortedSet<Integer>> scopes = forks(names, KernelName::scopes);
     for (List<KernelName> instances : grouped(names, KernelName::scopes)) {
       KernelName any = instances.get(0);
       SortedSet<Integer> telling = requireNonNull(scopes.get(any));
@@ -107,7 +107,7 @@ public final class ShortNames {
 
   /** The instances and overloads of one function. */
   private void instances(String function, List<KernelName> names) {
-    Map<KernelName, SortedSet<Integer>> arguments = forks(names, KernelName::arguments);
+    IdentityHashMap<KernelName, SortedSet<Integer>> arguments = forks(names, KernelName::arguments);
     Map<String, Long> users = new HashMap<>();
     for (KernelName name : names) {
       new HashSet<>(name.arguments()).forEach(word -> users.merge(word, 1L, Long::sum));
@@ -164,11 +164,11 @@ public final class ShortNames {
   }
 
   /** For each name, the places in its words at which it parts from those that began like it. */
-  private static Map<KernelName, SortedSet<Integer>> forks(
+  private static IdentityHashMap<KernelName, SortedSet<Integer>> forks(
       List<KernelName> names, Function<KernelName, List<String>> wordsOf) {
     record Path(List<String> words, SortedSet<Integer> forks) {}
     record Branch(List<Path> paths, int place) {}
-    Map<KernelName, SortedSet<Integer>> forks = new IdentityHashMap<>();
+    IdentityHashMap<KernelName, SortedSet<Integer>> forks = new IdentityHashMap<>();
     List<Path> all = new ArrayList<>();
     for (KernelName name : names) {
       Path path = new Path(names.size() == 1 ? List.of() : wordsOf.apply(name), new TreeSet<>());

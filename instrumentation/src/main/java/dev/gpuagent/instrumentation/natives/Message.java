@@ -118,7 +118,7 @@ final class Message {
   String name() {
     ByteBuffer text = bytesOf(body());
     return status() < 0
-        ? new String(text.array(), 0, -status(), UTF_8)
+        ? UTF_8.decode(text.limit(-status())).toString()
         : text.asCharBuffer().limit(status()).toString();
   }
 

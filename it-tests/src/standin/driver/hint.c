@@ -22,3 +22,12 @@ CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUdevice device, 
   ENTER(cuMemPrefetchAsync);
   return driver_leave(stream_resolve(&stream));
 }
+
+#if CUDA_VERSION >= 13000
+// CUPTI has records of its own for this engine, which the stand-in does not imitate.
+CUresult cuMemBatchDecompressAsync(CUmemDecompressParams *batch, size_t count, unsigned flags, size_t *failed,
+                                   CUstream stream) {
+  ENTER(cuMemBatchDecompressAsync);
+  return driver_leave(stream_resolve(&stream));
+}
+#endif

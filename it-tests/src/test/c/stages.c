@@ -106,6 +106,15 @@ NATIVE(void, registerNames) {
   registered = nvtxDomainRegisterStringA(domain, "registered");
 }
 
+/* Leaves no room for the names that come after. */
+NATIVE(void, registerMany) {
+  for (int i = 0; i < 20000; i++) {
+    char name[32];
+    (void)snprintf(name, sizeof name, "name %d", i);
+    registered = nvtxDomainRegisterStringA(domain, name);
+  }
+}
+
 /* Each kind of range gets another number of launches. */
 NATIVE(void, tour) {
   nvtxEventAttributes_t plain = event(NVTX_MESSAGE_TYPE_ASCII, (nvtxMessageValue_t){.ascii = "a/b"});

@@ -136,6 +136,8 @@ class OptionParserTest {
         "duration=0 | bad option duration: it must be more than 0",
         "maxsize=big | bad option maxsize: 'big' is not a size",
         "maxsize=512 | bad option maxsize: it must be 16k or more",
+        "ranges=nvtx+cupti | bad option ranges: 'cupti' is not one of nvtx, otel, tests",
+        "ranges=nvtx+ | bad option ranges: '' is not one of nvtx, otel, tests",
         "disk=500 | bad option disk: it must be 1m or more, or unlimited",
         "disk=-1g | bad option disk: '-1g' is not a size",
         "disk=off | bad option disk: 'off' is neither a size such as 500m or 2g, nor unlimited",

@@ -21,7 +21,7 @@ final class Stubs {
         unseen.tell(
             ExtensionCalls.named(name) == null
                 ? "the program calls " + name + ", of an OpenCL extension that is not recorded"
-                : "the program calls " + name + " on what it set up before it was recorded");
+                : "the program calls " + name + " on what the agent did not see set up");
       }
     }
     if (takeShortage()) {

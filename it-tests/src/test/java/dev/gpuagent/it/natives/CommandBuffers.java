@@ -33,6 +33,7 @@ public final class CommandBuffers {
           input.readLine();
         }
         case "record" -> program.record();
+        case "crowd" -> program.crowd();
         case "run" -> program.run();
         default -> program.misuse();
       }
@@ -61,6 +62,13 @@ public final class CommandBuffers {
     pointers.call("clFinalizeCommandBufferKHR", commands);
     pointers.call("clRetainCommandBufferKHR", commands);
     pointers.call("clReleaseCommandBufferKHR", commands);
+  }
+
+  /** As many as the agent follows. */
+  private void crowd() {
+    for (int i = 0; i < 4096; i++) {
+      pointers.make("clCreateCommandBufferKHR", 1, new long[] {queue}, null, null);
+    }
   }
 
   private void run() {

@@ -61,6 +61,19 @@ class ExtensionsIT {
   }
 
   @Test
+  void aBufferPastTheLimitRunsAndIsSaidToBeMissing() {
+    Result run =
+        launch(ClStack.JNA, CommandBuffers.class, "crowd", "record", "run")
+            .agent()
+            .run()
+            .succeeded();
+
+    assertThat(run.out()).endsWith(RESULT);
+    assertThat(run.messages()).singleElement().asString().contains("clEnqueueCommandBufferKHR");
+    assertThat(Report.in(folder).complete()).isFalse();
+  }
+
+  @Test
   void intelsRuntimeRunsThemToo() {
     Result run =
         Attached.record(

@@ -48,6 +48,21 @@ class NativeIdleIT {
     assertThat(report.findings()).noneMatch(finding -> finding.costNs() > 500_000_000);
   }
 
+  @Test
+  void besideWorkThatIsNotTimedNoCauseIsGiven() {
+    StagesLibrary.launch(folder, NvtxProgram.class, "one", "decompress", "one")
+        .onStandIn("cuda 13")
+        .agent()
+        .run()
+        .succeeded();
+
+    Report report = Report.in(folder);
+    assertThat(report.missing())
+        .singleElement()
+        .matches(each -> each.reason().contains("Decompress"));
+    assertThat(report.idle()).extracting(Report.Idle::cause).containsExactly("unknown");
+  }
+
   private Result record(String step) {
     return StagesLibrary.launch(folder, WaitingProgram.class, step)
         .onStandIn()

@@ -97,6 +97,13 @@ class NvtxIT {
   }
 
   @Test
+  void aStringThatFindsNoRoomIsAmongTheOthers() {
+    launch("register", "register-many", "tour").agent().run().succeeded();
+
+    assertThat(launchesByRange(Report.in(folder).whole())).containsEntry("a/b/model:(others)", 4L);
+  }
+
+  @Test
   void aFloodLeavesTheLinesExactAndIsAccountedFor() {
     launch("flood").agent().run().succeeded();
 

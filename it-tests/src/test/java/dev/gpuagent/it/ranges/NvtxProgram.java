@@ -29,6 +29,7 @@ public final class NvtxProgram {
     for (String step : steps) {
       switch (step) {
         case "register" -> Stages.registerNames();
+        case "register-many" -> Stages.registerMany();
         case "tour" -> tour();
         case "domains" -> Stages.crossDomains();
         case "nested" -> nested();
@@ -39,6 +40,9 @@ public final class NvtxProgram {
         case "own-cupti" -> System.load(System.getProperty("cupti"));
         case "load" -> Stages.pop();
         case "open" -> Stages.openDevice();
+        case "decompress" ->
+            Function.getFunction("libcuda.so.1", "cuMemBatchDecompressAsync")
+                .invokeInt(new Object[] {null, 0L, 0, null, null});
         case "child" -> child();
         case "choose-tool" -> chooseTool();
         default -> await(step);

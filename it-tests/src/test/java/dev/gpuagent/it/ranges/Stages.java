@@ -40,6 +40,8 @@ final class Stages {
 
   static native void registerNames();
 
+  static native void registerMany();
+
   static native void tour();
 
   static native void crossDomains();

@@ -90,6 +90,15 @@ class WaitingIT {
   }
 
   @Test
+  void aStackThatDoesNotComeCostsOnlyTheLine() {
+    launch("stalled").agent().run().succeeded();
+
+    Report report = Report.in(folder).whole();
+    assertThat(report.at(WORKER)).extracting(Report.Site::count).containsExactly(700L);
+    expect(report, "resumed", 4, 4);
+  }
+
+  @Test
   void threadsThatComeAndGoDoNotDisturbIt() {
     launch("churn").agent().run().succeeded();
 

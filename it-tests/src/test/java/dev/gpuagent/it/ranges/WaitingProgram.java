@@ -26,6 +26,7 @@ public final class WaitingProgram {
         case "two" -> besideAnother(Stages::hold);
         case "two-jna" -> besideAnother(() -> function("stages_hold").invokeInt(new Object[0]));
         case "none" -> whileNobodyWaits();
+        case "stalled" -> whileTheAgentStalls();
         case "churn" -> churn();
         case "think" -> think();
         case "think-jna" -> function("stages_think").invokeVoid(new Object[] {50, 0});
@@ -94,6 +95,23 @@ public final class WaitingProgram {
     while (Files.exists(signal)) {
       LockSupport.parkNanos(1000);
     }
+  }
+
+  /** Stands for a long collection, in which the JVM gives no stack. */
+  @SuppressWarnings({"deprecation", "removal"})
+  private static void whileTheAgentStalls() throws InterruptedException {
+    Stages.run(1);
+    Thread helper =
+        Thread.getAllStackTraces().keySet().stream()
+            .filter(thread -> thread.getName().equals("gpuagent-waiters"))
+            .findAny()
+            .orElseThrow();
+    helper.suspend();
+    Stages.run(700);
+    helper.resume();
+    Thread.sleep(1000);
+    // @resumed
+    Stages.run(4);
   }
 
   /** Other threads start, call native code and end all the time. */

@@ -1,17 +1,19 @@
 #ifdef __linux__
 #include "downcall.h"
 
+#include "framework.h"
 #include "hotspot.h"
 
 #define PEEK(address) __atomic_load_n((word *)(address), __ATOMIC_ACQUIRE)
 
 /* By the address of the method, or of its compiled form. */
 static struct known {
-  word key, function;
+  word key;
+  struct downcall call;
 } known[1024];
 
 struct more_layout more;
-static int is_bridge;
+static int is_bridge, is_frameworks, looks_up;
 
 int downcall_prepare(void) {
   static int is_ready;
@@ -39,13 +41,12 @@ static word checked(word base, int64_t offset) {
   return base && base % WORD == 0 && is_readable(base + offset) ? PEEK(base + offset) : 0;
 }
 
-/* 0 while it runs Java code. */
-static word java_sp(word thread) { return PEEK(thread + vm.thread_anchor + vm.anchor_sp); }
+word downcall_java_sp(word thread) { return PEEK(thread + vm.thread_anchor + vm.anchor_sp); }
 
 /* The method if it is interpreted, and else where its compiled form has called from. */
-static word read_key(word thread, word sp, int *is_method) {
-  word pc = PEEK(thread + vm.thread_anchor + vm.anchor_pc);
-  word fp = PEEK(thread + vm.thread_anchor + vm.anchor_fp);
+static word read_key(word thread, word anchor, word sp, int *is_method) {
+  word pc = PEEK(anchor + vm.anchor_pc);
+  word fp = PEEK(anchor + vm.anchor_fp);
   pc = pc ? pc : PEEK(sp - WORD);
   *is_method = is_interpreted(pc);
   if (!*is_method) {
@@ -54,55 +55,81 @@ static word read_key(word thread, word sp, int *is_method) {
   return fp > sp && fp < word_at(thread, more.stack_base) ? PEEK(fp + (word)METHOD * WORD) : 0;
 }
 
-static void note_if_bridge(const struct object *object) { is_bridge = object_is_bridge(object); }
+static void note_library(const struct object *object) {
+  is_bridge = object_is_bridge(object);
+  is_frameworks = object_is_frameworks(object);
+  looks_up = is_frameworks && object_imports(object, "dlsym");
+}
 
 /* A native method is followed by the address of its function. JNA may have generated that. */
-static word function_of(word method) {
+static struct downcall call_of(word method) {
   enum { NATIVE = 0x100 };
   word function = checked(method, more.method_size);
   if (!function || !is_readable(method + more.method_flags) ||
       !(READ(uint16_t, method + more.method_flags) & NATIVE)) {
-    return 0;
+    return (struct downcall){0};
   }
-  return objects_visit_holder(note_if_bridge, function) && !is_bridge ? function : ANY_FUNCTION;
+  return objects_visit_holder(note_library, function) && !is_bridge
+             ? (struct downcall){function, is_frameworks, looks_up}
+             : (struct downcall){ANY_FUNCTION, 1, 1};
 }
 
-static word function_called_at(word pc) {
+static struct downcall call_at(word pc) {
   enum { LONGEST_NAME = 16 };
   word blob = blob_at(pc);
   word name = checked(blob, vm.blob_name);
-  if (!name || !is_readable(name) || !is_readable(name + LONGEST_NAME)) {
-    return 0;
+  int has_name = name && is_readable(name) && is_readable(name + LONGEST_NAME);
+  if (has_name && starts_with(name, "nep_invoker_blob")) {
+    return (struct downcall){ANY_FUNCTION, 1, 1};
   }
-  if (starts_with(name, "nep_invoker_blob")) {
-    return ANY_FUNCTION;
-  }
-  return starts_with(name, "native nmethod") ? function_of(checked(blob, vm.nmethod_method)) : 0;
+  return has_name && starts_with(name, "native nmethod") ? call_of(checked(blob, vm.nmethod_method))
+                                                         : (struct downcall){0};
 }
 
-word downcall_function(word thread) {
+/* An anchor marks where some Java frames end. */
+static struct downcall call_from(word thread, word anchor, word sp) {
   int is_method = 0;
-  word sp = java_sp(thread);
-  word key = sp ? read_key(thread, sp, &is_method) : 0;
-  if (!key || java_sp(thread) != sp || read_key(thread, sp, &is_method) != key) {
-    return 0;
+  word key = sp ? read_key(thread, anchor, sp, &is_method) : 0;
+  if (!key || PEEK(anchor + vm.anchor_sp) != sp || read_key(thread, anchor, sp, &is_method) != key) {
+    return (struct downcall){0};
   }
   struct known *slot = &known[stir(0, key) % (sizeof known / sizeof *known)];
-  if (slot->key != key) {
-    *slot = (struct known){key, is_method ? function_of(key) : function_called_at(key)};
-  }
+  word function = slot->call.function;
   /* Until it is linked, a method has a function of the JVM's. */
-  word function = slot->function;
-  if (is_method && function > ANY_FUNCTION && function != PEEK(key + more.method_size)) {
-    slot->function = function_of(key);
+  if (slot->key != key ||
+      (is_method && function > ANY_FUNCTION && function != PEEK(key + more.method_size))) {
+    *slot = (struct known){key, is_method ? call_of(key) : call_at(key)};
   }
-  return slot->function;
+  return slot->call;
+}
+
+struct downcall downcall_innermost(word thread) {
+  return call_from(thread, thread + vm.thread_anchor, downcall_java_sp(thread));
+}
+
+/* A call into Java returns to a stub, whose frame leads to the anchor of the frames further out. */
+struct downcall downcall_below_callback(word thread, word sp) {
+  enum { FRAME_BYTES = 128 };
+  word base = word_at(thread, more.stack_base);
+  for (word at = sp + WORD; at < base; at += WORD) {
+    word fp = word_at(at, 0) == (word)vm.call_stub_return ? word_at(at, -WORD) : 0;
+    word wrapper = fp > at && fp < base && fp % WORD == 0 ? slot(fp, CALL_WRAPPER) : 0;
+    word anchor = wrapper + vm.wrapper_anchor;
+    int is_in_stack = wrapper > fp && wrapper < base - FRAME_BYTES && wrapper % WORD == 0;
+    word outer = is_in_stack ? PEEK(anchor + vm.anchor_sp) : 0;
+    struct downcall call =
+        call_from(thread, anchor, outer > wrapper && outer < base && outer % WORD == 0 ? outer : 0);
+    if (call.is_frameworks) {
+      return call;
+    }
+  }
+  return (struct downcall){0};
 }
 
 /* Past the outermost Java frame lie the thread's own variables, which change at any time. */
 uint64_t downcall_fingerprint(word thread) {
   const uint64_t step = 0x9E3779B97F4A7C15U * 2;
-  word sp = java_sp(thread);
+  word sp = downcall_java_sp(thread);
   word base = word_at(thread, more.stack_base);
   uint64_t sum = sp ? PEEK(sp - WORD) : 0;
   uint64_t fingerprint = 0;
@@ -113,7 +140,7 @@ uint64_t downcall_fingerprint(word thread) {
     sum += (value ^ value >> 32U) * factor;
     fingerprint = value == (word)vm.call_stub_return ? sum : fingerprint;
   }
-  return java_sp(thread) == sp ? fingerprint : 0;
+  return downcall_java_sp(thread) == sp ? fingerprint : 0;
 }
 
 /* The last word but one of the kernel's line. */
@@ -133,20 +160,6 @@ word downcall_blocked_sp(int32_t id) {
     space = strrchr(text, ' ');
   }
   return space ? strtoul(space, 0, 16) : 0;
-}
-
-int downcall_reaches(word thread, const struct framework *framework, int *is_blocked) {
-  /* The JVM leaves a native call more room than this. */
-  enum { WINDOW = 16U << 10U };
-  word sp = java_sp(thread);
-  word end = sp ? downcall_blocked_sp(integer(word_at(thread, more.os_thread), more.system_id)) : 0;
-  *is_blocked = end != 0;
-  for (word at = sp - WORD; sp && at >= end && at >= sp - WINDOW; at -= WORD) {
-    if (framework_holds(framework, word_at(at, 0))) {
-      return 1;
-    }
-  }
-  return 0;
 }
 
 #endif

@@ -2,9 +2,10 @@
 #include "framework.h"
 
 #include "lookups.h"
+#include "signals.h"
 
 static __thread struct framework own;
-static __thread int has_looked;
+static __thread int has_looked, is_pooled;
 static __thread word owner;
 /* The library whose users are being added. */
 static __thread char needed[256];
@@ -18,9 +19,18 @@ int framework_holds(const struct framework *framework, word address) {
   return 0;
 }
 
+static int is_pool(const struct object *object) {
+  return is_among(object_linked_name(object), "libgomp libomp libiomp libtbb");
+}
+
 int object_is_runtime(const struct object *object) {
-  return is_among(object_linked_name(object),
-                  "ld- libc.so libc.musl libpthread libstdc++ libc++ libgcc libgomp libomp libiomp libtbb");
+  return is_pool(object) || is_among(object_linked_name(object),
+                                     "ld- libc.so libc.musl libpthread libstdc++ libc++ libgcc");
+}
+
+int object_is_frameworks(const struct object *object) {
+  return object->file[0] && !object_is_runtime(object) && !listener_is_jdks_file(object->file) &&
+         listener_is_news(object->file);
 }
 
 int object_is_bridge(const struct object *object) {
@@ -29,8 +39,8 @@ int object_is_bridge(const struct object *object) {
 }
 
 static void own_if_framework(const struct object *object) {
-  if (object->file[0] && !object_is_runtime(object) &&
-      !listener_is_jdks_file(object->file) && listener_is_news(object->file)) {
+  is_pooled |= is_pool(object) || is_in_driver(object_span(object).from);
+  if (object_is_frameworks(object)) {
     owner = object_span(object).from;
     (void)snprintf(own.name, sizeof own.name, "%s", object_linked_name(object));
   }
@@ -67,9 +77,12 @@ static int add_if_user(const struct object *object, size_t bytes, void *unused) 
 }
 
 const struct framework *framework_of_thread(void) {
-  if (!has_looked) {
+  /* A thread of OpenMP's or of a driver's works for one library after another. */
+  if (!has_looked || is_pooled) {
+    word before = SWAP(owner, 0);
     has_looked = 1;
     find_owner();
+    own.loads = owner == before ? own.loads : 0;
   }
   uint64_t loads = owner ? objects_loaded() : 0;
   if (loads != own.loads) {

@@ -18,6 +18,8 @@ int framework_holds(const struct framework *framework, word address);
 
 /* Whether it starts threads for anyone, as the C library does. */
 int object_is_runtime(const struct object *object);
+/* Whether it is neither that, nor the JDK's, a driver's or a binding's. */
+int object_is_frameworks(const struct object *object);
 /* Whether Java calls any function through it, as through JNA's. */
 int object_is_bridge(const struct object *object);
 

@@ -5,12 +5,6 @@
 #include "jvm.h"
 #include "patch.h"
 
-#if __has_attribute(musttail)
-#define TAIL_CALL __attribute__((musttail))
-#else
-#define TAIL_CALL
-#endif
-
 typedef void *lookup(void *library, const char *name);
 
 static uint32_t listeners;
@@ -78,6 +72,10 @@ static __attribute__((noinline)) void *stub_for(void *library, const char *name,
 /* What RTLD_NEXT and RTLD_DEFAULT mean depends on the return address, which a tail call keeps. */
 #define HOOK(way)                                                                                  \
   static void *hook_##way(void *library, const char *name) {                                       \
+    void *entry = nvtx_entry_in(library, name);                                                    \
+    if (entry) {                                                                                   \
+      return entry;                                                                                \
+    }                                                                                              \
     if (look(library, name, __builtin_return_address(0))) {                                        \
       return (void *)lookups.hooks[0];                                                             \
     }                                                                                              \

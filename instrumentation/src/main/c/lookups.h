@@ -26,6 +26,9 @@ int listener_is_news(const char *path);
 /* For a use that shows outside a look-up. Takes the APIs' requests. */
 void listener_ask(int waits);
 
+/* In nvtx_copies.c. 0 unless it is a copy of NVTX that asks for the agent. */
+void *nvtx_entry_in(void *library, const char *name);
+
 /* In signals.c and listener.c. They register their native methods. */
 void signals_link(word env);
 void listener_link(word env);

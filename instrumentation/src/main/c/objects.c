@@ -103,6 +103,17 @@ struct span object_span(const struct object *object) {
   return span;
 }
 
+struct span object_code(const struct object *object) {
+  for (int i = 0; i < object->segment_count; i++) {
+    const struct segment *segment = &object->segments[i];
+    if (segment->type == PT_LOAD && (segment->flags & PF_X)) {
+      word from = object->base + segment->address;
+      return (struct span){from, from + segment->bytes};
+    }
+  }
+  return (struct span){0};
+}
+
 /* They end the last writable segment that has any zeroed ones after them. */
 struct span object_variables(const struct object *object) {
   enum { MOST_BYTES = 8U << 20U };

@@ -38,6 +38,8 @@ int objects_have_code_at(word address);
 
 struct span object_span(const struct object *object);
 
+/* Its first segment that can run. */
+struct span object_code(const struct object *object);
 /* Its variables that have a first value, or of very many the last. */
 struct span object_variables(const struct object *object);
 /* The name by which others are linked to it. */

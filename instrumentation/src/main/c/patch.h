@@ -17,6 +17,12 @@ struct redirection {
   /* What each hook must call. The first is the function as the agent's own library reaches it. */
   word below[WAYS];
 };
+#if __has_attribute(musttail)
+#define TAIL_CALL __attribute__((musttail))
+#else
+#define TAIL_CALL
+#endif
+
 #define EACH_WAY(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
 
 void patch_import(const struct object *object, word *slot, struct redirection *to);

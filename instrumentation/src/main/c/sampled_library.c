@@ -4,6 +4,7 @@
  */
 #ifdef __linux__
 #include "downcall.h"
+#include "framework.h"
 #include "hotspot.h"
 #include "lookups.h"
 

@@ -10,8 +10,9 @@
 #include "downcall.h"
 #include "hotspot.h"
 #include "mailbox.h"
+#include "presence.h"
 
-enum { PATIENCE_NS = SECOND / 2, REST_NS = 100 * MILLISECOND, GLANCE_NS = MILLISECOND / 20 };
+enum { PATIENCE_NS = SECOND / 2, REST_NS = 100 * MILLISECOND };
 
 /* Its stack exists for as long as it is listed, as the JVM tells of its end beforehand. */
 struct java_thread {
@@ -19,10 +20,7 @@ struct java_thread {
   word thread, reference;
   /* False for one that may have ended before the JVM was asked to tell. */
   int will_tell;
-  /* What downcall_reaches said, for which call and framework, and until when that holds. */
-  uint64_t reach_key;
-  int64_t reach_until_ns;
-  int reaches;
+  struct sighting sighting;
   /* Of the call whose stack is known. */
   int is_asked_about;
   uint64_t fingerprint, stack_key;
@@ -230,30 +228,15 @@ static int ask(void) {
   return 1;
 }
 
-static int is_inside(struct java_thread *each, const struct framework *framework) {
-  word function = each->will_tell ? downcall_function(each->thread) : 0;
-  if (function != ANY_FUNCTION) {
-    return framework_holds(framework, function);
-  }
-  uint64_t key = stir(downcall_fingerprint(each->thread), framework->libraries[0].from);
-  if (key != each->reach_key || now_ns() > each->reach_until_ns) {
-    int is_blocked = 0;
-    each->reaches = downcall_reaches(each->thread, framework, &is_blocked);
-    each->reach_key = key;
-    each->reach_until_ns = now_ns() + (is_blocked ? MILLISECOND : GLANCE_NS);
-  }
-  return each->reaches;
-}
-
 static struct java_thread *only_one_inside(const struct framework *framework) {
   struct java_thread *found = 0;
   for (struct java_thread *each = threads; each; each = each->next) {
-    if (is_inside(each, framework)) {
-      if (found) {
-        return 0;
-      }
-      found = each;
+    enum presence presence =
+        each->will_tell ? presence_of(each->thread, framework, &each->sighting) : OUTSIDE;
+    if (presence == PERHAPS || (presence == INSIDE && found)) {
+      return 0;
     }
+    found = presence == INSIDE ? each : found;
   }
   return found;
 }

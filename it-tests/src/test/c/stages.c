@@ -192,9 +192,37 @@ NATIVE(void, run, jint launches) { stages_run(launches); }
 
 NATIVE(void, hold) { stages_hold(); }
 
+NATIVE(void, callBack) {
+  (*env)->CallStaticVoidMethod(env, own, (*env)->GetStaticMethodID(env, own, "calledBack", "()V"));
+}
+
 NATIVE(void, awaitHolder) { sem_wait(&arrived); }
 
 NATIVE(void, release) { sem_post(&released); }
+
+/* These three are for beside.c. */
+JNIEXPORT void stages_launch(int count) { launch(count); }
+
+static void *warm_up(void *unused) {
+  nvtxRangePushA("warm-up");
+  nvtxRangePop();
+  return unused;
+}
+
+JNIEXPORT void stages_warm_up(void) {
+  pthread_t thread = 0;
+  pthread_create(&thread, NULL, warm_up, NULL);
+  pthread_join(thread, NULL);
+}
+
+JNIEXPORT int stages_leave_addresses(void) {
+  enum { COUNT = 256 };
+  void (*volatile addresses[COUNT])(int);
+  for (int i = 0; i < COUNT; i++) {
+    addresses[i] = launch;
+  }
+  return addresses[0] != NULL;
+}
 
 /* Leaves the device idle while it computes, or sleeps. */
 JNIEXPORT void stages_think(int rounds, int sleeps) {

@@ -76,6 +76,8 @@ word cl_stub_for(const char *name, word function);
 word cl_pass_stub(const struct stub *stub, const word arguments[MAX_ARGUMENTS]);
 /* Has Java say that a call's work is not recorded. */
 void cl_miss_call(struct stub *stub);
+/* Takes an event that was waited for, which may show work through a pointer that is no stub. */
+void cl_check_event(word event);
 void cl_reset_stubs(void);
 
 /* In cl_api.c. Wakes Java, and waits for the hooks where this thread may. */

@@ -146,6 +146,9 @@ static word record(const struct signature *signature, struct stub *stub, word *a
   }
   message.header.end_ns = now_ns();
   message.header.status = status_of(details, arguments, result);
+  if (details[ROLE] == WAIT_FOR_EVENTS && !message.header.status) {
+    cl_check_event(*(word *)arguments[1]);
+  }
   if (supplies_status) {
     *status = 0;
   }

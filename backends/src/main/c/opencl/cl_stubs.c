@@ -51,6 +51,17 @@ static int32_t is_ready;
 /* Whether a function went without a stub, and whether this recording has heard of it. */
 static int32_t ran_out, has_told_of_it;
 
+/* Whether a stub has been called, and else whether an extension's work has shown all the same. */
+static int32_t is_in_use, has_older_pointers;
+
+void cl_check_event(word event) {
+  enum { COMMAND_TYPE = 0x11D1, COMMAND_BUFFER = 0x12A8, FIRST_UNIFIED = 0x4204, LAST_UNIFIED = 0x4207 };
+  word type = LOAD(is_in_use) ? 0 : cl_ask(GET_EVENT_INFO, event, COMMAND_TYPE);
+  if (type == COMMAND_BUFFER || (type >= FIRST_UNIFIED && type <= LAST_UNIFIED)) {
+    STORE(has_older_pointers, 1);
+  }
+}
+
 static word pass(const struct stub *stub, const word a[WORDS_PASSED]) {
   return stub->below(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11],
                      a[12], a[13], a[14], a[15], a[16], a[17], a[18], a[19]);
@@ -77,6 +88,9 @@ static __attribute__((noinline)) word call(int number, word *arguments) {
   struct stub *stub = &stubs[number];
   if (stub->name_at) {
     return cl_stub_for((const char *)arguments[stub->name_at - 1], pass(stub, arguments));
+  }
+  if (!LOAD(is_in_use)) {
+    STORE(is_in_use, 1);
   }
   /* Bytecode interception has recorded a call that it claims. */
   int is_heard = lookups_are_heard_by(GPU_USE) && !claimed;
@@ -173,6 +187,8 @@ EXPORT word NATIVE(takeMissed) {
   }
   return 0;
 }
+
+EXPORT uint8_t NATIVE(takeOlderPointers) { return SWAP(has_older_pointers, 0); }
 
 EXPORT uint8_t NATIVE(takeShortage) { return LOAD(ran_out) && !SWAP(has_told_of_it, 1); }
 

@@ -25,7 +25,7 @@ record KernelName(String whole, List<String> scopes, String function, List<Strin
   static KernelName of(String whole) {
     String name = whole.replace(ANONYMOUS, "");
     Matcher head = QUALIFIED.matcher(name);
-    int open = startOfParameters(name);
+    int open = name.contains(Text.CUT) ? name.indexOf(Text.CUT) : startOfParameters(name);
     if (!head.lookingAt() || open < head.end(1) || name.startsWith(Text.ANY_NUMBER, open)) {
       return new KernelName(whole, List.of(), whole, List.of());
     }
@@ -49,7 +49,8 @@ record KernelName(String whole, List<String> scopes, String function, List<Strin
 
   /** Only overloads need them. */
   List<String> parameters() {
-    return words(whole.substring(Math.max(0, startOfParameters(whole))).replace(ANONYMOUS, ""));
+    int open = startOfParameters(whole);
+    return open < 0 ? List.of() : words(whole.substring(open).replace(ANONYMOUS, ""));
   }
 
   /** A regular expression would take most of the time that the summary has at exit. */

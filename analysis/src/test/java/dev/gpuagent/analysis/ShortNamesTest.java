@@ -2,6 +2,7 @@ package dev.gpuagent.analysis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuagent.model.Text;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -74,6 +75,23 @@ class ShortNamesTest {
         .doesNotHaveDuplicates()
         .allMatch(text -> text.matches("f<T> #[0-9a-f]{4}"));
     assertThat(shown("f", "f(int)")).startsWith("f").last().asString().startsWith("f #");
+  }
+
+  @Test
+  void namesThatATraceHasCutKeepTheirFunction() {
+    String name = "void ns::f<%s, " + "Part, ".repeat(50) + "%s>(int)";
+
+    assertThat(
+            shown(
+                Text.cut(name.formatted("float", "A"), 100),
+                Text.cut(name.formatted("short", "A"), 100)))
+        .containsExactly("f<float>", "f<short>");
+    assertThat(
+            shown(
+                Text.cut(name.formatted("float", "A"), 100),
+                Text.cut(name.formatted("float", "B"), 100)))
+        .doesNotHaveDuplicates()
+        .allMatch(text -> text.matches("f<\\w+> #[0-9a-f]{4}"));
   }
 
   @Test

@@ -21,6 +21,9 @@ public final class Text {
   /** Stands for the numbers in names that were folded into one. */
   public static final String ANY_NUMBER = "(n)";
 
+  /** Precedes the hash at the end of a text that was too long. */
+  public static final String CUT = "... #";
+
   private static final int ID_DIGITS = 8;
   private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
@@ -82,7 +85,7 @@ public final class Text {
     if (text.length() <= length) {
       return text;
     }
-    String end = "... #" + hash(text);
+    String end = CUT + hash(text);
     return head(text, length - end.length()) + end;
   }
 

@@ -55,7 +55,7 @@ public final class CudaApi implements GpuApi {
 
   @Override
   public List<String> libraries() {
-    return List.of("libcuda.so", "libcupti", "libnv");
+    return List.of("libcuda.so", "libcupti", "libnvidia-", "libnvrtc", "libnvJitLink", "libnvperf");
   }
 
   @Override

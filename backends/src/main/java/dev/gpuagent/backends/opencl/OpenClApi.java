@@ -64,7 +64,7 @@ public final class OpenClApi implements GpuApi {
 
   @Override
   public List<String> libraries() {
-    return List.of("libOpenCL", "libpocl", "libnv");
+    return List.of("libOpenCL", "libpocl", "libnvidia-");
   }
 
   @Override

@@ -24,6 +24,9 @@ final class Stubs {
                 : "the program calls " + name + " on what the agent did not see set up");
       }
     }
+    if (takeOlderPointers()) {
+      unseen.tell("the program calls an OpenCL extension by a pointer from before it was recorded");
+    }
     if (takeShortage()) {
       unseen.tell("the program has looked up more OpenCL extension functions than can be followed");
     }
@@ -38,6 +41,9 @@ final class Stubs {
 
   /** The name of a function that was called and not recorded, or 0. */
   private static native long takeMissed();
+
+  /** Whether it has waited for an extension's work that passed no stub. */
+  private static native boolean takeOlderPointers();
 
   /** True once in a recording, if the stubs have run out. */
   private static native boolean takeShortage();

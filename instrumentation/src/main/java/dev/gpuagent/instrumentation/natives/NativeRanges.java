@@ -64,7 +64,7 @@ public final class NativeRanges {
 
   /** The same as {@link #ownWithin}, for a call that a hook has seen. */
   @Nullable String within(@Nullable String outer, Message call) {
-    if (!inUse || !call.has(Message.RANGES)) {
+    if (!call.has(Message.RANGES)) {
       return outer;
     }
     long hash = call.hash(Message.RANGES);

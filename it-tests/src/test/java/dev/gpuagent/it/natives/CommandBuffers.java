@@ -35,6 +35,7 @@ public final class CommandBuffers {
         case "record" -> program.record();
         case "crowd" -> program.crowd();
         case "run" -> program.run();
+        case "await" -> program.awaitRun();
         default -> program.misuse();
       }
     }
@@ -79,6 +80,14 @@ public final class CommandBuffers {
       }
       pointers.cl.finish(pointers.queue);
     }
+  }
+
+  private void awaitRun() {
+    long[] event = new long[1];
+    while (pointers.call("clEnqueueCommandBufferKHR", 0, null, commands, 0, null, event) == -59) {
+      Thread.yield();
+    }
+    Function.getFunction("OpenCL", "clWaitForEvents").invokeInt(new Object[] {1, event});
   }
 
   private int enqueue() {

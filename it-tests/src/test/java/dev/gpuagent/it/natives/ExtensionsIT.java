@@ -134,7 +134,8 @@ class ExtensionsIT {
 
   @ParameterizedTest
   @CsvSource({
-    "JNA, record wait run, clEnqueueCommandBufferKHR on what it set up before",
+    "JNA, record wait run, clEnqueueCommandBufferKHR on what the agent did not see",
+    "JNA, record run wait await, an OpenCL extension by a pointer from before",
     "JNA, record run wait run, clFinish waits for work",
     "JOCL, record run wait run, clFinish waits for work"
   })

@@ -120,6 +120,14 @@ class NvtxIT {
             NvtxProgram.FLOOD * 9L / 10, (long) NvtxProgram.FLOOD - NvtxProgram.FLOOD_LAUNCHES);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"plugin one", "plugin open one"})
+  void theFirstRangeMayComeFromAThreadThatAConstructorWaitsFor(String steps) {
+    launch(steps.split(" ")).agent().run().succeeded();
+
+    assertThat(launchesByRange(Report.in(folder).whole())).isEqualTo(Map.of("one", 1L));
+  }
+
   @Test
   void theMetricsHaveThem() {
     int port = Http.freePort();

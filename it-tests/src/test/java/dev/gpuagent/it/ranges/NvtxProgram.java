@@ -36,6 +36,7 @@ public final class NvtxProgram {
         case "overlapping" -> overlapping();
         case "limits" -> limits();
         case "flood" -> flood();
+        case "plugin" -> System.load(Beside.path("libplugin.so"));
         case "one" -> one();
         case "own-cupti" -> System.load(System.getProperty("cupti"));
         case "load" -> Stages.pop();

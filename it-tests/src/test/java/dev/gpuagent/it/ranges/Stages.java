@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.concurrent.locks.LockSupport;
 
 /** The Java side of stages.c, a framework with NVTX and a worker thread. */
 final class Stages {
@@ -57,6 +58,15 @@ final class Stages {
   static native void thinkOnThread(boolean sleeps, boolean waits);
 
   static native void hold();
+
+  static native void callBack();
+
+  /** Stays in Java, blocked, until the thread is interrupted. */
+  private static void calledBack() {
+    while (!Thread.interrupted()) {
+      LockSupport.park();
+    }
+  }
 
   static native void awaitHolder();
 

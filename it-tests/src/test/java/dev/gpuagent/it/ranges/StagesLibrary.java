@@ -8,7 +8,7 @@ import dev.gpuagent.it.harness.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Builds stages.c and an NVTX tool against NVIDIA's headers. */
+/** Builds stages.c, beside.c and an NVTX tool against NVIDIA's headers. */
 public final class StagesLibrary {
   static final Path FOLDER = Project.TARGET.resolve("stages");
   private static boolean built;
@@ -43,7 +43,11 @@ public final class StagesLibrary {
         cc=(gcc -O2 -Wall -Werror -D_GNU_SOURCE -shared -fPIC -s -I"$2" -I"$2/linux" -isystem "$3/include" -isystem "$4/include")
         gcc -shared -xc /dev/null -Wl,-soname,libcuda.so.1 -o "$1/link/libcuda.so"
         stages=(it-tests/src/test/c/stages.c -Wl,--no-as-needed -L"$1/link" -lcuda)
-        "${cc[@]}" "${stages[@]}" -o "$1/libstages.so"
+        "${cc[@]}" "${stages[@]}" -Wl,-soname,libstages.so -o "$1/libstages.so"
+        "${cc[@]}" "${stages[@]}" -o "$1/libnvjpeg.so"
+        "${cc[@]}" it-tests/src/test/c/beside.c -DPLUGIN -L"$1" -lstages -o "$1/libplugin.so"
+        "${cc[@]}" it-tests/src/test/c/beside.c -DCOPY=First -fopenmp -o "$1/libfirst.so"
+        "${cc[@]}" it-tests/src/test/c/beside.c -DCOPY=Second -fopenmp -o "$1/libsecond.so"
         "${cc[@]}" "${stages[@]}" -DSHARED_NVTX -L"$4/lib" -Wl,-rpath,"$4/lib" -lnvToolsExt -o "$1/libstages2.so"
         "${cc[@]}" it-tests/src/test/c/nvtx_tool.c -o "$1/libtool.so"
         rm -r "$1/link"

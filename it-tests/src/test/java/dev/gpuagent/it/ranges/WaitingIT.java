@@ -69,7 +69,7 @@ class WaitingIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"two", "two-jna"})
+  @ValueSource(strings = {"two", "two-jna", "two-opened", "two-callback"})
   void neverGuessesBetweenTwo(String step) {
     launch(step).agent().run().succeeded();
 
@@ -87,6 +87,35 @@ class WaitingIT {
     assertThat(Report.in(folder).whole().sites())
         .extracting(row -> row.site() + " " + row.count() + " " + row.inferred())
         .containsExactly(WORKER + " 10 0");
+  }
+
+  @Test
+  void whatAnEarlierCallLeftOnTheStackMakesNoWaiter() {
+    launch("leftovers").agent().run().succeeded();
+
+    assertThat(Report.in(folder).whole().sites())
+        .extracting(row -> row.site() + " " + row.count())
+        .containsExactly(WORKER + " 5");
+  }
+
+  @Test
+  void aThreadOfOpenMpWorksForOneLibraryAfterAnother() {
+    launch("pooled").agent().run().succeeded();
+
+    Report report = Report.in(folder).whole();
+    expect(report, "pooled-first", 10, 10);
+    expect(report, "pooled-second", 20, 20);
+  }
+
+  @Test
+  void aLibraryOfNvidiasThatIsNoDriverIsAFramework() {
+    StagesLibrary.launchWith("libnvjpeg.so", folder, WaitingProgram.class, "two")
+        .onStandIn()
+        .agent()
+        .run()
+        .succeeded();
+
+    expect(Report.in(folder).whole(), "alone", 4, 4);
   }
 
   @Test

@@ -25,6 +25,13 @@ public final class WaitingProgram {
         case "jna" -> throughJna();
         case "two" -> besideAnother(Stages::hold);
         case "two-jna" -> besideAnother(() -> function("stages_hold").invokeInt(new Object[0]));
+        case "two-opened" -> {
+          Beside.load();
+          besideAnother(Beside::holdFirst);
+        }
+        case "two-callback" -> besideACallback();
+        case "pooled" -> pooled();
+        case "leftovers" -> whileLeftoversLie();
         case "none" -> whileNobodyWaits();
         case "stalled" -> whileTheAgentStalls();
         case "churn" -> churn();
@@ -78,9 +85,45 @@ public final class WaitingProgram {
     Stages.awaitHolder();
     Stages.run(7);
     Stages.release();
+    alone(other);
+  }
+
+  private static void besideACallback() throws InterruptedException {
+    Thread other = new Thread(Stages::callBack);
+    other.start();
+    while (other.getState() != Thread.State.WAITING) {
+      Thread.sleep(1);
+    }
+    Stages.run(7);
+    other.interrupt();
+    alone(other);
+  }
+
+  private static void alone(Thread other) throws InterruptedException {
     other.join();
     // @alone
     Stages.run(4);
+  }
+
+  private static void pooled() throws InterruptedException {
+    Beside.load();
+    // @pooled-first
+    Beside.launchPooledFirst(10);
+    Thread other = new Thread(Beside::holdFirst);
+    other.start();
+    Stages.awaitHolder();
+    // @pooled-second
+    Beside.launchPooledSecond(20);
+    Stages.release();
+    other.join();
+  }
+
+  private static void whileLeftoversLie() {
+    Function signal = Function.getFunction(Beside.LIBRARY, "beside_signal");
+    Object[] path = {"signal"};
+    Stages.runOnSignal("signal");
+    function("stages_leave_addresses").invokeInt(new Object[0]);
+    signal.invokeInt(path);
   }
 
   /** This thread is in native code that is not the framework's, and has just been in that. */

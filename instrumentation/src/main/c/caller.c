@@ -196,6 +196,13 @@ static uint32_t ask_for_stack(word env, word thread, uint32_t epoch, uint64_t *k
   return number;
 }
 
+int caller_is_agents_thread(word env, word thread) {
+  static const uint16_t PREFIX[9] = u"gpuagent-";
+  struct identity other;
+  read_thread(env, thread, &other);
+  return other.bytes >= (int32_t)sizeof PREFIX && !memcmp(other.name, PREFIX, sizeof PREFIX);
+}
+
 uint64_t caller_describe(word env, word thread, uint32_t epoch, struct identity *other) {
   uint64_t key = 0;
   read_thread(env, thread, other);

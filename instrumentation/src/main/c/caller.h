@@ -20,6 +20,8 @@ const struct header *caller_note(struct message *message, uint32_t epoch);
 /* For a thread that has no name in Java. The id is the system's, or a part of a pthread_t. */
 void caller_name_thread(uint32_t id, const char *name, uint32_t bytes);
 
+/* By its name, as another thread's variables cannot be read. */
+int caller_is_agents_thread(word env, word thread);
 /* Describes another thread, and gives a key to its stack, which is marked as inferred. */
 uint64_t caller_describe(word env, word thread, uint32_t epoch, struct identity *other);
 /* 0 if it has been forgotten. */

@@ -19,13 +19,13 @@ static int list_library(const struct object *object, size_t bytes, void *unused)
   return 0;
 }
 
-static int is_in_a_library(word address) {
+static int may_be_code(word address) {
   for (int i = 0; address >> 32U && i < library_count; i++) {
     if (span_holds(libraries[i], address)) {
       return 1;
     }
   }
-  return 0;
+  return library_count == MAX_LIBRARIES;
 }
 
 /*
@@ -36,23 +36,22 @@ static enum presence read_native_frames(word sp, word end, const struct framewor
   /* The JVM leaves a native call more room than this. */
   enum { WINDOW = 16U << 10U };
   word from = end > sp - WINDOW ? end : sp - WINDOW;
-  int is_named = 0;
-  for (word at = sp - WORD; !is_named && at >= from; at -= WORD) {
-    is_named = framework_holds(framework, word_at(at, 0));
-  }
-  if (!is_named) {
-    return OUTSIDE;
-  }
   if (SWAP(loads, framework->loads) != framework->loads) {
     library_count = 0;
     objects_iterate(list_library, 0);
   }
-  for (word at = sp - WORD; at >= from; at -= WORD) {
-    if (is_in_a_library(word_at(at, 0)) && !framework_holds(framework, word_at(at, 0))) {
+  int is_named = 0;
+  for (word at = sp - WORD; !is_named && at >= from; at -= WORD) {
+    word address = word_at(at, 0);
+    is_named = framework_holds(framework, address) && may_be_code(address);
+  }
+  for (word at = sp - WORD; is_named && at >= from; at -= WORD) {
+    word address = word_at(at, 0);
+    if (may_be_code(address) && !framework_holds(framework, address)) {
       return PERHAPS;
     }
   }
-  return INSIDE;
+  return is_named ? INSIDE : OUTSIDE;
 }
 
 static enum presence by_native_frames(word thread, word sp, const struct framework *framework,

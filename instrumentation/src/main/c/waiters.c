@@ -54,8 +54,10 @@ static void remove_thread(word env, word thread, int only_untold) {
   }
 }
 
+/* The agent's own would seem to be in frameworks, as they call CUPTI and NVML through JNA. */
 static void add_thread(word env, word thread, word object, int will_tell) {
-  struct java_thread *added = thread ? calloc(1, sizeof *added) : 0;
+  int may_wait = thread && !caller_is_agents_thread(env, object);
+  struct java_thread *added = may_wait ? calloc(1, sizeof *added) : 0;
   word reference = added ? CALL(env, NEW_GLOBAL_REF, object) : 0;
   pthread_mutex_lock(&lock);
   struct java_thread **link = link_to(thread);

@@ -81,6 +81,13 @@ class WaitingIT {
   }
 
   @Test
+  void theAgentsOwnThreadsAreNoWaiters() {
+    launch("agents").agent().run().succeeded();
+
+    expect(Report.in(folder).whole(), "undisturbed", 7, 7);
+  }
+
+  @Test
   void aThreadInOtherNativeCodeIsNoWaiter() {
     launch("none").agent().run().succeeded();
 

@@ -29,6 +29,7 @@ public final class WaitingProgram {
           Beside.load();
           besideAnother(Beside::holdFirst);
         }
+        case "agents" -> besideTheAgents();
         case "two-callback" -> besideACallback();
         case "pooled" -> pooled();
         case "leftovers" -> whileLeftoversLie();
@@ -86,6 +87,15 @@ public final class WaitingProgram {
     Stages.run(7);
     Stages.release();
     alone(other);
+  }
+
+  /** Stands for a thread of the agent's, whose calls of CUPTI are too brief to be met at will. */
+  private static void besideTheAgents() {
+    new Thread(Stages::hold, "gpuagent-totals").start();
+    Stages.awaitHolder();
+    // @undisturbed
+    Stages.run(7);
+    Stages.release();
   }
 
   private static void besideACallback() throws InterruptedException {

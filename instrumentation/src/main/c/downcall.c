@@ -45,14 +45,14 @@ word downcall_java_sp(word thread) { return PEEK(thread + vm.thread_anchor + vm.
 
 /* The method if it is interpreted, and else where its compiled form has called from. */
 static word read_key(word thread, word anchor, word sp, int *is_method) {
-  word pc = PEEK(anchor + vm.anchor_pc);
-  word fp = PEEK(anchor + vm.anchor_fp);
-  pc = pc ? pc : PEEK(sp - WORD);
+  word pc = stack_word(anchor + vm.anchor_pc);
+  word fp = stack_word(anchor + vm.anchor_fp);
+  pc = pc ? pc : stack_word(sp - WORD);
   *is_method = is_interpreted(pc);
   if (!*is_method) {
     return pc;
   }
-  return fp > sp && fp < word_at(thread, more.stack_base) ? PEEK(fp + (word)METHOD * WORD) : 0;
+  return fp > sp && fp < word_at(thread, more.stack_base) ? stack_word(fp + (word)METHOD * WORD) : 0;
 }
 
 static void note_library(const struct object *object) {
@@ -90,7 +90,8 @@ static struct downcall call_at(word pc) {
 static struct downcall call_from(word thread, word anchor, word sp) {
   int is_method = 0;
   word key = sp ? read_key(thread, anchor, sp, &is_method) : 0;
-  if (!key || PEEK(anchor + vm.anchor_sp) != sp || read_key(thread, anchor, sp, &is_method) != key) {
+  if (!key || stack_word(anchor + vm.anchor_sp) != sp ||
+      read_key(thread, anchor, sp, &is_method) != key) {
     return (struct downcall){0};
   }
   struct known *slot = &known[stir(0, key) % (sizeof known / sizeof *known)];
@@ -112,11 +113,11 @@ struct downcall downcall_below_callback(word thread, word sp) {
   enum { FRAME_BYTES = 128 };
   word base = word_at(thread, more.stack_base);
   for (word at = sp + WORD; at < base; at += WORD) {
-    word fp = word_at(at, 0) == (word)vm.call_stub_return ? word_at(at, -WORD) : 0;
-    word wrapper = fp > at && fp < base && fp % WORD == 0 ? slot(fp, CALL_WRAPPER) : 0;
+    word fp = stack_word(at) == (word)vm.call_stub_return ? stack_word(at - WORD) : 0;
+    word wrapper = fp > at && fp < base && fp % WORD == 0 ? stack_word(fp + (word)CALL_WRAPPER * WORD) : 0;
     word anchor = wrapper + vm.wrapper_anchor;
     int is_in_stack = wrapper > fp && wrapper < base - FRAME_BYTES && wrapper % WORD == 0;
-    word outer = is_in_stack ? PEEK(anchor + vm.anchor_sp) : 0;
+    word outer = is_in_stack ? stack_word(anchor + vm.anchor_sp) : 0;
     struct downcall call =
         call_from(thread, anchor, outer > wrapper && outer < base && outer % WORD == 0 ? outer : 0);
     if (call.is_frameworks) {
@@ -131,11 +132,11 @@ uint64_t downcall_fingerprint(word thread) {
   const uint64_t step = 0x9E3779B97F4A7C15U * 2;
   word sp = downcall_java_sp(thread);
   word base = word_at(thread, more.stack_base);
-  uint64_t sum = sp ? PEEK(sp - WORD) : 0;
+  uint64_t sum = sp ? stack_word(sp - WORD) : 0;
   uint64_t fingerprint = 0;
   uint64_t factor = 1;
   for (word at = sp; sp && at < base; at += WORD) {
-    word value = word_at(at, 0);
+    word value = stack_word(at);
     factor += step;
     sum += (value ^ value >> 32U) * factor;
     fingerprint = value == (word)vm.call_stub_return ? sum : fingerprint;

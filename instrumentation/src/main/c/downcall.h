@@ -22,6 +22,11 @@ extern struct more_layout {
   int64_t method_size, method_flags, stack_base, os_thread, system_id;
 } more;
 
+/* The thread may have moved on, to a frame that a sanitizer has marked. */
+__attribute__((no_sanitize("address"))) static inline word stack_word(word address) {
+  return __atomic_load_n((word *)address, __ATOMIC_ACQUIRE);
+}
+
 /* Precedes the rest. False if this JVM is not laid out as they need. */
 int downcall_prepare(void);
 /* Takes a jvm_thread, as all here. Where its Java frames end, or 0 while it runs Java code. */

@@ -42,11 +42,11 @@ static enum presence read_native_frames(word sp, word end, const struct framewor
   }
   int is_named = 0;
   for (word at = sp - WORD; !is_named && at >= from; at -= WORD) {
-    word address = word_at(at, 0);
+    word address = stack_word(at);
     is_named = framework_holds(framework, address) && may_be_code(address);
   }
   for (word at = sp - WORD; is_named && at >= from; at -= WORD) {
-    word address = word_at(at, 0);
+    word address = stack_word(at);
     if (may_be_code(address) && !framework_holds(framework, address)) {
       return PERHAPS;
     }

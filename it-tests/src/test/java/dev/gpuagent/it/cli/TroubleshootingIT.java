@@ -23,15 +23,15 @@ class TroubleshootingIT {
             .flatMap(line -> Arrays.stream(line.split("`")[1].split("…")))
             .map(String::strip)
             .toList();
-    String classes = ownClasses();
-    assertThat(phrases).isNotEmpty().filteredOn(phrase -> !classes.contains(phrase)).isEmpty();
+    String code = ownCode();
+    assertThat(phrases).isNotEmpty().filteredOn(phrase -> !code.contains(phrase)).isEmpty();
   }
 
-  private static String ownClasses() throws IOException {
+  private static String ownCode() throws IOException {
     StringBuilder text = new StringBuilder();
     try (ZipFile jar = new ZipFile(Project.JAR.toFile())) {
       for (ZipEntry entry : Collections.list(jar.entries())) {
-        if (entry.getName().contains("dev/gpuagent/")) {
+        if (entry.getName().matches(".*(dev/gpuagent/|/libgpuagent).*")) {
           text.append(new String(jar.getInputStream(entry).readAllBytes(), ISO_8859_1));
         }
       }

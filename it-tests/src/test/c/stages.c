@@ -1,5 +1,6 @@
 /* A framework for Stages.java: it names its stages with NVTX, and has a worker thread. */
 #include <cuda.h>
+#include <dlfcn.h>
 #include <jni.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -80,6 +81,9 @@ NATIVE(void, open, jstring ptx) {
 }
 
 NATIVE(void, launch, jint count) { launch(count); }
+
+/* Only this library's own search path leads there. */
+NATIVE(jboolean, opensNeighbour) { return dlopen("libtool.so", RTLD_LAZY) != NULL; }
 
 NATIVE(void, finish) { check(cuCtxSynchronize()); }
 

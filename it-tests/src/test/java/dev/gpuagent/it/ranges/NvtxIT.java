@@ -129,6 +129,12 @@ class NvtxIT {
   }
 
   @Test
+  void aLibraryStillOpensOthersByItsOwnSearchPath() {
+    assertThat(launch("neighbour", "one").agent().run().succeeded().out())
+        .startsWith("opened true\n");
+  }
+
+  @Test
   void theMetricsHaveThem() {
     int port = Http.freePort();
     try (Running program =

@@ -37,6 +37,7 @@ public final class NvtxProgram {
         case "limits" -> limits();
         case "flood" -> flood();
         case "plugin" -> System.load(Beside.path("libplugin.so"));
+        case "neighbour" -> System.out.println("opened " + Stages.opensNeighbour());
         case "one" -> one();
         case "own-cupti" -> System.load(System.getProperty("cupti"));
         case "load" -> Stages.pop();

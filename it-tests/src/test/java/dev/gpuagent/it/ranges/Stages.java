@@ -29,6 +29,8 @@ final class Stages {
 
   static native void launch(int count);
 
+  static native boolean opensNeighbour();
+
   static native void finish();
 
   static native int push(String name);

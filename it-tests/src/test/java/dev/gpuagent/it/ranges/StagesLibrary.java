@@ -43,7 +43,7 @@ public final class StagesLibrary {
         cc=(gcc -O2 -Wall -Werror -D_GNU_SOURCE -shared -fPIC -s -I"$2" -I"$2/linux" -isystem "$3/include" -isystem "$4/include")
         gcc -shared -xc /dev/null -Wl,-soname,libcuda.so.1 -o "$1/link/libcuda.so"
         stages=(it-tests/src/test/c/stages.c -Wl,--no-as-needed -L"$1/link" -lcuda)
-        "${cc[@]}" "${stages[@]}" -Wl,-soname,libstages.so -o "$1/libstages.so"
+        "${cc[@]}" "${stages[@]}" -Wl,-soname,libstages.so,-rpath,'$ORIGIN' -o "$1/libstages.so"
         "${cc[@]}" "${stages[@]}" -o "$1/libnvjpeg.so"
         "${cc[@]}" it-tests/src/test/c/beside.c -DPLUGIN -L"$1" -lstages -o "$1/libplugin.so"
         "${cc[@]}" it-tests/src/test/c/beside.c -DCOPY=First -fopenmp -o "$1/libfirst.so"

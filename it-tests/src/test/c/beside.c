@@ -33,9 +33,10 @@ NATIVE(launchPooled, COPY, jint count) {
   }
 }
 
-/* Makes the file and waits until it is gone, with a buffer that keeps what earlier calls left. */
-JNIEXPORT int beside_signal(const char *path) {
-  char unwritten[4096];
+/* Makes a file and waits until it is gone, with a buffer that keeps what earlier calls left. */
+JNIEXPORT int beside_signal(void) {
+  const char *path = "signal";
+  char unwritten[8192];
   close(creat(path, 0600));
   while (access(path, F_OK) == 0) {
     usleep(1000);

@@ -220,7 +220,7 @@ JNIEXPORT void stages_warm_up(void) {
 }
 
 JNIEXPORT int stages_leave_addresses(void) {
-  enum { COUNT = 256 };
+  enum { COUNT = 1024 };
   void (*volatile addresses[COUNT])(int);
   for (int i = 0; i < COUNT; i++) {
     addresses[i] = launch;

@@ -130,10 +130,9 @@ public final class WaitingProgram {
 
   private static void whileLeftoversLie() {
     Function signal = Function.getFunction(Beside.LIBRARY, "beside_signal");
-    Object[] path = {"signal"};
     Stages.runOnSignal("signal");
     function("stages_leave_addresses").invokeInt(new Object[0]);
-    signal.invokeInt(path);
+    signal.invokeInt(new Object[0]);
   }
 
   /** This thread is in native code that is not the framework's, and has just been in that. */

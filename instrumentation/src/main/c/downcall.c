@@ -10,6 +10,9 @@
 static struct known {
   word key;
   struct downcall call;
+  /* Compiled code may give its place to other code. */
+  word blob;
+  int32_t compile_id;
 } known[1024];
 
 struct more_layout more;
@@ -74,17 +77,21 @@ static struct downcall call_of(word method) {
              : (struct downcall){ANY_FUNCTION, 1, 1};
 }
 
-static struct downcall call_at(word pc) {
-  enum { LONGEST_NAME = 16 };
-  word blob = blob_at(pc);
+static int is_named(word blob, const char *prefix) {
+  enum { LONGEST_PREFIX = 16 };
   word name = checked(blob, vm.blob_name);
-  int has_name = name && is_readable(name) && is_readable(name + LONGEST_NAME);
-  if (has_name && starts_with(name, "nep_invoker_blob")) {
+  return name && is_readable(name) && is_readable(name + LONGEST_PREFIX) && starts_with(name, prefix);
+}
+
+static struct downcall call_in(word blob) {
+  if (is_named(blob, "nep_invoker_blob")) {
     return (struct downcall){ANY_FUNCTION, 1, 1};
   }
-  return has_name && starts_with(name, "native nmethod") ? call_of(checked(blob, vm.nmethod_method))
-                                                         : (struct downcall){0};
+  return is_named(blob, "native nmethod") ? call_of(checked(blob, vm.nmethod_method))
+                                          : (struct downcall){0};
 }
+
+static int32_t compile_id_of(word blob) { return blob ? integer(blob, vm.compile_id) : 0; }
 
 /* An anchor marks where some Java frames end. */
 static struct downcall call_from(word thread, word anchor, word sp) {
@@ -97,9 +104,10 @@ static struct downcall call_from(word thread, word anchor, word sp) {
   struct known *slot = &known[stir(0, key) % (sizeof known / sizeof *known)];
   word function = slot->call.function;
   /* Until it is linked, a method has a function of the JVM's. */
-  if (slot->key != key ||
+  if (slot->key != key || slot->compile_id != compile_id_of(slot->blob) ||
       (is_method && function > ANY_FUNCTION && function != PEEK(key + more.method_size))) {
-    *slot = (struct known){key, is_method ? call_of(key) : call_at(key)};
+    word blob = is_method ? 0 : blob_at(key);
+    *slot = (struct known){key, is_method ? call_of(key) : call_in(blob), blob, compile_id_of(blob)};
   }
   return slot->call;
 }
@@ -125,6 +133,16 @@ struct downcall downcall_below_callback(word thread, word sp) {
     }
   }
   return (struct downcall){0};
+}
+
+int downcall_has_upcall(word from, word end) {
+  for (word at = from; at < end; at += WORD) {
+    word pc = stack_word(at);
+    if (!is_interpreted(pc) && is_named(blob_at(pc), "upcall_stub")) {
+      return 1;
+    }
+  }
+  return 0;
 }
 
 /* Past the outermost Java frame lie the thread's own variables, which change at any time. */

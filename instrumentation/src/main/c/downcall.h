@@ -34,6 +34,8 @@ word downcall_java_sp(word thread);
 struct downcall downcall_innermost(word thread);
 /* The innermost that may be a framework's and has called back into the Java code whose frames end there. */
 struct downcall downcall_below_callback(word thread, word sp);
+/* Whether that part of a stack may return through an upcall of the FFM API. */
+int downcall_has_upcall(word from, word end);
 /* Stays the same while the thread stays in one call. Two calls with one fingerprint have one stack. */
 uint64_t downcall_fingerprint(word thread);
 /* Takes the system's id. 0 for a thread that runs. */

@@ -76,8 +76,12 @@ static void adopt(const struct object *object) {
   }
 }
 
+int is_needed_by_driver(const struct object *object) {
+  return place_in(needs, sizeof *needs, MAX_NEEDS, hash_of(object->file), 0) >= 0;
+}
+
 static void adopt_if_needed(const struct object *object) {
-  if (place_in(needs, sizeof *needs, MAX_NEEDS, hash_of(object->file), 0) >= 0) {
+  if (is_needed_by_driver(object)) {
     adopt(object);
   }
 }

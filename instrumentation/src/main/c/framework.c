@@ -5,7 +5,7 @@
 #include "signals.h"
 
 static __thread struct framework own;
-static __thread int has_looked, is_pooled;
+static __thread int has_looked, is_pooled, is_settled;
 static __thread word owner;
 /* The library whose users are being added. */
 static __thread char needed[256];
@@ -38,10 +38,17 @@ int object_is_bridge(const struct object *object) {
          object_exports(object, "Java_com_kenai_jffi_Foreign_getVersion");
 }
 
+/* A library that calls one which is linked to it only lends its threads, as Boost's does. */
 static void own_if_framework(const struct object *object) {
-  is_pooled |= is_pool(object) || is_in_driver(object_span(object).from);
-  if (object_is_frameworks(object)) {
-    owner = object_span(object).from;
+  word start = object_span(object).from;
+  is_pooled |= is_pool(object) || is_in_driver(start);
+  if (start == owner || !object_is_frameworks(object)) {
+    return;
+  }
+  is_settled = owner && !object_needs(object, own.name);
+  if (!is_settled) {
+    is_pooled |= owner != 0;
+    owner = start;
     (void)snprintf(own.name, sizeof own.name, "%s", object_linked_name(object));
   }
 }
@@ -50,7 +57,8 @@ static void own_if_framework(const struct object *object) {
 static void find_owner(void) {
   enum { DEPTH = 256 };
   void *addresses[DEPTH];
-  for (int i = backtrace ? backtrace(addresses, DEPTH) : 0; !owner && i-- > 0;) {
+  is_settled = 0;
+  for (int i = backtrace ? backtrace(addresses, DEPTH) : 0; !is_settled && i-- > 0;) {
     objects_visit_holder(own_if_framework, (word)addresses[i]);
   }
 }
@@ -77,7 +85,7 @@ static int add_if_user(const struct object *object, size_t bytes, void *unused) 
 }
 
 const struct framework *framework_of_thread(void) {
-  /* A thread of OpenMP's or of a driver's works for one library after another. */
+  /* A pool's or a driver's thread works for one library after another. */
   if (!has_looked || is_pooled) {
     word before = SWAP(owner, 0);
     has_looked = 1;

@@ -10,7 +10,7 @@ enum presence { OUTSIDE, PERHAPS, INSIDE };
 /* What was last seen of one thread. It starts as zeros. */
 struct sighting {
   uint64_t key;
-  int64_t until_ns;
+  int64_t read_ns, holds_ns;
   enum presence presence;
   /* The function that had called back into Java when it stood at that place. */
   uint64_t place;

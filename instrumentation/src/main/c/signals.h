@@ -12,6 +12,7 @@ void signals_take_back(void);
 
 /* In drivers.c. A signal handler may ask. */
 int is_in_driver(word address);
+int is_needed_by_driver(const struct object *object);
 
 /* Finds the drivers that are loaded, and tells whether there is any. */
 int drivers_find(void);

@@ -12,7 +12,7 @@
 #include "mailbox.h"
 #include "presence.h"
 
-enum { PATIENCE_NS = SECOND / 2, REST_NS = 100 * MILLISECOND };
+enum { PATIENCE_NS = SECOND / 2, REST_NS = 100 * MILLISECOND, LOOKING_SLOTS = 64 };
 
 /* Its stack exists for as long as it is listed, as the JVM tells of its end beforehand. */
 struct java_thread {
@@ -32,6 +32,8 @@ static struct mutex lock;
 static struct java_thread *threads;
 static int is_possible, is_served, is_listed, is_ready;
 static int32_t asked, answered, overdue;
+/* The ids of threads that are looking for their waiters, so that a sample can tell. */
+static int64_t looking[LOOKING_SLOTS];
 
 static struct java_thread **link_to(word thread) {
   struct java_thread **link = &threads;
@@ -275,14 +277,9 @@ static int has_java_frames(void) {
          (state == IN_NATIVE && word_at(jvm_thread(env) + vm.thread_anchor, vm.anchor_sp));
 }
 
-word waiters_note(struct message *call, uint32_t epoch) {
+static word find_waiter(struct message *call, const struct framework *framework, uint32_t epoch) {
   enum { MAX_QUESTIONS = 3 };
-  const struct framework *framework =
-      LOAD(is_possible) && !has_java_frames() ? framework_of_thread() : 0;
-  if (framework) {
-    message_note(call, LIBRARY_NOTE, framework->name, strlen(framework->name));
-  }
-  for (int questions = 0; framework; questions++) {
+  for (int questions = 0;; questions++) {
     pthread_mutex_lock(&lock);
     int has_list = LOAD(is_ready);
     struct java_thread *waiter = has_list ? only_one_inside(framework) : 0;
@@ -296,7 +293,24 @@ word waiters_note(struct message *call, uint32_t epoch) {
       return thread;
     }
   }
-  return 0;
+}
+
+word waiters_note(struct message *call, uint32_t epoch) {
+  const struct framework *framework =
+      LOAD(is_possible) && !has_java_frames() ? framework_of_thread() : 0;
+  if (!framework) {
+    return 0;
+  }
+  message_note(call, LIBRARY_NOTE, framework->name, strlen(framework->name));
+  int64_t id = call->header.thread;
+  STORE(looking[id % LOOKING_SLOTS], id);
+  word waiter = find_waiter(call, framework, epoch);
+  REPLACE(looking[id % LOOKING_SLOTS], id, 0);
+  return waiter;
+}
+
+EXPORT uint8_t JNI_METHOD(instrumentation_idle_NativeThreads_isInAgent, int64_t id) {
+  return LOAD(looking[id % LOOKING_SLOTS]) == id;
 }
 
 #endif

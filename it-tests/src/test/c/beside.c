@@ -4,6 +4,23 @@ void stages_warm_up(void);
 
 /* Holds the loader's lock while it waits for a thread. */
 __attribute__((constructor)) static void load(void) { stages_warm_up(); }
+#elif defined(LENDER)
+#include <pthread.h>
+
+static void (*task)(void);
+
+static void *run(void *unused) {
+  task();
+  return unused;
+}
+
+/* As a library of threads does. */
+void lender_run(void (*given)(void)) {
+  pthread_t thread = 0;
+  task = given;
+  pthread_create(&thread, NULL, run, NULL);
+  pthread_join(thread, NULL);
+}
 #else
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -32,6 +49,15 @@ NATIVE(launchPooled, COPY, jint count) {
     __asm__ volatile("" ::: "memory");
   }
 }
+
+void lender_run(void (*task)(void));
+
+static void launch_six(void) {
+  ((void (*)(int))of_stages("stages_launch"))(6);
+  __asm__ volatile("" ::: "memory");
+}
+
+NATIVE(launchOnLentThread, COPY) { lender_run(launch_six); }
 
 /* Makes a file and waits until it is gone, with a buffer that keeps what earlier calls left. */
 JNIEXPORT int beside_signal(void) {

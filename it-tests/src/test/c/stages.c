@@ -175,7 +175,7 @@ NATIVE(void, startWorker) {
   pthread_create(&thread, NULL, work, NULL);
 }
 
-/* These two are for JNA and FFM too. */
+/* Those named stages_ are for JNA, FFM and beside.c too. */
 JNIEXPORT void stages_run(int launches) {
   nvtxRangePushA("run");
   pthread_mutex_lock(&worker.turn);
@@ -196,6 +196,11 @@ NATIVE(void, run, jint launches) { stages_run(launches); }
 
 NATIVE(void, hold) { stages_hold(); }
 
+JNIEXPORT int stages_call_back(void (*callback)(void)) {
+  callback();
+  return 1;
+}
+
 NATIVE(void, callBack) {
   (*env)->CallStaticVoidMethod(env, own, (*env)->GetStaticMethodID(env, own, "calledBack", "()V"));
 }
@@ -204,7 +209,6 @@ NATIVE(void, awaitHolder) { sem_wait(&arrived); }
 
 NATIVE(void, release) { sem_post(&released); }
 
-/* These three are for beside.c. */
 JNIEXPORT void stages_launch(int count) { launch(count); }
 
 static void *warm_up(void *unused) {

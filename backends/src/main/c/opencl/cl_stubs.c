@@ -154,6 +154,7 @@ word cl_stub_for(const char *name, word function_found) {
 void cl_reset_stubs(void) {
   STORE(is_ready, 0);
   STORE(has_told_of_it, 0);
+  STORE(has_older_pointers, 0);
   for (int32_t i = 0; i < LOAD(stub_count); i++) {
     STORE(stubs[i].was_missed, 0);
   }

@@ -201,7 +201,8 @@ final class Recording implements Supplier<@Nullable Session> {
       ended = true;
       session = null;
       started = parts;
-      if (started != null && first && !exiting) {
+      if (started != null && first) {
+        started.session.recorder.sink.programGoesOn = !exiting;
         started.session.recorder.sink.cutOffNs = System.nanoTime();
       }
       if (connected != null) {

@@ -120,9 +120,7 @@ public final class Instances {
     }
     if (closed) {
       byNumber.values().stream()
-          .filter(
-              instance ->
-                  instance.closed && (sink.cutOffNs == Long.MAX_VALUE || !instance.isHeld()))
+          .filter(instance -> instance.closed && !(sink.programGoesOn && instance.isHeld()))
           .toList()
           .forEach(instance -> finish(instance, sink));
     }

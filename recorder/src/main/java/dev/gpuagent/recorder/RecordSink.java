@@ -22,8 +22,11 @@ public final class RecordSink {
   public final Instances instances;
   public final Losses losses;
 
-  /** From when the program goes on unseen, after a stop. */
+  /** From when the program's threads go on unseen, after a stop or while it exits. */
   public volatile long cutOffNs = Long.MAX_VALUE;
+
+  /** Whether that was a stop, so that tasks which wait may still run. */
+  public volatile boolean programGoesOn;
 
   final Lock lock;
   final RecordPool pool;

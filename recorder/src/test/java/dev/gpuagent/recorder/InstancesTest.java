@@ -48,7 +48,7 @@ class InstancesTest {
     OpenInstance instance = open("a", System.nanoTime());
     OpenInstance.hold(instance);
     end(instance);
-    sink.cutOffNs = stopped ? System.nanoTime() : sink.cutOffNs;
+    sink.programGoesOn = stopped;
 
     assertThat(Rig.only(RangeInstance.class, finish())).hasSize(instances);
   }

@@ -164,8 +164,9 @@ public final class IdleSampler {
   private void sampleFeeder(long id, Feeder feeder, long weightNs) {
     NativeThreads.Known own = nativeThreads.of(id);
     Thread thread = feeder.thread.get();
-    if (own != null && own.waiter() == 0) {
-      StackSample.State state = own.state();
+    boolean inAgent = own != null && NativeThreads.isInAgent(id);
+    if (own != null && (inAgent || own.waiter() == 0)) {
+      StackSample.State state = inAgent ? StackSample.State.AGENT : own.state();
       if (state != null) {
         recorder.offer(
             new StackSample(own.thread(), System.nanoTime(), weightNs, state, own.path()));

@@ -46,6 +46,9 @@ public final class NativeThreads {
     }
   }
 
+  /** Whether its hook is looking for the thread that waits. */
+  static native boolean isInAgent(long id);
+
   @Nullable Known of(long id) {
     Known known = latest.get((int) (id % SLOTS));
     return known != null && known.thread.id() == id ? known : null;

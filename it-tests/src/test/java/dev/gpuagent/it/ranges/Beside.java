@@ -22,4 +22,6 @@ final class Beside {
   static native void launchPooledFirst(int count);
 
   static native void launchPooledSecond(int count);
+
+  static native void launchOnLentThreadSecond();
 }

@@ -49,6 +49,15 @@ class NativeIdleIT {
   }
 
   @Test
+  void theWaitForAStackIsTheProfilers() {
+    record("stalled");
+
+    assertThat(Report.in(folder).idle())
+        .filteredOn(idle -> idle.cause().equals("profiler"))
+        .anyMatch(idle -> idle.idleNs() > 300_000_000);
+  }
+
+  @Test
   void besideWorkThatIsNotTimedNoCauseIsGiven() {
     StagesLibrary.launch(folder, NvtxProgram.class, "one", "decompress", "one")
         .onStandIn("cuda 13")

@@ -64,7 +64,7 @@ final class Stages {
   static native void callBack();
 
   /** Stays in Java, blocked, until the thread is interrupted. */
-  private static void calledBack() {
+  static void calledBack() {
     while (!Thread.interrupted()) {
       LockSupport.park();
     }

@@ -46,8 +46,10 @@ public final class StagesLibrary {
         "${cc[@]}" "${stages[@]}" -Wl,-soname,libstages.so,-rpath,'$ORIGIN' -o "$1/libstages.so"
         "${cc[@]}" "${stages[@]}" -o "$1/libnvjpeg.so"
         "${cc[@]}" it-tests/src/test/c/beside.c -DPLUGIN -L"$1" -lstages -o "$1/libplugin.so"
-        "${cc[@]}" it-tests/src/test/c/beside.c -DCOPY=First -fopenmp -o "$1/libfirst.so"
-        "${cc[@]}" it-tests/src/test/c/beside.c -DCOPY=Second -fopenmp -o "$1/libsecond.so"
+        "${cc[@]}" it-tests/src/test/c/beside.c -DLENDER -o "$1/liblender.so"
+        beside=(it-tests/src/test/c/beside.c -fopenmp -L"$1" -llender -Wl,-rpath,"$1")
+        "${cc[@]}" "${beside[@]}" -DCOPY=First -o "$1/libfirst.so"
+        "${cc[@]}" "${beside[@]}" -DCOPY=Second -o "$1/libsecond.so"
         "${cc[@]}" "${stages[@]}" -DSHARED_NVTX -L"$4/lib" -Wl,-rpath,"$4/lib" -lnvToolsExt -o "$1/libstages2.so"
         "${cc[@]}" it-tests/src/test/c/nvtx_tool.c -o "$1/libtool.so"
         rm -r "$1/link"

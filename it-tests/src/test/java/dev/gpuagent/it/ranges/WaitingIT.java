@@ -46,7 +46,7 @@ class WaitingIT {
 
   @Test
   void findsAWaiterThatCameThroughJna() {
-    launch("jna").agent().run().succeeded();
+    launch("blocked", "jna").agent().run().succeeded();
 
     expect(Report.in(folder).whole(), "jna", 60, 60);
   }
@@ -66,6 +66,30 @@ class WaitingIT {
         .containsExactly(60L);
     assertThat(report.at(WORKER)).extracting(Report.Site::count).containsExactly(7L);
     assertThat(report.idle().get(0).library()).isEqualTo("libstages.so");
+  }
+
+  @Test
+  void aThreadInAnUpcallIsASecondOne() {
+    Way.onJava25(
+            StagesLibrary.launch(folder, "dev.gpuagent.it.ranges.WaitingInUpcall")
+                .withTestClasses())
+        .onStandIn()
+        .agent()
+        .run()
+        .succeeded();
+
+    Report report = Report.in(folder).whole();
+    assertThat(report.at(WORKER)).extracting(Report.Site::count).containsExactly(7L);
+    assertThat(report.sites()).extracting(Report.Site::inferred).containsExactly(0L, 4L);
+  }
+
+  @Test
+  void whatIsLaunchedDuringTheExitIsLeftOut() {
+    launch("exit").agent().run().succeeded();
+
+    assertThat(Report.in(folder).sites())
+        .allMatch(row -> row.site() != null && row.site().contains("WaitingProgram"))
+        .hasSize(2);
   }
 
   @ParameterizedTest
@@ -106,12 +130,13 @@ class WaitingIT {
   }
 
   @Test
-  void aThreadOfOpenMpWorksForOneLibraryAfterAnother() {
+  void aThreadOfOpenMpOrOfALibraryOfThreadsWorksForOneLibraryAfterAnother() {
     launch("pooled").agent().run().succeeded();
 
     Report report = Report.in(folder).whole();
     expect(report, "pooled-first", 10, 10);
     expect(report, "pooled-second", 20, 20);
+    expect(report, "lent", 6, 6);
   }
 
   @Test

@@ -12,6 +12,7 @@ import java.util.stream.IntStream;
 /** Has the worker thread of {@link Stages} launch, while Java waits in various ways. */
 @SuppressWarnings("try")
 public final class WaitingProgram {
+  public static final int BLOCKED = 100;
   static final int ROUNDS = 3000;
 
   private WaitingProgram() {}
@@ -30,7 +31,7 @@ public final class WaitingProgram {
           besideAnother(Beside::holdFirst);
         }
         case "agents" -> besideTheAgents();
-        case "two-callback" -> besideACallback();
+        case "two-callback" -> besideACallback(Stages::callBack);
         case "pooled" -> pooled();
         case "leftovers" -> whileLeftoversLie();
         case "none" -> whileNobodyWaits();
@@ -44,6 +45,8 @@ public final class WaitingProgram {
           Thread.sleep(1500);
         }
         case "cost" -> cost();
+        case "blocked" -> blockInJna();
+        case "exit" -> exitWhileLaunching();
         default -> {
           System.out.println(step);
           System.in.read();
@@ -75,6 +78,8 @@ public final class WaitingProgram {
   private static void throughJna() {
     Function run = function("stages_run");
     for (int i = 0; i < 20; i++) {
+      // It leaves the driver's addresses on the stack.
+      Stages.finish();
       // @jna
       run.invokeVoid(new Object[] {3});
     }
@@ -98,8 +103,8 @@ public final class WaitingProgram {
     Stages.release();
   }
 
-  private static void besideACallback() throws InterruptedException {
-    Thread other = new Thread(Stages::callBack);
+  static void besideACallback(Runnable callBack) throws InterruptedException {
+    Thread other = new Thread(callBack);
     other.start();
     while (other.getState() != Thread.State.WAITING) {
       Thread.sleep(1);
@@ -124,6 +129,8 @@ public final class WaitingProgram {
     Stages.awaitHolder();
     // @pooled-second
     Beside.launchPooledSecond(20);
+    // @lent
+    Beside.launchOnLentThreadSecond();
     Stages.release();
     other.join();
   }
@@ -185,6 +192,28 @@ public final class WaitingProgram {
       if (round % 200 == 0) {
         System.gc();
       }
+    }
+  }
+
+  private static void exitWhileLaunching() throws InterruptedException {
+    Stages.launch(1);
+    new Thread(
+            () -> {
+              while (true) {
+                Stages.launch(1);
+              }
+            })
+        .start();
+    Thread.sleep(300);
+    System.exit(0);
+  }
+
+  private static void blockInJna() {
+    Function pause = Function.getFunction("c", "pause");
+    for (int i = 0; i < BLOCKED; i++) {
+      Thread thread = new Thread(() -> pause.invokeInt(new Object[0]));
+      thread.setDaemon(true);
+      thread.start();
     }
   }
 

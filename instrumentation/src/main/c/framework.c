@@ -41,7 +41,7 @@ int object_is_bridge(const struct object *object) {
 /* A library that calls one which is linked to it only lends its threads, as Boost's does. */
 static void own_if_framework(const struct object *object) {
   word start = object_span(object).from;
-  is_pooled |= is_pool(object) || is_in_driver(start);
+  is_pooled |= !owner && (is_pool(object) || is_in_driver(start));
   if (start == owner || !object_is_frameworks(object)) {
     return;
   }

@@ -3,11 +3,9 @@ package dev.gpuagent.backends.cuda;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Work;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.UUID;
 
@@ -16,8 +14,7 @@ final class Activities {
   final Queue<Run> runs = new ArrayDeque<>();
   final Queue<Link> links = new ArrayDeque<>();
   final Queue<Wait> waits = new ArrayDeque<>();
-  final Queue<Allocation> allocations =
-      new PriorityQueue<>(Comparator.comparingLong(Allocation::time));
+  final Queue<Allocation> allocations = new ArrayDeque<>();
   final Map<Integer, UUID> devices = new HashMap<>();
 
   /** Buffers are numbered as they are requested. */

@@ -24,9 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Queue;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +34,9 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
   private static final long FLUSH_PERIOD_NS = 100_000_000;
   private static final long HURRIED_FLUSH_PERIOD_NS = 5_000_000;
   private static final int BUFFERS_A_POLL = 64;
+
+  /** A kernel that never ends holds its buffer, and so the watermark, back. */
+  private static final long MEMORY_PATIENCE_NS = 5_000_000_000L;
 
   /** Never reused, as records of one recording can turn up in the next. */
   private static final AtomicLong IDS = new AtomicLong();
@@ -49,8 +50,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
   private final CuptiClock clock;
   private final Join join;
   private final Watermark watermark;
-  private final DeviceMemory memory;
-  private final Queue<Gone> gone = new ConcurrentLinkedQueue<>();
+  private final MemoryChanges memory;
   private final FlatRecord record = new FlatRecord();
   private final long firstId = IDS.get() + 1;
   private final long startNs;
@@ -73,8 +73,6 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
   /** No more calls will come. */
   private boolean closing;
 
-  private record Gone(long address, long timeNs) {}
-
   /** {@code onYield} takes the reason, and must give the recorder another timer. */
   record Listener(Consumer<Device> onUse, Consumer<String> onYield, Log log) {}
 
@@ -96,7 +94,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     followsAnother = requestedBefore > 0;
     clock = new CuptiClock(cupti::timestamp, System::nanoTime);
     join = new Join(sink, recorder.budget, captures);
-    memory = new DeviceMemory(level -> sink.add(FlatRecord.of(level)));
+    memory = new MemoryChanges(new DeviceMemory(level -> sink.add(FlatRecord.of(level))));
     watermark = new Watermark(startNs, requestedBefore);
   }
 
@@ -151,10 +149,9 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     return () -> {};
   }
 
-  /** CUPTI need not tell of it, and may tell of the allocation later. */
   @Override
   public void releasedWithContext(long address, long timeNs) {
-    gone.add(new Gone(address, timeNs));
+    memory.releasedWithContext(address, timeNs);
   }
 
   @Override
@@ -228,7 +225,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     readBuffers(Integer.MAX_VALUE);
     countLosses();
     join.finish(System.nanoTime());
-    releaseGoneUntil(Long.MAX_VALUE);
+    memory.applyUntil(Long.MAX_VALUE);
     sink.lend(0);
   }
 
@@ -250,13 +247,8 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     join.release(
         watermark.timeNs(), closing ? Long.MAX_VALUE : sink.takenUntilNs(), System.nanoTime());
     sink.lend(join.bytes());
-    releaseGoneUntil(watermark.timeNs());
-  }
-
-  private void releaseGoneUntil(long timeNs) {
-    for (Gone next; (next = gone.peek()) != null && next.timeNs <= timeNs; gone.remove()) {
-      memory.released(next.address, next.timeNs);
-    }
+    memory.applyUntil(
+        Math.max(watermark.timeNs() - Join.GRACE_NS, System.nanoTime() - MEMORY_PATIENCE_NS));
   }
 
   /** Buffers stay where they are while the join is full of records whose calls are on their way. */
@@ -374,10 +366,14 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     long timeNs =
         Math.max(
             startNs, requireNonNull(clock.toHost(allocation.time(), allocation.time())).startNs());
-    if (allocation.release()) {
-      memory.released(allocation.address(), timeNs);
-    } else if (device != null) {
-      memory.allocated(allocation.address(), device, allocation.bytes(), timeNs);
+    if (allocation.release() || device != null) {
+      memory.add(
+          new MemoryChanges.Change(
+              allocation.release() ? null : device,
+              allocation.address(),
+              allocation.bytes(),
+              timeNs,
+              allocation.time()));
     }
   }
 

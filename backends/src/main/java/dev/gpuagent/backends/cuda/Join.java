@@ -31,7 +31,7 @@ final class Join implements WaitingCalls.Sweeper {
   private static final int LEAST_BYTES = 512 << 10;
 
   /** How far behind the watermark a record may still come without being treated as late. */
-  private static final long GRACE_NS = 150_000_000;
+  static final long GRACE_NS = 150_000_000;
 
   /** How long a call that may well have no operations waits behind an unfinished buffer. */
   private static final long PATIENCE_NS = 500_000_000;
@@ -70,6 +70,9 @@ final class Join implements WaitingCalls.Sweeper {
   private long unsettledNs;
 
   private long settledNs = Long.MIN_VALUE;
+
+  /** Of the latest call from before the cut-off, or 0. These ids rise with each call, and wrap. */
+  private int latestCorrelation;
 
   Join(RecordSink sink, Budget budget, Captures captures) {
     this.sink = sink;
@@ -295,6 +298,9 @@ final class Join implements WaitingCalls.Sweeper {
     int first = -1;
     for (int index : own) {
       FlatRecord found = unjoined.get(index);
+      if (done.endNs <= sink.cutOffNs && isAfterAllCalls(found)) {
+        latestCorrelation = Unjoined.correlationOf(found);
+      }
       if (isWait(found)) {
         done.note += hasNote ? 0 : found.note;
       } else {
@@ -387,16 +393,28 @@ final class Join implements WaitingCalls.Sweeper {
       correlations.disowned.add(key);
       noteParted(correlations.forgotten.remove(key));
     }
+    boolean isCutOff = startsAfterCutOff(found) && isAfterAllCalls(found);
     found.task = 0;
     found.endNs = found.startNs;
     unjoined.take(index);
-    if (isWork && found.startNs > sink.cutOffNs) {
+    if (isWork && isCutOff) {
       // CUPTI goes on a little longer than the calls are seen.
       sink.losses.expect(-1);
     } else {
       add(found, found);
     }
     return true;
+  }
+
+  /** Work without times has that of its record's coming, which fits only the unfinished. */
+  private boolean startsAfterCutOff(FlatRecord found) {
+    return found.startNs > sink.cutOffNs
+        && (found.untimedBecause == 0
+            || sink.symbols.names.get(found.untimedBecause).equals(DeviceTimer.UNFINISHED));
+  }
+
+  private boolean isAfterAllCalls(FlatRecord found) {
+    return latestCorrelation == 0 || Unjoined.correlationOf(found) - latestCorrelation > 0;
   }
 
   private void noteParted(boolean parted) {

@@ -59,6 +59,10 @@ final class Unjoined {
     return found.note != 0;
   }
 
+  static int correlationOf(FlatRecord found) {
+    return (int) found.task;
+  }
+
   int size() {
     return queue.size() + inChunk;
   }
@@ -137,7 +141,7 @@ final class Unjoined {
   }
 
   int keyOf(FlatRecord found) {
-    return correlations.keyOf((int) found.task);
+    return correlations.keyOf(correlationOf(found));
   }
 
   int otherKeyOf(FlatRecord found) {
@@ -146,6 +150,6 @@ final class Unjoined {
 
   /** Nothing more will come for its call. */
   void unlink(FlatRecord found) {
-    correlations.link((int) found.task, 0);
+    correlations.link(correlationOf(found), 0);
   }
 }

@@ -8,9 +8,12 @@ import static dev.gpuagent.backends.cuda.Outcomes.lost;
 import static dev.gpuagent.backends.cuda.Outcomes.timedByLine;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuagent.backends.cuda.Activities.Allocation;
 import dev.gpuagent.backends.cuda.Activities.Link;
+import dev.gpuagent.backends.cuda.Activities.Run;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Event;
+import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
@@ -189,6 +192,66 @@ class CuptiTimerTest {
 
     assertThat(timedByLine(cupti.close())).isEqualTo(Map.of(UNATTRIBUTED, 1L, 6, 1L));
     assertThat(recorder.faultLosses("a fault", 2)).hasSize(1);
+  }
+
+  @Test
+  void aCallThatOutlastsTheStopBringsNoOtherWorkIn() {
+    FlatRecord call = cupti.call(6, CallKind.LAUNCH, 2);
+    recorder.sink.cutOffNs = System.nanoTime();
+    OwnThreads.pause(5_000_000);
+    call.endNs = System.nanoTime();
+    cupti.timer.end(call);
+    Activities buffer = cupti.request();
+    buffer.runs.add(kernel(1));
+    cupti.giveKernel(buffer, 2);
+
+    assertThat(timedByLine(cupti.close())).isEqualTo(Map.of(6, 1L));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void workFromBeforeACallThatWasSeenIsKeptHoweverLateItStarts(boolean isNative) {
+    FlatRecord call = cupti.call(6, CallKind.LAUNCH, isNative ? 0 : 3);
+    cupti.timer.post(call, isNative ? 3 : 0);
+    recorder.sink.cutOffNs = System.nanoTime();
+    OwnThreads.pause(5_000_000);
+    Activities buffer = cupti.request();
+    buffer.runs.addAll(List.of(kernel(1), kernel(3), kernel(4)));
+    buffer.links.addAll(isNative ? List.of() : List.of(new Link(3, 3)));
+    cupti.giveBack(buffer);
+
+    assertThat(timedByLine(cupti.close())).isEqualTo(Map.of(UNATTRIBUTED, 1L, 6, 1L));
+  }
+
+  @Test
+  void workWithoutTimesIsCountedAfterAStopUnlessItIsUnfinished() {
+    recorder.sink.cutOffNs = System.nanoTime();
+    Activities buffer = cupti.request();
+    buffer.runs.add(new Run(1, 0, 0, 7, 0, 0, kernel(1).work(), List.of()));
+    buffer.runs.add(new Run(2, 0, 0, 7, System.nanoTime(), 0, kernel(2).work(), List.of()));
+    cupti.giveBack(buffer);
+
+    assertThat(lost(cupti.close())).isEqualTo(Map.of("UNTIMED -1 CUPTI gave no timestamps", 1L));
+  }
+
+  @Test
+  void memoryIsAddedUpInTheOrderOfItsChanges() {
+    long startNs = System.nanoTime();
+    Activities slow = cupti.request();
+    Activities quick = cupti.request();
+    slow.allocations.add(new Allocation(false, 0, 1, 10, startNs + 100_000));
+    quick.allocations.add(new Allocation(false, 0, 2, 20, startNs + 200_000));
+    quick.allocations.add(new Allocation(true, 0, 1, 10, startNs + 300_000));
+    slow.allocations.add(new Allocation(false, 0, 3, 40, startNs + 400_000));
+    cupti.timer.releasedWithContext(3, startNs + 2_000_000);
+    cupti.giveBack(quick);
+    recorder.hurryUntil(() -> false, startNs + 200_000_000);
+    cupti.giveBack(slow);
+
+    assertThat(cupti.close())
+        .filteredOn(MemoryLevel.class::isInstance)
+        .extracting(level -> ((MemoryLevel) level).bytes())
+        .containsExactly(10L, 30L, 20L, 60L, 20L);
   }
 
   @Test

@@ -214,10 +214,13 @@ final class Recording implements Supplier<@Nullable Session> {
       log.warn("hook=" + hook + " matched no method of a class that was loaded");
     }
     String note = natives.close(exiting, timeoutMs / 3);
+    if (started != null) {
+      started.session.recorder.stop(exiting, timeoutMs * 1_000_000);
+    }
     Reply reply =
         started == null
             ? new Reply(true, "", nothingRecorded())
-            : stop(started, exiting, deadlineNs, note);
+            : awaitEnd(started, exiting, deadlineNs, note);
     if (!exiting) {
       classes.close();
       signals.close();
@@ -225,8 +228,7 @@ final class Recording implements Supplier<@Nullable Session> {
     return first ? reply : Reply.refusal("");
   }
 
-  private Reply stop(Parts started, boolean exiting, long deadlineNs, String note) {
-    started.session.recorder.stop(exiting);
+  private Reply awaitEnd(Parts started, boolean exiting, long deadlineNs, String note) {
     Reply reply = started.outputs.awaitEnd(deadlineNs, note);
     if (options.stacks) {
       log.detail(profiler.interception().quickHash.describe());

@@ -30,6 +30,9 @@ public final class Recorder {
   /** A crowd must leave no more finished work than the exit has time to add up. */
   private static final int UNPOLLED_CALLS = 2048;
 
+  /** For the readers, when a fault and no request has ended the recording. */
+  private static final long FAULT_STOP_NS = 20_000_000_000L;
+
   private static final long BUSY_PAUSE_NS = 10_000_000;
   private static final long IDLE_PAUSE_NS = 50_000_000;
   private static final long HURRIED_PAUSE_NS = 1_000_000;
@@ -60,8 +63,13 @@ public final class Recorder {
   private volatile boolean closed;
   private volatile boolean ended;
 
-  /** When the recording was asked to end, and whether that is because the JVM exits. */
-  public record Stop(long timeNs, boolean exiting) {}
+  /** When the recording was asked to end, whether the JVM exits, and how long all may take. */
+  public record Stop(long timeNs, boolean exiting, long allowedNs) {
+    /** When that share of the time is up. */
+    public long afterNs(double share) {
+      return timeNs + (long) (share * allowedNs);
+    }
+  }
 
   public Recorder(Budget budget, SiteRules rules, boolean keepsTimeline, Log log) {
     this.budget = budget;
@@ -185,9 +193,9 @@ public final class Recorder {
   }
 
   /** Asks it to end, and returns at once. The readers of the feeds wake when it has. */
-  public void stop(boolean exiting) {
+  public void stop(boolean exiting, long allowedNs) {
     if (stop == null) {
-      stop = new Stop(System.nanoTime(), exiting);
+      stop = new Stop(System.nanoTime(), exiting, allowedNs);
     }
     LockSupport.unpark(thread);
   }
@@ -220,7 +228,7 @@ public final class Recorder {
   private void run(Consumer<Stop> lastReadings) {
     try {
       persist(this::stepAndPause);
-      Stop request = stop == null ? new Stop(System.nanoTime(), false) : stop;
+      Stop request = stop == null ? new Stop(System.nanoTime(), false, FAULT_STOP_NS) : stop;
       stop = request;
       awaitDevices(request, () -> request.timeNs);
       for (RecordRing ring : rings) {

@@ -65,7 +65,7 @@ class EventPollerTest {
     device.unfinished.add(5L);
     device.inDriver = () -> device.unfinished.remove(polls.incrementAndGet() < 10 ? 0 : 5L);
     FlatRecord call = device.launch(7, IN_ORDER, 5);
-    rig.recorder.stop(false);
+    rig.recorder.stop(false, 0);
     call.startNs = call.endNs = System.nanoTime();
     rig.recorder.post(call);
     rig.recorder.start(() -> {}, stop -> {});

@@ -38,9 +38,8 @@ public final class SummaryThread {
   /** The trace's end goes first, unless the disk stands still. */
   private static final long TRACE_WAIT_NS = 300_000_000;
 
-  // Findings may take until this long after the stop. The rest of the time is the energy fit's.
-  private static final long EXIT_FINDINGS_NS = 1_300_000_000;
-  private static final long STOP_FINDINGS_NS = 10_000_000_000L;
+  /** Findings may go on for this share of a stop's time. The rest is the energy fit's. */
+  private static final double FINDINGS_SHARE = 0.76;
 
   public final Latch done = new Latch();
 
@@ -161,8 +160,7 @@ public final class SummaryThread {
     for (Event moment; (moment = moments.poll()) != null; ) {
       all.diagnose(moment);
     }
-    recorder.timeline.replayLatest(
-        all::diagnose, stop.timeNs() + (stop.exiting() ? EXIT_FINDINGS_NS : STOP_FINDINGS_NS));
+    recorder.timeline.replayLatest(all::diagnose, stop.afterNs(FINDINGS_SHARE));
     return false;
   }
 

@@ -23,9 +23,8 @@ public final class TraceThread {
   private static final long PAUSE_NS = 100_000_000;
   private static final long FLUSH_PERIOD_NS = 400_000_000;
 
-  // How long the timeline's backlog may take, after the stop and at least after the recorder's end.
-  private static final long EXIT_BACKLOG_NS = 600_000_000;
-  private static final long STOP_BACKLOG_NS = 5_000_000_000L;
+  // The backlog's share of a stop's time, and what it gets at least after the recorder's end.
+  private static final double BACKLOG_SHARE = 0.35;
   private static final long LEAST_BACKLOG_NS = 150_000_000;
 
   /** Done once the first file is open, or is known not to open. */
@@ -90,7 +89,7 @@ public final class TraceThread {
   }
 
   static long backlogDeadlineNs(Recorder.Stop stop) {
-    return stop.timeNs() + (stop.exiting() ? EXIT_BACKLOG_NS : STOP_BACKLOG_NS);
+    return stop.afterNs(BACKLOG_SHARE);
   }
 
   private void run(List<BooleanSupplier> steps) {

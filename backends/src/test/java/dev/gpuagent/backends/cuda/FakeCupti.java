@@ -115,7 +115,7 @@ final class FakeCupti implements CuptiSource {
   /** Ends the recording, and gives all that its trace would have. */
   List<Event> close() {
     recorder.start(() -> {}, stop -> {});
-    recorder.stop(true);
+    recorder.stop(true, 0);
     while (recorder.ending() == null) {
       OwnThreads.pause(1_000_000);
     }

@@ -144,9 +144,19 @@ public final class Invocation extends GpuCall implements UnaryOperator<@Nullable
   public @Nullable Object apply(@Nullable Object result) {
     seen = result;
     try {
-      if (claims != 0) {
-        claims = 0;
-        Mailbox.claim(outer == null ? 0 : outer.claims);
+      // A fault here must not keep the program from its result.
+      for (int attempt = 1; claims != 0; attempt++) {
+        try {
+          Mailbox.claim(outer == null ? 0 : outer.claims);
+          claims = 0;
+        } catch (RuntimeException | Error fault) {
+          if (attempt == ATTEMPTS) {
+            claims = 0;
+            synchronized (thread.missed.counts) {
+              thread.missed.fault[0] = fault;
+            }
+          }
+        }
       }
       if (numbers[Bridge.ENTERED] != 0) {
         for (int attempt = 1; !restored; attempt++) {

@@ -38,6 +38,16 @@ class InjectionIT {
             "delay=1s,maxsize=32k"));
   }
 
+  @Test
+  void aFaultAtAnyPlaceOfACallsEntryOrExit() throws IOException {
+    assertBalanced(
+        run(
+            ClStack.LWJGL.launch(folder, SelfChecking.class, "opencl"),
+            "instrumentation/calls/(Dispatcher|Invocation)",
+            "throwEverywhereOnce",
+            "native=on"));
+  }
+
   @ParameterizedTest
   @CsvSource({"'', 4", "cupti=off, 5"})
   void passingFaultsUnderCuda(String option, long seed) throws IOException {

@@ -1,6 +1,9 @@
 package dev.gpuagent.it.faults;
 
+import java.util.HashSet;
+import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Lies in a copy of the agent's jar, whose code calls it wherever it could fail. */
@@ -10,6 +13,7 @@ public final class Injector {
   private static final AtomicInteger THROWN = new AtomicInteger();
 
   private final Random random = new Random(SEED + Thread.currentThread().getName().hashCode());
+  private final Set<List<StackTraceElement>> stacks = new HashSet<>();
   private int countdown = 1;
 
   /** While the property "inject" is set. The property "injected" counts. */
@@ -30,6 +34,20 @@ public final class Injector {
         case 7, 8, 9, 10, 11, 12 -> throw new SecurityException("injected");
         default -> throw new StackOverflowError("injected");
       }
+    }
+  }
+
+  /** Once under each stack, with enough calls between for a second attempt to get through. */
+  public static void throwEverywhereOnce() {
+    Injector own = THREADS.get();
+    if (--own.countdown > 0 || System.getProperty("inject") == null) {
+      return;
+    }
+    StackOverflowError fault = new StackOverflowError("injected");
+    if (own.stacks.add(List.of(fault.getStackTrace()))) {
+      own.countdown = 200;
+      System.setProperty("injected", "" + THROWN.incrementAndGet());
+      throw fault;
     }
   }
 

@@ -34,12 +34,6 @@ int downcall_prepare(void) {
   return LOAD(is_ready);
 }
 
-static int is_readable(word address) {
-  struct time no_time = {0, 0};
-  word aligned = address & -(word)WORD;
-  return system_call(SYS_FUTEX, aligned, FUTEX_WAIT, ~0U, (word)&no_time, 0, 0) != -EFAULT;
-}
-
 static word checked(word base, int64_t offset) {
   return base && base % WORD == 0 && is_readable(base + offset) ? PEEK(base + offset) : 0;
 }

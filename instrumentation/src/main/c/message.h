@@ -4,7 +4,7 @@
 
 #include "system.h"
 
-enum { MAX_INPUTS = 4, RESULT = -1 };
+enum { MAX_INPUTS = 6, RESULT = -1 };
 
 /* A function as its GpuFunction describes it. Mailbox.java fills it. */
 struct signature {
@@ -17,7 +17,19 @@ struct signature {
   /* Only the function's API knows what these mean, and the kinds from FIRST_OWN_KIND on. */
   int32_t details[4];
   struct input {
-    enum { NO_INPUT, NUMBER, WORDS, COUNTED_WORDS, TEXT_HASH, FIRST_OWN_KIND } kind;
+    enum {
+      NO_INPUT,
+      NUMBER,
+      WORDS,
+      COUNTED_WORDS,
+      TEXT_HASH,
+      /* Uploads.java says what these mean. */
+      UPLOAD,
+      CHANGES_BUFFER,
+      CHANGES_MEMORY,
+      MAKES_MEMORY,
+      FIRST_OWN_KIND
+    } kind;
     int32_t key, argument, detail;
   } inputs[MAX_INPUTS];
 };

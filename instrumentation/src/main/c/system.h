@@ -146,6 +146,13 @@ static inline void sleep_while(int32_t *variable, int32_t value, int64_t most_ns
   system_call(SYS_FUTEX, (word)variable, FUTEX_WAIT, (word)value, (word)&most, 0, 0);
 }
 
+/* Has the kernel read there, in a way that no sandbox forbids. */
+static inline int is_readable(word address) {
+  struct time no_time = {0, 0};
+  word aligned = address & -(word)sizeof(word);
+  return system_call(SYS_FUTEX, aligned, FUTEX_WAIT, ~0U, (word)&no_time, 0, 0) != -EFAULT;
+}
+
 static inline void wake_all(int32_t *variable) {
   system_call(SYS_FUTEX, (word)variable, FUTEX_WAKE, __INT32_MAX__, 0, 0, 0);
 }

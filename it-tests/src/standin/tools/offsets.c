@@ -18,7 +18,8 @@ int main(void) {
   RECORD("kernel", kernel_record, FIELD(kind), FIELD(registersPerThread), FIELD(start), FIELD(end), FIELD(deviceId),
          FIELD(contextId), FIELD(streamId), FIELD(gridX), FIELD(gridY), FIELD(gridZ), FIELD(blockX), FIELD(blockY),
          FIELD(blockZ), FIELD(staticSharedMemory), FIELD(dynamicSharedMemory), FIELD(correlationId), FIELD(name),
-         FIELD(graphNodeId), FIELD(graphId));
+         FIELD(graphNodeId), FIELD(graphId), FIELD(cacheConfig), FIELD(isSharedMemoryCarveoutRequested),
+         FIELD(sharedMemoryExecuted));
   RECORD("memcpy", copy_record, FIELD(copyKind), FIELD(srcKind), FIELD(dstKind), FIELD(flags), FIELD(bytes),
          FIELD(start), FIELD(end), FIELD(deviceId), FIELD(contextId), FIELD(streamId), FIELD(correlationId),
          FIELD(runtimeCorrelationId), FIELD(graphNodeId), FIELD(graphId));

@@ -6,8 +6,11 @@
 
 enum { DRIVER_DOMAIN = 1, RUNTIME_DOMAIN = 2, ENTER = 0, CALLBACK_IDS = 1024 };
 
-/* A position in a signature's details. CudaFunction.java has the same. */
-enum { ENDS_CONTEXT };
+/* Positions in a signature's details. CudaFunction.java has the same. */
+enum { ENDS_CONTEXT, LOADS_CODE };
+
+/* The kind and the key of LocalMemory.java's input. */
+enum { LOCAL_MEMORY = FIRST_OWN_KIND };
 
 /* CUpti_CallbackData of cupti_callbacks.h. */
 struct callback {
@@ -23,6 +26,10 @@ struct callback {
 };
 
 static int32_t (*flush_all)(uint32_t flags);
+static int32_t (*function_attribute)(int32_t *value, int32_t attribute, word function);
+static int32_t (*function_of_kernel)(word *function, word kernel);
+/* A new module's functions may get the handles of an earlier one's. */
+static uint32_t loads;
 static struct signature signatures[RUNTIME_DOMAIN][CALLBACK_IDS];
 
 /* The runtime calls the driver, and only the outermost call counts. */
@@ -31,7 +38,45 @@ static __thread struct outermost {
   int is_admitted;
   struct ticket ticket;
   int64_t start_ns;
+  /* One more than that of the launched kernel's threads, or 0. */
+  word local_bytes;
 } outermost;
+
+static word ask_local_bytes(word function) {
+  enum { LOCAL_SIZE_BYTES = 3 };
+  int32_t bytes = 0;
+  int has_told = !function_attribute(&bytes, LOCAL_SIZE_BYTES, function) ||
+                 (function_of_kernel && !function_of_kernel(&function, function) &&
+                  !function_attribute(&bytes, LOCAL_SIZE_BYTES, function));
+  return has_told ? (word)bytes + 1 : 0;
+}
+
+/* Of a function or a library's kernel that a launch has just taken. */
+static word local_bytes_of(word function) {
+  enum { KNOWN = 1024, ANSWER_BITS = 20 };
+  /* Each is a hash of what was asked, and below that the answer. */
+  static uint64_t known[KNOWN];
+  uint64_t hash = stir(stir(LOAD(loads), function), function);
+  uint64_t entry = LOAD(known[hash % KNOWN]);
+  uint64_t answer_mask = ((uint64_t)1 << ANSWER_BITS) - 1;
+  if ((entry ^ hash) & ~answer_mask) {
+    entry = (hash & ~answer_mask) | (ask_local_bytes(function) & answer_mask);
+    STORE(known[hash % KNOWN], entry);
+  }
+  return entry & answer_mask;
+}
+
+/* At the end of any call, be it the outermost or the driver's within that. */
+static void follow(struct outermost *call, const struct signature *signature,
+                   const struct callback *details) {
+  const struct input *input = &signature->inputs[0];
+  if (signature->details[LOADS_CODE]) {
+    ADD(loads, 1);
+  } else if (call->is_admitted && (int)input->kind == LOCAL_MEMORY && input->argument != RESULT &&
+             details->parameters && details->result && !*details->result) {
+    call->local_bytes = local_bytes_of(details->parameters[input->argument]);
+  }
+}
 
 /* A work_timer. Only Java reads CUPTI's records. */
 static int64_t leave_to_java(word correlation) {
@@ -44,6 +89,7 @@ static void enter(struct outermost *call, const struct signature *signature) {
   if (call->is_admitted && signature->details[ENDS_CONTEXT]) {
     flush_all(0);
   }
+  call->local_bytes = 0;
   call->start_ns = now_ns();
 }
 
@@ -59,6 +105,9 @@ static void leave(const struct outermost *call, const struct callback *details) 
     /* Each context needs its own copy of a module, so that is not the same source again. */
     message_note_inputs(&message, call->ticket.signature, details->parameters, 0, !status,
                         details->context_id);
+  }
+  if (call->local_bytes) {
+    message_note(&message, LOCAL_MEMORY, &call->local_bytes, sizeof call->local_bytes);
   }
   mailbox_send(&call->ticket, &message, leave_to_java);
 }
@@ -81,6 +130,9 @@ EXPORT void gpuagent_subscriber(void *data, int domain, uint32_t id,
   if (epoch && call->epoch != epoch) {
     *call = (struct outermost){.epoch = epoch};
   }
+  if (details->site != ENTER && call->depth) {
+    follow(call, signature, details);
+  }
   if (details->site == ENTER && call->depth++ == 0) {
     enter(call, signature);
   } else if (details->site != ENTER && call->depth && --call->depth == 0 && call->is_admitted) {
@@ -92,7 +144,12 @@ EXPORT word JNI_METHOD(backends_cuda_Callbacks_signatureOf, int32_t domain, uint
   return (word)signature_of(domain, id);
 }
 
-EXPORT void JNI_METHOD(backends_cuda_Callbacks_flushWith, void *function) { flush_all = function; }
+EXPORT void JNI_METHOD(backends_cuda_Callbacks_use, void *flush, void *attribute, void *of_kernel) {
+  flush_all = flush;
+  function_attribute = attribute;
+  function_of_kernel = of_kernel;
+  ADD(loads, 1);
+}
 
 #else
 

@@ -1,10 +1,11 @@
 /* Makes an OpenCL call as its signature says, and tells Java of it. */
 #ifdef __linux__
 #include "cl.h"
+#include "cl_arguments.h"
 
 /* ClFunction.java has the first, and Question.java the second. */
 enum returns { STATUS, HANDLE_AND_STATUS, HANDLE, NOTHING };
-enum { ANSWER = FIRST_OWN_KIND, ANSWER_HASH, ANSWER_DEVICE, NAMED_DEVICE };
+enum { ANSWER = FIRST_OWN_KIND, ANSWER_HASH, ANSWER_DEVICE, NAMED_DEVICE, WORK_GROUP };
 
 struct signature cl_signatures[HOOKS];
 
@@ -34,6 +35,31 @@ static void note_answer(struct message *message, const struct input *question, w
   if (answer != brief) {
     free(answer);
   }
+}
+
+static int32_t ask_argument(word kernel, uint32_t index, uint32_t name, size_t room, void *value,
+                            size_t *size) {
+  return !cl_is_from_1_2(kernel) ||
+         !CL_WORKS(GET_ARGUMENT_INFO, kernel, index, name, room, (word)value, (word)size);
+}
+
+static int32_t ask_memory(word memory, uint32_t name, size_t room, void *value, size_t *size) {
+  return (int32_t)CL(GET_MEMORY_INFO, memory, name, room, (word)value, (word)size);
+}
+
+/* WorkGroupQuestion.java asks the same. */
+static void note_launch(struct message *message, int32_t key, word queue, word kernel) {
+  enum { QUEUE_DEVICE = 0x1091, QUESTIONS = 4 };
+  static const word names[QUESTIONS] = {0x11B0, 0x11B3, 0x11B2, 0x11B4};
+  word device = cl_ask(GET_QUEUE_INFO, queue, QUEUE_DEVICE);
+  word answers[QUESTIONS] = {0};
+  for (int i = 0; i < QUESTIONS; i++) {
+    if (!CL_WORKS(GET_WORK_GROUP_INFO, kernel, device, names[i], sizeof(word), (word)&answers[i])) {
+      answers[i] = ~(word)0;
+    }
+  }
+  message_note(message, key, answers, sizeof answers);
+  cl_note_launch(kernel, (struct queries){ask_argument, ask_memory});
 }
 
 /* A work_timer. CommandTimes.java knows the same faults of drivers. */
@@ -110,6 +136,8 @@ static void send(const struct ticket *ticket, struct message *message, const wor
     const struct input *input = &signature->inputs[i];
     if ((int)input->kind == NAMED_DEVICE && arguments[1]) {
       message_note(message, input->key, &(word){cl_root_device(arguments[1])}, sizeof(word));
+    } else if ((int)input->kind == WORK_GROUP) {
+      note_launch(message, input->key, arguments[0], arguments[1]);
     } else if (input->kind >= FIRST_OWN_KIND) {
       note_answer(message, input, input_value(input, arguments, result));
     }
@@ -166,6 +194,18 @@ static void count_release(const struct signature *signature, const word *argumen
   }
 }
 
+static word set_argument(int slot, const word *arguments) {
+  word result = cl_forward(arguments[0], slot, arguments);
+  if (!(int32_t)result) {
+    word value = arguments[3] ? 0 : arguments[2];
+    if (arguments[3] && arguments[2] == sizeof value) {
+      memcpy(&value, (const void *)arguments[3], sizeof value);
+    }
+    cl_note_argument(arguments[0], (uint32_t)arguments[1], value);
+  }
+  return result;
+}
+
 word cl_call(const struct signature *signature, struct stub *stub, word *arguments) {
   const int32_t *details = signature->details;
   int slot = details[SLOT];
@@ -184,6 +224,11 @@ word cl_call(const struct signature *signature, struct stub *stub, word *argumen
     return cl_event_times(slot, arguments);
   case FIND_EXTENSION:
     return cl_stub_for((const char *)arguments[1], cl_forward(arguments[0], slot, arguments));
+  case SET_ARGUMENT:
+    return set_argument(slot, arguments);
+  case RELEASE_KERNEL:
+    cl_forget_arguments(arguments[0]);
+    break;
   case FORWARD:
     break;
   default:

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,12 @@ public record Device(
   /** The detail that is "GPU", "CPU" or "accelerator". */
   public static final String TYPE = "type";
 
+  // The same number, as CUDA and as OpenCL call it.
+  public static final String MULTIPROCESSORS = "multiprocessors";
+  public static final String COMPUTE_UNITS = "compute_units";
+
+  private static final Pattern COUNT = Pattern.compile("\\d{1,9}");
+
   /** Reads a UUID as drivers give it. Anything but 16 bytes, or all zeros, is none. */
   public static @Nullable UUID uuidOf(byte @Nullable [] bytes) {
     if (bytes == null || bytes.length != 16 || Arrays.equals(bytes, new byte[16])) {
@@ -44,6 +51,12 @@ public record Device(
 
   public boolean isCpu() {
     return "CPU".equals(details.get(TYPE));
+  }
+
+  /** 0 if it is not known. */
+  public int computeUnits() {
+    String count = details.getOrDefault(MULTIPROCESSORS, details.getOrDefault(COMPUTE_UNITS, ""));
+    return COUNT.matcher(count).matches() ? Integer.parseInt(count) : 0;
   }
 
   public Device withId(int newId) {

@@ -1,5 +1,6 @@
 package dev.gpuagent.recorder;
 
+import dev.gpuagent.model.Repeat;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallTimes;
@@ -131,7 +132,7 @@ final class Expander {
   }
 
   private List<Attribute> notes() {
-    if (record.note == 0) {
+    if (record.note == 0 && record.repeat == Repeat.NO) {
       return record.blocking ? BLOCKING : List.of();
     }
     return switch (record.callKind) {
@@ -141,8 +142,14 @@ final class Expander {
               Attribute.of(Attribute.BYTES, record.bytes));
       case COMPILE -> List.of(Attribute.of(Attribute.SOURCE_HASH, record.note));
       default -> {
-        Attribute waited = Attribute.of("synchronizing_ns", record.note);
-        yield record.blocking ? List.of(Attribute.BLOCKING, waited) : List.of(waited);
+        List<Attribute> notes = new ArrayList<>(record.blocking ? BLOCKING : List.of());
+        if (record.note != 0) {
+          notes.add(Attribute.of("synchronizing_ns", record.note));
+        }
+        if (record.repeat != Repeat.NO) {
+          notes.add(record.repeat.attribute());
+        }
+        yield notes;
       }
     };
   }

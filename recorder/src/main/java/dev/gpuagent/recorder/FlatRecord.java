@@ -1,5 +1,6 @@
 package dev.gpuagent.recorder;
 
+import dev.gpuagent.model.Repeat;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Dim3;
 import dev.gpuagent.model.Extras;
@@ -64,6 +65,7 @@ public final class FlatRecord {
   public CallKind callKind = CallKind.OTHER;
   public int error;
   public boolean blocking;
+  public Repeat repeat = Repeat.NO;
 
   /** What was moved, allocated or released. */
   public long bytes;
@@ -137,6 +139,7 @@ public final class FlatRecord {
         endNs = thread = task = range = bytes = note = event = marker = threadName = kernel = 0;
     api = path = instance = application = stage = call = error = 0;
     lane = untimedBecause = device = queue = 0;
+    repeat = Repeat.NO;
     timing = Timing.DEVICE;
     extras = Extras.NONE;
     sizes[0] = sizes[1] = sizes[2] = 0;

@@ -1,5 +1,6 @@
 package dev.gpuagent.recorder;
 
+import dev.gpuagent.model.Repeat;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.CallTimes;
 import dev.gpuagent.model.Extras;
@@ -46,12 +47,14 @@ public final class Records {
   private static final int BLOCKING = 14;
   private static final int TIMED = 15;
   private static final int SUMMED = 16;
-  private static final int API = 17;
+  private static final int REPEAT = 17;
+  private static final int API = 19;
 
   private static final Form[] FORMS = Form.values();
   private static final CallKind[] CALL_KINDS = CallKind.values();
   private static final OperationKind[] KINDS = OperationKind.values();
   private static final Timing[] TIMINGS = Timing.values();
+  private static final Repeat[] REPEATS = Repeat.values();
   private static final Extras[] ALL_EXTRAS = Extras.values();
 
   final long[] words;
@@ -97,6 +100,7 @@ public final class Records {
     into.callKind = CALL_KINDS[flags >> CALL_KIND & 15];
     into.kind = KINDS[flags >> KIND & 3];
     into.timing = TIMINGS[flags >> TIMING & 3];
+    into.repeat = REPEATS[flags >> REPEAT & 3];
     into.extras = extras(index);
     into.awaitsWork = isSet(index, AWAITS_WORK);
     into.blocking = isSet(index, BLOCKING);
@@ -258,6 +262,7 @@ public final class Records {
         | record.callKind.ordinal() << CALL_KIND
         | record.kind.ordinal() << KIND
         | record.timing.ordinal() << TIMING
+        | record.repeat.ordinal() << REPEAT
         | record.api << API
         | (record.awaitsWork ? 1 << AWAITS_WORK : 0)
         | (record.blocking ? 1 << BLOCKING : 0)

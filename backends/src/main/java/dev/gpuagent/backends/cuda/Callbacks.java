@@ -1,5 +1,8 @@
 package dev.gpuagent.backends.cuda;
 
+import dev.gpuagent.instrumentation.host.NativeLibraries;
+import com.sun.jna.Pointer;
+import com.sun.jna.Function;
 import dev.gpuagent.instrumentation.calls.Backend;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +28,11 @@ final class Callbacks {
 
   /** Turns on those of the functions that {@link CudaCalls} describes. */
   void enable(Backend.Publisher hooks) throws CuptiUnavailable {
-    flushWith(cupti.address("cuptiActivityFlushAll"));
+    Function functionOfKernel = NativeLibraries.optional(Driver.link(), "cuKernelGetFunction");
+    use(
+        cupti.address("cuptiActivityFlushAll"),
+        NativeLibraries.address(Driver.link(), "cuFuncGetAttribute"),
+        Pointer.nativeValue(functionOfKernel));
     for (int domain = DRIVER; domain <= RUNTIME; domain++) {
       for (Map.Entry<Integer, String> callback : cupti.callbackNames(domain).entrySet()) {
         String name = VARIANT.matcher(callback.getValue()).replaceAll("");
@@ -47,5 +54,6 @@ final class Callbacks {
   /** 0 for an id that is too high. */
   private static native long signatureOf(int domain, int id);
 
-  private static native void flushWith(long function);
+  /** The last may be 0. */
+  private static native void use(long flushAll, long functionAttribute, long functionOfKernel);
 }

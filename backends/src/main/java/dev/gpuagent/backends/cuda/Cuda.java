@@ -1,5 +1,6 @@
 package dev.gpuagent.backends.cuda;
 
+import dev.gpuagent.instrumentation.calls.Uploads;
 import com.sun.jna.Function;
 import com.sun.jna.Pointer;
 import dev.gpuagent.backends.DeviceMemory;
@@ -30,6 +31,7 @@ final class Cuda implements Backend {
   private static final int MAX_FUNCTIONS = 50_000;
 
   final Captures captures = new Captures();
+  final Functions functions = new Functions();
 
   private final GpuApi.Context context;
   private final Recorder recorder;
@@ -209,7 +211,7 @@ final class Cuda implements Backend {
                     Stream.of("_ptsz", "_ptds", "_v2_ptsz", "_v2_ptds")
                         .map(suffix -> NativeLibraries.optional(Driver.link(), name + suffix))
                         .anyMatch(form -> form != null && Pointer.nativeValue(form) == function));
-    return perThread ? new Submission(Submission.PER_THREAD_STREAM, submission.work()) : submission;
+    return perThread ? submission.on(Submission.PER_THREAD_STREAM) : submission;
   }
 
   /** That of the calling thread's device, which is 0 until it chooses one. */
@@ -301,6 +303,7 @@ final class Cuda implements Backend {
     if (timer != null || driverless || closed) {
       return;
     }
+    Uploads.start();
     String problem;
     try {
       Driver.link();

@@ -41,7 +41,7 @@ public final class CudaCalls {
     }
     return switch (name) {
       case "LaunchKernel", "LaunchKernelExC", "LaunchCooperativeKernel" ->
-          runtime ? new CudaFunction(CallKind.LAUNCH, status) : new Launch(Launch.Way.KERNEL);
+          new Launch(runtime ? Launch.Way.RUNTIME : Launch.Way.KERNEL);
       case "LaunchKernelEx" -> new Launch(Launch.Way.CONFIGURED);
       case "Launch", "LaunchGrid" -> new Launch(Launch.Way.LEGACY);
       case "LaunchGridAsync" -> new Launch(Launch.Way.LEGACY_ON_STREAM);

@@ -57,7 +57,7 @@ final class CudaDevices {
     Map<String, String> details = new LinkedHashMap<>();
     details.put(Device.TYPE, "GPU");
     details.put("cuda_driver", versionName(Driver.version()));
-    details.put("multiprocessors", Integer.toString(attribute(MULTIPROCESSORS, device)));
+    details.put(Device.MULTIPROCESSORS, Integer.toString(attribute(MULTIPROCESSORS, device)));
     details.put("memory_bytes", Long.toString(memory[0]));
     details.put(Device.MIG, Boolean.toString(!Arrays.equals(board, own) || name.contains(" MIG ")));
     String virtualization = cupti == null ? null : cupti.virtualization(device);

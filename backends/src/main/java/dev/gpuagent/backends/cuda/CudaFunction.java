@@ -1,5 +1,6 @@
 package dev.gpuagent.backends.cuda;
 
+import dev.gpuagent.instrumentation.calls.Uploads;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.instrumentation.calls.Arguments;
@@ -91,10 +92,10 @@ class CudaFunction extends GpuFunction {
     Cuda.of(call).post(call.record, correlation);
   }
 
-  /** Whether it may end a context, as cuda_calls.c asks. */
+  /** Whether it may end a context, and whether it may load code, as cuda_calls.c asks. */
   @Override
   public int[] hookDetails() {
-    return new int[] {0};
+    return new int[] {0, kind == CallKind.COMPILE ? 1 : 0};
   }
 
   private void conclude(GpuCall call, int code) {
@@ -104,6 +105,7 @@ class CudaFunction extends GpuFunction {
     }
     if (call.record.error == 0) {
       after(call, cuda);
+      Uploads.follow(call, inputs);
     }
   }
 

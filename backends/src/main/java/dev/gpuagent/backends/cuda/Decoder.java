@@ -1,5 +1,7 @@
 package dev.gpuagent.backends.cuda;
 
+import dev.gpuagent.model.Geometry;
+import java.util.ArrayList;
 import dev.gpuagent.backends.cuda.Activities.Allocation;
 import dev.gpuagent.backends.cuda.Activities.Link;
 import dev.gpuagent.backends.cuda.Activities.Run;
@@ -46,6 +48,7 @@ final class Decoder {
 
   private static final int FIRST_DEVICE_MEMORY_KIND = 3;
   private static final int RELEASE = 2;
+  private static final int REQUESTED_CACHE = 0xF;
 
   /** The one kind of synchronization in which a stream waits, not the host. */
   private static final int STREAM_WAITS_FOR_EVENT = 2;
@@ -111,15 +114,21 @@ final class Decoder {
             0,
             size(Layout.KERNEL_GRID_X),
             size(Layout.KERNEL_BLOCK_X));
-    run(
-        Layout.KERNEL,
-        0,
-        work,
-        List.of(
-            Attribute.of(
-                "registers_per_thread", bytes.getChar(at + Layout.KERNEL_REGISTERS_PER_THREAD)),
-            Attribute.of("shared_mem_static", int32(Layout.KERNEL_STATIC_SHARED_MEMORY)),
-            Attribute.of("shared_mem_dynamic", int32(Layout.KERNEL_DYNAMIC_SHARED_MEMORY))));
+    List<Attribute> attributes = new ArrayList<>(4);
+    attributes.add(
+        Attribute.of(Geometry.REGISTERS, bytes.getChar(at + Layout.KERNEL_REGISTERS_PER_THREAD)));
+    attributes.add(Attribute.of(Geometry.STATIC_SHARED, int32(Layout.KERNEL_STATIC_SHARED_MEMORY)));
+    attributes.add(
+        Attribute.of(Geometry.DYNAMIC_SHARED, int32(Layout.KERNEL_DYNAMIC_SHARED_MEMORY)));
+    // Left to itself, the driver sets up as much shared memory as the other limits let blocks use.
+    boolean chosen =
+        bytes.get(at + Layout.KERNEL_IS_SHARED_MEMORY_CARVEOUT_REQUESTED) != 0
+            || (bytes.get(at + Layout.KERNEL_CACHE_CONFIG) & REQUESTED_CACHE) != 0;
+    int capacity = int32(Layout.KERNEL_SHARED_MEMORY_EXECUTED);
+    if (chosen && capacity > 0) {
+      attributes.add(Attribute.of(Geometry.SHARED_CAPACITY, capacity));
+    }
+    run(Layout.KERNEL, 0, work, attributes);
   }
 
   private void copy(Layout.Common layout, int otherCorrelation, Attribute... more) {

@@ -125,6 +125,8 @@ final class Driver {
   static native int cuPointerGetAttributes(
       int count, int[] attributes, long[] answers, long address);
 
+  static native int cuFuncGetAttribute(int[] value, int attribute, long function);
+
   static native int cuStreamIsCapturing(long stream, int[] status);
 
   static native int cuThreadExchangeStreamCaptureMode(int[] mode);

@@ -218,7 +218,7 @@ final class EventTimer extends EventPoller implements Timer {
       untimed(call, "no CUDA event could be recorded on its stream");
       return;
     }
-    recorder.symbols.setWork(call, submission.work(), List.of());
+    recorder.symbols.setWork(call, submission.work(), submission.attributes().get());
     context.place(call, submission.stream(), recorder.symbols);
     call.marker = before;
     call.event = after;

@@ -51,6 +51,7 @@ final class Join implements WaitingCalls.Sweeper {
 
   private final RecordSink sink;
   private final Captures captures;
+  private final LocalMemory localMemory;
 
   /** Calls that have not returned, by key. Only one that may launch without end says so. */
   private final Map<Integer, FlatRecord> open = new ConcurrentHashMap<>();
@@ -77,6 +78,7 @@ final class Join implements WaitingCalls.Sweeper {
   Join(RecordSink sink, Budget budget, Captures captures) {
     this.sink = sink;
     this.captures = captures;
+    localMemory = new LocalMemory(sink.symbols);
     int bytes = Math.max(LEAST_BYTES, budget.bytesFor(Budget.Share.RECORDS) / 8 * 3);
     correlations = new Correlations(budget, bytes / 4);
     reported = new RecordQueue(budget, bytes / 8);
@@ -323,9 +325,9 @@ final class Join implements WaitingCalls.Sweeper {
       sink.instances.spoil(done.instance);
     }
     // An operation's bytes and sizes would replace those of such a call, and its note.
-    boolean together = first >= 0 && done.note == 0 && done.bytes == 0;
+    boolean together = first >= 0 && done.note == 0 && (done.bytes == 0 || kind == CallKind.LAUNCH);
     if (together && unjoined.get(first).untimedBecause == 0 && unjoined.take(first)) {
-      sink.add(done, unjoined.get(first));
+      sink.add(done, localMemory.join(done, unjoined.get(first)));
     } else {
       sink.add(done);
     }
@@ -357,7 +359,7 @@ final class Join implements WaitingCalls.Sweeper {
       place.counted = true;
       sink.losses.add(Loss.Kind.UNTIMED, sink.symbols.names.get(found.untimedBecause), 1, place);
     } else if (!isWait(found)) {
-      sink.add(place, found);
+      sink.add(place, localMemory.join(place, found));
     }
   }
 

@@ -34,12 +34,15 @@ final class Layout {
       int graphId) {}
 
   static final Common KERNEL = new Common(16, 24, 40, 48, 92, 144, 156);
+  static final int KERNEL_CACHE_CONFIG = 4;
   static final int KERNEL_REGISTERS_PER_THREAD = 6;
   static final int KERNEL_GRID_X = 52;
   static final int KERNEL_BLOCK_X = 64;
   static final int KERNEL_STATIC_SHARED_MEMORY = 76;
   static final int KERNEL_DYNAMIC_SHARED_MEMORY = 80;
   static final int KERNEL_NAME = 104;
+  static final int KERNEL_IS_SHARED_MEMORY_CARVEOUT_REQUESTED = 137;
+  static final int KERNEL_SHARED_MEMORY_EXECUTED = 140;
 
   static final Common MEMCPY = new Common(16, 24, 32, 40, 44, 64, 72);
   static final int MEMCPY_COPY_KIND = 4;

@@ -15,6 +15,7 @@ final class LoadModule extends CudaFunction {
 
   @Override
   void after(GpuCall call, Cuda cuda) {
+    cuda.functions.forget();
     long hash = call.read(IMAGE);
     Device device = cuda.useCurrentDevice();
     call.record.note = hash == 0 ? 0 : (hash << 16) + (device == null ? 0 : device.id());

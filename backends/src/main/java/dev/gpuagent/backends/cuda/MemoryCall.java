@@ -1,28 +1,32 @@
 package dev.gpuagent.backends.cuda;
 
+import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Input;
 import dev.gpuagent.model.CallKind;
 
 /** An allocation of device memory, or its release. */
 final class MemoryCall extends CudaFunction {
-  /** The size of an allocation is the product of the inputs after the address. */
-  private MemoryCall(CallKind kind, Status status, Input... addressAndSizes) {
-    super(kind, status, addressAndSizes);
+  private final boolean isPitched;
+
+  /** The inputs begin with the address and the size, or for that the pitch and the height. */
+  private MemoryCall(CallKind kind, Status status, boolean isPitched, Input... inputs) {
+    super(kind, status, inputs);
+    this.isPitched = isPitched;
   }
 
   static CudaFunction allocate(Status status) {
-    return new MemoryCall(CallKind.ALLOCATE, status, Input.output(0), Input.number(1));
+    return new MemoryCall(CallKind.ALLOCATE, status, false, Input.output(0), Input.number(1), Uploads.makesMemory(0, 1));
   }
 
   /** The pitch that the driver chose, times the height. */
   static CudaFunction allocatePitched(Status status) {
     return new MemoryCall(
-        CallKind.ALLOCATE, status, Input.output(0), Input.words(1, 1), Input.number(3));
+        CallKind.ALLOCATE, status, true, Input.output(0), Input.words(1, 1), Input.number(3));
   }
 
   static CudaFunction free(Status status) {
-    return new MemoryCall(CallKind.RELEASE, status, Input.number(0));
+    return new MemoryCall(CallKind.RELEASE, status, false, Input.number(0));
   }
 
   @Override
@@ -39,7 +43,7 @@ final class MemoryCall extends CudaFunction {
     if (kind == CallKind.ALLOCATE) {
       call.record.note = call.read(inputs.get(0));
       call.record.bytes =
-          call.read(inputs.get(1)) * (inputs.size() > 2 ? call.read(inputs.get(2)) : 1);
+          call.read(inputs.get(1)) * (isPitched ? call.read(inputs.get(2)) : 1);
       cuda.allocated(call.record);
     }
   }

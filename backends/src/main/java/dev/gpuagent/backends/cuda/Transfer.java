@@ -1,5 +1,7 @@
 package dev.gpuagent.backends.cuda;
 
+import dev.gpuagent.instrumentation.calls.Input;
+import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.instrumentation.calls.Arguments;
 import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Invocation;
@@ -27,11 +29,31 @@ final class Transfer extends CudaFunction {
   private final String form;
 
   Transfer(String name, Status status) {
-    super(name.startsWith("Memcpy") ? CallKind.COPY : CallKind.FILL, status);
+    super(name.startsWith("Memcpy") ? CallKind.COPY : CallKind.FILL, status, effectsOf(name, status));
     this.copies = kind == CallKind.COPY;
     this.async = name.endsWith("Async");
     this.form = name.substring("Memcpy".length()).replace("Async", "");
     this.blocks = copies && !async && touchesHost(direction(null));
+  }
+
+  /**
+   * Of the forms with one dimension. Only a source that the call says is the host's may be read.
+   */
+  private static Input[] effectsOf(String name, Status status) {
+    Input target = Uploads.changesMemory(0, 2, 1);
+    Input source = Uploads.changesMemory(1, 2, 1);
+    return switch (name.replace("Async", "")) {
+      case "MemcpyHtoD" -> new Input[] {Uploads.upload(1, Uploads.NONE, 0, 2, Uploads.NONE)};
+      case "Memcpy" ->
+          status == Status.RUNTIME
+              ? new Input[] {Uploads.upload(1, Uploads.NONE, 0, 2, 3)}
+              : new Input[] {target, source};
+      case "MemcpyDtoH", "MemcpyDtoD" -> new Input[] {target, source};
+      case "Memset", "MemsetD8" -> new Input[] {target};
+      case "MemsetD16" -> new Input[] {Uploads.changesMemory(0, 2, Short.BYTES)};
+      case "MemsetD32" -> new Input[] {Uploads.changesMemory(0, 2, Integer.BYTES)};
+      default -> new Input[0];
+    };
   }
 
   /** Where the direction is not told, CUPTI's record takes this back for a copy between devices. */

@@ -27,6 +27,9 @@ final class Cl {
   /** The addresses of the functions that cl_events.c calls. Empty until it is linked. */
   static volatile long[] batchFunctions = {};
 
+  /** The same for cl_arguments.c. */
+  static volatile long[] argumentQueries = {};
+
   /** By its bare name, macOS would look for it in the working folder first. */
   private static final String APPLES = "/System/Library/Frameworks/OpenCL.framework/OpenCL";
 
@@ -54,6 +57,11 @@ final class Cl {
 
   private static void link(NativeLibrary library) {
     Native.register(Cl.class, library);
+    argumentQueries =
+        new long[] {
+          NativeLibraries.address(library, "clGetKernelArgInfo"),
+          NativeLibraries.address(library, "clGetMemObjectInfo")
+        };
     batchFunctions =
         new long[] {
           NativeLibraries.address(library, "clGetEventInfo"),
@@ -90,6 +98,9 @@ final class Cl {
 
   static native int clGetEventInfo(
       long event, int name, long room, byte @Nullable [] value, long[] size);
+
+  static native int clGetKernelWorkGroupInfo(
+      long kernel, long device, int name, long room, long[] value, long size);
 
   // These two take addresses, which spares JNA copying an array for each of a command's queries.
   static native int clGetEventInfo(long event, int name, long room, long value, long size);

@@ -38,6 +38,7 @@ public final class ClDevices {
 
   private final Map<Long, Device> known = new ConcurrentHashMap<>();
   private final GpuApi.Context context;
+  private volatile boolean areFrom12 = true;
 
   ClDevices(GpuApi.Context context) {
     this.context = context;
@@ -81,7 +82,16 @@ public final class ClDevices {
     return register(handle);
   }
 
+  /** Whether all so far have the functions of OpenCL 1.2. Calling one that is missing crashes. */
+  boolean areFrom12() {
+    return areFrom12;
+  }
+
   private Device register(long handle) {
+    String version = Info.DEVICE.text(handle, VERSION);
+    if (version.startsWith("OpenCL 1.0") || version.startsWith("OpenCL 1.1")) {
+      areFrom12 = false;
+    }
     return known.computeIfAbsent(handle, unused -> context.register(describe(handle)));
   }
 
@@ -104,7 +114,7 @@ public final class ClDevices {
     details.put(Device.TYPE, (type & 2) != 0 ? "CPU" : (type & 4) != 0 ? "GPU" : "accelerator");
     details.put("version", info.text(device, VERSION));
     details.put("driver", info.text(device, DRIVER_VERSION));
-    details.put("compute_units", Long.toString(info.number(device, COMPUTE_UNITS)));
+    details.put(Device.COMPUTE_UNITS, Long.toString(info.number(device, COMPUTE_UNITS)));
     details.put("max_clock_mhz", Long.toString(info.number(device, CLOCK)));
     details.put("memory_bytes", Long.toString(info.number(device, MEMORY)));
     return new Device(

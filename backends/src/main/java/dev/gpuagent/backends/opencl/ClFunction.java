@@ -1,5 +1,7 @@
 package dev.gpuagent.backends.opencl;
 
+import dev.gpuagent.instrumentation.calls.Uploads;
+import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.instrumentation.calls.GpuCall;
@@ -14,6 +16,14 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("EnumOrdinal") // They are the numbers of cl.h and cl_calls.c.
 class ClFunction extends GpuFunction {
   static final Input FIRST = Input.number(0);
+
+  private static final Exit ARGUMENT_SET =
+      (call, result) -> {
+        if (Objects.equals(result, Cl.SUCCESS)) {
+          openCl(call).kernels.argumentWasSet(call.arguments());
+        }
+        return result;
+      };
 
   final Entry entry;
   final Role role;
@@ -57,7 +67,7 @@ class ClFunction extends GpuFunction {
     RUN_COMMANDS,
     /** It is passed on untouched, as the agent's own calls are. */
     FORWARD,
-    /** It needs no hook, as a message has its kernel's name. */
+    SET_ARGUMENT,
     RELEASE_KERNEL;
 
     boolean isOfCommandBuffers() {
@@ -96,7 +106,7 @@ class ClFunction extends GpuFunction {
       case FINISH -> openCl.queues.finishing(call.read(FIRST));
       case RETAIN_QUEUE -> openCl.queues.retained(call.read(FIRST));
       case RELEASE_QUEUE -> openCl.queues.released(call.read(FIRST));
-      case RELEASE_KERNEL -> openCl.forgetKernel(call.read(FIRST));
+      case RELEASE_KERNEL -> openCl.kernels.released(call.read(FIRST));
       case QUEUE_INFO, EVENT_INFO, EVENT_TIMES ->
           call.restore = Queries.disguise(role, call.arguments(), openCl.queues);
       default -> {}
@@ -122,7 +132,7 @@ class ClFunction extends GpuFunction {
       call.arguments().supplyStatus(entry.arity - 1);
     }
     before(call, openCl);
-    return kind == null ? null : this;
+    return kind != null ? this : role == Role.SET_ARGUMENT ? ARGUMENT_SET : null;
   }
 
   @Override
@@ -150,6 +160,7 @@ class ClFunction extends GpuFunction {
     call.fail(status == 0 ? null : ClErrors.name(status));
     if (call.record.error == 0) {
       after(call, openCl(call));
+      Uploads.follow(call, inputs);
       if (enqueues) {
         OpenClBackend.of(call).unseen.finishes.enqueued(call.record.startNs);
       } else if (role == Role.FINISH) {

@@ -35,16 +35,15 @@ final class DispatchTables {
           entry("clGetImageInfo", 21),
           entry("clGetProgramInfo", 32),
           entry("clGetKernelInfo", 39),
+ entry("clGetKernelWorkGroupInfo", 40),
+ entry("clGetKernelArgInfo", 101),
           entry("clRetainEvent", 43),
           entry("clReleaseEvent", 44));
 
   private final Log log;
 
   /** By hook. */
-  private final List<ClFunction> functions =
-      OpenClCalls.ALL.stream()
-          .filter(function -> function.role != ClFunction.Role.RELEASE_KERNEL)
-          .toList();
+  private final List<ClFunction> functions = OpenClCalls.ALL;
 
   /** Each platform's number of slots. */
   private final Map<Long, Integer> platforms = new LinkedHashMap<>();

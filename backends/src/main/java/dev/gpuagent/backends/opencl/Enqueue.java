@@ -45,13 +45,13 @@ final class Enqueue extends ClFunction {
     this(entry, kind, extent, null);
   }
 
-  Enqueue(Entry entry, CallKind kind, Extent extent, @Nullable Input blocking) {
+  Enqueue(Entry entry, CallKind kind, Extent extent, @Nullable Input blocking, Input... effects) {
     super(
         entry,
         kind,
         roleOf(kind),
         returnsMapping(entry) ? Returns.HANDLE_AND_STATUS : Returns.STATUS,
-        Stream.concat(extent.inputs().stream(), Stream.ofNullable(blocking)).toList());
+        Stream.of(extent.inputs().stream(), Stream.ofNullable(blocking), Stream.of(effects)).flatMap(inputs -> inputs).toList());
     this.extent = extent;
     this.blocking = blocking;
     eventAt = entry.arity() - (returnsMapping(entry) ? 2 : 1);
@@ -99,14 +99,14 @@ final class Enqueue extends ClFunction {
 
   @Override
   void after(GpuCall call, OpenCl openCl) {
-    Kernel kernel = extent.isKernel() ? openCl.kernelIn(call) : work;
+    Kernel kernel = extent.isKernel() ? openCl.kernels.launchedBy(call) : work;
     if (role == Role.RUN_COMMANDS) {
       String held = Native.toString(call.bytes(CONTENTS), UTF_8);
       kernel = Kernel.named((held.isEmpty() ? "" : held + " in a ") + Work.COMMAND_BUFFER);
     }
     String owner = call.kernelClass();
     call.launches(
-        owner != null && kernel.name().equals("run") ? Kernel.named(owner + ".run") : kernel);
+        owner != null && kernel.name().equals("run") ? new Kernel(owner + ".run", kernel.attributes()) : kernel);
     extent.describe(call);
   }
 

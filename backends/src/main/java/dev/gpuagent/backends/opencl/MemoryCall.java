@@ -1,5 +1,6 @@
 package dev.gpuagent.backends.opencl;
 
+import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Input;
 import dev.gpuagent.model.CallKind;
@@ -29,6 +30,8 @@ final class MemoryCall extends ClFunction {
         Returns.HANDLE_AND_STATUS,
         MADE,
         Question.MEMORY_SIZE,
+        // It may have the handle of an earlier one.
+        Uploads.changesBuffer(Input.RESULT),
         Question.MEMORY_PARENT,
         Question.CONTEXT_DEVICE);
   }

@@ -16,19 +16,19 @@ public final class OpenCl {
   public final Queues queues;
 
   public final DeviceMemory memory;
+  final Kernels kernels;
 
   private final ClDevices devices;
   private final Recorder recorder;
   private final Poller poller;
 
-  /** Drivers use a handle again once it is released. */
-  private final HandleCache<Kernel> kernels = new HandleCache<>(4096);
 
   /** Throws UnsatisfiedLinkError where there is no OpenCL. */
   OpenCl(GpuApi.Context context) {
     Cl.link();
     recorder = context.recorder();
     devices = new ClDevices(context);
+    kernels = new Kernels(devices, recorder.symbols);
     queues = new Queues(devices, recorder.symbols, context.log());
     memory = new DeviceMemory(level -> recorder.post(FlatRecord.of(level)));
     poller = new Poller(recorder.sink, queues);
@@ -87,21 +87,6 @@ public final class OpenCl {
       command.moveEventsTo(record);
     }
     recorder.post(record);
-  }
-
-  Kernel kernelIn(GpuCall call) {
-    long key = call.keyOf(Question.KERNEL_NAME);
-    Kernel kernel = kernels.get(key);
-    if (kernel == null) {
-      String name = Native.toString(call.bytes(Question.KERNEL_NAME), UTF_8).strip();
-      kernel = Kernel.named(name.isEmpty() ? "kernel" : name.intern());
-      kernels.put(key, kernel);
-    }
-    return kernel;
-  }
-
-  public void forgetKernel(long kernel) {
-    kernels.remove(kernel);
   }
 
   /** Posts a release of its own for each, as the call's record must wait for its command. */

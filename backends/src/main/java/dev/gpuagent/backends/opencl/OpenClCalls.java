@@ -1,5 +1,9 @@
 package dev.gpuagent.backends.opencl;
 
+import static dev.gpuagent.instrumentation.calls.Uploads.upload;
+import static dev.gpuagent.instrumentation.calls.Uploads.changesMemory;
+import static dev.gpuagent.instrumentation.calls.Uploads.changesBuffer;
+import static dev.gpuagent.instrumentation.calls.Uploads.NONE;
 import static dev.gpuagent.backends.opencl.Extent.bytes;
 import static dev.gpuagent.backends.opencl.Extent.pixels;
 import static dev.gpuagent.backends.opencl.Extent.region;
@@ -19,28 +23,28 @@ import org.jspecify.annotations.Nullable;
 
 /** The OpenCL functions that are intercepted, and what each means. */
 public final class OpenClCalls {
-  /** An enqueue's last column, if any, is its flag for blocking. */
+  /** After an enqueue's extent come its flag for blocking, and what it does to memory. */
   static final List<ClFunction> ALL =
       List.of(
           new Enqueue(at("clEnqueueNDRangeKernel", 59, 9), LAUNCH, Extent.ND_RANGE),
           new Enqueue(at("clEnqueueTask", 60, 5), LAUNCH, Extent.TASK),
           new Enqueue(at("clEnqueueNativeKernel", 61, 10), LAUNCH, Extent.NONE),
-          new Enqueue(at("clEnqueueReadBuffer", 48, 9), COPY, bytes(4), integer(2)),
-          new Enqueue(at("clEnqueueWriteBuffer", 49, 9), COPY, bytes(4), integer(2)),
-          new Enqueue(at("clEnqueueReadBufferRect", 86, 14), COPY, region(5), integer(2)),
-          new Enqueue(at("clEnqueueWriteBufferRect", 87, 14), COPY, region(5), integer(2)),
+          new Enqueue(at("clEnqueueReadBuffer", 48, 9), COPY, bytes(4), integer(2), changesBuffer(1), changesMemory(5, 4, 1)),
+          new Enqueue(at("clEnqueueWriteBuffer", 49, 9), COPY, bytes(4), integer(2), upload(5, 1, 3, 4, NONE)),
+          new Enqueue(at("clEnqueueReadBufferRect", 86, 14), COPY, region(5), integer(2), changesBuffer(1)),
+          new Enqueue(at("clEnqueueWriteBufferRect", 87, 14), COPY, region(5), integer(2), changesBuffer(1)),
           new Enqueue(at("clEnqueueReadImage", 51, 11), COPY, pixels(4, 1), integer(2)),
           new Enqueue(at("clEnqueueWriteImage", 52, 11), COPY, pixels(4, 1), integer(2)),
-          new Enqueue(at("clEnqueueCopyBuffer", 50, 9), COPY, bytes(5)),
-          new Enqueue(at("clEnqueueCopyBufferRect", 88, 13), COPY, region(5)),
+          new Enqueue(at("clEnqueueCopyBuffer", 50, 9), COPY, bytes(5), null, changesBuffer(2)),
+          new Enqueue(at("clEnqueueCopyBufferRect", 88, 13), COPY, region(5), null, changesBuffer(2)),
           new Enqueue(at("clEnqueueCopyImage", 53, 9), COPY, pixels(5, 1)),
-          new Enqueue(at("clEnqueueCopyImageToBuffer", 54, 9), COPY, pixels(4, 1)),
+          new Enqueue(at("clEnqueueCopyImageToBuffer", 54, 9), COPY, pixels(4, 1), null, changesBuffer(2)),
           new Enqueue(at("clEnqueueCopyBufferToImage", 55, 9), COPY, pixels(5, 2)),
           new Enqueue(at("clEnqueueSVMMemcpy", 129, 8), COPY, bytes(4), integer(1)),
-          new Enqueue(at("clEnqueueFillBuffer", 102, 9), FILL, bytes(5)),
+          new Enqueue(at("clEnqueueFillBuffer", 102, 9), FILL, bytes(5), null, changesBuffer(1)),
           new Enqueue(at("clEnqueueFillImage", 103, 8), FILL, pixels(4, 1)),
           new Enqueue(at("clEnqueueSVMMemFill", 130, 8), FILL, bytes(4)),
-          new Enqueue(at("clEnqueueMapBuffer", 56, 10), OTHER, bytes(5), integer(2)),
+          new Enqueue(at("clEnqueueMapBuffer", 56, 10), OTHER, bytes(5), integer(2), changesBuffer(1)),
           new Enqueue(at("clEnqueueMapImage", 57, 12), OTHER, pixels(5, 1), integer(2)),
           new Enqueue(at("clEnqueueSVMMap", 131, 8), OTHER, bytes(4), integer(1)),
           new Enqueue(at("clEnqueueUnmapMemObject", 58, 6), OTHER, Extent.NONE),
@@ -80,6 +84,7 @@ public final class OpenClCalls {
               at("clCreateCommandQueueWithProperties", 123, 4), Role.CREATE_QUEUE_FROM_LIST),
           new ClFunction(at("clRetainCommandQueue", 10, 1), null, Role.RETAIN_QUEUE),
           new ClFunction(at("clReleaseCommandQueue", 11, 1), null, Role.RELEASE_QUEUE),
+          new ClFunction(at("clSetKernelArg", 38, 4), null, Role.SET_ARGUMENT),
           new ClFunction(at("clReleaseKernel", 37, 1), null, Role.RELEASE_KERNEL),
           new ClFunction(
               at("clGetExtensionFunctionAddressForPlatform", 107, 2), null, Role.FIND_EXTENSION),

@@ -1,5 +1,6 @@
 package dev.gpuagent.backends.opencl;
 
+import dev.gpuagent.backends.HandleCache;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceQueue;
 import dev.gpuagent.recorder.EventPoller;

@@ -91,6 +91,30 @@ public final class Arguments {
     return object(index) instanceof int[] status && status.length > 0 ? status[0] : 0;
   }
 
+  /** What a pointer points to; 0 if that is in a Java array, or cannot be told. */
+  long address(int index) {
+    Object pointer = object(index);
+    if (isNumber(index) || pointer == null) {
+      return number(index);
+    }
+    return byAddress || pointer.getClass().isArray() ? 0 : BindingObjects.addressOf(pointer);
+  }
+
+  /** The array of primitives that a pointer points into, if it does. */
+  @Nullable Object array(int index) {
+    Object pointer = object(index);
+    if (pointer != null && pointer.getClass().isArray()) {
+      return pointer instanceof Object[] ? null : pointer;
+    }
+    return pointer == null || byAddress ? null : BindingObjects.arrayOf(pointer);
+  }
+
+  /** In bytes. */
+  long offsetInArray(int index) {
+    Object pointer = requireNonNull(object(index));
+    return pointer.getClass().isArray() ? 0 : BindingObjects.byteOffset(pointer);
+  }
+
   /** A word of what a pointer points to. */
   public long read(Object pointer, int word) {
     if (pointer instanceof Long address) {

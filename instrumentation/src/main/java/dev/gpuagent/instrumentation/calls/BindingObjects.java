@@ -1,5 +1,7 @@
 package dev.gpuagent.instrumentation.calls;
 
+import dev.gpuagent.instrumentation.host.NativeMemory;
+import java.nio.Buffer;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.invoke.MethodHandle;
@@ -71,6 +73,25 @@ final class BindingObjects {
     }
   }
 
+  static long addressOf(Object pointer) {
+    if (POINTERS.in(pointer) != null) {
+      return 0;
+    }
+    long base = handleOf(pointer);
+    if (base == 0 && BUFFER.in(pointer) instanceof Buffer buffer && buffer.isDirect()) {
+      base = NativeMemory.addressOf(buffer);
+    }
+    return base == 0 ? 0 : base + byteOffset(pointer);
+  }
+
+  static @Nullable Object arrayOf(Object pointer) {
+    return BUFFER.in(pointer) instanceof Buffer buffer && buffer.hasArray() ? buffer.array() : null;
+  }
+
+  static long byteOffset(Object pointer) {
+    return ((Number) requireNonNull(OFFSET.in(pointer))).longValue();
+  }
+
   /** 0 for all but a pointer to bytes. */
   static long contentHash(@Nullable Object object) {
     boolean isPointer = object != null && object.getClass().getName().endsWith(".Pointer");
@@ -115,7 +136,7 @@ final class BindingObjects {
   }
 
   private static int offset(Object pointer, int word) {
-    return ((Number) requireNonNull(OFFSET.in(pointer))).intValue() + Long.BYTES * word;
+    return (int) byteOffset(pointer) + Long.BYTES * word;
   }
 
   private static final class NamedField extends ClassValue<Field> {

@@ -14,7 +14,11 @@ public class Input {
   private static final int WORDS = 2;
   private static final int COUNTED_WORDS = 3;
   private static final int TEXT_HASH = 4;
-  protected static final int FIRST_OWN_KIND = 5;
+  static final int UPLOAD = 5;
+  static final int CHANGES_BUFFER = 6;
+  static final int CHANGES_MEMORY = 7;
+  static final int MAKES_MEMORY = 8;
+  protected static final int FIRST_OWN_KIND = 9;
 
   /** The words that an API's own hook adds to a message. */
   public static final Input FROM_HOOK = new Input(0, -4, 0, 0);
@@ -54,7 +58,7 @@ public class Input {
 
   /** A handle that the call writes. A binding may keep it in the argument's own object. */
   public static Input output(int argument) {
-    return new Input(WORDS, WORDS << Byte.SIZE | argument, argument, 1) {
+    return new Input(WORDS, keyOf(WORDS, argument), argument, 1) {
       @Override
       protected long read(Invocation call, int word) {
         return call.arguments().output(argument);
@@ -94,6 +98,10 @@ public class Input {
   }
 
   private static Input of(int kind, int argument, int detail) {
-    return new Input(kind, kind << Byte.SIZE | (argument & 0xFF), argument, detail);
+    return new Input(kind, keyOf(kind, argument), argument, detail);
+  }
+
+  static int keyOf(int kind, int argument) {
+    return kind << Byte.SIZE | (argument & 0xFF);
   }
 }

@@ -1,5 +1,6 @@
 package dev.gpuagent.instrumentation.host;
 
+import java.nio.Buffer;
 import com.sun.jna.Native;
 import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
@@ -63,7 +64,7 @@ public final class NativeMemory {
     return NativeLibraries.libc().getFunction(function).invokeLong(arguments);
   }
 
-  public static long addressOf(ByteBuffer buffer) {
+  public static long addressOf(Buffer buffer) {
     return Pointer.nativeValue(Native.getDirectBufferPointer(buffer));
   }
 

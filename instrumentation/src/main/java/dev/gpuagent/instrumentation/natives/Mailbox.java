@@ -20,7 +20,7 @@ public final class Mailbox {
   // Of struct signature, in ints.
   private static final int DETAILS = 5;
   private static final int INPUTS = 9;
-  private static final int SIGNATURE = INPUTS + 4 * 4;
+  private static final int SIGNATURE = INPUTS + 6 * 4;
 
   private static volatile @Nullable Mailbox current;
 

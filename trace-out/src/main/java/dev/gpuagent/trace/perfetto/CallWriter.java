@@ -1,5 +1,6 @@
 package dev.gpuagent.trace.perfetto;
 
+import java.util.function.ToLongFunction;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallTimes;
@@ -32,11 +33,14 @@ import org.jspecify.annotations.Nullable;
 final class CallWriter {
   private static final int STENCIL_BYTES = 400;
 
+  // What a stencil has holes for, after a call's times.
+  private static final int EVENT_ID = CallTimes.COUNT;
+  private static final int RATE = EVENT_ID + 1;
+
   private final SequenceWriter sequence;
   private final IdentityHashMap<Call, Seen> seen = new IdentityHashMap<>();
 
-  /** A call's times, and then its event id. */
-  private final long[] numbers = new long[CallTimes.COUNT + 1];
+  private final long[] numbers = new long[RATE + 1];
 
   private long eventId;
 
@@ -51,7 +55,13 @@ final class CallWriter {
 
   void write(Call like, CallTimes times) {
     System.arraycopy(times.values, 0, numbers, 0, CallTimes.COUNT);
-    numbers[CallTimes.COUNT] = ++eventId;
+    numbers[EVENT_ID] = ++eventId;
+    long bytes = like.operations().isEmpty() ? 0 : like.operations().get(0).work().bytes();
+    numbers[RATE] = rateOf(bytes, numbers[CallTimes.DURATION]);
+    if (bytes != 0 && numbers[RATE] == 0) {
+      write(times.applyTo(like));
+      return;
+    }
     Seen before = seen.get(like);
     boolean known =
         before != null && before.epoch == sequence.epoch() && before.extras == times.extras;
@@ -64,11 +74,11 @@ final class CallWriter {
   }
 
   void write(Call call) {
-    packets(call, ++eventId).forEach(sequence::write);
+    packets(call, ++eventId, CallWriter::rateOf).forEach(sequence::write);
   }
 
   void write(Operation unattributed) {
-    sequence.write(packet(unattributed, ++eventId));
+    sequence.write(packet(unattributed, ++eventId, rateOf(unattributed)));
   }
 
   private void writeSlowly(Call like, CallTimes times, boolean known, @Nullable Stencil narrower) {
@@ -86,14 +96,14 @@ final class CallWriter {
     times.extras = extras;
     System.arraycopy(values, 0, times.values, 0, CallTimes.COUNT);
     Trace.Builder trace = Trace.newBuilder();
-    for (Packet.Builder packet : packets(times.applyTo(like), values[CallTimes.COUNT])) {
+    for (Packet.Builder packet : packets(times.applyTo(like), values[EVENT_ID], any -> values[RATE])) {
       trace.addPacket(sequence.addressed(packet));
     }
     return trace.build().toByteArray();
   }
 
   /** The operations go first, so that a reader has them when it meets their call. */
-  private List<Packet.Builder> packets(Call call, long id) {
+  private List<Packet.Builder> packets(Call call, long id, ToLongFunction<Operation> rate) {
     Caller caller = call.caller();
     long track = sequence.threadTrack(caller.thread());
     Draft begin =
@@ -111,7 +121,7 @@ final class CallWriter {
       }
     }
     List<Packet.Builder> packets = new ArrayList<>();
-    call.operations().forEach(operation -> packets.add(packet(operation, id)));
+    call.operations().forEach(each -> packets.add(packet(each, id, rate.applyAsLong(each))));
     if (!packets.isEmpty()) {
       begin.with("gpu_ns", call.operations().stream().mapToLong(Operation::durationNs).sum());
       begin.event.getGpuCorrelationBuilder().setSubmittedEventId(id);
@@ -123,11 +133,14 @@ final class CallWriter {
     return packets;
   }
 
-  private Packet.Builder packet(Operation operation, long id) {
+  private Packet.Builder packet(Operation operation, long id, long rate) {
     Work work = operation.work();
     Launch.Builder launch = launch(new Geometry(work.grid(), work.block(), List.of()));
     if (work.bytes() != 0) {
       launch.addArguments(argument(Attribute.of(Attribute.BYTES, work.bytes())));
+    }
+    if (work.kind().movesBytes() && work.bytes() != 0 && rate != 0) {
+      launch.addArguments(argument(Attribute.of(Names.RATE, rate)));
     }
     if (operation.timing() != Timing.DEVICE) {
       launch.addArguments(argument(Attribute.of("timing", operation.timing().label())));
@@ -146,6 +159,12 @@ final class CallWriter {
             .setContextIid(sequence.interned.context(operation.queue().api()))
             .setQueueIid(sequence.interned.queue(gpu, operation.queue().name()))
             .setStageIid(sequence.interned.stage(work));
+    new ComputeView(sequence.interned)
+        .describe(
+            new Geometry(work.grid(), work.block(), operation.attributes()),
+            operation.queue().device(),
+            stage,
+            launch);
     return sequence.packet(operation.startNs()).setRenderStage(stage.setLaunch(launch));
   }
 
@@ -159,6 +178,15 @@ final class CallWriter {
     }
     geometry.attributes().forEach(attribute -> launch.addArguments(argument(attribute)));
     return launch;
+  }
+
+  private static long rateOf(Operation operation) {
+    return rateOf(operation.work().bytes(), operation.durationNs());
+  }
+
+  /** 0 where there is none. */
+  private static long rateOf(long bytes, long durationNs) {
+    return bytes <= 0 || durationNs <= 0 ? 0 : (long) (1e9 * (double) bytes / (double) durationNs);
   }
 
   private static Size size(Dim3 size) {

@@ -1,5 +1,8 @@
 package dev.gpuagent.trace.perfetto;
 
+import dev.gpuagent.trace.proto.Perfetto.ComputeKernel;
+import java.util.function.Supplier;
+import java.util.List;
 import static dev.gpuagent.trace.perfetto.Names.longText;
 import static dev.gpuagent.trace.perfetto.Names.text;
 
@@ -102,6 +105,11 @@ final class InternWriter {
             stage.setCategory(Specification.Category.COMPUTE);
           }
         });
+  }
+
+  /** Launches of equal keys share one description. */
+  long kernel(List<?> key, Supplier<ComputeKernel.Builder> description) {
+    return intern(key, id -> fresh.addKernels(description.get().setIid(id)));
   }
 
   void moveFreshInto(Packet.Builder packet) {

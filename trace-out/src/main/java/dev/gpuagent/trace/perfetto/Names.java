@@ -21,6 +21,7 @@ final class Names {
 
   static final String ALLOCATED_MEMORY = "allocated memory";
   static final String KERNEL_NAME = "kernel_name";
+  static final String RATE = "bytes_per_s";
 
   private Names() {}
 

@@ -191,8 +191,10 @@ final class SequenceReader {
     Work work =
         new Work(what.kind(), what.name(), arguments.number("bytes"), sizes.grid(), sizes.block());
     Timing timing = arguments.constant("timing", Timing.DEVICE);
-    // It only repeats the name.
+    // These only follow from the rest.
     arguments.optional(Names.KERNEL_NAME);
+    arguments.optional(Names.RATE);
+    ComputeView.OF_LAUNCH.forEach(arguments::optional);
     operations.add(new Operation(queue, work, timeNs, stage.getDuration(), timing, arguments.rest));
   }
 

@@ -1,0 +1,22 @@
+/* Hashes a program's memory, in no more than a hundredth of the time. */
+#ifndef GPUAGENT_FINGERPRINT_H
+#define GPUAGENT_FINGERPRINT_H
+
+#include "library.h"
+
+/* No hash is one of these. */
+enum { NO_TIME_LEFT, UNREADABLE };
+
+/* Of at least 4 KiB. The memory of a Java array is sure to be there, and any other is probed. */
+struct memory {
+  const uint8_t *start;
+  word bytes;
+  int is_array;
+};
+
+/* Of 2 KiB, from all over it. */
+uint64_t fingerprint_sample(struct memory memory);
+/* Of all of it, or of 64 MiB from all over it. */
+uint64_t fingerprint_whole(struct memory memory);
+
+#endif

@@ -62,6 +62,11 @@ public final class ShortNames {
     return requireNonNull(byName.get(name));
   }
 
+  /** Also takes one that the rows have only in a folded form. */
+  String ofAny(String name) {
+    return byName.containsKey(name) ? of(name) : new ShortNames(Stream.of(name)).of(name);
+  }
+
   /** Shortens the names in a note on energy, which a folded file may have stored as text. */
   String within(String sentence) {
     List<String> longestFirst =

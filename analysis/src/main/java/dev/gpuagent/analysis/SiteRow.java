@@ -7,8 +7,11 @@ import dev.gpuagent.model.Key;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Timing;
+import dev.gpuagent.model.Work;
+import dev.gpuagent.model.totals.Detail;
 import dev.gpuagent.model.totals.OperationSums;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -79,12 +82,46 @@ public final class SiteRow {
     return stacks;
   }
 
-  /** The geometry that took the most of its time, with that time. Null if it is not known. */
-  public Map.@Nullable Entry<Geometry, Long> chiefGeometry() {
+  /** Null if no geometry is known. */
+  public @Nullable Launch launch() {
     Map<Geometry, Long> all = new LinkedHashMap<>();
     parts.forEach(
         part -> part.sums.geometries.times().forEach((each, ns) -> all.merge(each, ns, Long::sum)));
-    return all.entrySet().stream().max(Map.Entry.comparingByValue()).orElse(null);
+    Map.Entry<Geometry, Long> chief =
+        all.entrySet().stream().max(Map.Entry.comparingByValue()).orElse(null);
+    if (chief == null) {
+      return null;
+    }
+    Part where =
+        Collections.max(
+            parts,
+            Comparator.comparingLong(
+                part -> part.sums.geometries.times().getOrDefault(chief.getKey(), -1L)));
+    double share = totals.gpuNs() == 0 ? 1 : (double) chief.getValue() / totals.gpuNs();
+    return new Launch(chief.getKey(), where.key().device(), share);
+  }
+
+  /** Of a copy or a fill. Null for other work, and where it took no time. */
+  public @Nullable Double bytesPerSecond() {
+    return label.kind.movesBytes() && totals.bytes() > 0 && totals.gpuNs() > 0
+        ? Double.valueOf(1e9 * totals.bytes() / totals.gpuNs())
+        : null;
+  }
+
+  /** False where its name stands for several: a graph, a library's span, or folded names. */
+  boolean isOneKernel() {
+    return timing() != Timing.SPAN
+        && !label.name.equals(Work.GRAPH)
+        && !label.name.endsWith(Work.COMMAND_BUFFER)
+        && parts.stream().noneMatch(part -> Detail.NAMES.isFoldedIn(part.sums.row));
+  }
+
+  /** Without a geometry, as in the summary, it goes by the API that found the device. */
+  public boolean isCuda() {
+    Launch launch = launch();
+    return launch != null
+        ? launch.geometry().number(Geometry.REGISTERS) != null
+        : parts.stream().allMatch(part -> part.key().device().isCuda());
   }
 
   public boolean ranOnCpu() {

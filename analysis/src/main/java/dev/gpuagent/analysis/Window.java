@@ -14,7 +14,7 @@ public record Window(long fromNs, long toNs) {
   public static final Window ALL = new Window(-FAR_NS, FAR_NS);
 
   /** In order of time, with those that overlap joined. */
-  static List<Window> union(List<Window> windows) {
+  public static List<Window> union(List<Window> windows) {
     Deque<Window> joined = new ArrayDeque<>();
     for (Window next : windows.stream().sorted(Comparator.comparingLong(Window::fromNs)).toList()) {
       Window first =

@@ -53,6 +53,11 @@ public record Device(
     return "CPU".equals(details.get(TYPE));
   }
 
+  /** Whether CUDA has described it. OpenCL may use it too. */
+  public boolean isCuda() {
+    return details.containsKey(MULTIPROCESSORS);
+  }
+
   /** 0 if it is not known. */
   public int computeUnits() {
     String count = details.getOrDefault(MULTIPROCESSORS, details.getOrDefault(COMPUTE_UNITS, ""));

@@ -37,7 +37,8 @@ public record Occupancy(
     if (on == null || registers == null || sharedBytes == null) {
       return null;
     }
-    long capacity = requireNonNullElse(launch.number(Geometry.SHARED_CAPACITY), (long) on.sharedBytes());
+    long capacity =
+        requireNonNullElse(launch.number(Geometry.SHARED_CAPACITY), (long) on.sharedBytes());
     Occupancy occupancy = new Occupancy(on, threads, registers, sharedBytes, capacity);
     boolean plausible =
         threads > 0

@@ -18,6 +18,11 @@ public final class Units {
     return scaled((double) bytes, 1024, "B", "KiB", "MiB", "GiB", "TiB");
   }
 
+  /** In the decimal units in which buses are rated. */
+  public static String rate(double bytesPerSecond) {
+    return scaled(bytesPerSecond, 1000, "B/s", "kB/s", "MB/s", "GB/s", "TB/s");
+  }
+
   public static String joules(double joules) {
     return scaled(joules * 1000, 1000, "mJ", "J", "kJ", "MJ");
   }

@@ -1,6 +1,5 @@
 package dev.gpuagent.recorder;
 
-import dev.gpuagent.model.Repeat;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallTimes;
@@ -12,6 +11,7 @@ import dev.gpuagent.model.Kernel;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.RangeSpan;
+import dev.gpuagent.model.Repeat;
 import dev.gpuagent.model.Task;
 import dev.gpuagent.model.UnattributedWork;
 import dev.gpuagent.model.Work;

@@ -1,12 +1,12 @@
 package dev.gpuagent.recorder;
 
-import dev.gpuagent.model.Repeat;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Dim3;
 import dev.gpuagent.model.Extras;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.RangeSpan;
+import dev.gpuagent.model.Repeat;
 import dev.gpuagent.model.Timing;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package dev.gpuagent.recorder;
 
-import dev.gpuagent.model.Repeat;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.CallTimes;
 import dev.gpuagent.model.Extras;
 import dev.gpuagent.model.OperationKind;
+import dev.gpuagent.model.Repeat;
 import dev.gpuagent.model.Timing;
 import dev.gpuagent.recorder.FlatRecord.Form;
 import java.util.Arrays;

@@ -1,22 +1,21 @@
 package dev.gpuagent.reports;
 
 import static dev.gpuagent.reports.Prose.first;
-import static java.util.stream.Collectors.joining;
 
+import dev.gpuagent.analysis.Bound;
 import dev.gpuagent.analysis.Helper;
 import dev.gpuagent.analysis.Profile;
+import dev.gpuagent.analysis.findings.Digest;
 import dev.gpuagent.analysis.findings.Finding;
 import dev.gpuagent.analysis.findings.IdleTime;
 import dev.gpuagent.model.Units;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 
 /** The part of the text report that says why the device was idle, and what to change. */
 record AdviceText(Profile profile, Page page) {
   private static final int IDLE_ROWS = 10;
   private static final int IDLE_LINES = 3;
-  private static final int SUMMARY_CAUSES = 3;
+  private static final int DIGEST_LINES = 3;
   private static final int CALLERS = 5;
 
   void helper() {
@@ -29,33 +28,13 @@ record AdviceText(Profile profile, Page page) {
     }
   }
 
-  void idleInBrief() {
-    boolean whole = profile.diagnosed() >= profile.operations();
-    long idleNs = whole ? profile.idleNs() : profile.allIdleNs();
-    long seenLaterNs = profile.idleNs() - profile.startUpNs();
-    if (profile.idleNs() == 0 || idleNs < profile.wallNs() / 10 || (!whole && seenLaterNs == 0)) {
-      return;
+  void idleInBrief(BoundText text) {
+    Bound bound = text.bound();
+    if (!bound.causes().isEmpty() && bound.idleNs() >= profile.wallNs() / 10) {
+      page.line(
+          "Idle for %s since the first GPU call: %s"
+              .formatted(Units.time(bound.idleNs()), text.causes()));
     }
-    // Start-up is seen whole. What was seen of the rest speaks for all of it.
-    double scale = whole ? 1 : (double) (idleNs - profile.startUpNs()) / seenLaterNs;
-    Map<IdleTime.Cause, Long> causes = new EnumMap<>(IdleTime.Cause.class);
-    for (IdleTime idle : profile.idle()) {
-      long ns = Math.round((idle.reason().startUp() ? 1 : scale) * idle.nanoseconds());
-      causes.merge(idle.reason().cause(), ns, Long::sum);
-    }
-    String shares =
-        causes.entrySet().stream()
-            .sorted(Map.Entry.<IdleTime.Cause, Long>comparingByValue().reversed())
-            .limit(SUMMARY_CAUSES)
-            .map(cause -> Units.percent(cause.getValue(), idleNs) + " " + words(cause.getKey()))
-            .collect(joining(", "));
-    page.line(
-        "Idle for %s since the first GPU call: %s%s"
-            .formatted(Units.time(idleNs), whole ? "" : "about ", shares));
-  }
-
-  private static String words(IdleTime.Cause cause) {
-    return cause.label().replace('-', ' ').replace("java", "Java").replace("gc", "GC");
   }
 
   void idle() {
@@ -74,11 +53,20 @@ record AdviceText(Profile profile, Page page) {
     }
   }
 
-  void findings(List<Finding> findings) {
-    int all = profile.findings().size();
+  /** The first few problems, each once. */
+  void digest(int most) {
+    List<Finding> problems = Digest.of(profile.findings(), profile.wallNs());
+    String some = " (" + most + " of " + problems.size() + " findings)";
+    findings(first(most, problems), problems.size() > most ? some : "", DIGEST_LINES);
+  }
+
+  void allFindings() {
+    findings(profile.findings(), "", Integer.MAX_VALUE);
+  }
+
+  private void findings(List<Finding> findings, String scope, int mostLines) {
     if (!findings.isEmpty()) {
-      String some = " (" + findings.size() + " of " + all + " findings)";
-      page.heading("What to change" + (findings.size() < all ? some : "") + ":");
+      page.heading("What to change" + scope + ":");
     }
     for (int i = 0; i < findings.size(); i++) {
       Finding finding = findings.get(i);
@@ -86,7 +74,7 @@ record AdviceText(Profile profile, Page page) {
       page.line((i + 1) + ". " + Prose.headline(finding));
       page.hang("   ", finding.evidence());
       if (lines.size() > 1 || lines.stream().anyMatch(line -> !line.note().isEmpty())) {
-        lines.forEach(line -> line(3, line));
+        first(mostLines, lines).forEach(line -> line(3, line));
       }
       page.hang("   ", "Fix: " + finding.advice());
     }

@@ -1,11 +1,16 @@
 package dev.gpuagent.reports;
 
+import static java.util.stream.Collectors.joining;
+
+import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.gpuagent.analysis.Group;
 import dev.gpuagent.analysis.Grouping;
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.ShortNames;
+import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -19,7 +24,12 @@ public final class CsvReport {
   private static final String TOTALS =
       "site,kind,name,count,gpu_ns,bytes,energy_j,energy_error_j,mean_w";
   private static final String SPREAD =
-      "median_ns,p99_ns,delay_median_ns,delay_p99_ns,timing,missing,inferred,short_name";
+      "median_ns,p99_ns,delay_median_ns,delay_p99_ns,timing,missing,inferred,short_name,bytes_per_s";
+  private static final String LAUNCH =
+      "grid,block,share,registers,shared_bytes,local_bytes,occupancy,limiter,waves,"
+          + Geometry.MAX_GROUP
+          + ","
+          + Geometry.GROUP_MULTIPLE;
 
   /** A spreadsheet runs a cell that starts like this as a formula. */
   private static final Pattern FORMULA = Pattern.compile("^\\s*[=+\\-@]");
@@ -31,14 +41,23 @@ public final class CsvReport {
       throws IOException {
     if (by == null) {
       ShortNames kernels = profile.shortNames();
-      Stream<Json> rows = profile.sites().stream().map(row -> JsonReport.site(row, kernels));
-      print(TOTALS + "," + SPREAD, rows, out);
+      Stream<Json> rows = profile.sites().stream().map(row -> flat(JsonReport.site(row, kernels)));
+      print(String.join(",", TOTALS, SPREAD, LAUNCH), rows, out);
     } else if (by == Grouping.CALL) {
       print("site,call,count,host_ns,failed", profile.calls().stream().map(JsonReport::call), out);
     } else {
       Stream<Json> rows = profile.groups(by).stream().flatMap(group -> shares(by, group));
       print(by.label() + "," + TOTALS, rows, out);
     }
+  }
+
+  /** With the keys of its launch and of that one's attributes as its own. */
+  private static Json flat(Json site) {
+    if (site.object.get("launch") instanceof JsonObject launch) {
+      Stream.of(launch, launch.getAsJsonObject("attributes"))
+          .forEach(part -> part.asMap().forEach(site.object.asMap()::putIfAbsent));
+    }
+    return site;
   }
 
   private static Stream<Json> shares(Grouping by, Group group) {
@@ -53,9 +72,11 @@ public final class CsvReport {
     csv.flush();
   }
 
-  private static String cell(JsonElement value) {
-    if (value.isJsonNull()) {
+  private static String cell(@Nullable JsonElement value) {
+    if (value == null || value.isJsonNull()) {
       return "";
+    } else if (value instanceof JsonArray size) {
+      return size.asList().stream().map(JsonElement::getAsString).collect(joining("x"));
     }
     String text = Text.printable(value.getAsString());
     return value.getAsJsonPrimitive().isString() && FORMULA.matcher(text).find()

@@ -9,6 +9,7 @@ import dev.gpuagent.analysis.Group;
 import dev.gpuagent.analysis.Grouping;
 import dev.gpuagent.analysis.Helper;
 import dev.gpuagent.analysis.InstanceRow;
+import dev.gpuagent.analysis.Launch;
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.ShortNames;
 import dev.gpuagent.analysis.SiteRow;
@@ -21,10 +22,10 @@ import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Dim3;
 import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Loss;
+import dev.gpuagent.model.Occupancy;
 import dev.gpuagent.model.RangeInstance;
 import java.io.PrintWriter;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The report for programs, whose parts the other formats share. Keys are only ever added. */
@@ -51,8 +52,9 @@ public final class JsonReport {
         .with("processes", profile.processes())
         .with("programs", profile.programs())
         .with("wall_ns", profile.wallNs())
+        .with("bound", bound(profile))
         .with("devices", profile.devices(), JsonReport::device)
-        .with("sites", profile.sites(), row -> site(row, kernels).with("launch", launch(row)))
+        .with("sites", profile.sites(), row -> site(row, kernels))
         .with("energy_groups", profile.energyGroups(), JsonReport::energyGroup)
         .with("calls", profile.calls(), JsonReport::call)
         .with("peak_memory", profile.holders(), JsonReport::holder)
@@ -132,23 +134,45 @@ public final class JsonReport {
         .with("delay_p99_ns", row.delays().percentile(99))
         .with("timing", row.totals().count() == 0 ? null : row.timing().label())
         .with("missing", row.missing())
-        .with("inferred", row.inferred());
+        .with("inferred", row.inferred())
+        .with("bytes_per_s", row.bytesPerSecond())
+        .with("launch", launch(row.launch()));
   }
 
-  private static @Nullable Json launch(SiteRow row) {
-    Map.Entry<Geometry, Long> chief = row.chiefGeometry();
-    if (chief == null) {
+  private static @Nullable Json launch(@Nullable Launch launch) {
+    if (launch == null) {
       return null;
     }
+    Geometry geometry = launch.geometry();
     Json attributes = new Json();
-    for (Attribute each : chief.getKey().attributes()) {
+    for (Attribute each : geometry.attributes()) {
       attributes.with(each.name(), requireNonNullElse(each.text(), each.number()));
     }
-    long allNs = row.totals().gpuNs();
-    return Json.of("grid", size(chief.getKey().grid()))
-        .with("block", size(chief.getKey().block()))
-        .with("share", allNs == 0 ? 1 : (double) chief.getValue() / allNs)
+    Occupancy occupancy = launch.occupancy();
+    Occupancy.Limiter limiter = occupancy == null ? null : occupancy.limiter();
+    return Json.of("grid", size(geometry.grid()))
+        .with("block", size(geometry.block()))
+        .with("share", launch.share())
+        .with("registers", geometry.number(Geometry.REGISTERS))
+        .with("shared_bytes", geometry.sharedBytes())
+        .with("local_bytes", geometry.number(Geometry.LOCAL))
+        .with("occupancy", occupancy == null ? null : occupancy.share())
+        .with("limiter", limiter == null ? null : limiter.label())
+        .with("waves", launch.waves())
         .with("attributes", attributes);
+  }
+
+  static @Nullable Json bound(Profile profile) {
+    BoundText text = BoundText.of(profile);
+    if (text == null) {
+      return null;
+    }
+    SiteRow kernel = text.bound().kernel();
+    return Json.of("by", text.bound().kind().label())
+        .with("share", text.bound().share())
+        .with("kernel", kernel == null ? null : kernel.label().name())
+        .with("text", text.sentences())
+        .with("command", text.command());
   }
 
   private static @Nullable List<Long> size(@Nullable Dim3 size) {
@@ -173,6 +197,7 @@ public final class JsonReport {
     return Json.of("rule", finding.rule())
         .with("site", finding.site())
         .with("cost_ns", finding.costNs())
+        .with("upper_bound", finding.upperBound())
         .with("evidence", finding.evidence())
         .with("advice", finding.advice())
         .with("frames", finding.lines().stream().map(Finding.Line::frame).toList())

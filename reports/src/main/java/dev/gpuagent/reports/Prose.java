@@ -4,6 +4,7 @@ import dev.gpuagent.analysis.Group;
 import dev.gpuagent.analysis.Helper;
 import dev.gpuagent.analysis.Totals;
 import dev.gpuagent.analysis.findings.Finding;
+import dev.gpuagent.model.Dim3;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.Units;
 import java.math.BigDecimal;
@@ -47,6 +48,15 @@ final class Prose {
     return bytes == 0 ? "-" : Units.bytes(bytes);
   }
 
+  /** As 16x8, without the ones at its end. */
+  static String size(@Nullable Dim3 size) {
+    return size == null
+        ? "-"
+        : size.x()
+            + (size.y() == 1 && size.z() == 1 ? "" : "x" + size.y())
+            + (size.z() == 1 ? "" : "x" + size.z());
+  }
+
   static String count(long timed, long notMeasured) {
     return timed + (notMeasured == 0 ? "" : " (+" + notMeasured + ")");
   }
@@ -67,7 +77,9 @@ final class Prose {
 
   static String headline(Finding finding) {
     return finding.rule()
-        + (finding.costNs() == 0 ? "" : ", " + Units.time(finding.costNs()))
+        + (finding.costNs() == 0
+            ? ""
+            : (finding.upperBound() ? ", up to " : ", ") + Units.time(finding.costNs()))
         + ", at "
         + site(finding.chiefFrame());
   }

@@ -26,11 +26,12 @@ import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The report for a terminal, and its short form: the summary at exit. */
+/** The report for a terminal: on one screen, in full, or as the summary at exit. */
 public final class TextReport {
   private static final int ALL = Integer.MAX_VALUE;
   private static final int ROWS = 10;
   private static final int FEW = 3;
+  private static final int SCREEN = 5;
   private static final int HOLDERS = 5;
   private static final int GROUPS = 2000;
   private static final int GROUP_SITES = 100;
@@ -38,33 +39,65 @@ public final class TextReport {
   private final Profile profile;
   private final ShortNames kernels;
   private final Page page;
+  private final AdviceText advice;
+  private final @Nullable BoundText bound;
 
   private TextReport(Profile profile, PrintWriter out) {
     this.profile = profile;
     kernels = profile.shortNames();
     page = new Page(out);
+    advice = new AdviceText(profile, page);
+    bound = BoundText.of(profile);
+    Caveats.incomplete("The figures", profile).ifPresent(page::line);
   }
 
   public static void summary(Profile profile, PrintWriter out) {
     TextReport report = new TextReport(profile, out);
-    report.sites(ROWS);
+    report.sites(ROWS, "rows in the report");
     report.groups(Grouping.RANGE, ROWS);
     report.instances(FEW);
     report.devices();
     Caveats.of(profile, true).forEach(report.page::line);
     report.failures(FEW);
-    AdviceText advice = new AdviceText(profile, report.page);
-    advice.idleInBrief();
-    advice.helper();
-    advice.findings(
-        profile.findings().stream().filter(finding -> !finding.minor()).limit(FEW).toList());
+    BoundText bound = report.bound;
+    if (bound != null) {
+      report.advice.idleInBrief(bound);
+    }
+    report.advice.helper();
+    report.advice.digest(FEW);
+    if (bound != null && bound.isLastWord()) {
+      bound.print(report.page);
+    }
+  }
+
+  /** The answer first. With a grouping, each group's own call sites follow it. */
+  public static void brief(Profile profile, @Nullable Grouping by, PrintWriter out) {
+    TextReport report = new TextReport(profile, out);
+    report.bound();
+    report.sites(SCREEN, "rows");
+    Caveats.of(profile, false).forEach(report.page::line);
+    report.failures(FEW);
+    report.advice.helper();
+    report.advice.digest(SCREEN);
+    if (by == Grouping.CALL) {
+      report.calls(ALL);
+    } else if (by != null) {
+      report.groupsWithSites(by);
+      report.instances(by == Grouping.RANGE ? GROUPS : 0);
+    }
+    report.page.heading(
+        "Add --all for every row and finding, launch sizes, ranges, devices and idle time.");
   }
 
   /** With a grouping, also lists each group's own call sites. */
   public static void full(Profile profile, @Nullable Grouping by, PrintWriter out) {
     TextReport report = new TextReport(profile, out);
-    report.sites(ALL);
+    report.bound();
+    report.sites(ALL, "");
     report.durations();
+    LaunchText launches = new LaunchText(profile, report.page);
+    launches.kernels();
+    launches.copies();
     for (Grouping grouping : Grouping.ofDeviceWork()) {
       boolean named = grouping == Grouping.RANGE || grouping == Grouping.STAGE;
       if (grouping == by) {
@@ -79,14 +112,19 @@ public final class TextReport {
     Caveats.of(profile, false).forEach(report.page::line);
     report.failures(ALL);
     report.holders();
-    AdviceText advice = new AdviceText(profile, report.page);
-    advice.helper();
-    advice.idle();
-    advice.findings(profile.findings());
+    report.advice.helper();
+    report.advice.idle();
+    report.advice.allFindings();
   }
 
-  private void sites(int limit) {
-    Caveats.incomplete("The figures", profile).ifPresent(page::line);
+  private void bound() {
+    if (bound != null) {
+      bound.print(page);
+      page.blank();
+    }
+  }
+
+  private void sites(int limit, String rest) {
     List<SiteRow> rows = profile.sites();
     if (profile.operations() == 0) {
       page.line("No GPU work was timed.");
@@ -97,7 +135,7 @@ public final class TextReport {
           .site(row -> row.label().site())
           .print(first(limit, rows), page);
     }
-    more(rows, limit, "rows in the report");
+    more(rows, limit, rest);
     for (EnergyGroup group : first(limit, profile.energyGroups())) {
       List<String> names =
           group.sites().stream().map(row -> kernels.of(row.label().name())).toList();

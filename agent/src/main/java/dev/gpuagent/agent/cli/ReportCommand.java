@@ -32,6 +32,11 @@ final class ReportCommand extends ReportingCommand {
   private List<Path> traces = new ArrayList<>();
 
   @Option(
+      names = "--all",
+      description = "In text, go on past the first screen: every row, launch and finding.")
+  private boolean all;
+
+  @Option(
       names = "--format",
       paramLabel = "FORMAT",
       description = "text (default), json, csv, html, collapsed or pprof.")
@@ -64,7 +69,11 @@ final class ReportCommand extends ReportingCommand {
       throw new IOException("idle time has no stacks in this trace, as it has no timeline");
     }
     switch (format) {
-      case TEXT -> print(out -> TextReport.full(profile, by, out));
+      case TEXT ->
+          print(
+              all
+                  ? out -> TextReport.full(profile, by, out)
+                  : out -> TextReport.brief(profile, by, out));
       case JSON -> print(out -> JsonReport.write(profile, out));
       case CSV -> print(out -> CsvReport.write(profile, by, out));
       case HTML -> print(out -> HtmlReport.write(profile, out));

@@ -14,7 +14,17 @@ final class AvoidableIdleTime {
 
   private final Map<Part, Long> parts = new HashMap<>();
 
+  private final @Nullable AvoidableIdleTime whole;
+
+  /** If it is a part of another, that gets all its time too. */
+  AvoidableIdleTime(@Nullable AvoidableIdleTime whole) {
+    this.whole = whole;
+  }
+
   void add(Pieces pieces, @Nullable Pieces then, long nanoseconds) {
+    if (whole != null) {
+      whole.add(pieces, then, nanoseconds);
+    }
     Part part = new Part(pieces, then);
     if (nanoseconds > 0 && (parts.size() < PARTS || parts.containsKey(part))) {
       parts.merge(part, nanoseconds, Long::sum);

@@ -5,15 +5,21 @@ import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Extras;
+import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationKind;
+import dev.gpuagent.model.Repeat;
 import dev.gpuagent.model.Work;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
 
 /** The evidence gathered on one method of a binding, as called from one line. */
 final class CallStats {
@@ -27,15 +33,47 @@ final class CallStats {
 
   record Key(Place place, String call, CallKind kind) {}
 
+  /** The launches that leave the device unused in one way. */
+  static final class Underused {
+    long deviceNs;
+    long unusedNs;
+
+    /**
+     * By a vote in which each has the weight of its time, so any that has most of the time wins.
+     */
+    Underuse chief;
+
+    private long leadNs;
+
+    Underused(Underuse first) {
+      chief = first;
+    }
+
+    void add(Underuse launch, long durationNs) {
+      deviceNs += durationNs;
+      unusedNs += Math.round((1 - launch.usedShare()) * durationNs);
+      leadNs += launch.equals(chief) ? durationNs : -durationNs;
+      chief = leadNs < 0 ? launch : chief;
+      leadNs = Math.abs(leadNs);
+    }
+  }
+
   final Key key;
+
+  /** The numbers of those that made these calls. */
+  final BitSet processes = new BitSet(1);
+
   long count;
   long hostNs;
 
   /** The idle time that these calls cost, with that of releasing what they allocated. */
-  final AvoidableIdleTime avoidable = new AvoidableIdleTime();
+  final AvoidableIdleTime avoidable = new AvoidableIdleTime(null);
 
   /** Kept apart from that: of the calls that compiled code again. */
-  final AvoidableIdleTime avoidableByReuse = new AvoidableIdleTime();
+  final AvoidableIdleTime avoidableByReuse = new AvoidableIdleTime(null);
+
+  /** A part of the first: that of the uploads that were repeats. */
+  final AvoidableIdleTime avoidableByKeeping = new AvoidableIdleTime(avoidable);
 
   /** Some of the stacks that the calls came by. */
   private final Map<CallPath, Long> paths = new LinkedHashMap<>();
@@ -44,6 +82,11 @@ final class CallStats {
 
   /** The part of that which no earlier operation ran beside. */
   long aloneNs;
+
+  /** The time for which later kernels ran beside these operations. */
+  long overtakenNs;
+
+  final Map<Rule, Underused> underused = new TreeMap<>();
 
   long bytes;
   long blockingCopies;
@@ -63,6 +106,16 @@ final class CallStats {
   long waitsForOneLaunch;
   long copiesAwaitingLaunch;
   long repeatedCompiles;
+  long repeatedUploads;
+
+  /** Those of them between which a kernel may have written. */
+  long doubtfulUploads;
+
+  long repeatedBytes;
+  long repeatedNs;
+
+  /** Of the latest call. Its copy may follow it in a sequel. */
+  private boolean isRepeat;
 
   long live;
   long liveBytes;
@@ -89,7 +142,7 @@ final class CallStats {
         .toList();
   }
 
-  void add(Call call) {
+  void add(Call call, Function<Device, Underuse.Hardware> hardware) {
     if (!call.sequel()) {
       count++;
       hostNs += call.endNs() - call.startNs();
@@ -99,6 +152,10 @@ final class CallStats {
       if (call.attributes().contains(Attribute.BLOCKING)) {
         blockingCopies++;
       }
+      Repeat repeat = Repeat.in(call.attributes());
+      repeatedUploads += repeat == Repeat.NO ? 0 : 1;
+      doubtfulUploads += repeat == Repeat.UNLESS_WRITTEN ? 1 : 0;
+      isRepeat = repeat != Repeat.NO;
     }
     for (Operation operation : call.operations()) {
       deviceNs += operation.durationNs();
@@ -113,8 +170,11 @@ final class CallStats {
       }
       if (operation.work().kind() == OperationKind.KERNEL) {
         tinyKernels += operation.durationNs() < TINY_KERNEL_NS ? 1 : 0;
+        addUnderuse(operation, hardware.apply(operation.queue().device()));
       } else if (operation.work().kind() == OperationKind.COPY) {
         addCopy(operation);
+        repeatedBytes += isRepeat ? operation.work().bytes() : 0;
+        repeatedNs += isRepeat ? operation.durationNs() : 0;
       }
     }
   }
@@ -134,6 +194,17 @@ final class CallStats {
   /** Device time that is saved beside other work shortens nothing. */
   long savingOf(long lessDeviceNs) {
     return Math.round((double) Math.max(0, lessDeviceNs) * aloneNs / Math.max(1, deviceNs));
+  }
+
+  /** A tiny kernel's time is that of its launch, however it is shaped. */
+  private void addUnderuse(Operation kernel, Underuse.Hardware on) {
+    Geometry geometry = kernel.durationNs() < TINY_KERNEL_NS ? null : Geometry.of(kernel);
+    Underuse found = geometry == null ? null : Underuse.of(kernel.work().name(), geometry, on);
+    if (found != null) {
+      underused
+          .computeIfAbsent(found.rule(), rule -> new Underused(found))
+          .add(found, kernel.durationNs());
+    }
   }
 
   private void addCopy(Operation copy) {

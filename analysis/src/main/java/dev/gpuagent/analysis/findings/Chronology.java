@@ -1,7 +1,9 @@
 package dev.gpuagent.analysis.findings;
 
+import dev.gpuagent.analysis.Window;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventVisitor;
 import dev.gpuagent.model.GcPause;
@@ -18,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,12 +35,14 @@ public final class Chronology implements EventVisitor {
   private final Diagnosis diagnosis;
   private final IdleGaps gaps;
   private final SiteRules rules;
+  private final int number;
   private final Map<CallPath, Place> places = new HashMap<>();
 
   /** The function that each stack has called, or "" for several. */
   private final Map<CallPath, String> functions = new HashMap<>();
 
   private final Map<Integer, Throttling> throttling = new HashMap<>();
+  private final Map<Device, Underuse.Hardware> hardware = new HashMap<>();
 
   // Calls come nearly in order, and so does the rest. Kept apart, they sort in almost no time.
   private final ArrayList<Moment> calls = new ArrayList<>();
@@ -46,7 +51,8 @@ public final class Chronology implements EventVisitor {
   /** What to do when the turn of that time has come. */
   private record Moment(long startNs, Runnable turn) {}
 
-  Chronology(Diagnosis diagnosis, IdleGaps gaps, SiteRules rules) {
+  Chronology(Diagnosis diagnosis, IdleGaps gaps, SiteRules rules, int number) {
+    this.number = number;
     this.diagnosis = diagnosis;
     this.gaps = gaps;
     this.rules = rules;
@@ -63,7 +69,8 @@ public final class Chronology implements EventVisitor {
   public void on(Call call) {
     Step step = new Step(call, diagnosis.stats(placeOf(call.caller().path()), call));
     step.isOneOfSeveral = makesSeveralCalls(step.path, call.name());
-    step.stats.add(call);
+    step.stats.add(call, device -> hardware.computeIfAbsent(device, Underuse.Hardware::of));
+    step.stats.processes.set(number);
     if (!call.sequel()) {
       hold(
           calls,
@@ -123,6 +130,12 @@ public final class Chronology implements EventVisitor {
       functions.clear();
       diagnosis.holding--;
     }
+    throttling.values().forEach(device -> device.settle(Long.MAX_VALUE));
+  }
+
+  /** When each of its devices was in use, since the start of the first recording. */
+  Stream<Window> spans() {
+    return gaps.spans();
   }
 
   /** Only its times wait, as an operation is several times their size. */
@@ -137,7 +150,7 @@ public final class Chronology implements EventVisitor {
           diagnosis.operations++;
           gaps.add(new IdleGaps.Run(startNs, endNs, launch), device);
           if (launch != null) {
-            throttling(device).add(launch.stats, endNs - startNs);
+            throttling(device).add(launch.stats, startNs, endNs);
           }
         });
   }

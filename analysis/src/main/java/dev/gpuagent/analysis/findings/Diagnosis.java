@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers evidence from the timelines of any number of processes, and draws the findings. */
@@ -21,7 +22,7 @@ public final class Diagnosis {
   final Limits limits;
   private final IdleTotals idle;
   private final Map<CallStats.Key, CallStats> stats = new LinkedHashMap<>();
-  private final List<Habits> processes = new ArrayList<>();
+  private final List<Chronology> processes = new ArrayList<>();
 
   private boolean hasUnseenWork;
 
@@ -43,8 +44,9 @@ public final class Diagnosis {
   /** The shift turns the process's times into those since the start of the first recording. */
   public Chronology newChronology(SiteRules rules, long shiftNs) {
     Chronology chronology =
-        new Chronology(this, new IdleGaps(idle, limits.history(), shiftNs), rules);
-    processes.add(chronology.habits);
+        new Chronology(
+            this, new IdleGaps(idle, limits.history(), shiftNs), rules, processes.size());
+    processes.add(chronology);
     return chronology;
   }
 
@@ -56,6 +58,7 @@ public final class Diagnosis {
   /** Of the process that held the most. */
   public List<Holder> holders() {
     return processes.stream()
+        .map(process -> process.habits)
         .max(Comparator.comparingLong(Habits::peakBytes))
         .map(Habits::holdersAtPeak)
         .orElse(List.of());
@@ -71,7 +74,7 @@ public final class Diagnosis {
   }
 
   /**
-   * The costliest first. Each says so if the program made more operations than were seen.
+   * In order of rank. Each says so if the program made more operations than were seen.
    *
    * @param wallNs the length of the whole run
    * @param caller gives the line that called a helper of the program's, if a stack has one
@@ -80,7 +83,8 @@ public final class Diagnosis {
       long allOperations,
       List<CallRow> allCalls,
       long wallNs,
-      Function<CallPath, @Nullable String> caller) {
+      Function<CallPath, @Nullable String> caller,
+      UnaryOperator<String> shortName) {
     boolean whole = operations >= allOperations;
     Collection<CallStats> calls = stats.values();
     Extrapolation run =
@@ -89,10 +93,16 @@ public final class Diagnosis {
             : new Extrapolation(idle.activeNs, wallNs, processes.size(), calls, allCalls);
     Map<Pieces, Long> unexplained = hasUnseenWork ? new HashMap<>() : idle.whileRunning();
     List<Draft> drafts = new Rules(calls, unexplained, run, processes.size()).apply();
+    drafts.addAll(LaunchRules.apply(calls, run, shortName));
     drafts.addAll(IdleRule.apply(unexplained, run, idle.activeNs, wallNs));
     String scope =
         " The cost is estimated from " + operations + " of the " + allOperations + " operations.";
-    return Problems.of(drafts, run.wholeNs, whole ? "" : scope, caller);
+    return Problems.of(
+        new SideBySide(processes, calls).savings(drafts, wallNs),
+        run.wholeNs,
+        wallNs,
+        whole ? "" : scope,
+        caller);
   }
 
   CallStats stats(Place place, Call call) {

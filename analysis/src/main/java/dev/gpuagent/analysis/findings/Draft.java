@@ -20,13 +20,44 @@ record Draft(
     List<Finding.Line> lines,
     Collection<CallPath> paths,
     @Nullable Boolean minor,
-    IdleTime.@Nullable Reason idle) {
+    IdleTime.@Nullable Reason idle,
+    boolean upperBound) {
   static Draft of(
       Rule rule, CallStats call, long costNs, String evidence, @Nullable Boolean minor) {
     Place place = call.key.place();
     List<Finding.Line> lines =
         place.site() == null ? List.of() : List.of(new Finding.Line(place.site(), costNs, ""));
     List<CallPath> paths = call.commonestPaths();
-    return new Draft(rule, place, costNs, evidence, rule.advice, lines, paths, minor, null);
+    return new Draft(rule, place, costNs, evidence, rule.advice, lines, paths, minor, null, false);
+  }
+
+  Draft advising(String other) {
+    return new Draft(rule, place, costNs, evidence, other, lines, paths, minor, idle, upperBound);
+  }
+
+  Draft asUpperBound() {
+    return new Draft(rule, place, costNs, evidence, advice, lines, paths, minor, idle, true);
+  }
+
+  /** The reason is added to the evidence. */
+  Draft times(double factor, String reason) {
+    List<Finding.Line> scaled =
+        lines.stream()
+            .map(
+                line ->
+                    new Finding.Line(
+                        line.frame(), (long) (factor * line.nanoseconds()), line.note()))
+            .toList();
+    return new Draft(
+        rule,
+        place,
+        (long) (factor * costNs),
+        evidence + reason,
+        advice,
+        scaled,
+        paths,
+        minor,
+        idle,
+        upperBound);
   }
 }

@@ -1,5 +1,6 @@
 package dev.gpuagent.analysis.findings;
 
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rule its name, which scripts depend on
  * @param costNs the time that following the advice would save
+ * @param upperBound whether that is only the most that it can save
  * @param lines the Java lines that it is about, the chief one first
  * @param minor true if it gains too little to bring it up unasked
  * @param idle the chief reason of the idle time that it is about; null for other rules
@@ -16,11 +18,17 @@ public record Finding(
     String rule,
     @Nullable String site,
     long costNs,
+    boolean upperBound,
     String evidence,
     String advice,
     List<Line> lines,
     boolean minor,
     IdleTime.@Nullable Reason idle) {
+
+  /** The most worthwhile first. A saving that is only possible counts half. */
+  static final Comparator<Finding> BY_RANK =
+      Comparator.comparing(Finding::minor)
+          .thenComparingLong(finding -> -finding.costNs / (finding.upperBound ? 2 : 1));
 
   /**
    * A line's part in a finding or in idle time.

@@ -1,5 +1,9 @@
 package dev.gpuagent.analysis.findings;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuagent.analysis.Window;
+import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.GcPause;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -7,6 +11,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +38,8 @@ final class IdleGaps {
 
   /** For each device, the operation that ends last so far. */
   private final Map<Integer, Run> latest = new HashMap<>();
+
+  private final Map<Integer, Long> firstUseNs = new HashMap<>();
 
   private final Map<Long, Recent<Step>> histories = new LinkedHashMap<>(16, 0.75f, true);
   private final Map<Long, Recent<Sample>> samples = new LinkedHashMap<>(16, 0.75f, true);
@@ -89,6 +96,14 @@ final class IdleGaps {
     boolean first = latest.isEmpty() && unseenUntilNs == Long.MIN_VALUE;
     long fromNs =
         before != null ? before.endNs : first ? Math.min(firstCallNs, run.startNs) : run.startNs;
+    if (before == null) {
+      firstUseNs.put(device, fromNs);
+    } else if (before.launch != null
+        && run.launch != null
+        && run.launch.stats.key.kind() != CallKind.COPY) {
+      before.launch.stats.overtakenNs +=
+          Math.max(0, Math.min(before.endNs, run.endNs) - run.startNs);
+    }
     if (fromNs < unseenUntilNs) {
       // What looks like a gap may be full of work that is not on the timeline.
       fromNs = Math.max(fromNs, run.startNs);
@@ -112,6 +127,15 @@ final class IdleGaps {
       launch.stats.aloneNs += Math.max(0, run.endNs - Math.max(fromNs, run.startNs));
     }
     idle.activeNs += Math.max(0, run.endNs - fromNs);
+  }
+
+  Stream<Window> spans() {
+    return latest.entrySet().stream()
+        .map(
+            each ->
+                new Window(
+                    requireNonNull(firstUseNs.get(each.getKey())) + shiftNs,
+                    each.getValue().endNs + shiftNs));
   }
 
   /** Goes back through the calls, past the gap's start to the launch of the work before it. */

@@ -137,7 +137,8 @@ final class IdleRule {
             : lines,
         java ? List.of() : cause.chief.weights.keySet().stream().map(Pieces.Sight::path).toList(),
         cause.nanoseconds < (reason.startUp() ? NOTABLE_START_UP_NS : wholeNs / 100),
-        reason);
+        reason,
+        false);
   }
 
   /** The code of the framework that launches the work is not the user's to change. */

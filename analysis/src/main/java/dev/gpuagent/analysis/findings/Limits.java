@@ -13,7 +13,7 @@ record Limits(long heapBytes) {
   }
 
   int lines() {
-    return entries(5, 500);
+    return entries(5, 700);
   }
 
   int idleReasons() {

@@ -21,20 +21,21 @@ final class Problems {
 
   private Problems() {}
 
-  /** The costliest first. The evidence of each ends with {@code scope}. */
+  /** In order of rank. The evidence of each ends with {@code scope}. */
   static List<Finding> of(
       List<Draft> drafts,
       long activeNs,
+      long wallNs,
       String scope,
       Function<CallPath, @Nullable String> caller) {
     Map<List<Object>, List<Draft>> problems = new LinkedHashMap<>();
-    drafts.sort(Comparator.comparingLong(Draft::costNs).reversed());
-    for (Draft draft : drafts) {
+    for (Draft draft :
+        drafts.stream().sorted(Comparator.comparingLong(Draft::costNs).reversed()).toList()) {
       problems.computeIfAbsent(keyOf(draft), key -> new ArrayList<>()).add(draft);
     }
     return problems.values().stream()
-        .map(problem -> finding(problem, activeNs, scope, caller))
-        .sorted(Comparator.comparingLong(Finding::costNs).reversed())
+        .map(problem -> finding(problem, activeNs, wallNs, scope, caller))
+        .sorted(Finding.BY_RANK)
         .toList();
   }
 
@@ -62,19 +63,21 @@ final class Problems {
   private static Finding finding(
       List<Draft> problem,
       long activeNs,
+      long wallNs,
       String scope,
       Function<CallPath, @Nullable String> caller) {
     Draft chief = problem.get(0);
-    long costNs = problem.stream().mapToLong(Draft::costNs).sum();
+    long costNs = Math.min(wallNs, problem.stream().mapToLong(Draft::costNs).sum());
     boolean minor =
         chief.minor() == null
-            ? costNs < MINOR_NS || costNs < activeNs / 100
+            ? costNs < MINOR_NS || costNs < Math.min(activeNs, wallNs) / 100
             : problem.stream().allMatch(draft -> Boolean.TRUE.equals(draft.minor()));
     String libraryAdvice = libraryAdvice(chief);
     return new Finding(
         chief.rule().label(),
         chief.place().site(),
         costNs,
+        problem.stream().anyMatch(Draft::upperBound),
         evidence(problem, libraryAdvice != null) + scope,
         requireNonNullElse(libraryAdvice, chief.advice()),
         lines(problem, caller),

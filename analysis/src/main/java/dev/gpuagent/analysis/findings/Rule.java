@@ -27,6 +27,18 @@ enum Rule {
   PAGEABLE_COPY(
       "Use pinned memory (cuMemAllocHost, cudaHostAlloc): the driver then skips its staging copy.",
       "Give %s pinned memory if the library offers it, or leave the data on the device between calls."),
+  REPEATED_UPLOAD(
+      "Upload it once, and keep it on the device.",
+      "If %s can keep data on the device between calls, give it this data once."),
+  SMALL_GROUPS(
+      "Make the size of a group a multiple of %s, such as %s.",
+      "If %s lets you choose the size of a group or block, choose a larger one, such as 256."),
+  SMALL_GRID(
+      "Spread the work over more groups, put several inputs into one launch, or run several launches side by side on queues or streams of their own.",
+      "Give %s more data in each call, or call it from several threads with a queue or stream each."),
+  LOW_OCCUPANCY(
+      "Cap its registers with __launch_bounds__ or -maxrregcount, or split the kernel. Check that it does not spill then.",
+      null),
   THROTTLED(
       "Check the card's cooling, its power limit and its supply, or spread the work over more GPUs.",
       null),

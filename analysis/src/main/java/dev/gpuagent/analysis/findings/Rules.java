@@ -18,12 +18,16 @@ import java.util.Objects;
 final class Rules {
   private static final int LOOP = 20;
   private static final int MANY = 100;
+  private static final int REPEATS = 8;
   private static final int LEAKED_BUFFERS = 8;
   private static final long PAGEABLE_BYTES = 8 << 20;
   private static final long MINOR_LEAK_BYTES = 1 << 20;
 
   /** About what one large copy achieves over PCIe. */
   private static final long BULK_BYTES_PER_NS = 10;
+
+  private static final String RESTORE =
+      " If a kernel changes it, keep the original in a second buffer, and restore it by a copy on the device.";
 
   private final Collection<CallStats> calls;
 
@@ -82,11 +86,15 @@ final class Rules {
   }
 
   private void copies(CallStats call) {
-    if (call.pageableBytes >= PAGEABLE_BYTES * processes) {
-      pageable(call);
+    double leftShare =
+        uploads(call) ? 1 - (double) call.repeatedBytes / Math.max(1, call.bytes) : 1;
+    if (leftShare < 0.5) {
+      return;
+    } else if (call.pageableBytes >= PAGEABLE_BYTES * processes) {
+      pageable(call, leftShare);
     }
     // Copies that each wait for a launch cannot be gathered: their fault is the waiting.
-    if (habit(call.smallCopies, MANY, call) && !mostly(call.copiesAwaitingLaunch, call)) {
+    if (habit(call.smallCopies, MANY, call) && !mostly(call.copiesAwaitingLaunch, call.count)) {
       long onDeviceNs = call.savingOf(call.deviceNs - call.bytes / BULK_BYTES_PER_NS);
       String evidence =
           "%s copies moved under %s each, %s in all."
@@ -99,7 +107,36 @@ final class Rules {
     }
   }
 
-  private void pageable(CallStats call) {
+  /** Tells whether it has fired. */
+  private boolean uploads(CallStats call) {
+    long savedNs = call.savingOf(call.repeatedNs);
+    long stalledNs = sum(call.avoidableByKeeping.within(unexplained));
+    if (!repeats(call.repeatedUploads, REPEATS)
+        || run.of(call.key.place(), savedNs + stalledNs) < run.wholeNs / 20) {
+      return false;
+    }
+    String evidence =
+        "%s uploads (%s) sent the same bytes to the same place as the one before."
+            .formatted(call.repeatedUploads, bytes(call.repeatedBytes));
+    long costNs = savedNs + take(call.avoidableByKeeping);
+    if (mostly(call.repeatedUploads - call.doubtfulUploads, call.repeatedUploads)) {
+      add(Rule.REPEATED_UPLOAD, call, costNs, evidence + " Kernels only read it between them.");
+      return true;
+    }
+    // The first few of each place only serve to compare the later ones with.
+    double unflagged = Math.min(1.5, (double) call.count / (double) call.repeatedUploads);
+    drafts.add(
+        draft(
+                Rule.REPEATED_UPLOAD,
+                call,
+                Math.round(unflagged * (costNs + briefIdleNs(call))),
+                evidence + " Whether a kernel wrote there between them cannot be seen.")
+            .advising(Rule.REPEATED_UPLOAD.advice + RESTORE)
+            .asUpperBound());
+    return true;
+  }
+
+  private void pageable(CallStats call, double share) {
     long pinnedBytes = calls.stream().mapToLong(other -> other.pinnedBytes).sum();
     long pinnedNs = calls.stream().mapToLong(other -> other.pinnedNs).sum();
     double ifPinnedNs =
@@ -110,7 +147,11 @@ final class Rules {
     String evidence =
         "%s went to or from pageable memory, such as a Java array, in %s. At %s it would take %s."
             .formatted(bytes(call.pageableBytes), time(call.pageableNs), rate, time(ifPinnedNs));
-    add(Rule.PAGEABLE_COPY, call, call.savingOf(call.pageableNs - (long) ifPinnedNs), evidence);
+    add(
+        Rule.PAGEABLE_COPY,
+        call,
+        call.savingOf((long) (share * (call.pageableNs - ifPinnedNs))),
+        evidence);
   }
 
   private void waits(CallStats call) {
@@ -132,9 +173,13 @@ final class Rules {
     }
   }
 
-  /** With the brief delays and bits of Java code that come with each call from the line. */
   private long overhead(CallStats call) {
-    long idleNs = take(call.avoidable);
+    return call.overheadOf(take(call.avoidable) + briefIdleNs(call));
+  }
+
+  /** Takes the brief delays and bits of Java code that come with each call from the line. */
+  private long briefIdleNs(CallStats call) {
+    long idleNs = 0;
     for (Map.Entry<Pieces, Long> left : unexplained.entrySet()) {
       IdleTime.Reason reason = left.getKey().reason;
       boolean its =
@@ -147,13 +192,17 @@ final class Rules {
         idleNs += left.setValue(0L);
       }
     }
-    return call.overheadOf(idleNs);
+    return idleNs;
   }
 
   private long take(AvoidableIdleTime avoidable) {
     Map<Pieces, Long> taken = avoidable.within(unexplained);
     taken.forEach((pieces, ns) -> unexplained.merge(pieces, -ns, Long::sum));
-    return taken.values().stream().reduce(0L, Long::sum);
+    return sum(taken);
+  }
+
+  private static long sum(Map<Pieces, Long> times) {
+    return times.values().stream().reduce(0L, Long::sum);
   }
 
   private void throttled(CallStats call) {
@@ -165,7 +214,9 @@ final class Rules {
       String evidence =
           "For %s of this line's work the GPU held its clock down because of %s."
               .formatted(time(call.throttledNs), why);
-      add(Rule.THROTTLED, call, call.throttleCostNs, evidence);
+      // A kernel that waits for memory gains nothing from a faster core.
+      drafts.add(
+          draft(Rule.THROTTLED, call, call.savingOf(call.throttleCostNs), evidence).asUpperBound());
     }
   }
 
@@ -175,19 +226,23 @@ final class Rules {
   }
 
   private boolean habit(long count, int threshold, CallStats call) {
-    return repeats(count, threshold) && mostly(count, call);
+    return repeats(count, threshold) && mostly(count, call.count);
   }
 
-  private static boolean mostly(long count, CallStats call) {
-    return count >= 0.8 * call.count;
+  private static boolean mostly(long count, long all) {
+    return count >= 0.8 * all;
   }
 
   private boolean stalls(CallStats call) {
-    long leftNs = call.avoidable.within(unexplained).values().stream().reduce(0L, Long::sum);
+    long leftNs = sum(call.avoidable.within(unexplained));
     return run.of(call.key.place(), leftNs) > run.wholeNs / 100;
   }
 
   private void add(Rule rule, CallStats call, long costNs, String evidence) {
-    drafts.add(Draft.of(rule, call, run.of(call.key.place(), costNs), evidence, null));
+    drafts.add(draft(rule, call, costNs, evidence));
+  }
+
+  private Draft draft(Rule rule, CallStats call, long costNs, String evidence) {
+    return Draft.of(rule, call, run.of(call.key.place(), costNs), evidence, null);
   }
 }

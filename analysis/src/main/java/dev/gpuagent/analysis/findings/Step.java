@@ -4,6 +4,7 @@ import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.CallPath;
+import dev.gpuagent.model.Repeat;
 import org.jspecify.annotations.Nullable;
 
 /** The little that findings keep of a call. */
@@ -37,7 +38,8 @@ final class Step {
     handle =
         number(call, call.kind() == CallKind.COMPILE ? Attribute.SOURCE_HASH : Attribute.ADDRESS);
     blocks = call.kind() == CallKind.WAIT || call.attributes().contains(Attribute.BLOCKING);
-    avoidable = stats.avoidable;
+    avoidable =
+        Repeat.in(call.attributes()) == Repeat.NO ? stats.avoidable : stats.avoidableByKeeping;
   }
 
   @Nullable String site() {

@@ -1,9 +1,9 @@
 package dev.gpuagent.backends.cuda;
 
-import dev.gpuagent.instrumentation.host.NativeLibraries;
-import com.sun.jna.Pointer;
 import com.sun.jna.Function;
+import com.sun.jna.Pointer;
 import dev.gpuagent.instrumentation.calls.Backend;
+import dev.gpuagent.instrumentation.host.NativeLibraries;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package dev.gpuagent.backends.cuda;
 
-import dev.gpuagent.instrumentation.calls.Uploads;
 import com.sun.jna.Function;
 import com.sun.jna.Pointer;
 import dev.gpuagent.backends.DeviceMemory;
 import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.instrumentation.calls.Backend;
 import dev.gpuagent.instrumentation.calls.GpuCall;
+import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Loss;

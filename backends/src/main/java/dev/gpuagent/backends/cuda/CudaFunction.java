@@ -1,6 +1,5 @@
 package dev.gpuagent.backends.cuda;
 
-import dev.gpuagent.instrumentation.calls.Uploads;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.instrumentation.calls.Arguments;
@@ -8,6 +7,7 @@ import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.GpuFunction;
 import dev.gpuagent.instrumentation.calls.Input;
 import dev.gpuagent.instrumentation.calls.Invocation;
+import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.recorder.FlatRecord;

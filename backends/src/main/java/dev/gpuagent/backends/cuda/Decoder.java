@@ -1,7 +1,5 @@
 package dev.gpuagent.backends.cuda;
 
-import dev.gpuagent.model.Geometry;
-import java.util.ArrayList;
 import dev.gpuagent.backends.cuda.Activities.Allocation;
 import dev.gpuagent.backends.cuda.Activities.Link;
 import dev.gpuagent.backends.cuda.Activities.Run;
@@ -10,10 +8,12 @@ import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Dim3;
 import dev.gpuagent.model.Extras;
+import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Work;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.LongFunction;

@@ -16,7 +16,9 @@ final class Functions {
 
   private final HandleCache<List<Attribute>> cache = new HandleCache<>(1024);
 
-  /** Of a function or a library's kernel that a launch has just taken. Empty if it tells nothing. */
+  /**
+   * Of a function or a library's kernel that a launch has just taken. Empty if it tells nothing.
+   */
   List<Attribute> attributesOf(long function) {
     List<Attribute> known = cache.get(function);
     if (known == null) {

@@ -1,17 +1,17 @@
 package dev.gpuagent.backends.cuda;
 
+import dev.gpuagent.instrumentation.calls.Arguments;
 import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Input;
-import org.jspecify.annotations.Nullable;
-import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Attribute;
-import java.util.ArrayList;
-import java.util.List;
-import dev.gpuagent.instrumentation.calls.Arguments;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Dim3;
+import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Work;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The ways to launch a kernel or a graph. */
 final class Launch extends CudaFunction {

@@ -1,8 +1,8 @@
 package dev.gpuagent.backends.cuda;
 
-import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Input;
+import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.model.CallKind;
 
 /** An allocation of device memory, or its release. */
@@ -16,7 +16,13 @@ final class MemoryCall extends CudaFunction {
   }
 
   static CudaFunction allocate(Status status) {
-    return new MemoryCall(CallKind.ALLOCATE, status, false, Input.output(0), Input.number(1), Uploads.makesMemory(0, 1));
+    return new MemoryCall(
+        CallKind.ALLOCATE,
+        status,
+        false,
+        Input.output(0),
+        Input.number(1),
+        Uploads.makesMemory(0, 1));
   }
 
   /** The pitch that the driver chose, times the height. */
@@ -42,8 +48,7 @@ final class MemoryCall extends CudaFunction {
   void after(GpuCall call, Cuda cuda) {
     if (kind == CallKind.ALLOCATE) {
       call.record.note = call.read(inputs.get(0));
-      call.record.bytes =
-          call.read(inputs.get(1)) * (isPitched ? call.read(inputs.get(2)) : 1);
+      call.record.bytes = call.read(inputs.get(1)) * (isPitched ? call.read(inputs.get(2)) : 1);
       cuda.allocated(call.record);
     }
   }

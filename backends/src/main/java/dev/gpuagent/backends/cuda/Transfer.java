@@ -1,10 +1,10 @@
 package dev.gpuagent.backends.cuda;
 
-import dev.gpuagent.instrumentation.calls.Input;
-import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.instrumentation.calls.Arguments;
 import dev.gpuagent.instrumentation.calls.GpuCall;
+import dev.gpuagent.instrumentation.calls.Input;
 import dev.gpuagent.instrumentation.calls.Invocation;
+import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Work;
@@ -29,7 +29,8 @@ final class Transfer extends CudaFunction {
   private final String form;
 
   Transfer(String name, Status status) {
-    super(name.startsWith("Memcpy") ? CallKind.COPY : CallKind.FILL, status, effectsOf(name, status));
+    super(
+        name.startsWith("Memcpy") ? CallKind.COPY : CallKind.FILL, status, effectsOf(name, status));
     this.copies = kind == CallKind.COPY;
     this.async = name.endsWith("Async");
     this.form = name.substring("Memcpy".length()).replace("Async", "");

@@ -1,15 +1,15 @@
 package dev.gpuagent.backends.opencl;
 
-import dev.gpuagent.instrumentation.calls.Uploads;
-import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.GpuFunction;
 import dev.gpuagent.instrumentation.calls.Input;
 import dev.gpuagent.instrumentation.calls.Invocation;
+import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.model.CallKind;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** An OpenCL function. As it is, it describes one that has no command to time. */

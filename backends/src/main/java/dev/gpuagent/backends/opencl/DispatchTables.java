@@ -35,8 +35,8 @@ final class DispatchTables {
           entry("clGetImageInfo", 21),
           entry("clGetProgramInfo", 32),
           entry("clGetKernelInfo", 39),
- entry("clGetKernelWorkGroupInfo", 40),
- entry("clGetKernelArgInfo", 101),
+          entry("clGetKernelWorkGroupInfo", 40),
+          entry("clGetKernelArgInfo", 101),
           entry("clRetainEvent", 43),
           entry("clReleaseEvent", 44));
 

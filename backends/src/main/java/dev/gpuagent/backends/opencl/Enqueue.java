@@ -51,7 +51,9 @@ final class Enqueue extends ClFunction {
         kind,
         roleOf(kind),
         returnsMapping(entry) ? Returns.HANDLE_AND_STATUS : Returns.STATUS,
-        Stream.of(extent.inputs().stream(), Stream.ofNullable(blocking), Stream.of(effects)).flatMap(inputs -> inputs).toList());
+        Stream.of(extent.inputs().stream(), Stream.ofNullable(blocking), Stream.of(effects))
+            .flatMap(inputs -> inputs)
+            .toList());
     this.extent = extent;
     this.blocking = blocking;
     eventAt = entry.arity() - (returnsMapping(entry) ? 2 : 1);
@@ -106,7 +108,9 @@ final class Enqueue extends ClFunction {
     }
     String owner = call.kernelClass();
     call.launches(
-        owner != null && kernel.name().equals("run") ? new Kernel(owner + ".run", kernel.attributes()) : kernel);
+        owner != null && kernel.name().equals("run")
+            ? new Kernel(owner + ".run", kernel.attributes())
+            : kernel);
     extent.describe(call);
   }
 

@@ -12,9 +12,12 @@ record Extent(Form form, List<Input> inputs) {
   private static final Input LOCAL = Input.countedWords(5, 2);
 
   static final Extent NONE = new Extent(Form.NONE, List.of());
-  static final Extent TASK = new Extent(Form.TASK, List.of(Question.KERNEL_NAME, WorkGroupQuestion.ALL));
+  static final Extent TASK =
+      new Extent(Form.TASK, List.of(Question.KERNEL_NAME, WorkGroupQuestion.ALL));
   static final Extent ND_RANGE =
-      new Extent(Form.ND_RANGE, List.of(Question.KERNEL_NAME, WorkGroupQuestion.ALL, DIMENSIONS, GLOBAL, LOCAL));
+      new Extent(
+          Form.ND_RANGE,
+          List.of(Question.KERNEL_NAME, WorkGroupQuestion.ALL, DIMENSIONS, GLOBAL, LOCAL));
 
   /** The list of clEnqueueSVMFree. */
   static final Extent FREED =

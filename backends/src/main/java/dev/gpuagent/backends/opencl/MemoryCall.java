@@ -1,8 +1,8 @@
 package dev.gpuagent.backends.opencl;
 
-import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Input;
+import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.model.CallKind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,12 +1,7 @@
 package dev.gpuagent.backends.opencl;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.sun.jna.Native;
 import dev.gpuagent.backends.DeviceMemory;
 import dev.gpuagent.backends.GpuApi;
-import dev.gpuagent.instrumentation.calls.GpuCall;
-import dev.gpuagent.model.Kernel;
 import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Recorder;
@@ -21,7 +16,6 @@ public final class OpenCl {
   private final ClDevices devices;
   private final Recorder recorder;
   private final Poller poller;
-
 
   /** Throws UnsatisfiedLinkError where there is no OpenCL. */
   OpenCl(GpuApi.Context context) {

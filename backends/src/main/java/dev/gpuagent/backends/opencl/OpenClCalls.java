@@ -1,13 +1,13 @@
 package dev.gpuagent.backends.opencl;
 
-import static dev.gpuagent.instrumentation.calls.Uploads.upload;
-import static dev.gpuagent.instrumentation.calls.Uploads.changesMemory;
-import static dev.gpuagent.instrumentation.calls.Uploads.changesBuffer;
-import static dev.gpuagent.instrumentation.calls.Uploads.NONE;
 import static dev.gpuagent.backends.opencl.Extent.bytes;
 import static dev.gpuagent.backends.opencl.Extent.pixels;
 import static dev.gpuagent.backends.opencl.Extent.region;
 import static dev.gpuagent.instrumentation.calls.Input.integer;
+import static dev.gpuagent.instrumentation.calls.Uploads.NONE;
+import static dev.gpuagent.instrumentation.calls.Uploads.changesBuffer;
+import static dev.gpuagent.instrumentation.calls.Uploads.changesMemory;
+import static dev.gpuagent.instrumentation.calls.Uploads.upload;
 import static dev.gpuagent.model.CallKind.COPY;
 import static dev.gpuagent.model.CallKind.FILL;
 import static dev.gpuagent.model.CallKind.LAUNCH;
@@ -29,22 +29,42 @@ public final class OpenClCalls {
           new Enqueue(at("clEnqueueNDRangeKernel", 59, 9), LAUNCH, Extent.ND_RANGE),
           new Enqueue(at("clEnqueueTask", 60, 5), LAUNCH, Extent.TASK),
           new Enqueue(at("clEnqueueNativeKernel", 61, 10), LAUNCH, Extent.NONE),
-          new Enqueue(at("clEnqueueReadBuffer", 48, 9), COPY, bytes(4), integer(2), changesBuffer(1), changesMemory(5, 4, 1)),
-          new Enqueue(at("clEnqueueWriteBuffer", 49, 9), COPY, bytes(4), integer(2), upload(5, 1, 3, 4, NONE)),
-          new Enqueue(at("clEnqueueReadBufferRect", 86, 14), COPY, region(5), integer(2), changesBuffer(1)),
-          new Enqueue(at("clEnqueueWriteBufferRect", 87, 14), COPY, region(5), integer(2), changesBuffer(1)),
+          new Enqueue(
+              at("clEnqueueReadBuffer", 48, 9),
+              COPY,
+              bytes(4),
+              integer(2),
+              changesBuffer(1),
+              changesMemory(5, 4, 1)),
+          new Enqueue(
+              at("clEnqueueWriteBuffer", 49, 9),
+              COPY,
+              bytes(4),
+              integer(2),
+              upload(5, 1, 3, 4, NONE)),
+          new Enqueue(
+              at("clEnqueueReadBufferRect", 86, 14), COPY, region(5), integer(2), changesBuffer(1)),
+          new Enqueue(
+              at("clEnqueueWriteBufferRect", 87, 14),
+              COPY,
+              region(5),
+              integer(2),
+              changesBuffer(1)),
           new Enqueue(at("clEnqueueReadImage", 51, 11), COPY, pixels(4, 1), integer(2)),
           new Enqueue(at("clEnqueueWriteImage", 52, 11), COPY, pixels(4, 1), integer(2)),
           new Enqueue(at("clEnqueueCopyBuffer", 50, 9), COPY, bytes(5), null, changesBuffer(2)),
-          new Enqueue(at("clEnqueueCopyBufferRect", 88, 13), COPY, region(5), null, changesBuffer(2)),
+          new Enqueue(
+              at("clEnqueueCopyBufferRect", 88, 13), COPY, region(5), null, changesBuffer(2)),
           new Enqueue(at("clEnqueueCopyImage", 53, 9), COPY, pixels(5, 1)),
-          new Enqueue(at("clEnqueueCopyImageToBuffer", 54, 9), COPY, pixels(4, 1), null, changesBuffer(2)),
+          new Enqueue(
+              at("clEnqueueCopyImageToBuffer", 54, 9), COPY, pixels(4, 1), null, changesBuffer(2)),
           new Enqueue(at("clEnqueueCopyBufferToImage", 55, 9), COPY, pixels(5, 2)),
           new Enqueue(at("clEnqueueSVMMemcpy", 129, 8), COPY, bytes(4), integer(1)),
           new Enqueue(at("clEnqueueFillBuffer", 102, 9), FILL, bytes(5), null, changesBuffer(1)),
           new Enqueue(at("clEnqueueFillImage", 103, 8), FILL, pixels(4, 1)),
           new Enqueue(at("clEnqueueSVMMemFill", 130, 8), FILL, bytes(4)),
-          new Enqueue(at("clEnqueueMapBuffer", 56, 10), OTHER, bytes(5), integer(2), changesBuffer(1)),
+          new Enqueue(
+              at("clEnqueueMapBuffer", 56, 10), OTHER, bytes(5), integer(2), changesBuffer(1)),
           new Enqueue(at("clEnqueueMapImage", 57, 12), OTHER, pixels(5, 1), integer(2)),
           new Enqueue(at("clEnqueueSVMMap", 131, 8), OTHER, bytes(4), integer(1)),
           new Enqueue(at("clEnqueueUnmapMemObject", 58, 6), OTHER, Extent.NONE),

@@ -1,14 +1,14 @@
 package dev.gpuagent.instrumentation.calls;
 
-import dev.gpuagent.instrumentation.host.NativeMemory;
-import java.nio.Buffer;
 import static java.util.Objects.requireNonNull;
 
+import dev.gpuagent.instrumentation.host.NativeMemory;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;

@@ -1,12 +1,12 @@
 package dev.gpuagent.instrumentation.host;
 
-import java.nio.Buffer;
 import com.sun.jna.Native;
 import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
 import com.sun.jna.internal.Cleaner;
 import dev.gpuagent.recorder.OwnThreads;
 import java.lang.ref.Reference;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 
 /** Memory outside the heap. */

@@ -1,6 +1,5 @@
 package dev.gpuagent.trace.perfetto;
 
-import java.util.function.ToLongFunction;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallTimes;
@@ -24,6 +23,7 @@ import dev.gpuagent.trace.proto.Perfetto.TrackEvent;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,7 +96,8 @@ final class CallWriter {
     times.extras = extras;
     System.arraycopy(values, 0, times.values, 0, CallTimes.COUNT);
     Trace.Builder trace = Trace.newBuilder();
-    for (Packet.Builder packet : packets(times.applyTo(like), values[EVENT_ID], any -> values[RATE])) {
+    for (Packet.Builder packet :
+        packets(times.applyTo(like), values[EVENT_ID], any -> values[RATE])) {
       trace.addPacket(sequence.addressed(packet));
     }
     return trace.build().toByteArray();

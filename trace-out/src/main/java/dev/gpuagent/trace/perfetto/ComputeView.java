@@ -26,7 +26,8 @@ record ComputeView(InternWriter interned) {
   /** Those that depend on the grid, and so are arguments of each launch. */
   static final List<String> OF_LAUNCH = List.of(GROUPS, THREADS, WAVES);
 
-  void describe(Geometry geometry, Device device, RenderStage.Builder stage, Launch.Builder launch) {
+  void describe(
+      Geometry geometry, Device device, RenderStage.Builder stage, Launch.Builder launch) {
     if (geometry.grid() == null) {
       return;
     }

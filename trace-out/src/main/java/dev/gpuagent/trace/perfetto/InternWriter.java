@@ -1,8 +1,5 @@
 package dev.gpuagent.trace.perfetto;
 
-import dev.gpuagent.trace.proto.Perfetto.ComputeKernel;
-import java.util.function.Supplier;
-import java.util.List;
 import static dev.gpuagent.trace.perfetto.Names.longText;
 import static dev.gpuagent.trace.perfetto.Names.text;
 
@@ -12,6 +9,7 @@ import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Work;
 import dev.gpuagent.trace.proto.Perfetto.Callstack;
+import dev.gpuagent.trace.proto.Perfetto.ComputeKernel;
 import dev.gpuagent.trace.proto.Perfetto.Context;
 import dev.gpuagent.trace.proto.Perfetto.InternedData;
 import dev.gpuagent.trace.proto.Perfetto.InternedText;
@@ -19,9 +17,11 @@ import dev.gpuagent.trace.proto.Perfetto.Packet;
 import dev.gpuagent.trace.proto.Perfetto.Specification;
 import dev.gpuagent.trace.proto.Perfetto.StackFrame;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gives ids to repeated strings and stacks, and gathers the new ones for the next packet. */

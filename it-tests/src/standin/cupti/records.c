@@ -47,8 +47,8 @@ static void add_kernel(const struct api_call *call, const struct work *work, str
       .name = work->account->name,
       .gridX = grid[0], .gridY = grid[1], .gridZ = grid[2],
       .blockX = block[0], .blockY = block[1], .blockZ = block[2],
-      .registersPerThread = KERNEL_REGISTERS,
-      .staticSharedMemory = KERNEL_STATIC_SHARED_BYTES,
+      .registersPerThread = work->kernel.registers,
+      .staticSharedMemory = work->kernel.static_shared_bytes,
       .dynamicSharedMemory = work->kernel.shared_bytes,
   };
   ADD_OPERATION(record, span);

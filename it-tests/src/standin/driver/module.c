@@ -1,4 +1,5 @@
 // Modules, in which every name resolves, and the launch of their functions.
+#include <cuda_occupancy.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +11,7 @@ struct CUfunc_st {
   struct pooled pooled;
   CUmodule module;
   struct account *account;
-  uint64_t ns;
+  struct kernel_spec spec;
   bool spins;
   CUfunction next;
 };
@@ -89,7 +90,7 @@ static CUfunction find_function(CUmodule module, const char *name) {
     function = pool_take(&functions);
     function->module = module;
     function->account = ledger_account(module->owner.context->board->index, "kernel", name, spec.watts);
-    function->ns = spec.ns;
+    function->spec = spec;
     function->spins = strcmp(name, "spin") == 0;
     function->next = module->functions;
     module->functions = function;
@@ -138,18 +139,51 @@ CUresult cuFuncGetName(const char **name, CUfunction function) {
 }
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
-  static const int attributes[CU_FUNC_ATTRIBUTE_MAX] = {
-      [CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = 1024,
-      [CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = KERNEL_STATIC_SHARED_BYTES,
-      [CU_FUNC_ATTRIBUTE_NUM_REGS] = KERNEL_REGISTERS,
-      [CU_FUNC_ATTRIBUTE_PTX_VERSION] = BOARD_MAJOR * 10 + BOARD_MINOR,
-      [CU_FUNC_ATTRIBUTE_BINARY_VERSION] = BOARD_MAJOR * 10 + BOARD_MINOR,
-  };
   ENTER(cuFuncGetAttribute);
   CHECK(check_function(function));
   REQUIRE(attribute < CU_FUNC_ATTRIBUTE_MAX, CUDA_ERROR_INVALID_VALUE);
+  const int attributes[CU_FUNC_ATTRIBUTE_MAX] = {
+      [CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = 1024,
+      [CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = function->spec.shared_bytes,
+      [CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES] = function->spec.local_bytes,
+      [CU_FUNC_ATTRIBUTE_NUM_REGS] = function->spec.registers,
+      [CU_FUNC_ATTRIBUTE_PTX_VERSION] = BOARD_MAJOR * 10 + BOARD_MINOR,
+      [CU_FUNC_ATTRIBUTE_BINARY_VERSION] = BOARD_MAJOR * 10 + BOARD_MINOR,
+  };
   *value = attributes[attribute];
   return driver_leave(CUDA_SUCCESS);
+}
+
+// By NVIDIA's own calculator.
+static int blocks_per_multiprocessor(CUfunction function, int threads, size_t dynamic_bytes) {
+  cudaOccDeviceProp board = {BOARD_MAJOR, BOARD_MINOR, 1024,      2048, 65536, 65536, 32, 48 << 10,
+                             228 << 10,   BOARD_MULTIPROCESSORS, 227 << 10, 1024};
+  cudaOccFuncAttributes kernel = {.maxThreadsPerBlock = 1024,
+                                  .numRegs = function->spec.registers,
+                                  .sharedSizeBytes = function->spec.shared_bytes,
+                                  .shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN,
+                                  .maxDynamicSharedSizeBytes = dynamic_bytes};
+  cudaOccDeviceState state = {CACHE_PREFER_NONE, SHAREDMEM_CARVEOUT_DEFAULT};
+  cudaOccResult result;
+  return cudaOccMaxActiveBlocksPerMultiprocessor(&result, &board, &kernel, &state, threads, dynamic_bytes)
+             ? 0
+             : result.activeBlocksPerMultiprocessor;
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction function, int threads,
+                                                     size_t dynamic_bytes) {
+  ENTER(cuOccupancyMaxActiveBlocksPerMultiprocessor);
+  CHECK(check_function(function));
+  *blocks = blocks_per_multiprocessor(function, threads, dynamic_bytes);
+  return driver_leave(CUDA_SUCCESS);
+}
+
+// How often the grid fills the board, rounded up; 0 if not even one block fits.
+static uint64_t waves_of(CUfunction function, const struct work *work) {
+  const unsigned *grid = work->kernel.grid, *block = work->kernel.block;
+  uint64_t at_once = (uint64_t)BOARD_MULTIPROCESSORS *
+                     blocks_per_multiprocessor(function, block[0] * block[1] * block[2], work->kernel.shared_bytes);
+  return at_once ? ((uint64_t)grid[0] * grid[1] * grid[2] + at_once - 1) / at_once : 0;
 }
 
 static const void *first_parameter(void **parameters, void **extra) {
@@ -172,15 +206,22 @@ static CUresult launch(CUfunction function, struct work *work, CUstream stream, 
   if (function->module->owner.context != stream->owner.context) return CUDA_ERROR_INVALID_HANDLE;
   if (!shape_is_valid(work->kernel.grid, work->kernel.block)) return CUDA_ERROR_INVALID_VALUE;
   work->account = function->account;
-  work->ns = function->ns;
+  work->ns = function->spec.ns;
+  work->kernel.registers = function->spec.registers;
+  work->kernel.static_shared_bytes = function->spec.shared_bytes;
   if (function->spins) {
     const void *parameter = first_parameter(parameters, extra);
     if (!parameter) return CUDA_ERROR_INVALID_VALUE;
     memcpy(&work->ns, parameter, sizeof work->ns);
     if (work->ns > LONGEST_SPIN_NS) return CUDA_ERROR_INVALID_VALUE;
   }
-  bool throttled = machine_now() - machine_boot_time() >= scenario.nvml.throttle_ns;
-  if (throttled && scenario.throttled_slowdown > 0) work->ns = (uint64_t)((double)work->ns * scenario.throttled_slowdown);
+  if (function->spec.per_wave) {
+    uint64_t waves = waves_of(function, work);
+    if (!waves) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+    work->ns *= waves;
+  }
+  int clock_mhz = scenario.throttled_slowdown > 0 ? machine_throttled_mhz() : 0;
+  if (clock_mhz) work->ns = (uint64_t)((double)work->ns * scenario.throttled_slowdown * THROTTLED_CLOCK_MHZ / clock_mhz);
   return stream_submit(stream, work);
 }
 

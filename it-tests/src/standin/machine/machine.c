@@ -53,3 +53,9 @@ void machine_abort(const char *format, ...) {
   fputc('\n', stderr);
   abort();
 }
+
+int machine_throttled_mhz(void) {
+  uint64_t now = machine_now() - machine_boot_time();
+  if (now < scenario.nvml.throttle_ns) return 0;
+  return scenario.nvml.swing_ns && now / scenario.nvml.swing_ns % 2 ? scenario.nvml.swing_mhz : THROTTLED_CLOCK_MHZ;
+}

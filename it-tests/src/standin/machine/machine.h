@@ -24,6 +24,7 @@ __attribute__((noreturn, format(printf, 1, 2))) void machine_abort(const char *f
 
 #define BOARD_MEMORY (80ull << 30)
 enum { BOARD_MULTIPROCESSORS = 132, BOARD_MAJOR = 9, BOARD_MINOR = 0, BOARD_CLOCK_MHZ = 1980 };
+enum { THROTTLED_CLOCK_MHZ = 1200 };
 enum { BOARD_GPU_INSTANCE = 2, BOARD_COMPUTE_INSTANCE = 1 };  // under MIG
 
 struct board {
@@ -47,6 +48,9 @@ bool board_has_pci_address(const struct board *board, const char *address);
 // ledger.c
 
 // The true cost of one operation name on one board. Guarded by the timeline's lock.
+// The core clock at this moment if the boards are throttled, and else 0.
+int machine_throttled_mhz(void);
+
 struct account {
   int board;
   const char *kind, *name;

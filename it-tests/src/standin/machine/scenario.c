@@ -77,13 +77,27 @@ static int one_of(const char *first, const char *second, const char *third) {
   reject("expected %s, %s or %s", first, second, third);
 }
 
+// A line keeps what earlier ones have said of the kernel's other properties.
+static struct kernel_spec *read_kernel_name(void) {
+  struct kernel_spec *kernel = malloc(sizeof *kernel);
+  const char *name = word("NAME");
+  *kernel = scenario_kernel(name);
+  kernel->name = strdup(name);
+  kernel->next = scenario.kernels;
+  return scenario.kernels = kernel;
+}
+
 static void read_kernel(void) {
-  struct kernel_spec *kernel = calloc(1, sizeof *kernel);
-  kernel->name = strdup(word("NAME"));
+  struct kernel_spec *kernel = read_kernel_name();
   kernel->ns = llround(number("MICROSECONDS", 0, 1e10) * 1e3);
   kernel->watts = watts();
-  kernel->next = scenario.kernels;
-  scenario.kernels = kernel;
+}
+
+static void read_resources(void) {
+  struct kernel_spec *kernel = read_kernel_name();
+  kernel->registers = whole("REGISTERS", 1, 255);
+  kernel->shared_bytes = whole("SHARED_BYTES", 0, 48 << 10);
+  kernel->local_bytes = whole("LOCAL_BYTES", 0, 512 << 10);
 }
 
 static void read_global(void) {
@@ -144,11 +158,14 @@ static void read_nvml(struct nvml_spec *nvml) {
   else if (is(key, "fail")) nvml->fail_ns = seconds();
   else if (is(key, "flaky")) nvml->flaky_every = every();
   else if (is(key, "throttle")) nvml->throttle_ns = seconds();
+  else if (is(key, "throttle-swing")) nvml->swing_ns = milliseconds(1, 60000), nvml->swing_mhz = whole("MHZ", 1, 1e4);
   else reject("unknown line 'nvml %s'", key);
 }
 
 static void read_line(const char *key) {
   if (is(key, "kernel")) read_kernel();
+  else if (is(key, "kernel-resources")) read_resources();
+  else if (is(key, "kernel-waves")) read_kernel_name()->per_wave = true;
   else if (is(key, "global")) read_global();
   else if (is(key, "copy")) read_transfer(&scenario.copy);
   else if (is(key, "fill")) read_transfer(&scenario.fill);
@@ -200,7 +217,7 @@ struct kernel_spec scenario_kernel(const char *name) {
   for (struct kernel_spec *kernel = scenario.kernels; kernel; kernel = kernel->next) {
     if (is(kernel->name, name)) return *kernel;
   }
-  return (struct kernel_spec){.ns = 10000, .watts = 300};
+  return (struct kernel_spec){.ns = 10000, .watts = 300, .registers = 32, .shared_bytes = 256};
 }
 
 struct global_spec scenario_global(const char *name) {

@@ -16,6 +16,8 @@ struct kernel_spec {
   const char *name;
   uint64_t ns;
   double watts;
+  int registers, shared_bytes, local_bytes;
+  bool per_wave;
   struct kernel_spec *next;
 };
 
@@ -45,7 +47,8 @@ struct cupti_spec {
 struct nvml_spec {
   int init_error, architecture;
   uint64_t tick_ns, window_ns, lag_ns, average_ns;
-  uint64_t reset_ns, fail_ns, throttle_ns;
+  uint64_t reset_ns, fail_ns, throttle_ns, swing_ns;
+  int swing_mhz;
   uint64_t flaky_every;
   double noise, counter_scale;
   bool absent, no_counter, no_instant;

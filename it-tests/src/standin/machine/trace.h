@@ -32,6 +32,7 @@ struct work {
   union {
     struct {
       unsigned grid[3], block[3], shared_bytes;
+      unsigned registers, static_shared_bytes;
     } kernel;
     struct {
       struct copy_side from, to;
@@ -47,8 +48,6 @@ struct work {
   uint32_t graph;
   uint64_t graph_node;
 };
-
-enum { KERNEL_REGISTERS = 32, KERNEL_STATIC_SHARED_BYTES = 256 };
 
 struct memory_change {
   CUpti_ActivityMemoryOperationType operation;

@@ -4,7 +4,7 @@
 
 #include "library.h"
 
-enum { IDLE_CLOCK_MHZ = 345, THROTTLED_CLOCK_MHZ = 1200, MEMORY_CLOCK_MHZ = 2619, POWER_LIMIT_WATTS = 700 };
+enum { IDLE_CLOCK_MHZ = 345, MEMORY_CLOCK_MHZ = 2619, POWER_LIMIT_WATTS = 700 };
 enum { OTHER_PROCESS_ID = 4194303, OTHER_PROCESS_BYTES = 1 << 30 };
 
 static bool has_passed(uint64_t ns_since_boot) { return machine_now() - machine_boot_time() >= ns_since_boot; }
@@ -92,7 +92,7 @@ nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t device, nvmlClockType_t clock, 
   TRY(read_board(device, megahertz, &reading));
   TRY(nvmlDeviceGetMaxClockInfo(device, clock, megahertz));
   if (clock == NVML_CLOCK_MEM) return NVML_SUCCESS;
-  if (has_passed(scenario.nvml.throttle_ns)) *megahertz = THROTTLED_CLOCK_MHZ;
+  if (has_passed(scenario.nvml.throttle_ns)) *megahertz = machine_throttled_mhz();
   else if (reading.busy_share == 0) *megahertz = IDLE_CLOCK_MHZ;
   return NVML_SUCCESS;
 }

@@ -51,8 +51,11 @@ public final class Nsight {
     end = Math.min(end, words.size());
     return words.subList(Math.max(0, end - MOST_WORDS), end).stream()
         .filter(word -> !UNSURE.matcher(word).matches())
-        .map(word -> word.replace("*", "").replace("-", "").replaceAll("\\W", "."))
-        .collect(joining("\\b.*\\b", "\\b", "\\b"));
+        .map(word -> word.replaceAll("^-|\\*+$", ""))
+        .map(
+            word ->
+                PLAIN.matcher(word).matches() ? "\\b" + word + "\\b" : word.replaceAll("\\W", "."))
+        .collect(joining(".*"));
   }
 
   private static List<String> wordsOf(KernelName name) {

@@ -65,6 +65,7 @@ class HostileNamesTest {
     for (String text :
         List.of(
             Printed.by(out -> TextReport.full(profile, Grouping.RANGE, out)),
+            Printed.by(out -> TextReport.brief(profile, null, out)),
             Printed.by(out -> DiffText.write(diff, out)))) {
       assertThat(text).contains(Text.printable(name) + "(App.java:7)");
       assertThat(text.lines()).noneMatch(line -> line.matches(".*[\\p{Cc}\\u202e].*"));

@@ -32,6 +32,7 @@ class NotCompleteTest {
     for (String text :
         List.of(
             Printed.by(out -> TextReport.full(lacking, null, out)),
+            Printed.by(out -> TextReport.brief(lacking, null, out)),
             Printed.by(out -> TextReport.summary(lacking, out)))) {
       assertThat(text)
           .startsWith("The " + WHY)

@@ -36,7 +36,7 @@ class SummaryTest {
   }
 
   @Test
-  void aMinorFindingTakesNoPlaceAmongTheThree() throws IOException {
+  void aMinorFindingIsNoPartOfAProblem() throws IOException {
     Script script = new Script();
     tinyKernels(script, 10, 5000);
     tinyKernels(script, 11, 4000);
@@ -45,10 +45,11 @@ class SummaryTest {
 
     assertThat(summary(script))
         .containsSubsequence(
-            "(3 of 4 findings)",
-            "1. tiny-kernels, 15.0 ms",
-            "2. tiny-kernels, 12.0 ms",
-            "3. leaked-memory");
+            "1. tiny-kernels, 27.0 ms",
+            "15.0 ms  App.step10",
+            "12.0 ms  App.step11",
+            "2. leaked-memory")
+        .doesNotContain("s  App.step12");
   }
 
   @Test

@@ -55,7 +55,7 @@ class LimitsTest {
   }
 
   private static String evidence(Diagnosis diagnosis) {
-    return diagnosis.findings(0, List.of(), 0, path -> null).get(0).evidence();
+    return diagnosis.findings(0, List.of(), 0, path -> null, name -> name).get(0).evidence();
   }
 
   private static Map<IdleTime.Reason, Long> causes(Diagnosis diagnosis) {

@@ -15,6 +15,7 @@ import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Quantity;
+import dev.gpuagent.model.Repeat;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.StackSample;
 import dev.gpuagent.model.TimelineGap;
@@ -153,6 +154,78 @@ class RulesTest {
             .launch(10, "k", 100 * MS);
 
     assertThat(script.profile().findings()).extracting(Finding::costNs).containsExactly(25 * MS);
+  }
+
+  /** One kernel spans all the readings, and the card never runs free. */
+  @Test
+  void aClockThatKeepsMovingCountsAtTheLowerOfEachTwoReadings() {
+    Script script = new Script().sample(Quantity.MAX_CORE_CLOCK, 2000);
+    for (int clock : new int[] {1800, 1600, 1000, 1000, 1800}) {
+      script.sample(Quantity.CORE_CLOCK, clock).sample(Quantity.THROTTLE_REASONS, 0x4);
+      (clock == 1800 && script.nowNs() == Script.START_NS
+              ? script.launch(10, "k", 400 * MS)
+              : script)
+          .javaCode(100 * MS);
+    }
+
+    Finding finding = script.profile().findings().get(0);
+    assertThat(finding.costNs()).isCloseTo((20 + 50 + 50 + 50) * MS, withinPercentage(0.1));
+    assertThat(finding.upperBound()).isTrue();
+  }
+
+  @Test
+  void repeatedUpload() {
+    Finding finding =
+        only(
+            "repeated-upload",
+            10,
+            uploading(Repeat.UNCHANGED),
+            new Script().upload(10, 1 << 20, MS, Repeat.NO));
+
+    assertThat(finding.costNs()).isEqualTo(18 * MS);
+    assertThat(finding.upperBound()).isFalse();
+    assertThat(finding.advice()).isEqualTo("Upload it once, and keep it on the device.");
+  }
+
+  @Test
+  void anUploadThatAKernelMayHaveChangedIsOnlyAPossibleSaving() {
+    Finding finding = uploading(Repeat.UNLESS_WRITTEN).profile().findings().get(0);
+
+    assertThat(finding.costNs()).isEqualTo(20 * MS);
+    assertThat(finding.upperBound()).isTrue();
+    assertThat(finding.advice()).contains("restore it by a copy on the device");
+  }
+
+  @Test
+  void anUploadThatDoesNotMatterIsNoRepeatedUpload() {
+    assertThat(uploading(Repeat.UNCHANGED).launch(11, "k", 400 * MS).profile().findings())
+        .extracting(Finding::rule)
+        .containsExactly("pageable-copy");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 400", "2000, 1200"})
+  void processesThatLoseTimeSideBySideLoseItOnce(long apartMs, long savedMs) {
+    Script[] three =
+        IntStream.range(0, 3)
+            .mapToObj(
+                pid ->
+                    Script.process(
+                        "alpha",
+                        pid,
+                        Script.START_NS + pid * apartMs * MS,
+                        Script.WALL_CLOCK_OFFSET_NS))
+            .map(process -> new Script(process, Script.GPU))
+            .map(
+                script ->
+                    script.repeat(
+                        5, (s, i) -> s.launch(10, "k", 10 * MS).sync(11).javaCode(100 * MS)))
+            .toArray(Script[]::new);
+
+    Finding finding = Script.profileOf(three).findings().get(0);
+    assertThat(finding.costNs()).isCloseTo(savedMs * MS, withinPercentage(0.1));
+    assertThat(finding.evidence().endsWith("side by side lost 1.20 s in all."))
+        .isEqualTo(apartMs == 0);
   }
 
   @Test
@@ -300,9 +373,17 @@ class RulesTest {
             (s, i) -> s.copy(10, 1 << 20, 50 * US, "pinned", blocking).launch(11, "k", 50 * US));
   }
 
+  private static Script uploading(Repeat repeat) {
+    return new Script()
+        .repeat(
+            20,
+            (s, i) -> s.upload(10, 1 << 20, MS, i < 2 ? Repeat.NO : repeat).launch(11, "k", MS));
+  }
+
   private static Script atHalfClock(long reasons) {
     return new Script()
         .sample(Quantity.CORE_CLOCK, 2000)
+        .sample(Quantity.THROTTLE_REASONS, 0)
         .javaCode(MS)
         .sample(Quantity.CORE_CLOCK, 1000)
         .sample(Quantity.THROTTLE_REASONS, reasons)

@@ -9,9 +9,13 @@ import dev.gpuagent.backends.cuda.Activities.Run;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Dim3;
 import dev.gpuagent.model.Event;
+import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Loss;
+import dev.gpuagent.model.Multiprocessor;
+import dev.gpuagent.model.Occupancy;
 import dev.gpuagent.model.UnattributedWork;
 import dev.gpuagent.recorder.Budget;
 import java.io.ByteArrayInputStream;
@@ -26,6 +30,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -129,8 +134,52 @@ class ReplayTest {
         .containsOnlyKeys(0, 1, 3, 11);
   }
 
-  /** Reads what {@link BufferDump} wrote. */
+  /**
+   * The card's own record gives its limits. Its driver sets up the least shared memory, in powers
+   * of two, that the blocks which it means to run at once need, so that checks their number.
+   */
+  @ParameterizedTest
+  @ValueSource(strings = {"12.9", "13.0"})
+  void occupancyAgreesWithTheCardAndItsDriver(String version) throws IOException {
+    Multiprocessor ours =
+        Multiprocessor.of(new Device(0, "H200", "NVIDIA", "Hopper sm_90", null, null, Map.of()));
+    List<List<Integer>> limits = new ArrayList<>();
+    List<Long> setUp = new ArrayList<>();
+    Activities activities =
+        replay(
+            version,
+            (buffer, at) -> {
+              if (buffer.getInt(at) == Layout.Kind.DEVICE) {
+                // maxWarps-, maxBlocks- and maxSharedMemoryPerMultiprocessor.
+                limits.add(
+                    List.of(
+                        32 * buffer.getInt(at + 52),
+                        buffer.getInt(at + 56),
+                        buffer.getInt(at + 60)));
+              } else if (buffer.getInt(at) == Layout.Kind.KERNEL) {
+                setUp.add((long) buffer.getInt(at + Layout.KERNEL_SHARED_MEMORY_EXECUTED));
+              }
+            });
+
+    assertThat(limits).containsOnly(List.of(ours.threads(), ours.blocks(), ours.sharedBytes()));
+    assertThat(activities.runs)
+        .filteredOn(run -> run.work().grid() != null)
+        .map(
+            run ->
+                Occupancy.of(
+                    new Geometry(run.work().grid(), run.work().block(), run.attributes()), ours))
+        .map(each -> Long.highestOneBit(2 * each.blocks() * (each.sharedBytes() + 1024) - 1))
+        .hasSize(354)
+        .isEqualTo(setUp);
+  }
+
   private static Activities replay(String version) throws IOException {
+    return replay(version, (buffer, at) -> {});
+  }
+
+  /** Reads what {@link BufferDump} wrote. */
+  private static Activities replay(String version, BiConsumer<ByteBuffer, Integer> raw)
+      throws IOException {
     Activities activities = new Activities();
     try (InputStream packed =
         new GZIPInputStream(
@@ -147,6 +196,7 @@ class ReplayTest {
           names.put(in.readLong(), in.readUTF());
         }
         Arrays.stream(offsets).forEach(new Decoder(buffer, names::get, activities)::decode);
+        Arrays.stream(offsets).forEach(at -> raw.accept(buffer, at));
       }
     }
     return activities;

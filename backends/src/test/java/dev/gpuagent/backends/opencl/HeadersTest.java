@@ -32,7 +32,7 @@ class HeadersTest {
       clCreateProgramWithIL clRetainProgram clReleaseProgram clSetProgramReleaseCallback
       clSetProgramSpecializationConstant clUnloadPlatformCompiler clUnloadCompiler clGetProgramInfo
       clGetProgramBuildInfo clCreateKernel clCreateKernelsInProgram clCloneKernel clRetainKernel
-      clSetKernelArg clSetKernelArgSVMPointer clSetKernelExecInfo clGetKernelInfo clGetKernelArgInfo
+      clSetKernelArgSVMPointer clSetKernelExecInfo clGetKernelInfo clGetKernelArgInfo
       clGetKernelWorkGroupInfo clGetKernelSubGroupInfo clCreateUserEvent clRetainEvent
       clReleaseEvent clSetUserEventStatus clSetEventCallback clSetCommandQueueProperty
       clGetExtensionFunctionAddress clGetCommandBufferInfoKHR clGetMemAllocInfoINTEL
@@ -43,11 +43,21 @@ class HeadersTest {
   private static final Map<String, String> READS =
       Map.of(
           "1 8",
-              "size_t (size|cb)|cl_mem memobj|void\\* (svm_pointer|ptr)|cl_command_queue \\w+|cl_kernel \\w+",
-          "1 4", "cl_bool blocking\\w*|cl_uint (work_dim|num_svm_pointers)",
-          "2", "size_t\\* region",
-          "3", "size_t\\* (global|local)_work_size|void\\* svm_pointers\\[]",
-          "4", "char\\* options");
+          "size_t (size|cb)|cl_mem memobj|void\\* (svm_pointer|ptr)|cl_command_queue \\w+|cl_kernel \\w+",
+          "1 4",
+          "cl_bool blocking\\w*|cl_uint (work_dim|num_svm_pointers)",
+          "2",
+          "size_t\\* region",
+          "3",
+          "size_t\\* (global|local)_work_size|void\\* svm_pointers\\[]",
+          "4",
+          "char\\* options",
+          "5",
+          "void\\* ptr",
+          "6",
+          "cl_mem (dst_)?buffer",
+          "7",
+          "void\\* ptr");
 
   private static final Map<String, Prototype> DECLARED = new TreeMap<>();
 
@@ -153,6 +163,33 @@ class HeadersTest {
   }
 
   @Test
+  void whateverWritesToABufferTellsTheUploads() {
+    for (ClFunction function : described()) {
+      List<String> parameters = DECLARED.get(function.entry.name()).parameters;
+      List<String> told = new ArrayList<>();
+      for (Input input : function.inputs) {
+        int[] numbers = input.numbers();
+        if (numbers[0] == 5) {
+          assertThat(
+                  List.of(
+                      parameters.get(numbers[3] >> 8 & 0xFF),
+                      parameters.get(numbers[3] >> 16 & 0xFF)))
+              .containsExactly("size_t offset", "size_t size");
+          told.add(parameters.get(numbers[3] & 0xFF));
+        } else if (numbers[0] == 6 && numbers[2] != Input.RESULT) {
+          told.add(parameters.get(numbers[2]));
+        }
+      }
+      if (function instanceof Enqueue) {
+        assertThat(told)
+            .as(function.entry.name())
+            .isEqualTo(
+                parameters.stream().filter(one -> one.matches("cl_mem (dst_)?buffer")).toList());
+      }
+    }
+  }
+
+  @Test
   void commandsEndWithAWaitListAndAnEvent() {
     for (ClFunction function : described()) {
       List<String> parameters = new ArrayList<>(DECLARED.get(function.entry.name()).parameters);
@@ -191,7 +228,9 @@ class HeadersTest {
 
   private static String expected(Input input) {
     int[] numbers = input.numbers();
-    if (!(input instanceof Question)) {
+    if (input instanceof WorkGroupQuestion) {
+      return "cl_command_queue .*";
+    } else if (!(input instanceof Question)) {
       return READS.get(numbers[0] == 1 ? "1 " + numbers[3] : "" + numbers[0]);
     }
     return Map.of(

@@ -87,7 +87,9 @@ class ToyApiIT {
     assertThat(List.of(site.site(), site.name(), site.count(), site.gpuNs()))
         .containsExactly("Play.main(Play.java:3)", "stir", 100L, 100_000L);
     assertThat(site.launch())
-        .isEqualTo(new Report.Geometry(null, null, 0.75, Map.of("flavour", "mint")));
+        .isEqualTo(
+            new Report.Geometry(
+                null, null, 0.75, null, null, null, null, null, null, Map.of("flavour", "mint")));
     assertThat(Perfetto.rows(folder.resolve(Launch.TRACE), "select count(*) from gpu_slice"))
         .containsExactly(option.endsWith("on") ? "100" : "0");
   }

@@ -14,6 +14,7 @@ import static jcuda.driver.JCudaDriver.cuModuleLoadData;
 import static jcuda.driver.JCudaDriver.cuStreamSynchronize;
 
 import dev.gpuagent.it.programs.CudaDevice;
+import java.nio.ByteBuffer;
 import java.util.concurrent.locks.LockSupport;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
@@ -27,12 +28,31 @@ public final class CudaMistakes {
   private static final long STEP_NS = 5_000_000;
   private static final long COVER_NS = 2_000_000_000;
 
+  /** As many blocks of {@link #BLOCK} as fill the stand-in once. */
+  private static final int WAVE = 132 * 8;
+
+  private static final int BLOCK = 256;
+
+  /** A kernel takes a wave's time for each wave, as one does that waits for memory. */
+  static final String SCENARIO =
+      """
+      pageable 5
+      kernel wide 250 300
+      kernel-waves wide
+      kernel greedy 250 300
+      kernel-waves greedy
+      kernel-resources greedy 200 0 0
+      kernel spilling 2000 300
+      kernel-resources spilling 32 0 640
+      """;
+
   private final CudaDevice gpu = new CudaDevice(0);
   private final CUfunction spin = gpu.kernel("spin");
   private final CUdeviceptr memory = gpu.allocate(BYTES);
   private final Pointer pinned = new Pointer();
   private final boolean fixed;
   private final boolean harmless;
+  private long uploads;
 
   private CudaMistakes(Twin twin) {
     fixed = twin == Twin.FIXED;
@@ -46,10 +66,10 @@ public final class CudaMistakes {
       // The run lasts as long as this kernel, whatever goes on beside it.
       cuLaunchKernel(
           program.spin,
+          WAVE,
           1,
           1,
-          1,
-          1,
+          BLOCK,
           1,
           1,
           0,
@@ -77,6 +97,11 @@ public final class CudaMistakes {
       case "blocking-copy" -> blockingCopy();
       case "small-copies" -> smallCopies();
       case "pageable-copy" -> pageableCopy();
+      case "repeated-upload" -> repeatedUpload();
+      case "small-groups" -> smallGroups();
+      case "small-grid" -> smallGrid();
+      case "low-occupancy" -> lowOccupancy();
+      case "spills" -> spills();
       case "throttled" -> throttled();
       case "idle-gap" -> idleGap();
       default -> throw new IllegalArgumentException(rule);
@@ -126,7 +151,8 @@ public final class CudaMistakes {
     int fused = fixed ? 100 : 1;
     for (int i = 0; i < 2000; i += fused) {
       // @tiny-kernels
-      cuLaunchKernel(spin, 1, 1, 1, 1, 1, 1, 0, null, CudaDevice.spinFor(1000L * fused), null);
+      cuLaunchKernel(
+          spin, WAVE, 1, 1, BLOCK, 1, 1, 0, null, CudaDevice.spinFor(1000L * fused), null);
     }
   }
 
@@ -163,12 +189,60 @@ public final class CudaMistakes {
   }
 
   private void pageableCopy() {
-    Pointer source = fixed ? pinned : Pointer.to(new byte[BYTES]);
+    byte[] array = new byte[BYTES];
+    Pointer source = fixed ? pinned : Pointer.to(array);
+    ByteBuffer data = fixed ? pinned.getByteBuffer(0, BYTES) : ByteBuffer.wrap(array);
     for (int i = 0; i < 16; i++) {
+      data.putLong(0, ++uploads);
       // @pageable-copy
       cuMemcpyHtoD(memory, source, BYTES);
     }
     cuMemcpyDtoH(pinned, memory, BYTES);
+  }
+
+  private void repeatedUpload() {
+    for (int i = 0; i < 10 * STEPS; i++) {
+      if (!fixed || i == 0) {
+        // @repeated-upload
+        cuMemcpyHtoDAsync(memory, pinned, BYTES, null);
+      }
+      cuLaunchKernel(spin, WAVE, 1, 1, BLOCK, 1, 1, 0, null, CudaDevice.spinFor(200_000), null);
+    }
+  }
+
+  private void smallGroups() {
+    CUfunction wide = gpu.kernel("wide");
+    int block = fixed ? BLOCK : 4;
+    for (int i = 0; i < STEPS; i++) {
+      // @small-groups
+      cuLaunchKernel(wide, 2 * WAVE * BLOCK / block, 1, 1, block, 1, 1, 0, null, null, null);
+    }
+  }
+
+  /** Each of the few threads does the work of so many more. */
+  private void smallGrid() {
+    int grid = fixed ? WAVE : 16;
+    Pointer time = CudaDevice.spinFor(STEP_NS * 16 / grid);
+    for (int i = 0; i < STEPS; i++) {
+      // @small-grid
+      cuLaunchKernel(spin, grid, 1, 1, BLOCK, 1, 1, 0, null, time, null);
+    }
+  }
+
+  private void lowOccupancy() {
+    CUfunction kernel = gpu.kernel(fixed ? "wide" : "greedy");
+    for (int i = 0; i < STEPS; i++) {
+      // @low-occupancy
+      cuLaunchKernel(kernel, 2 * WAVE, 1, 1, BLOCK, 1, 1, 0, null, null, null);
+    }
+  }
+
+  private void spills() {
+    CUfunction kernel = gpu.kernel(fixed ? "wide" : "spilling");
+    for (int i = 0; i < STEPS; i++) {
+      // @spills
+      cuLaunchKernel(kernel, 2 * WAVE, 1, 1, BLOCK, 1, 1, 0, null, null, null);
+    }
   }
 
   /** The scenario makes the twins: only the card differs. */
@@ -194,6 +268,6 @@ public final class CudaMistakes {
   }
 
   private void launch() {
-    cuLaunchKernel(spin, 1, 1, 1, 1, 1, 1, 0, null, CudaDevice.spinFor(STEP_NS), null);
+    cuLaunchKernel(spin, WAVE, 1, 1, BLOCK, 1, 1, 0, null, CudaDevice.spinFor(STEP_NS), null);
   }
 }

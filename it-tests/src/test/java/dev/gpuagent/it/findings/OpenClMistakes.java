@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 public final class OpenClMistakes {
   private static final int STEPS = 40;
   private static final int INTS = 1 << 16;
+  private static final int MANY_INTS = 1 << 22;
 
   private final OpenCl cl = OpenCl.open();
   private final Object queue = cl.queue(0);
@@ -14,6 +15,8 @@ public final class OpenClMistakes {
   private final Object spin = cl.kernel("spin", memory, 5_000_000);
   private final ByteBuffer host = OpenCl.host(INTS);
   private final boolean fixed;
+  private Object weights;
+  private ByteBuffer weightsOnHost;
 
   private OpenClMistakes(boolean fixed) {
     this.fixed = fixed;
@@ -42,6 +45,9 @@ public final class OpenClMistakes {
       case "sync-per-launch" -> syncPerLaunch();
       case "blocking-copy" -> blockingCopy();
       case "small-copies" -> smallCopies();
+      case "repeated-upload" -> repeatedUpload();
+      case "small-groups" -> smallGroups();
+      case "small-grid" -> smallGrid();
       default -> throw new IllegalArgumentException(rule);
     }
   }
@@ -104,6 +110,39 @@ public final class OpenClMistakes {
     for (int sent = 0; sent < 4 * INTS; sent += host.limit()) {
       // @small-copies
       cl.write(queue, memory, host, false);
+    }
+  }
+
+  private void repeatedUpload() {
+    if (weights == null) {
+      weights = cl.buffer(MANY_INTS);
+      weightsOnHost = OpenCl.host(MANY_INTS);
+    }
+    Object look = cl.kernel("look", weights, 0);
+    for (int i = 0; i < 5 * STEPS; i++) {
+      if (!fixed || i == 0) {
+        // @repeated-upload
+        cl.write(queue, weights, weightsOnHost, false);
+      }
+      cl.launch(queue, look, MANY_INTS / 4);
+    }
+  }
+
+  private void smallGroups() {
+    Object add = cl.kernel("add", cl.buffer(MANY_INTS / 4), 1);
+    for (int i = 0; i < STEPS; i++) {
+      // @small-groups
+      cl.launchInGroups(queue, add, MANY_INTS / 4, fixed ? 256 : 2);
+    }
+  }
+
+  /** The same number of steps, by one work-item or by many. */
+  private void smallGrid() {
+    int items = fixed ? 1024 : 1;
+    Object kernel = cl.kernel("spin", memory, (1 << 23) / items);
+    for (int i = 0; i < STEPS; i++) {
+      // @small-grid
+      cl.launchInGroups(queue, kernel, items, fixed ? 64 : 1);
     }
   }
 

@@ -30,6 +30,11 @@ class RulesIT {
     "blocking-copy, 40 blocking copies",
     "small-copies, 1024 copies",
     "pageable-copy, At the rate of this run's pinned copies",
+    "repeated-upload, 398 uploads (398 MiB) sent the same bytes",
+    "small-groups, 'wide ran in blocks of 4 threads. The device runs 32 in step, so 88% of its lanes'",
+    "small-grid, 'spin ran as 16 blocks of 256 threads, on a device with 132 multiprocessors'",
+    "low-occupancy, 'occupancy of 13%, limited by its 200 registers a thread. That lifts to 25% at 128 registers'",
+    "spills, 'occupancy of 100%. Each thread keeps 640 B in local memory'",
   })
   void cuda(String rule, String evidence) throws IOException {
     assertOnlyInTheSlowTwin(
@@ -37,7 +42,9 @@ class RulesIT {
         evidence,
         CudaMistakes.class,
         (run, twin) ->
-            new Launch(run, CudaMistakes.class, rule, twin).onStandIn("pageable 5").agent());
+            new Launch(run, CudaMistakes.class, rule, twin)
+                .onStandIn(CudaMistakes.SCENARIO)
+                .agent());
   }
 
   @ParameterizedTest
@@ -48,6 +55,7 @@ class RulesIT {
     "sync-per-launch, clFinish waited for a single launch 40 times",
     "blocking-copy, 40 blocking copies",
     "small-copies, 256 copies",
+    "repeated-upload, 198 uploads (3.09 GiB) sent the same bytes to the same place as the one before. Kernels only read",
   })
   void openCl(String rule, String evidence) throws IOException {
     for (ClStack stack : List.of(ClStack.JOCL, ClStack.LWJGL)) {
@@ -70,13 +78,17 @@ class RulesIT {
     "blocking-copy, false",
     "small-copies, true",
     "pageable-copy, true",
+    "repeated-upload, false",
+    "small-groups, false",
+    "small-grid, false",
+    "low-occupancy, false",
     "throttled, false",
     "idle-gap, false"
   })
   void aHarmlessPatternStaysOutOfTheSummary(String rule, boolean listed) {
     String summary =
         new Launch(folder, CudaMistakes.class, rule, "harmless")
-            .onStandIn("pageable 5", rule.equals("throttled") ? "nvml throttle 0" : "")
+            .onStandIn(CudaMistakes.SCENARIO, rule.equals("throttled") ? "nvml throttle 0" : "")
             .agent()
             .run()
             .succeeded()
@@ -134,26 +146,32 @@ class RulesIT {
   private void assertOnlyInTheSlowTwin(
       String rule, String evidence, Class<?> program, BiFunction<Path, String, Launch> launch)
       throws IOException {
-    assertThat(findings(launch, "slow"))
+    assertThat(findings(launch, "slow", program))
         .singleElement()
         .satisfies(
             finding -> {
-              assertThat(finding.rule()).isEqualTo(rule);
+              assertThat(finding.rule()).isEqualTo(rule.equals("spills") ? "low-occupancy" : rule);
               assertThat(finding.site()).endsWith(Marks.line(program, rule));
               assertThat(finding.evidence()).contains(evidence);
               assertThat(finding.frames()).containsExactly(finding.site());
               assertThat(finding.costNs() > 0).isEqualTo(!rule.equals("leaked-memory"));
             });
-    assertThat(findings(launch, "fixed")).isEmpty();
+    assertThat(findings(launch, "fixed", program)).isEmpty();
   }
 
-  /** Leaves out idle gaps, which any program truly has once the machine keeps it waiting. */
-  private List<Report.Finding> findings(BiFunction<Path, String, Launch> launch, String twin)
-      throws IOException {
+  /**
+   * Leaves out idle gaps, which any program truly has once the machine keeps it waiting. On PoCL
+   * the kernels are one work-item on purpose, which leaves the Java code a core.
+   */
+  private List<Report.Finding> findings(
+      BiFunction<Path, String, Launch> launch, String twin, Class<?> program) throws IOException {
     Path run = Files.createTempDirectory(folder, twin);
     launch.apply(run, twin).run().succeeded();
     Report report = Report.in(run).whole();
     assertThat(report.sites()).isNotEmpty();
-    return report.findings().stream().filter(found -> !found.rule().equals("idle-gap")).toList();
+    return report.findings().stream()
+        .filter(found -> !found.rule().equals("idle-gap"))
+        .filter(found -> program == CudaMistakes.class || !found.rule().equals("small-grid"))
+        .toList();
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.gpuagent.it.findings.ShapeChecks;
 import dev.gpuagent.it.frameworks.Framework;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Launch;
@@ -59,6 +60,9 @@ public final class HardwareCheck {
                 Report.in(folder)));
     steps.step("library", HardwareCheck::library);
     steps.step("durations", HardwareCheck::durations);
+    for (String way : List.of("jcuda", "events", "native")) {
+      steps.step("occupancy-" + way, folder -> ShapeChecks.check(folder, way, launch -> launch));
+    }
     steps.step("pinned-arrays", HardwareCheck::pinnedArrays);
     steps.step("context-end", HardwareCheck::contextEnd);
     steps.step("attach", HardwareCheck::attach);

@@ -25,6 +25,8 @@ public record Report(
     boolean estimated,
     List<Span> noTimeline,
     int processes,
+    long wallNs,
+    Bound bound,
     List<Device> devices,
     List<Site> sites,
     List<Finding> findings,
@@ -33,6 +35,8 @@ public record Report(
     List<Failure> failedCalls,
     List<Instances> instances,
     Map<String, List<Group>> groups) {
+  public record Bound(String by, double share, String kernel, String text, String command) {}
+
   public record Span(long fromNs, long toNs) {}
 
   public record Device(
@@ -62,15 +66,26 @@ public record Report(
       String timing,
       long missing,
       long inferred,
+      Double bytesPerS,
       Geometry launch) {}
 
   public record Geometry(
-      List<Long> grid, List<Long> block, double share, Map<String, String> attributes) {}
+      List<Long> grid,
+      List<Long> block,
+      double share,
+      Long registers,
+      Long sharedBytes,
+      Long localBytes,
+      Double occupancy,
+      String limiter,
+      Double waves,
+      Map<String, String> attributes) {}
 
   public record Finding(
       String rule,
       String site,
       long costNs,
+      boolean upperBound,
       String evidence,
       String advice,
       List<String> frames,

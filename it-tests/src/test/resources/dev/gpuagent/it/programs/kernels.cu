@@ -31,3 +31,10 @@ extern "C" __global__ void memory_bound(float *data, int half) {
     data[half + i] = data[i] + i;
   }
 }
+
+// An array that is indexed at run time lies in local memory.
+extern "C" __global__ void indexed(int *data) {
+  int counts[128] = {};
+  for (int i = 0; i < 1024; i++) counts[data[i] & 127] += i;
+  data[1024 + threadIdx.x] = counts[data[threadIdx.x] & 127];
+}

@@ -81,6 +81,21 @@ public final class Jna implements OpenCl {
   }
 
   @Override
+  public void launchInGroups(Object queue, Object kernel, long items, long groupSize) {
+    call(
+        "clEnqueueNDRangeKernel",
+        queue,
+        kernel,
+        1,
+        null,
+        new long[] {items},
+        new long[] {groupSize},
+        0,
+        null,
+        null);
+  }
+
+  @Override
   public Object launchAfter(Object queue, Object kernel, Object after) {
     long[] event = new long[1];
     long[] list = after == null ? null : new long[] {(long) after};

@@ -123,6 +123,20 @@ public final class Jocl implements OpenCl {
   }
 
   @Override
+  public void launchInGroups(Object queue, Object kernel, long items, long groupSize) {
+    clEnqueueNDRangeKernel(
+        (cl_command_queue) queue,
+        (cl_kernel) kernel,
+        1,
+        null,
+        new long[] {items},
+        new long[] {groupSize},
+        0,
+        null,
+        null);
+  }
+
+  @Override
   public Object launchAfter(Object queue, Object kernel, Object after) {
     cl_event event = new cl_event();
     cl_event[] list = after == null ? null : new cl_event[] {(cl_event) after};

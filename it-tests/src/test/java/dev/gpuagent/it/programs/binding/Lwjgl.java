@@ -84,6 +84,21 @@ public final class Lwjgl implements OpenCl {
   }
 
   @Override
+  public void launchInGroups(Object queue, Object kernel, long items, long groupSize) {
+    try (MemoryStack stack = MemoryStack.stackPush()) {
+      CL10.clEnqueueNDRangeKernel(
+          (long) queue,
+          (long) kernel,
+          1,
+          null,
+          stack.pointers(items),
+          stack.pointers(groupSize),
+          null,
+          null);
+    }
+  }
+
+  @Override
   public Object launchAfter(Object queue, Object kernel, Object after) {
     try (MemoryStack stack = MemoryStack.stackPush()) {
       PointerBuffer event = stack.pointers(0);

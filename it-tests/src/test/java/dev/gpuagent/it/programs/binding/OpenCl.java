@@ -10,6 +10,7 @@ public interface OpenCl {
       """
       kernel void blend(global int *data, int n) { data[get_global_id(0)] = data[get_global_id(0)] * 31u + n; }
       kernel void add(global int *data, int n) { data[get_global_id(0)] += n; }
+      kernel void look(global const volatile int *data, int n) { data[get_global_id(0)]; }
       kernel void spin(global int *data, int n) {
         uint x = data[get_global_id(0)];
         for (int i = 0; i < n; i++) x = x * x + i;
@@ -44,6 +45,8 @@ public interface OpenCl {
 
   /** Gives the status. */
   int launch(Object queue, Object kernel, long items);
+
+  void launchInGroups(Object queue, Object kernel, long items, long groupSize);
 
   /** Gives the launch's event. It waits for {@code after}, unless that is null. */
   Object launchAfter(Object queue, Object kernel, Object after);

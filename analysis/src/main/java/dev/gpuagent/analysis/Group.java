@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The work of one member of a {@link Grouping}. A range includes those within it.
  *
- * @param straggler whether it spent much more GPU time than its peers
+ * @param straggler whether it spent much more GPU time than its peers did on the same programs
  * @param slowestProcess for a stage, the process that was a straggler in it
  * @param program for a process, its main class
  */

@@ -8,22 +8,19 @@ import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.Task;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Splits the rows of a report another way. That costs nothing until it is asked for. */
 final class Groups {
-  /** This many times the median of the others makes a straggler. */
-  private static final double STRAGGLER_FACTOR = 1.5;
-
   private final Totals totals = new Totals();
   private final Map<SiteRow.Label, Totals> sites = new LinkedHashMap<>();
-  private final Map<String, Totals> processes = new LinkedHashMap<>();
+  private final Peers processes = new Peers();
   private @Nullable String program;
 
   private Groups() {}
@@ -31,16 +28,19 @@ final class Groups {
   /** The costliest first. */
   static List<Group> of(Grouping grouping, List<SiteRow> rows, SiteRules rules) {
     Map<String, Groups> members = new LinkedHashMap<>();
+    Programs programs = new Programs(rows);
+    Peers peers = new Peers();
     for (SiteRow row : rows) {
       for (SiteRow.Part part : row.parts) {
-        namesOf(grouping, row, part, rules)
-            .forEach(
-                name ->
-                    members.computeIfAbsent(name, unused -> new Groups()).add(grouping, row, part));
+        for (String name : namesOf(grouping, row, part, rules).toList()) {
+          members.computeIfAbsent(name, unused -> new Groups()).add(grouping, row, part, programs);
+          if (grouping.hasPeers()) {
+            peers.add(name, programs.of(part.process()), part.totals().gpuNs());
+          }
+        }
       }
     }
-    double limitNs =
-        stragglerLimitNs(members.values().stream().map(member -> member.totals).toList());
+    Set<String> stragglers = Set.copyOf(peers.stragglers());
     return members.entrySet().stream()
         .map(
             entry ->
@@ -50,7 +50,7 @@ final class Groups {
                         grouping == Grouping.RANGE
                             ? RangePaths.shown(entry.getKey())
                             : entry.getKey(),
-                        grouping.hasPeers() && entry.getValue().totals.gpuNs() > limitNs))
+                        stragglers.contains(entry.getKey())))
         .sorted(Comparator.comparingLong(group -> -group.totals().gpuNs()))
         .toList();
   }
@@ -80,11 +80,11 @@ final class Groups {
     return process.host() + " pid " + process.pid();
   }
 
-  private void add(Grouping grouping, SiteRow row, SiteRow.Part part) {
+  private void add(Grouping grouping, SiteRow row, SiteRow.Part part, Programs programs) {
     totals.add(part.totals());
     sites.computeIfAbsent(row.label(), label -> new Totals()).add(part.totals());
     if (grouping == Grouping.STAGE) {
-      processes.computeIfAbsent(nameOf(part.process()), name -> new Totals()).add(part.totals());
+      processes.add(nameOf(part.process()), programs.of(part.process()), part.totals().gpuNs());
     } else if (grouping == Grouping.PROCESS) {
       program = part.process().name();
     }
@@ -96,21 +96,7 @@ final class Groups {
             .map(entry -> new Group.SiteShare(entry.getKey(), entry.getValue()))
             .sorted(Comparator.comparingLong(share -> -share.totals().gpuNs()))
             .toList();
-    double limitNs = stragglerLimitNs(processes.values());
-    String slowest =
-        processes.entrySet().stream()
-            .filter(entry -> entry.getValue().gpuNs() > limitNs)
-            .max(Comparator.comparingLong(entry -> entry.getValue().gpuNs()))
-            .map(Map.Entry::getKey)
-            .orElse(null);
+    String slowest = processes.stragglers().stream().findFirst().orElse(null);
     return new Group(name, totals, shares, straggler, slowest, program);
-  }
-
-  /** The lower median, so that the slower of two can stand out. */
-  private static double stragglerLimitNs(Collection<Totals> peers) {
-    long[] times = peers.stream().mapToLong(Totals::gpuNs).sorted().toArray();
-    return times.length < 2
-        ? Double.POSITIVE_INFINITY
-        : STRAGGLER_FACTOR * times[(times.length - 1) / 2];
   }
 }

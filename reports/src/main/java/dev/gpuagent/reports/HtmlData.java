@@ -42,9 +42,13 @@ final class HtmlData {
   private static final int CALL_ROWS = 50;
   private static final int TEXT_LENGTH = 1000;
   private static final int HISTOGRAM_BARS = 24;
-  private static final int CHART_POINTS = 200;
+  private static final int FEWEST_POINTS = 128;
 
   private final Json root = new Json();
+
+  /** Of each list, with what the page leaves out. */
+  private final Json lengths = new Json();
+
   private final List<String> notes = new ArrayList<>();
 
   private final ShortNames kernels;
@@ -72,11 +76,23 @@ final class HtmlData {
         .with("unattributed", sum(profile, row -> row.label().site() == null))
         .with("not_measured", profile.notMeasured())
         .with("processes", profile.processes())
+        .with("wall_ns", profile.wallNs())
         .with("idle_ns", profile.idleNs())
+        .with("whole_timeline", profile.diagnosed() >= profile.operations())
         .with("calls_ns", profile.callsNs())
         .with("program", shown(String.join(", ", profile.programs())))
         .with("meanings", meanings)
-        .with("has_energy", profile.hasEnergy());
+        .with("has_energy", profile.hasEnergy())
+        .with(
+            "metered_devices",
+            profile.devices().stream().filter(device -> device.energy() != null).count())
+        .with(
+            "peak_bytes",
+            profile.devices().stream()
+                .map(DeviceSummary::peakBytes)
+                .filter(Objects::nonNull)
+                .max(Long::compare)
+                .orElse(null));
     for (String key :
         List.of("busy_ns", "span_ns", "energy_j", "idle_j", "other_j", "idle_error_j")) {
       Stream<JsonElement> values =
@@ -99,10 +115,10 @@ final class HtmlData {
     if (!stacks.addRows(first(rows, profile.sites()), SITE_BYTES)) {
       notes.add("The slightest stacks are shown as " + Frame.OTHER_STACKS + ".");
     }
-    stacks.addIdle(profile.idle(), IDLE_BYTES);
+    int causes = list("idle", profile.idle(), IDLE_BYTES, HtmlData::idle);
+    stacks.addIdle(profile.idle(), causes, IDLE_BYTES);
     list("devices", profile.devices(), DEVICE_BYTES, HtmlData::device);
     list("findings", profile.findings(), LIST_BYTES, HtmlData::finding);
-    list("idle", first(ROWS, profile.idle()), IDLE_BYTES, HtmlData::idle);
     list("failures", profile.failures(), LIST_BYTES, JsonReport::failure);
     list("calls", first(CALL_ROWS, profile.calls()), LIST_BYTES, JsonReport::call);
     list("holders", first(ROWS, profile.holders()), LIST_BYTES, JsonReport::holder);
@@ -118,6 +134,7 @@ final class HtmlData {
       }
     }
     list("notes", List.copyOf(notes), LIST_BYTES, note -> Json.of("text", note));
+    root.with("lengths", lengths);
   }
 
   /** Returns how many of the items fit. */
@@ -130,13 +147,18 @@ final class HtmlData {
       if (left < 0) {
         notes.add(
             "This page shows %s of %s %s. The JSON report has them all."
-                .formatted(array.size(), items.size(), name.replace("by_", "groups by ")));
+                .formatted(array.size(), items.size(), inWords(name)));
         break;
       }
       array.add(json);
     }
     root.object.add(name, array);
+    lengths.with(name, items.size());
     return array.size();
+  }
+
+  private static String inWords(String list) {
+    return list.equals("idle") ? "causes of idle time" : list.replace("by_", "groups by ");
   }
 
   private static JsonElement makeShown(JsonElement json) {
@@ -218,7 +240,8 @@ final class HtmlData {
   private static Json device(DeviceSummary device) {
     JsonArray points = new JsonArray();
     List<Point> all = device.overTime();
-    int step = 1 + all.size() / CHART_POINTS;
+    // A power of two, so that a point ends where a stretch of a cause of idle time does.
+    int step = Math.max(1, Integer.highestOneBit(all.size() - 1) / FEWEST_POINTS);
     for (int i = 0; i < all.size(); i += step) {
       List<Point> some = all.subList(i, Math.min(all.size(), i + step));
       double busy = some.stream().collect(Collectors.averagingDouble(Point::busyShare));
@@ -227,7 +250,8 @@ final class HtmlData {
       points.add(
           Json.tuple(
               all.get(i).timeNs(),
-              Math.round(1000 * busy) / 10.0,
+              // The page tells from a 0 that there was no work at all.
+              Math.max(busy > 0 ? 1 : 0, Math.round(1000 * busy)) / 10.0,
               watts.isEmpty() ? null : meanWatts));
     }
     long endNs = all.get(all.size() - 1).timeNs() + (all.size() > 1 ? all.get(1).timeNs() : 0);

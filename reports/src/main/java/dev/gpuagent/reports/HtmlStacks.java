@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -32,7 +33,7 @@ final class HtmlStacks {
   /** Each is [row, innermost node, count, nanoseconds, bytes, joules, their error]. */
   private final JsonArray stacks = new JsonArray();
 
-  /** Each is [cause, innermost node, nanoseconds]. */
+  /** Each is [row of idle time or null, cause, innermost node, nanoseconds]. */
   private final JsonArray idleStacks = new JsonArray();
 
   private final Map<Frame, Integer> frameIds = new HashMap<>();
@@ -40,6 +41,8 @@ final class HtmlStacks {
   private int bytesLeft;
 
   private record Stack(int row, CallPath path, Totals totals) {}
+
+  private record IdleRow(@Nullable Integer row, String cause) {}
 
   HtmlStacks(Json root) {
     root.object
@@ -70,23 +73,29 @@ final class HtmlStacks {
     return rest.isEmpty();
   }
 
-  /** The causes are named, as the page lists only the chief reasons. */
-  void addIdle(List<IdleTime> times, int budgetBytes) {
+  /** Only the first {@code listed} reasons have a row on the page. */
+  void addIdle(List<IdleTime> times, int listed, int budgetBytes) {
     bytesLeft = budgetBytes;
-    Map<String, Long> rest = new TreeMap<>();
-    for (IdleTime idle : times) {
+    Map<IdleRow, Long> rest = new LinkedHashMap<>();
+    for (int i = 0; i < times.size(); i++) {
+      IdleTime idle = times.get(i);
+      IdleRow row = new IdleRow(i < listed ? i : null, idle.reason().cause().label());
       List<Map.Entry<CallPath, Long>> its = new ArrayList<>(idle.stacks().entrySet());
       its.sort(Collections.reverseOrder(Map.Entry.comparingByValue()));
       for (Map.Entry<CallPath, Long> stack : its) {
         int node = node(stack.getKey());
         if (bytesLeft > 0) {
-          append(idleStacks, idle.reason().cause().label(), node, stack.getValue());
+          add(row, node, stack.getValue());
         } else {
-          rest.merge(idle.reason().cause().label(), stack.getValue(), Long::sum);
+          rest.merge(row, stack.getValue(), Long::sum);
         }
       }
     }
-    rest.forEach((cause, ns) -> append(idleStacks, cause, node(ROOT, Frame.OTHER_STACKS), ns));
+    rest.forEach((row, ns) -> add(row, node(ROOT, Frame.OTHER_STACKS), ns));
+  }
+
+  private void add(IdleRow idle, int node, long nanoseconds) {
+    append(idleStacks, idle.row, idle.cause, node, nanoseconds);
   }
 
   private void add(int row, int node, Totals sum) {

@@ -1,4 +1,5 @@
 const MARGIN = { top: 22, right: 24, bottom: 20, left: 48 };
+const NARROWEST_CHART_PX = 280;
 
 function chart(parent, { width, height, label, x, xAxis, y, yAxis }) {
   const svg = parent.append("svg").attr("viewBox", [0, 0, width, height])
@@ -30,49 +31,55 @@ function drawHistogram(parent, bars) {
     .append("title").text((bar, i) => `${count(bar[1])} from ${time(fromNs(i))} to ${time(bar[0])}`);
 }
 
-// Each point is [start, busy percent, watts]. All devices share one time axis.
-function drawOverTime(parent, { over_time: points, end_ns: ownEndNs }, endNs) {
+// Gives the chart of the busy share, and that of the power if it is known. All devices share one time axis.
+function drawOverTime(timeline, endNs, { describe, choose }) {
+  const { pane, stretches } = timeline;
   const x = d3.scaleLinear().domain([0, endNs]).clamp(true);
-  const width = Math.max(280, parent.node().clientWidth);
-  const draw = (label, column, y, format) => {
-    const svg = chart(parent, {
+  const width = Math.max(NARROWEST_CHART_PX, pane.node().clientWidth);
+  const draw = (label, key, y, format) => {
+    const svg = chart(pane, {
       width, height: 120, label, x, y,
       xAxis: (axis) => axis.ticks(Math.min(8, width / 90)).tickFormat((ns) => (ns ? time(ns) : "0")),
       yAxis: (axis) => axis.ticks(2).tickFormat(format),
     });
     const caption = svg.select(":scope > text");
+    const plot = svg.append("g");
     const cursor = svg.append("line").attr("class", "cursor").attr("y1", MARGIN.top).attr("y2", y(0));
-    let atNs = 0;
-    const moveTo = (ns) => {
-      atNs = Math.max(0, Math.min(endNs - 1, ns));
-      const point = points.findLast((each) => each[0] <= atNs) ?? points[0];
-      const cause = causeAt(atNs);
-      cursor.attr("x1", x(atNs)).attr("x2", x(atNs));
-      caption.text(`${label}: ${format(point[column])} at ${time(point[0])}${cause ? `, idle: ${cause.cause.replaceAll("-", " ")}` : ""}`);
+    const moveTo = (toNs) => {
+      const ns = (timeline.cursorNs = Math.max(0, Math.min(endNs - 1, toNs)));
+      const value = stretches.find((each) => ns < each.endNs)?.[key];
+      cursor.attr("x1", x(ns)).attr("x2", x(ns));
+      caption.text(`${label}: ${orDash(format)(value)} at ${time(ns)}, ${describe(ns)}`);
     };
     svg.attr("tabindex", 0)
       .on("pointerleave blur", () => caption.text(label))
+      .on("focus", () => moveTo(timeline.cursorNs))
       .on("pointermove click", (event) => {
         moveTo(x.invert(d3.pointer(event)[0]));
-        if (event.type === "click") showCauseAt(atNs);
+        if (event.type === "click") choose(timeline.cursorNs);
       })
       .on("keydown", (event) => {
         const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-        if (step) moveTo(atNs + (step * endNs) / 50);
-        else if (event.key === "Enter") showCauseAt(atNs);
+        if (step) moveTo(timeline.cursorNs + (step * endNs) / 50);
+        else if (event.key === "Enter") choose(timeline.cursorNs);
         if (step) event.preventDefault();
       });
-    return svg;
+    return { svg: svg.node(), plot, moveTo };
   };
   const busy = d3.scaleLinear().domain([0, 100]);
-  const busyChart = draw("busy share", 1, busy, (share) => `${share}%`);
-  busyChart.append("path").attr("class", "busy").attr("d",
-    d3.area((point) => x(point[0]), busy(0), (point) => busy(point[1])).curve(d3.curveStepAfter)([...points, [ownEndNs, 0]]));
-  busyChart.append("g").attr("class", "cause").datum({ x, y: busy });
-  const peak = d3.max(points, (point) => point[2]);
-  if (peak != null) {
-    const power = d3.scaleLinear().domain([0, peak]).nice(2);
-    draw("power", 2, power, watts).append("path").attr("class", "power").attr("d",
-      d3.line((point) => x(point[0]), (point) => power(point[2])).defined((point) => point[2] != null)(points));
-  }
+  const busyChart = draw("busy share", "busy", busy, (share) => `${share}%`);
+  const steps = [...stretches, { startNs: stretches.at(-1).endNs, busy: 0 }];
+  busyChart.plot.append("path").attr("class", "busy").attr("d",
+    d3.area((step) => x(step.startNs), busy(0), (step) => busy(step.busy)).curve(d3.curveStepAfter)(steps));
+  const marked = busyChart.plot.append("g").attr("class", "cause");
+  busyChart.mark = (marks) => marked.selectAll("rect").data(marks).join("rect")
+    .attr("x", (mark) => x(mark.startNs)).attr("width", (mark) => Math.max(1, x(mark.endNs) - x(mark.startNs)))
+    .attr("y", busy(100)).attr("height", (mark) => Math.max(1, busy(0) - busy(100 * mark.share)));
+  const peak = d3.max(stretches, (each) => each.watts);
+  if (peak == null) return [busyChart];
+  const power = d3.scaleLinear().domain([0, peak]).nice(2);
+  const powerChart = draw("power", "watts", power, watts);
+  powerChart.plot.append("path").attr("class", "power").attr("d",
+    d3.line((each) => x(each.startNs), (each) => power(each.watts)).defined((each) => each.watts != null)(stretches));
+  return [busyChart, powerChart];
 }

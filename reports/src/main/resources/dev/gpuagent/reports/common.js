@@ -14,9 +14,21 @@ const joules = orDash((j) => scaled(j * 1000, 1000, ["mJ", "J", "kJ", "MJ"]));
 const watts = orDash((w) => `${Math.round(w)} W`);
 const count = orDash(d3.format(","));
 const bytes = (b) => (b ? scaled(b, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]) : "-");
+const rate = (perSecond) => scaled(perSecond, 1000, ["B/s", "kB/s", "MB/s", "GB/s", "TB/s"]);
+const counted = (number, one, many) => `${count(number)} ${number === 1 ? one : many}`;
 const percent = (part, whole) => `${(whole > 0 ? (100 * part) / whole : 0).toFixed(1)}%`;
 const siteName = (site) => site ?? "(unattributed)";
 const totalNs = data.attributed.gpu_ns + data.unattributed.gpu_ns;
+const FIRST_ROWS = 15;
+const search = { query: "" };
+
+// What a time is a sum over, where that can make it longer than the run.
+const summedOver = [[data.processes, "processes"], [data.lengths.devices, "devices"]]
+  .filter(([number]) => number > 1).map(([number, what]) => `${count(number)} ${what}`).join(" and ");
+
+function section(id, hasContent) {
+  return d3.select(id).property("hidden", !hasContent);
+}
 
 function joulesWithError({ energy_j, energy_error_j }) {
   if (energy_j == null) return "-";
@@ -28,7 +40,7 @@ function wattsWithError({ mean_w, energy_error_j, gpu_ns }) {
   return mean_w == null ? "-" : `${Math.round(mean_w)} ±${Math.ceil((1e9 * energy_error_j) / gpu_ns)} W`;
 }
 
-// Columns have a title and text(row); `type` is a class, and share(row) draws a bar.
+// Columns have a title and text(row); `type` is a class, share(row) draws a bar, and aside(row) is a faint addition.
 const numberColumn = (title, key, format) => ({
   title, type: "number", value: (row) => row[key], text: (row) => format(row[key]),
 });
@@ -44,6 +56,7 @@ function fillCells(rows, columns) {
   for (const column of columns) {
     const cells = rows.append("td").attr("class", column.type).attr("data-title", column.title).text(column.text);
     if (column.share) cells.style("--share", column.share);
+    if (column.aside) cells.filter(column.aside).append("span").attr("class", "aside faint").text((row) => ` ${column.aside(row)}`);
   }
 }
 
@@ -99,6 +112,15 @@ function shortFrame(name) {
 
 // A frame is found by its whole name, and as the flame graph shows it.
 const frameMatches = (name, query) => [name, shortFrame(name)].some((text) => text.toLowerCase().includes(query));
+
+// For each node, whether it or one of its callers is sought.
+function matchingPaths(query) {
+  const frameHas = data.frames.map(([name]) => frameMatches(name, query));
+  // A parent comes before its children.
+  const pathHas = [];
+  for (const [parent, frame] of data.nodes) pathHas.push(frameHas[frame] || pathHas[parent]);
+  return pathHas;
+}
 
 // Innermost frame first.
 function framesOf(node) {

@@ -1,49 +1,70 @@
-// The causes of idle time and the busy charts, each of which leads to the other.
-const idleView = { chosen: null };
+// The idle time and its causes. The page has one figure for it, which is the text report's.
+const idleScope = data.whole_timeline ? "since the first GPU call" : "on the timeline";
+const idleView = { chosen: null, limit: FIRST_ROWS };
+const causeName = (idle) => idle.cause.replaceAll("-", " ");
 
-// Each stretch of a cause is [start, end, idle time within].
-const stretchAt = (idle, ns) => idle.over_time.find(([start, end]) => start <= ns && ns < end);
-const shareOf = (stretch) => (stretch ? Math.min(1, stretch[2] / (stretch[1] - stretch[0])) : 0);
+data.idle.forEach((idle) => (idle.stacks = []));
+for (const [row, , node, ns] of data.idle_stacks) data.idle[row]?.stacks.push({ node, ns });
 
-function causeAt(ns) {
-  const chief = d3.greatest(data.idle, (idle) => shareOf(stretchAt(idle, ns)));
-  return chief && stretchAt(chief, ns) ? chief : null;
+// As for call sites, a cause that is found by its stacks counts only those.
+function matchingCauses(query) {
+  const pathHas = matchingPaths(query);
+  return data.idle.flatMap((idle) => {
+    const texts = [idle.text, causeName(idle), idle.site ?? "", idle.next_site ?? ""];
+    if (texts.some((text) => frameMatches(text, query))) return [{ ...idle, whole: idle }];
+    const stacks = idle.stacks.filter((stack) => pathHas[stack.node]);
+    const isPart = stacks.length < idle.stacks.length;
+    const part = { idle_ns: d3.sum(stacks, (stack) => stack.ns), count: null, lines: idle.lines.filter((line) => frameMatches(line.frame, query)) };
+    return stacks.length ? [{ ...idle, ...(isPart && part), whole: idle }] : [];
+  }).sort((a, b) => b.idle_ns - a.idle_ns);
 }
 
-function chooseCause(idle) {
-  idleView.chosen = idle;
-  d3.selectAll("#idle tr.cause").attr("aria-selected", (each) => each === idle);
-  d3.selectAll("#devices g.cause").each(function ({ x, y }) {
-    d3.select(this).selectAll("rect").data(idle?.over_time ?? []).join("rect")
-      .attr("x", ([start]) => x(start)).attr("width", ([start, end]) => Math.max(1, x(end) - x(start)))
-      .attr("y", y(100)).attr("height", (stretch) => Math.max(1, y(0) - y(100 * shareOf(stretch))));
-  });
-  d3.select("#chosen").text(idle ? `Marked: ${idle.text}` : "Choose a gap in a chart to see its cause, or a cause to see its gaps.");
-}
-
-function showCauseAt(ns) {
-  chooseCause(causeAt(ns));
-  d3.select("#idle tr.cause[aria-selected=true]").node()?.focus();
-}
-
-function drawIdle() {
-  const lines = plainTable(section("#idle", data.idle.length), [
+function drawCauses() {
+  const rows = matchingCauses(search.query);
+  const parent = d3.select("#causes");
+  parent.selectChildren().remove();
+  const lines = plainTable(parent.property("hidden", !rows.length), [
     { title: "Cause", type: "code", text: (idle) => idle.text },
     numberColumn("Idle", "idle_ns", time),
     shareColumn("idle_ns", data.idle_ns),
     numberColumn("Times", "count", count),
-  ], data.idle).attr("class", "cause");
+  ], rows.slice(0, idleView.limit)).attr("class", "cause").attr("aria-selected", (row) => row.whole === idleView.chosen);
   const cells = lines.select("td");
   cells.append("p").attr("class", "meaning faint").text((idle) => data.meanings[idle.cause]);
   listLines(cells, (idle) => idle.lines);
-  actOn(lines, (line, idle) => {
-    chooseCause(idle);
-    document.querySelector("#devices svg")?.scrollIntoView({ block: "nearest" });
+  actOn(lines, (line, row) => showGapsOf(row.whole));
+  const sum = (some) => d3.sum(some, (row) => row.idle_ns);
+  const rest = rows.slice(idleView.limit);
+  section("#more-causes", rest.length).text(`Show ${counted(rest.length, "more cause", "more causes")} (${time(sum(rest))})`);
+  const found = `${time(sum(rows))} match, ${percent(sum(rows), data.idle_ns)} of the idle time.`;
+  section("#found-idle", search.query && rows.length).select("span").text(found);
+  d3.select("#idle-total").text([
+    `Idle for ${time(data.idle_ns)} ${idleScope}${summedOver && `, summed over ${summedOver}`}.`,
+    data.processes > 1 ? "On a shared device, another process may have been running meanwhile." : "",
+    search.query ? (rows.length ? found : "No idle time matches.") : "",
+  ].filter(Boolean).join(" "));
+}
+
+function showAllCauses() {
+  idleView.limit = Infinity;
+  drawCauses();
+}
+
+// Null if the search hides it.
+function rowOfCause(idle) {
+  if (matchingCauses(search.query).findIndex((row) => row.whole === idle) >= idleView.limit) showAllCauses();
+  return d3.selectAll("tr.cause").filter((row) => row.whole === idle).node();
+}
+
+function drawIdle() {
+  section("#idle", data.idle.length);
+  drawCauses();
+  d3.select("#more-causes").on("click", () => {
+    showAllCauses();
+    focusOn(d3.selectAll("tr.cause").nodes()[FIRST_ROWS]);
   });
   d3.select("#idle-flame").on("click", () => {
     weighFlame(WEIGHTS[1]);
-    document.querySelector("#frames button").focus();
+    focusFrame(flameView.root);
   });
-  d3.select("#chosen").property("hidden", !data.idle.length);
-  chooseCause(null);
 }

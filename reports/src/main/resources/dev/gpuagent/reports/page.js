@@ -1,51 +1,3 @@
-function section(id, hasContent) {
-  return d3.select(id).property("hidden", !hasContent);
-}
-
-function drawOverview() {
-  const devices = data.devices.length === 1 ? data.devices[0].name : `${data.devices.length} devices`;
-  const hosts = data.by_host.length === 1 ? data.by_host[0].name : `${data.by_host.length} hosts`;
-  const processes = data.processes > 1 ? `, ${count(data.processes)} processes` : "";
-  section("#incomplete", data.incomplete).text(data.incomplete);
-  document.title = `${data.program || "gpuagent"}: GPU time by Java line`;
-  d3.select("h1").text(document.title);
-  d3.select("#subject").text(data.devices.length ? `${devices} on ${hosts}${processes}` : "");
-  const tiles = d3.select("#tiles").selectAll().data([
-    ["GPU time", totalNs ? time(totalNs) : "not measured"],
-    ["Device busy", data.devices.length ? percent(data.busy_ns, data.span_ns) : "-"],
-    ["Operations", count(data.attributed.count + data.unattributed.count)],
-    ["Energy", data.has_energy ? joules(data.energy_j) : "not measured"],
-    ["Peak memory", bytes(d3.max(data.devices, (device) => device.peak_bytes))],
-    ["Findings", count(data.findings.filter((finding) => !finding.minor).length)],
-  ]).join("div").attr("class", "tile");
-  tiles.append("span").attr("class", "faint").text(([title]) => title);
-  tiles.append("b").text(([, value]) => value);
-  section("#notes", data.notes.length).selectAll().data(data.notes).join("li").text((note) => note.text);
-}
-
-function drawFindings() {
-  const items = section("#findings", data.findings.length).select("ol").selectAll().data(data.findings).join("li");
-  const heading = items.append("p");
-  heading.append("b").attr("class", "rule").text((finding) => finding.rule);
-  heading.append("b").attr("class", "cost").text((finding) => (finding.cost_ns ? `saves ${time(finding.cost_ns)}` : ""));
-  heading.append("code").text((finding) => siteName(finding.frames[0] ?? finding.site));
-  heading.filter((finding) => finding.minor).append("span").attr("class", "faint").text(" (minor)");
-  items.append("p").attr("class", "faint").text((finding) => finding.evidence);
-  listLines(items, ({ lines }) => (lines.length > 1 || lines[0]?.note ? lines : []));
-  items.append("p").text((finding) => `Fix: ${finding.advice}`);
-}
-
-const deviceName = (device) => (data.by_host.length > 1 ? `${device.host} ` : "") + device.name;
-
-function drawDevices() {
-  const parent = section("#devices", data.devices.length);
-  const endNs = d3.max(data.devices, (device) => device.end_ns);
-  for (const device of data.devices) {
-    parent.append("h3").text(`${deviceName(device)}: busy ${time(device.busy_ns)} of ${time(device.span_ns)}`);
-    drawOverTime(parent.append("div"), device, endNs);
-  }
-}
-
 const siteColumn = (title) => ({ title, type: "code", text: (row) => siteName(row.site) });
 const totalsColumns = [numberColumn("Total", "gpu_ns", time), shareColumn("gpu_ns", totalNs), numberColumn("Count", "count", count), ...energyColumns];
 
@@ -94,11 +46,14 @@ function drawTotals() {
   ], [
     { title: "Attributed to a Java line", ...data.attributed },
     { title: "Unattributed", ...data.unattributed },
-    { title: "Idle", gpu_ns: data.span_ns - data.busy_ns, energy_j: data.idle_j, energy_error_j: data.idle_error_j },
-    ...(data.has_energy ? [{ title: "Other energy", energy_j: data.other_j, energy_error_j: data.idle_error_j }] : []),
+    { title: `Idle ${idleScope}`, gpu_ns: data.idle_ns || (data.whole_timeline ? 0 : null) },
+    // The sensor is read before the first call and after the last too, so these have no time beside them.
+    ...(data.has_energy ? [["Energy with no work", data.idle_j], ["Other energy", data.other_j]] : [])
+      .map(([title, energy_j]) => ({ title, energy_j, energy_error_j: data.idle_error_j })),
     { title: "Not measured", count: data.not_measured },
   ]);
   const remarks = [
+    ...(summedOver ? [`The times are summed over ${summedOver}, and so can be longer than the run.`] : []),
     ...data.devices.flatMap((device) => [
       ...(device.energy_source ? [`energy by the ${device.energy_source}`] : []),
       ...device.energy_notes.map((note) => (device.energy_j == null ? `no energy: ${note}` : note)),
@@ -114,12 +69,29 @@ d3.select("#theme").on("click", () => {
   dataset.theme = dark ? "light" : "dark";
 });
 d3.select("#search").on("input", (event) => {
-  siteView.query = event.target.value.trim().toLowerCase();
+  search.query = event.target.value.trim().toLowerCase();
   drawSites();
-  if (flameView.root) drawFlame();
+  drawCauses();
+  drawFlame();
+});
+d3.select(document).on("keydown", (event) => {
+  // There, the browser empties the field first.
+  const inSearch = event.target.id === "search" && event.target.value;
+  if (event.key === "Escape" && !inSearch) zoomOut();
+});
+let drawnWidth = innerWidth;
+d3.select(window).on("resize", () => {
+  // A phone changes the height whenever it scrolls.
+  if (innerWidth === drawnWidth) return;
+  drawnWidth = innerWidth;
+  keepingFocusInView(() => {
+    drawFlame();
+    drawTimelines();
+  });
 });
 
-drawOverview();
+drawHeader();
+drawTiles();
 drawSiteHeading();
 drawSites();
 drawSiteRemarks();

@@ -1,4 +1,3 @@
-const FIRST_ROWS = 15;
 const STACKS_SHOWN = 20;
 const TIMING_MARKS = { cuda_events: " [events]", span: " [span]" };
 
@@ -14,10 +13,10 @@ const siteColumns = [
   { ...numberColumn("Count", "count"), text: (row) => count(row.count) + (row.missing ? ` (+${count(row.missing)})` : "") },
   numberColumn("Median", "median_ns", time),
   numberColumn("p99", "p99_ns", time),
-  numberColumn("Bytes", "bytes", bytes),
+  { ...numberColumn("Bytes", "bytes", bytes), aside: (row) => (row.bytes_per_s == null ? "" : rate(row.bytes_per_s)) },
   ...energyColumns,
 ];
-const siteView = { column: siteColumns[2], descending: true, query: "", limit: FIRST_ROWS, open: new Set() };
+const siteView = { column: siteColumns[2], descending: true, limit: FIRST_ROWS, open: new Set() };
 
 // The part of a row that some of its stacks make. Only the whole has a distribution.
 function partOf(row, stacks) {
@@ -25,14 +24,12 @@ function partOf(row, stacks) {
   const sum = (key) => (row[key] == null ? null : d3.sum(stacks, (stack) => stack[key]));
   const part = { ...row, whole: row, stacks, median_ns: null, p99_ns: null };
   for (const key of ["count", "gpu_ns", "bytes", "energy_j", "energy_error_j"]) part[key] = sum(key);
+  part.bytes_per_s = row.bytes_per_s != null && part.gpu_ns ? (1e9 * part.bytes) / part.gpu_ns : null;
   return { ...part, mean_w: part.energy_j != null && part.gpu_ns ? (1e9 * part.energy_j) / part.gpu_ns : null };
 }
 
 function matchingSites(query) {
-  const frameHas = data.frames.map(([name]) => frameMatches(name, query));
-  // A parent comes before its children.
-  const pathHas = [];
-  for (const [parent, frame] of data.nodes) pathHas.push(frameHas[frame] || pathHas[parent]);
+  const pathHas = matchingPaths(query);
   return data.sites.flatMap((row) => {
     if (frameMatches(siteName(row.site), query) || [row.name, kernelLabel(row)].some((text) => text.toLowerCase().includes(query))) return [row];
     const stacks = row.stacks.filter((stack) => pathHas[stack.node]);
@@ -53,12 +50,13 @@ function drawSiteHeading() {
     const firstNew = siteView.limit;
     siteView.limit = Infinity;
     drawSites();
-    d3.selectAll("tr.site").nodes()[firstNew].focus();
+    focusOn(d3.selectAll("tr.site").nodes()[firstNew]);
   });
 }
 
 function drawSites() {
-  const { column, descending, query, limit, open } = siteView;
+  const { column, descending, limit, open } = siteView;
+  const { query } = search;
   const order = descending ? d3.descending : d3.ascending;
   const rows = matchingSites(query).sort((a, b) => order(column.value(a) ?? -1, column.value(b) ?? -1));
   d3.selectAll("#sites th").attr("aria-sort", (each) => (each !== column ? null : descending ? "descending" : "ascending"));
@@ -71,7 +69,7 @@ function drawSites() {
   const parts = rows.some((row) => row.whole) ? " A row counts only its stacks that match." : "";
   d3.select("#found").text(query && rows.length ? `${time(foundNs)} match, ${percent(foundNs, totalNs)} of the GPU time.${parts}` : "");
   d3.select("#more").property("hidden", rows.length <= limit).text(`Show all ${count(rows.length)} rows`);
-  d3.select("#empty").text(rows.length ? "" : data.sites.length ? "Nothing matches." : "No GPU work was timed.");
+  d3.select("#empty").text(rows.length ? "" : data.sites.length ? "No GPU work matches." : "No GPU work was timed.");
 }
 
 function fillDetails(cell, row) {
@@ -83,6 +81,7 @@ function fillDetails(cell, row) {
   histogram.append("p").attr("class", "faint").text(row.count ? `Mean duration: ${time(row.gpu_ns / row.count)}` : "None of its operations was timed.");
   histogram.append("p").attr("class", "faint").text(
     `Launch to start: median ${time(row.delay_median_ns)}, p99 ${time(row.delay_p99_ns)}`);
+  if (row.launch) drawLaunch(panes.append("div").attr("class", "launch"), row.launch);
   const pane = panes.append("div").attr("class", "stacks");
   pane.append("h3").text(row.stacks.length > STACKS_SHOWN ? `The costliest ${STACKS_SHOWN} of ${count(row.stacks.length)} stacks` : "Stacks");
   const stacks = pane.selectAll().data(row.stacks.slice(0, STACKS_SHOWN)).join("details").property("open", (stack, i) => i === 0);

@@ -7,6 +7,7 @@ import com.google.gson.JsonObject;
 import dev.gpuagent.analysis.Analysis;
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.Script;
+import dev.gpuagent.analysis.findings.IdleTime;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.PartSink;
@@ -39,6 +40,33 @@ class HtmlSizeTest {
                 .sum())
         .as("stacks that are left out keep their weight")
         .isEqualTo(inRows);
+    assertThat(data.getAsJsonObject("lengths").get("sites").getAsInt())
+        .isEqualTo(profile.sites().size())
+        .isGreaterThan(data.getAsJsonArray("sites").size());
+  }
+
+  @Test
+  void causesOfIdleTimeThatAreLeftOutKeepTheirWeight() {
+    Profile profile =
+        new Script()
+            .repeat(900, (script, line) -> script.launch(line, "k", Script.US).javaCode(Script.MS))
+            .profile();
+
+    JsonObject data = HtmlData.of(profile);
+
+    int listed = data.getAsJsonArray("idle").size();
+    assertThat(data.get("notes").toString())
+        .contains(listed + " of " + profile.idle().size() + " causes of idle time");
+    long inRows = 0;
+    long inAll = 0;
+    for (JsonElement stack : data.getAsJsonArray("idle_stacks")) {
+      long ns = stack.getAsJsonArray().get(3).getAsLong();
+      inRows += stack.getAsJsonArray().get(0).isJsonNull() ? 0 : ns;
+      inAll += ns;
+    }
+    assertThat(inAll).isEqualTo(profile.idleNs());
+    assertThat(inRows)
+        .isEqualTo(profile.idle().stream().limit(listed).mapToLong(IdleTime::nanoseconds).sum());
   }
 
   private static Profile millionLaunches() {

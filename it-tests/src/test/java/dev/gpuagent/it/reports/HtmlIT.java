@@ -22,11 +22,10 @@ class HtmlIT {
             Fixtures.CUDA,
             """
             const kernels = () => texts("tr.site td:nth-child(2)");
-            const search = (value) => Object.assign(one("#search"), { value }).dispatchEvent(new Event("input"));
             say(texts("tr.site:first-child td"));
             one("#sites th button", "Kernel").click();
             say(kernels());
-            search("CULAUNCHKERNEL");
+            seek("CULAUNCHKERNEL");
             say(kernels());
             one("tr.site", "move").click();
             say(texts(".stacks p"));

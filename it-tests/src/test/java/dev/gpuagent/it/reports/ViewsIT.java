@@ -167,7 +167,7 @@ class ViewsIT {
                   press(one("tr.group", name), "Enter");
                 }
                 say(one("tr.group", "pid").firstChild.textContent.split(" ").at(-1));
-                Object.assign(one("#search"), { value: one("#frames button", "refund").textContent }).dispatchEvent(new Event("input"));
+                seek(one("#frames button", "refund").textContent);
                 say(texts("tr.site td:nth-child(3), tr.site td:nth-child(5)"));
                 say(all("#frames .match").length);
                 """))
@@ -198,7 +198,7 @@ class ViewsIT {
             one("#devices svg").dispatchEvent(new MouseEvent("click", { clientX: Math.round(box.x + box.width / 2), clientY: box.y }));
             say(cause.getAttribute("aria-selected") + " " + (document.activeElement === cause));
             one("#idle-flame").click();
-            say(texts("#frames .waiting") + " " + !!one("#frames button", "Thread.sleep"));
+            say(one("#frames .waiting", "work").textContent + " " + !!one("#frames button", "Thread.sleep"));
             """);
 
     assertThat(said.get(0)).contains("That is no fault");
@@ -212,11 +212,9 @@ class ViewsIT {
             browse(
                 420,
                 """
-                // Chromium's window is never under 500 px, where the same style rules apply.
-                document.documentElement.style.width = "420px";
                 press(one("tr.site"), "Enter");
                 press(one("tr.group"), "Enter");
-                say(document.body.offsetWidth + " " + all(".details").length);
+                say(innerWidth + " " + all(".details").length);
                 say(all("body, .scroll").filter((it) => it.scrollWidth > it.clientWidth).length);
                 one("#frames button[tabindex='0']").focus();
                 press(document.activeElement, "ArrowDown");

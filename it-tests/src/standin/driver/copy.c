@@ -86,42 +86,42 @@ static CUresult copy_async(struct end to, struct end from, size_t bytes, CUstrea
 }
 
 CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
-  ENTER(cuMemcpy);
+  ENTER_WITH(cuMemcpy, to, from, bytes);
   return driver_leave(copy(anywhere(to), anywhere(from), bytes));
 }
 
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
-  ENTER(cuMemcpyAsync);
+  ENTER_WITH(cuMemcpyAsync, to, from, bytes, stream);
   return driver_leave(copy_async(anywhere(to), anywhere(from), bytes, stream));
 }
 
 CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void *from, size_t bytes) {
-  ENTER(cuMemcpyHtoD_v2);
+  ENTER_WITH(cuMemcpyHtoD_v2, to, from, bytes);
   return driver_leave(copy(device(to), host(from), bytes));
 }
 
 CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t bytes, CUstream stream) {
-  ENTER(cuMemcpyHtoDAsync_v2);
+  ENTER_WITH(cuMemcpyHtoDAsync_v2, to, from, bytes, stream);
   return driver_leave(copy_async(device(to), host(from), bytes, stream));
 }
 
 CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t bytes) {
-  ENTER(cuMemcpyDtoH_v2);
+  ENTER_WITH(cuMemcpyDtoH_v2, to, from, bytes);
   return driver_leave(copy(host(to), device(from), bytes));
 }
 
 CUresult cuMemcpyDtoHAsync_v2(void *to, CUdeviceptr from, size_t bytes, CUstream stream) {
-  ENTER(cuMemcpyDtoHAsync_v2);
+  ENTER_WITH(cuMemcpyDtoHAsync_v2, to, from, bytes, stream);
   return driver_leave(copy_async(host(to), device(from), bytes, stream));
 }
 
 CUresult cuMemcpyDtoD_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
-  ENTER(cuMemcpyDtoD_v2);
+  ENTER_WITH(cuMemcpyDtoD_v2, to, from, bytes);
   return driver_leave(copy(device(to), device(from), bytes));
 }
 
 CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
-  ENTER(cuMemcpyDtoDAsync_v2);
+  ENTER_WITH(cuMemcpyDtoDAsync_v2, to, from, bytes, stream);
   return driver_leave(copy_async(device(to), device(from), bytes, stream));
 }
 

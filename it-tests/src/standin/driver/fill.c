@@ -48,32 +48,32 @@ static CUresult fill(CUdeviceptr to, uint32_t value, uint32_t width, size_t coun
 }
 
 CUresult cuMemsetD8_v2(CUdeviceptr to, unsigned char value, size_t count) {
-  ENTER(cuMemsetD8_v2);
+  ENTER_WITH(cuMemsetD8_v2, to, value, count);
   return driver_leave(fill(to, value, sizeof value, count, NULL, false));
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t count, CUstream stream) {
-  ENTER(cuMemsetD8Async);
+  ENTER_WITH(cuMemsetD8Async, to, value, count, stream);
   return driver_leave(fill(to, value, sizeof value, count, stream, true));
 }
 
 CUresult cuMemsetD16_v2(CUdeviceptr to, unsigned short value, size_t count) {
-  ENTER(cuMemsetD16_v2);
+  ENTER_WITH(cuMemsetD16_v2, to, value, count);
   return driver_leave(fill(to, value, sizeof value, count, NULL, false));
 }
 
 CUresult cuMemsetD16Async(CUdeviceptr to, unsigned short value, size_t count, CUstream stream) {
-  ENTER(cuMemsetD16Async);
+  ENTER_WITH(cuMemsetD16Async, to, value, count, stream);
   return driver_leave(fill(to, value, sizeof value, count, stream, true));
 }
 
 CUresult cuMemsetD32_v2(CUdeviceptr to, unsigned value, size_t count) {
-  ENTER(cuMemsetD32_v2);
+  ENTER_WITH(cuMemsetD32_v2, to, value, count);
   return driver_leave(fill(to, value, sizeof value, count, NULL, false));
 }
 
 CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream stream) {
-  ENTER(cuMemsetD32Async);
+  ENTER_WITH(cuMemsetD32Async, to, value, count, stream);
   return driver_leave(fill(to, value, sizeof value, count, stream, true));
 }
 

@@ -228,7 +228,8 @@ static CUresult launch(CUfunction function, struct work *work, CUstream stream, 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                         unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream, void **parameters,
                         void **extra) {
-  ENTER(cuLaunchKernel);
+  ENTER_WITH(cuLaunchKernel, function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream,
+             parameters, extra);
   struct work work = {WORK_KERNEL, .kernel = {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes}};
   return driver_leave(launch(function, &work, stream, parameters, extra));
 }
@@ -236,7 +237,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
 CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                                    unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                                    CUstream stream, void **parameters) {
-  ENTER(cuLaunchCooperativeKernel);
+  ENTER_WITH(cuLaunchCooperativeKernel, function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes,
+             stream, parameters);
   struct work work = {WORK_KERNEL, .kernel = {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes}};
   return driver_leave(launch(function, &work, stream, parameters, NULL));
 }

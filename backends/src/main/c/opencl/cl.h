@@ -49,6 +49,7 @@ enum slot {
   CREATE_BUFFER = 14,
   RELEASE_MEMORY = 18,
   GET_MEMORY_INFO = 20,
+  GET_PROGRAM_INFO = 32,
   GET_KERNEL_INFO = 39,
   GET_WORK_GROUP_INFO = 40,
   GET_EVENT_INFO = 42,
@@ -57,7 +58,6 @@ enum slot {
   GET_EVENT_TIMES = 45,
   FLUSH = 46,
   FINISH = 47,
-  GET_ARGUMENT_INFO = 101,
   ENQUEUE_FILL = 102,
   ENQUEUE_MARKER = 105,
   ENQUEUE_BARRIER = 106,
@@ -69,8 +69,6 @@ word cl_forward(word object, int slot, const word arguments[MAX_ARGUMENTS]);
 #define CL(slot, object, ...)                                                                      \
   cl_forward(object, slot, (const word[MAX_ARGUMENTS]){object, __VA_ARGS__})
 #define CL_WORKS(...) ((int32_t)CL(__VA_ARGS__) == 0)
-/* Whether the table of that object's driver reaches as far as the functions of OpenCL 1.2. */
-int cl_is_from_1_2(word object);
 /* The device that this one is a part of, or itself. */
 word cl_root_device(word device);
 

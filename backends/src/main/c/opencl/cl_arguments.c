@@ -1,19 +1,19 @@
 /* Tells what a launch may do to the buffers that are uploaded again and again. */
 #include "cl_arguments.h"
 
+#include "cl_source.h"
 #include "system.h"
 #include "uploads.h"
 
 /* A kernel that loses its place to another has unknown arguments until they are set again. */
 enum { KERNELS = 512, WAYS = 4, ARGUMENTS = 30 };
 
-enum { ADDRESS_SPACE = 0x1196, GLOBAL = 0x119B, CONSTANT = 0x119D, QUALIFIERS = 0x1199, CONST = 1 };
+enum { KERNEL_NAME = 0x1190, KERNEL_PROGRAM = 0x1194, PROGRAM_SOURCE = 0x1164 };
 enum { MEMORY_FLAGS = 0x1101, READ_ONLY = 4 };
 
 static struct kernel {
   word handle;
-  /* Its program was built without -cl-kernel-arg-info. A driver may report each failed query. */
-  word is_mute;
+  uint32_t is_read, read_only, writable;
   word values[ARGUMENTS];
 } kernels[KERNELS];
 static uint32_t next_way;
@@ -40,7 +40,7 @@ int cl_note_argument(word handle, uint32_t index, word value) {
     for (int i = 0; i < ARGUMENTS; i++) {
       __atomic_store_n(&kernel->values[i], 0, __ATOMIC_RELAXED);
     }
-    STORE(kernel->is_mute, 0);
+    STORE(kernel->is_read, 0);
     STORE(kernel->handle, handle);
   }
   if (!kernel || index >= ARGUMENTS) {
@@ -51,23 +51,44 @@ int cl_note_argument(word handle, uint32_t index, word value) {
   return is_new;
 }
 
-/* The value may be a number that only looks like a buffer. */
+/* A binary has no source. False if another thread is reading one. */
+static int read_source(struct kernel *kernel, word handle, struct queries ask) {
+  static char source[1U << 20U];
+  static char name[256];
+  static int is_taken;
+  if (SWAP(is_taken, 1)) {
+    return 0;
+  }
+  word program = 0;
+  size_t name_bytes = 0;
+  size_t bytes = 0;
+  struct parameters found = {0, 0};
+  if (!ask.kernel(handle, KERNEL_NAME, 0, 0, &name_bytes) && name_bytes < sizeof name &&
+      !ask.kernel(handle, KERNEL_NAME, sizeof name, name, 0) &&
+      !ask.kernel(handle, KERNEL_PROGRAM, sizeof program, &program, 0) &&
+      !ask.program(program, PROGRAM_SOURCE, 0, 0, &bytes) && bytes > 1 && bytes < sizeof source &&
+      !ask.program(program, PROGRAM_SOURCE, bytes, source, 0)) {
+    source[bytes] = name[name_bytes] = 0;
+    found = cl_parameters_of(name, source);
+  }
+  STORE(kernel->read_only, found.read_only);
+  STORE(kernel->writable, found.writable);
+  STORE(kernel->is_read, 1);
+  STORE(is_taken, 0);
+  return 1;
+}
+
+/* Only for a pointer is it sure that the value is a buffer, and no number that looks like one. */
 static enum use use_of(struct kernel *kernel, word handle, uint32_t index, word buffer,
                        struct queries ask) {
-  uint32_t space = 0;
-  uint64_t qualifiers = 0;
-  if (LOAD(kernel->is_mute) || ask.argument(handle, index, ADDRESS_SPACE, sizeof space, &space, 0) ||
-      ask.argument(handle, index, QUALIFIERS, sizeof qualifiers, &qualifiers, 0)) {
-    STORE(kernel->is_mute, 1);
+  if (!LOAD(kernel->is_read) && !read_source(kernel, handle, ask)) {
     return MAYBE_WRITTEN;
   }
-  if (space != GLOBAL) {
-    return space == CONSTANT ? ONLY_READ : UNKNOWN_USE;
+  if (!((LOAD(kernel->writable) >> index) & 1U)) {
+    return (LOAD(kernel->read_only) >> index) & 1U ? ONLY_READ : MAYBE_WRITTEN;
   }
   uint64_t flags = 0;
-  int is_read_only = (qualifiers & CONST) ||
-                     (!ask.memory(buffer, MEMORY_FLAGS, sizeof flags, &flags, 0) && (flags & READ_ONLY));
-  return is_read_only ? ONLY_READ : WRITTEN;
+  return !ask.memory(buffer, MEMORY_FLAGS, sizeof flags, &flags, 0) && (flags & READ_ONLY) ? ONLY_READ : WRITTEN;
 }
 
 void cl_note_launch(word handle, struct queries ask) {
@@ -93,8 +114,8 @@ EXPORT uint8_t NATIVE(set, word kernel, uint32_t index, word value) {
   return cl_note_argument(kernel, index, value);
 }
 
-EXPORT void NATIVE(launch, word kernel, word ask_argument, word ask_memory) {
-  cl_note_launch(kernel, (struct queries){(argument_query)ask_argument, (memory_query)ask_memory});
+EXPORT void NATIVE(launch, word kernel, query of_kernel, query of_program, query of_memory) {
+  cl_note_launch(kernel, (struct queries){of_kernel, of_program, of_memory});
 }
 
 EXPORT void NATIVE(forget, word kernel) { cl_forget_arguments(kernel); }

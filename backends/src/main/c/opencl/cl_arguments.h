@@ -4,14 +4,11 @@
 
 #include "library.h"
 
-/* clGetKernelArgInfo and clGetMemObjectInfo. */
-typedef int32_t (*argument_query)(word kernel, uint32_t index, uint32_t name, size_t room,
-                                  void *value, size_t *size);
-typedef int32_t (*memory_query)(word memory, uint32_t name, size_t room, void *value, size_t *size);
+typedef int32_t (*query)(word object, uint32_t name, size_t room, void *value, size_t *size);
 
+/* clGetKernelInfo, clGetProgramInfo and clGetMemObjectInfo. */
 struct queries {
-  argument_query argument;
-  memory_query memory;
+  query kernel, program, memory;
 };
 
 /*

@@ -37,15 +37,13 @@ static void note_answer(struct message *message, const struct input *question, w
   }
 }
 
-static int32_t ask_argument(word kernel, uint32_t index, uint32_t name, size_t room, void *value,
-                            size_t *size) {
-  return !cl_is_from_1_2(kernel) ||
-         !CL_WORKS(GET_ARGUMENT_INFO, kernel, index, name, room, (word)value, (word)size);
-}
-
-static int32_t ask_memory(word memory, uint32_t name, size_t room, void *value, size_t *size) {
-  return (int32_t)CL(GET_MEMORY_INFO, memory, name, room, (word)value, (word)size);
-}
+#define QUERY(function, slot)                                                                      \
+  static int32_t function(word object, uint32_t name, size_t room, void *value, size_t *size) {    \
+    return (int32_t)CL(slot, object, name, room, (word)value, (word)size);                         \
+  }
+QUERY(ask_kernel, GET_KERNEL_INFO)
+QUERY(ask_program, GET_PROGRAM_INFO)
+QUERY(ask_memory, GET_MEMORY_INFO)
 
 /* WorkGroupQuestion.java asks the same. */
 static void note_launch(struct message *message, int32_t key, word queue, word kernel) {
@@ -59,7 +57,7 @@ static void note_launch(struct message *message, int32_t key, word queue, word k
     }
   }
   message_note(message, key, answers, sizeof answers);
-  cl_note_launch(kernel, (struct queries){ask_argument, ask_memory});
+  cl_note_launch(kernel, (struct queries){ask_kernel, ask_program, ask_memory});
 }
 
 /* A work_timer. CommandTimes.java knows the same faults of drivers. */

@@ -68,11 +68,6 @@ word cl_forward(word object, int slot, const word arguments[MAX_ARGUMENTS]) {
                : (word)INVALID_VALUE;
 }
 
-int cl_is_from_1_2(word object) {
-  const struct table *table = known(loaders_table(object) ? loaders_table(object) : *(word **)object);
-  return table && table->below[ENQUEUE_MARKER];
-}
-
 word cl_root_device(word device) {
   word parent = 0;
   while (CL_WORKS(GET_DEVICE_INFO, device, DEVICE_PARENT, sizeof parent, (word)&parent) && parent) {

@@ -43,7 +43,7 @@ public record Bound(
     if (busyNs == 0 || run.gpuNs() == 0) {
       return null;
     }
-    long idleNs = run.diagnosed() >= run.operations() ? run.idleNs() : run.allIdleNs();
+    long idleNs = run.hasWholeTimeline() ? run.idleNs() : run.allIdleNs();
     List<Part> causes = causesOf(run, idleNs);
     double busyShare = (double) busyNs / (double) (busyNs + idleNs);
     if (busyShare < MOST) {

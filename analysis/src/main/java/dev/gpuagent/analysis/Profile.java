@@ -89,6 +89,11 @@ public record Profile(
     return sites.stream().mapToLong(row -> row.totals().count()).sum();
   }
 
+  /** Whether findings and the causes of idle time rest on every operation. */
+  public boolean hasWholeTimeline() {
+    return diagnosed >= operations();
+  }
+
   public long gpuNs() {
     return sites.stream().mapToLong(row -> row.totals().gpuNs()).sum();
   }

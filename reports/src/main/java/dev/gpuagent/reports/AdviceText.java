@@ -42,9 +42,15 @@ record AdviceText(Profile profile, Page page) {
     if (idleNs == 0) {
       return;
     }
-    String scope =
-        profile.diagnosed() < profile.operations() ? "on the timeline" : "since the first GPU call";
-    page.heading("Why the device was idle (" + Units.time(idleNs) + " " + scope + "):");
+    String scope = profile.hasWholeTimeline() ? "since the first GPU call" : "on the timeline";
+    boolean summed = profile.processes() > 1 || profile.devices().size() > 1;
+    page.heading(
+        "Why the device was idle ("
+            + Units.time(idleNs)
+            + " "
+            + scope
+            + ")"
+            + (summed ? ", summed over devices and processes:" : ":"));
     for (IdleTime idle : first(IDLE_ROWS, profile.idle())) {
       long ns = idle.nanoseconds();
       String figures = "%7s %6s  ".formatted(Units.time(ns), Units.percent(ns, idleNs));

@@ -53,7 +53,7 @@ record BoundText(Profile profile, Bound bound) {
 
   /** The chief causes, with their shares of the idle time. */
   String causes() {
-    return (profile.diagnosed() < profile.operations() ? "about " : "")
+    return (profile.hasWholeTimeline() ? "" : "about ")
         + Prose.first(CAUSES, bound.causes()).stream()
             .map(
                 part ->

@@ -88,7 +88,7 @@ public final class Caveats {
           summary
               ? "No findings were drawn here. A report has them, unless timeline=off."
               : "There are no findings or causes of idle time without the timeline.");
-    } else if (profile.diagnosed() < profile.operations()) {
+    } else if (!profile.hasWholeTimeline()) {
       boolean sampled = summary && profile.diagnosed() < profile.operations() - profile.omitted();
       caveats.add(
           "Findings and causes of idle time rest on %s of the %s operations.%s"

@@ -78,9 +78,10 @@ final class HtmlData {
         .with("processes", profile.processes())
         .with("wall_ns", profile.wallNs())
         .with("idle_ns", profile.idleNs())
-        .with("whole_timeline", profile.diagnosed() >= profile.operations())
+        .with("whole_timeline", profile.hasWholeTimeline())
         .with("calls_ns", profile.callsNs())
         .with("program", shown(String.join(", ", profile.programs())))
+        .with("bound", JsonReport.bound(profile))
         .with("meanings", meanings)
         .with("has_energy", profile.hasEnergy())
         .with(

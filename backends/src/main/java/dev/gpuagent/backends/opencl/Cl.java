@@ -59,7 +59,8 @@ final class Cl {
     Native.register(Cl.class, library);
     argumentQueries =
         new long[] {
-          NativeLibraries.address(library, "clGetKernelArgInfo"),
+          NativeLibraries.address(library, "clGetKernelInfo"),
+          NativeLibraries.address(library, "clGetProgramInfo"),
           NativeLibraries.address(library, "clGetMemObjectInfo")
         };
     batchFunctions =

@@ -38,7 +38,6 @@ public final class ClDevices {
 
   private final Map<Long, Device> known = new ConcurrentHashMap<>();
   private final GpuApi.Context context;
-  private volatile boolean areFrom12 = true;
 
   ClDevices(GpuApi.Context context) {
     this.context = context;
@@ -82,16 +81,7 @@ public final class ClDevices {
     return register(handle);
   }
 
-  /** Whether all so far have the functions of OpenCL 1.2. Calling one that is missing crashes. */
-  boolean areFrom12() {
-    return areFrom12;
-  }
-
   private Device register(long handle) {
-    String version = Info.DEVICE.text(handle, VERSION);
-    if (version.startsWith("OpenCL 1.0") || version.startsWith("OpenCL 1.1")) {
-      areFrom12 = false;
-    }
     return known.computeIfAbsent(handle, unused -> context.register(describe(handle)));
   }
 

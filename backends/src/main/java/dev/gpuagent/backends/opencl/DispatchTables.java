@@ -36,7 +36,6 @@ final class DispatchTables {
           entry("clGetProgramInfo", 32),
           entry("clGetKernelInfo", 39),
           entry("clGetKernelWorkGroupInfo", 40),
-          entry("clGetKernelArgInfo", 101),
           entry("clRetainEvent", 43),
           entry("clReleaseEvent", 44));
 

@@ -33,11 +33,9 @@ final class Kernels {
   private final HandleCache<Kernel> cache = new HandleCache<>(4096);
 
   private final boolean keepsArguments = Uploads.start();
-  private final ClDevices devices;
   private final Symbols symbols;
 
-  Kernels(ClDevices devices, Symbols symbols) {
-    this.devices = devices;
+  Kernels(Symbols symbols) {
     this.symbols = symbols;
     if (keepsArguments) {
       forgetAll();
@@ -48,8 +46,9 @@ final class Kernels {
   Kernel launchedBy(GpuCall call) {
     long key = call.keyOf(Question.KERNEL_NAME);
     if (call instanceof Invocation) {
-      if (keepsArguments && devices.areFrom12()) {
-        launch(key, Cl.argumentQueries[0], Cl.argumentQueries[1]);
+      if (keepsArguments) {
+        long[] queries = Cl.argumentQueries;
+        launch(key, queries[0], queries[1], queries[2]);
       }
       key += call.record.device;
     } else {
@@ -101,7 +100,7 @@ final class Kernels {
 
   private static native boolean set(long kernel, int index, long value);
 
-  private static native void launch(long kernel, long askArgument, long askMemory);
+  private static native void launch(long kernel, long askKernel, long askProgram, long askMemory);
 
   private static native void forget(long kernel);
 

@@ -22,7 +22,7 @@ public final class OpenCl {
     Cl.link();
     recorder = context.recorder();
     devices = new ClDevices(context);
-    kernels = new Kernels(devices, recorder.symbols);
+    kernels = new Kernels(recorder.symbols);
     queues = new Queues(devices, recorder.symbols, context.log());
     memory = new DeviceMemory(level -> recorder.post(FlatRecord.of(level)));
     poller = new Poller(recorder.sink, queues);

@@ -22,7 +22,7 @@ public final class ChattyLibrary {
   private static void roundTrip(CUfunction kernel, Pointer arguments) {
     CUdeviceptr buffer = new CUdeviceptr();
     cuMemAlloc(buffer, BYTES);
-    cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, null, arguments, null);
+    cuLaunchKernel(kernel, 1024, 1, 1, 256, 1, 1, 0, null, arguments, null);
     cuMemcpyDtoH(Pointer.to(new byte[BYTES]), buffer, BYTES);
     cuMemFree(buffer);
   }

@@ -14,21 +14,45 @@ public final class AdviceAccuracy {
   private static final int RUNS = 3;
   private static final double MAX_FACTOR = 1.5;
 
-  /** The rounds make a saving long enough to measure. */
-  private record Case(String rule, boolean cuda, int rounds) {}
+  /** How far two runs of one program differ at best. */
+  private static final double NOISE = 0.02;
 
-  /** PoCL's kernels take the host's cores, so only the stand-in shows what overlap saves. */
+  /** The rounds make a saving long enough to measure. The scenario is the slow twin's alone. */
+  private record Case(String pattern, boolean cuda, int rounds, String remark, String scenario) {
+    Case(String pattern, boolean cuda, int rounds) {
+      this(pattern, cuda, rounds, "", "");
+    }
+
+    String rule() {
+      return pattern.equals("spills") ? "low-occupancy" : pattern;
+    }
+  }
+
+  private static final String HOT = "nvml throttle 0\nthrottled-kernels 1.65\n";
+
   private static final List<Case> CASES =
       List.of(
           new Case("alloc-in-loop", true, 1),
+          new Case("alloc-in-loop", false, 30),
           new Case("repeated-compile", false, 3),
           new Case("tiny-kernels", true, 15),
           new Case("sync-per-launch", true, 1),
+          new Case("sync-per-launch", false, 2),
           new Case("blocking-copy", true, 1),
+          new Case("blocking-copy", false, 2),
           new Case("small-copies", true, 20),
           new Case("small-copies", false, 40),
           new Case("pageable-copy", true, 20),
-          new Case("throttled", true, 40),
+          new Case("repeated-upload", true, 5),
+          new Case("repeated-upload", false, 2),
+          new Case("small-groups", true, 4),
+          new Case("small-groups", false, 5),
+          new Case("small-grid", true, 4),
+          new Case("small-grid", false, 2),
+          new Case("low-occupancy", true, 4),
+          new Case("spills", true, 4, ", spills", ""),
+          new Case("throttled", true, 40, "", HOT),
+          new Case("throttled", true, 40, ", a moving clock", HOT + "nvml throttle-swing 330 700"),
           new Case("idle-gap", true, 1));
 
   private AdviceAccuracy() {}
@@ -41,7 +65,7 @@ public final class AdviceAccuracy {
     System.out.println("| rule | device | stated cost | really saved | stated / saved |");
     System.out.println("|---|---|---|---|---|");
     for (Case each : CASES) {
-      if (chosen.isEmpty() || chosen.contains(each.rule)) {
+      if (chosen.isEmpty() || chosen.contains(each.rule())) {
         kept &= measure(folder, each);
       }
     }
@@ -66,30 +90,37 @@ public final class AdviceAccuracy {
     double stated = Double.MAX_VALUE;
     double slow = Double.MAX_VALUE;
     double fixed = Double.MAX_VALUE;
+    boolean upperBound = false;
     for (int run = 0; run < RUNS; run++) {
       fixed = Math.min(fixed, elapsedNs(launch(folder, each, "fixed")));
       slow = Math.min(slow, elapsedNs(launch(folder, each, "slow")));
-      stated = Math.min(stated, statedNs(folder, each));
+      List<Report.Finding> findings = findings(folder, each);
+      stated = Math.min(stated, findings.stream().mapToLong(Report.Finding::costNs).sum());
+      upperBound |= findings.stream().anyMatch(Report.Finding::upperBound);
     }
     double factor = stated / (slow - fixed);
+    boolean kept =
+        upperBound ? factor >= 1 - NOISE : factor <= MAX_FACTOR && factor >= 1 / MAX_FACTOR;
     System.out.printf(
         Locale.ROOT,
-        "| `%s` | %s | %.0f ms | %.0f ms | %.2f |%n",
-        each.rule,
+        "| `%s`%s | %s | %s%.0f ms | %.0f ms | %.2f%s |%n",
+        each.rule(),
+        each.remark,
         each.cuda ? "stand-in" : "PoCL",
+        upperBound ? "up to " : "",
         stated / 1e6,
         (slow - fixed) / 1e6,
-        factor);
-    return factor <= MAX_FACTOR && factor >= 1 / MAX_FACTOR;
+        factor,
+        kept ? "" : ", missed");
+    return kept;
   }
 
-  private static long statedNs(Path folder, Case each) {
+  private static List<Report.Finding> findings(Path folder, Case each) {
     launch(folder, each, "slow").agent(ClStack.SKIP).run().succeeded();
     return Report.in(folder).findings().stream()
-        .filter(finding -> finding.rule().equals(each.rule))
+        .filter(finding -> finding.rule().equals(each.rule()))
         .filter(finding -> !finding.evidence().contains("at start-up"))
-        .mapToLong(Report.Finding::costNs)
-        .sum();
+        .toList();
   }
 
   private static double elapsedNs(Launch launch) {
@@ -97,10 +128,9 @@ public final class AdviceAccuracy {
   }
 
   private static Launch launch(Path folder, Case each, String twin) {
-    boolean hot = each.rule.equals("throttled") && twin.equals("slow");
     return each.cuda
-        ? new Launch(folder, CudaMistakes.class, each.rule, twin, each.rounds)
-            .onStandIn("pageable 5", hot ? "nvml throttle 0\nthrottled-kernels 1.65" : "")
-        : new Launch(folder, OpenClMistakes.class, each.rule, twin, each.rounds);
+        ? new Launch(folder, CudaMistakes.class, each.pattern, twin, each.rounds)
+            .onStandIn(CudaMistakes.SCENARIO, twin.equals("slow") ? each.scenario : "")
+        : new Launch(folder, OpenClMistakes.class, each.pattern, twin, each.rounds);
   }
 }

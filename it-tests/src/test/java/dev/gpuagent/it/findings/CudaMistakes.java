@@ -34,7 +34,7 @@ public final class CudaMistakes {
   private static final int BLOCK = 256;
 
   /** A kernel takes a wave's time for each wave, as one does that waits for memory. */
-  static final String SCENARIO =
+  public static final String SCENARIO =
       """
       pageable 5
       kernel wide 250 300

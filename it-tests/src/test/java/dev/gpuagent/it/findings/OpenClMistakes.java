@@ -118,13 +118,13 @@ public final class OpenClMistakes {
       weights = cl.buffer(MANY_INTS);
       weightsOnHost = OpenCl.host(MANY_INTS);
     }
-    Object look = cl.kernel("look", weights, 0);
+    Object look = cl.kernel("look", weights, 64);
     for (int i = 0; i < 5 * STEPS; i++) {
       if (!fixed || i == 0) {
         // @repeated-upload
         cl.write(queue, weights, weightsOnHost, false);
       }
-      cl.launch(queue, look, MANY_INTS / 4);
+      cl.launch(queue, look, MANY_INTS / 256);
     }
   }
 

@@ -32,6 +32,20 @@ class UploadsIT {
   }
 
   @Test
+  void whatAKernelMayWriteIsReadFromItsSource() {
+    new Launch(folder, ParameterForms.class).agent().run().succeeded();
+
+    assertThat(repeats(10))
+        .containsExactlyInAnyOrder(
+            "plain_const: 3 unchanged",
+            "constant_space: 3 unchanged",
+            "attributed: 3 unchanged",
+            "flagged: 3 unchanged",
+            "macro: 3 unless_written",
+            "directive: 3 unless_written");
+  }
+
+  @Test
   void cuda() {
     new Launch(folder, CudaUploads.class)
         .first(Project.library("jna"))

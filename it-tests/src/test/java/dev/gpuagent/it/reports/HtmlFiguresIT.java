@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import dev.gpuagent.it.findings.CudaMistakes;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Project;
@@ -142,6 +143,37 @@ class HtmlFiguresIT {
   }
 
   @Test
+  void itTellsWhatBoundsTheRunAndHowAKernelWasLaunched() {
+    String script =
+        """
+        say(texts("#bound p")); say(texts("#bound code")); say(texts("#findings .cost"));
+        all("tr.site")[0].click();
+        say(texts(".launch dd"));
+        say(texts("tr.site .aside"));
+        """;
+    new Launch(folder, CudaMistakes.class, "low-occupancy", "slow", 10)
+        .onStandIn(CudaMistakes.SCENARIO)
+        .agent()
+        .run()
+        .succeeded();
+    List<String> slow = browse(Launch.TRACE, script);
+    new Launch(folder, CudaMistakes.class, "repeated-upload", "fixed", 20)
+        .onStandIn(CudaMistakes.SCENARIO)
+        .agent()
+        .run()
+        .succeeded();
+    List<String> fixed = browse(Launch.TRACE, script);
+
+    assertThat(slow.get(0)).startsWith("The run is bound by the kernel greedy");
+    assertThat(slow.get(1)).isEmpty();
+    assertThat(slow.get(2)).contains("saves up to 1.40 s");
+    assertThat(slow.get(3))
+        .containsSubsequence(
+            "2,112", "256", "200 per thread", "at most 12.5%, limited by registers", "16");
+    assertThat(fixed.get(4)).contains("9.91 GB/s");
+  }
+
+  @Test
   void theTileCountsTheFindingsThatAreListed() {
     List<JsonElement> findings = json("tour").getAsJsonArray("findings").asList();
     long minor =
@@ -177,7 +209,7 @@ class HtmlFiguresIT {
   }
 
   private static String report(String traces) {
-    return Command.gpuagent(folder, "report", traces).run().succeeded().out();
+    return Command.gpuagent(folder, "report", traces, "--all").run().succeeded().out();
   }
 
   private static JsonObject json(String traces) {

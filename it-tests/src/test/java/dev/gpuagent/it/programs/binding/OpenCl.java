@@ -10,7 +10,7 @@ public interface OpenCl {
       """
       kernel void blend(global int *data, int n) { data[get_global_id(0)] = data[get_global_id(0)] * 31u + n; }
       kernel void add(global int *data, int n) { data[get_global_id(0)] += n; }
-      kernel void look(global const volatile int *data, int n) { data[get_global_id(0)]; }
+      kernel void look(global const volatile int *data, int n) { for (int i = 0; i < n; i++) data[get_global_id(0) * n + i]; }
       kernel void spin(global int *data, int n) {
         uint x = data[get_global_id(0)];
         for (int i = 0; i < n; i++) x = x * x + i;

@@ -6,6 +6,7 @@ import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
 import dev.gpuagent.instrumentation.NativeMethods;
 import dev.gpuagent.instrumentation.calls.Convention;
+import dev.gpuagent.instrumentation.ranges.RangeSource;
 import dev.gpuagent.instrumentation.stack.Jvmti;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.recorder.Faults;
@@ -15,6 +16,7 @@ import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.security.ProtectionDomain;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Sees every class that loads, and passes on the few that it knows by name. */
@@ -28,6 +30,7 @@ final class ClassListener implements ClassFileTransformer {
   private final Recording recording;
   private final NativeUseDetector natives;
   private final Hooks hooks;
+  private final List<RangeSource> rangeSources;
 
   ClassListener(Profiler profiler, Recording recording, NativeUseDetector natives, Hooks hooks) {
     instrumentation = profiler.instrumentation;
@@ -36,6 +39,7 @@ final class ClassListener implements ClassFileTransformer {
     this.recording = recording;
     this.natives = natives;
     this.hooks = hooks;
+    rangeSources = profiler.rangeSources.chosenBy(recording.options);
   }
 
   /** No method of the JDK or the agent is hooked. A binding counts in any loader. */
@@ -47,6 +51,7 @@ final class ClassListener implements ClassFileTransformer {
     // A class that is first needed inside transform would load while another is loading.
     natives.classSeen("", true, null);
     NativeMethods.areIn(new byte[0]);
+    rangeSourceOf("", ClassLoader.getSystemClassLoader(), new byte[0]);
     Faults.describe(new Error());
     Text.printable("");
     OwnThreads.privileged(Object::new);
@@ -75,9 +80,13 @@ final class ClassListener implements ClassFileTransformer {
       if (name != null && loader != ClassListener.class.getClassLoader()) {
         natives.classSeen(name, isProgramsOwn(loader), original);
       }
-      return name != null && isWanted(name, loader)
-          ? OwnThreads.privileged(() -> rewrite(name, original))
-          : null;
+      if (name == null) {
+        return null;
+      } else if (isWanted(name, loader)) {
+        return OwnThreads.privileged(() -> rewrite(name, original));
+      }
+      RangeSource source = rangeSourceOf(name, loader, original);
+      return source == null ? null : OwnThreads.privileged(() -> rewrite(name, source, original));
     } catch (Throwable fault) {
       if (name != null && isWanted(name, loader)) {
         cannotIntercept(name, fault);
@@ -102,6 +111,27 @@ final class ClassListener implements ClassFileTransformer {
         : known.rewriteHooked(interception, hooks, name, original);
   }
 
+  private byte @Nullable [] rewrite(String name, RangeSource source, byte[] original) {
+    try {
+      Interception interception = recording.rangeSourceSeen();
+      return interception == null ? null : interception.rewrite(name, source, original);
+    } catch (RuntimeException | LinkageError fault) {
+      // No warning, as this JVM may never use a GPU.
+      log.detail(name.replace('/', '.') + " opens no ranges: " + Faults.trace(fault));
+      return null;
+    }
+  }
+
+  private @Nullable RangeSource rangeSourceOf(
+      String name, @Nullable ClassLoader loader, byte @Nullable [] file) {
+    for (int i = 0; isProgramsOwn(loader) && i < rangeSources.size(); i++) {
+      if (rangeSources.get(i).concerns(name, file)) {
+        return rangeSources.get(i);
+      }
+    }
+    return null;
+  }
+
   private boolean isWanted(String name, @Nullable ClassLoader loader) {
     Binding binding = known.bindingOf(name);
     return (binding != null
@@ -122,7 +152,9 @@ final class ClassListener implements ClassFileTransformer {
       try {
         // A class may have been changed for native interception before that turned out to be off.
         boolean wanted =
-            isWanted(name, type.getClassLoader()) || (!opening && known.bindingOf(name) != null);
+            isWanted(name, type.getClassLoader())
+                || rangeSourceOf(name, type.getClassLoader(), null) != null
+                || (!opening && known.bindingOf(name) != null);
         if (wanted && instrumentation.isModifiableClass(type)) {
           instrumentation.retransformClasses(type);
         }

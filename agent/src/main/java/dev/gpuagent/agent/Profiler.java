@@ -31,10 +31,12 @@ final class Profiler {
 
   final Instrumentation instrumentation;
   final KnownClasses known;
+  final RangeSources rangeSources;
   final Console console = new Console();
 
   private final Object installing = new Object();
   private @Nullable Interception interception;
+  private boolean isAwake;
   private volatile @Nullable Recording current;
 
   /** The tokens of the commands that take part in the current recording. */
@@ -43,6 +45,7 @@ final class Profiler {
   Profiler(Instrumentation instrumentation, List<GpuApi> apis) {
     this.instrumentation = instrumentation;
     known = new KnownClasses(apis);
+    rangeSources = new RangeSources(instrumentation);
   }
 
   synchronized void startWithProgram(Options options) {
@@ -106,16 +109,26 @@ final class Profiler {
     }
   }
 
-  /** Made when the first binding is seen. It has a lock of its own, as class loading waits here. */
+  /** Made when first needed. It has a lock of its own, as class loading waits here. */
   Interception interception() {
     synchronized (installing) {
       if (interception == null) {
-        // The rest of the agent is needed now.
-        copyJar();
         interception = new Interception(instrumentation, console);
-        ExitHook.install(this::exit);
       }
       return interception;
+    }
+  }
+
+  /** The same, once the program turns to a GPU: the rest of the agent is needed now. */
+  Interception wake() {
+    synchronized (installing) {
+      if (!isAwake) {
+        copyJar();
+        interception();
+        isAwake = true;
+        ExitHook.install(this::exit);
+      }
+      return interception();
     }
   }
 

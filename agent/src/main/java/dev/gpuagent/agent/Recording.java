@@ -13,6 +13,7 @@ import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
 import dev.gpuagent.instrumentation.calls.Backend;
+import dev.gpuagent.instrumentation.calls.Ranges;
 import dev.gpuagent.instrumentation.calls.Session;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.instrumentation.host.RecordingMemory;
@@ -70,12 +71,14 @@ final class Recording implements Supplier<@Nullable Session> {
   private final Schedule schedule;
   private final ClassListener classes;
   private final NativeUseDetector natives;
+  private final Ranges ranges = new Ranges();
 
   /** Null unless calls are being recorded. */
   private volatile @Nullable Session session;
 
   private volatile boolean attaching;
   private @Nullable Interception connected;
+  private @Nullable Interception connectedForRanges;
   private @Nullable Parts parts;
   private @Nullable String firstGpuCode;
   private @Nullable String unusable;
@@ -140,6 +143,18 @@ final class Recording implements Supplier<@Nullable Session> {
     return connect();
   }
 
+  /** Unlike GPU code, it starts nothing. Null once the recording has ended. */
+  @Nullable Interception rangeSourceSeen() {
+    Interception interception = profiler.interception();
+    synchronized (this) {
+      if (!ended) {
+        connectedForRanges = interception;
+        interception.connectRanges(ranges);
+      }
+      return ended ? null : interception;
+    }
+  }
+
   /** Null during the delay, and if nothing can be recorded. */
   @Nullable NativeInterception newNativeInterception() {
     Interception interception = gpuCodeSeen("a GPU library");
@@ -200,6 +215,7 @@ final class Recording implements Supplier<@Nullable Session> {
       first = !ended;
       ended = true;
       session = null;
+      ranges.recordIn(null);
       started = parts;
       if (started != null && first) {
         started.session.recorder.sink.programGoesOn = !exiting;
@@ -207,6 +223,9 @@ final class Recording implements Supplier<@Nullable Session> {
       }
       if (connected != null) {
         connected.connect(null);
+      }
+      if (connectedForRanges != null) {
+        connectedForRanges.connectRanges(null);
       }
     }
     schedule.cancel();
@@ -271,7 +290,7 @@ final class Recording implements Supplier<@Nullable Session> {
   }
 
   private @Nullable Interception connect() {
-    Interception interception = profiler.interception();
+    Interception interception = profiler.wake();
     synchronized (this) {
       if (connected == null && !ended) {
         connected = interception;
@@ -283,7 +302,8 @@ final class Recording implements Supplier<@Nullable Session> {
 
   private synchronized @Nullable Session startSession() {
     Parts started = schedule.isOver() ? null : parts();
-    session = started == null ? null : started.session;
+    ranges.recordIn(started == null ? null : started.session);
+    session = ranges.session();
     return session;
   }
 
@@ -336,7 +356,7 @@ final class Recording implements Supplier<@Nullable Session> {
                 recorder.symbols.paths,
                 budget)
             : null;
-    Session made = new Session(recorder, backends, paths, log, this::seesAllCalls, devices);
+    Session made = new Session(recorder, ranges, backends, paths, log, this::seesAllCalls, devices);
     GcPauses pauses = new GcPauses(recorder::offer, log);
     Runnable prepare =
         () -> {

@@ -7,7 +7,9 @@ import dev.gpuagent.instrumentation.calls.Dispatcher;
 import dev.gpuagent.instrumentation.calls.Handler;
 import dev.gpuagent.instrumentation.calls.Intercepted;
 import dev.gpuagent.instrumentation.calls.MissedCalls;
+import dev.gpuagent.instrumentation.calls.Ranges;
 import dev.gpuagent.instrumentation.calls.Session;
+import dev.gpuagent.instrumentation.ranges.RangeSource;
 import dev.gpuagent.instrumentation.stack.CallPaths;
 import dev.gpuagent.instrumentation.stack.Origins;
 import dev.gpuagent.instrumentation.stack.QuickHash;
@@ -58,6 +60,25 @@ public final class Interception {
   /** Sends calls to the supplier's session from now on; with null, nowhere. */
   public void connect(@Nullable Supplier<@Nullable Session> sessions) {
     dispatcher.connect(sessions);
+  }
+
+  /** Has the sources of ranges open them there from now on; with null, nowhere. */
+  public void connectRanges(@Nullable Ranges ranges) {
+    dispatcher.connectRanges(ranges);
+  }
+
+  /** Rewrites a class that concerns the source. */
+  public byte[] rewrite(String className, RangeSource source, byte[] original) {
+    ToIntFunction<Rewriter.Method> ids =
+        method -> {
+          Handler handler = source.handlerOf(className, method);
+          return handler == null
+              ? -1
+              : dispatcher.register(
+                  className + " " + method.name() + method.descriptor(),
+                  new Intercepted(method.name(), handler, Convention.RANGES, 0));
+        };
+    return Rewriter.aroundBodies(original, ids, true);
   }
 
   /**

@@ -33,7 +33,7 @@ public final class Options {
         timeline=off       keep totals only: the trace grows with time, not with launches
         memory=SIZE        the budget for the agent's tables and queues (default 48m)
         native=auto|on|off see GPU calls in native code, below any framework (default auto)
-        ranges=SOURCE+...|off  what opens ranges beside GpuRange, such as nvtx (default all)
+        ranges=SOURCE+...|off  what opens ranges beside GpuRange: nvtx, tests (default all)
         hook=CLASS.METHOD  treat more methods as CUDA entry points; * allowed; repeatable
         cupti=PATH|off     the CUPTI library or its folder; off times with CUDA events
         energy=off         do not read power sensors

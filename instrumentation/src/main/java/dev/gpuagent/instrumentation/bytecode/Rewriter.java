@@ -1,6 +1,8 @@
 package dev.gpuagent.instrumentation.bytecode;
 
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
 import java.util.function.ToIntFunction;
@@ -21,7 +23,8 @@ public final class Rewriter extends ClassVisitor {
    * @param isNative if so, it was loaded too early to be given a body, and cannot be
    * @param wrapsNative whether its body is no more than a call of its native self
    */
-  public record Method(String name, boolean isStatic, boolean isNative, boolean wrapsNative) {}
+  public record Method(
+      String name, String descriptor, boolean isStatic, boolean isNative, boolean wrapsNative) {}
 
   /** How many local variables each method uses, which a visitor learns only at the method's end. */
   private final Map<String, Integer> locals = new HashMap<>();
@@ -53,7 +56,10 @@ public final class Rewriter extends ClassVisitor {
     return new Rewriter(ids, isNativeCall, false).rewrite(original);
   }
 
-  /** Surrounds whole methods, whose only argument for the bridge is their receiver, if any. */
+  /**
+   * Surrounds whole methods. They show the bridge nothing, or else their receiver and then their
+   * arguments; in that case lambdas and the static initialiser are offered too.
+   */
   public static byte[] aroundBodies(
       byte[] original, ToIntFunction<Method> ids, boolean showsReceiver) {
     return new Rewriter(ids, null, showsReceiver).rewrite(original);
@@ -73,20 +79,24 @@ public final class Rewriter extends ClassVisitor {
   public MethodVisitor visitMethod(
       int access, String name, String descriptor, String signature, String[] exceptions) {
     MethodVisitor next = super.visitMethod(access, name, descriptor, signature, exceptions);
-    if (name.startsWith("<") || (access & (Opcodes.ACC_ABSTRACT | Opcodes.ACC_SYNTHETIC)) != 0) {
+    boolean unnamed = name.equals("<clinit>") || (access & Opcodes.ACC_SYNTHETIC) != 0;
+    if (name.equals("<init>")
+        || (access & (Opcodes.ACC_ABSTRACT | Opcodes.ACC_BRIDGE)) != 0
+        || (unnamed && !showsReceiver)) {
       return next;
     }
     boolean wrapsNative = locals.containsKey(NativeWrapper.PREFIX + name + descriptor);
     Method method =
         new Method(
             name,
+            descriptor,
             (access & Opcodes.ACC_STATIC) != 0,
             (access & Opcodes.ACC_NATIVE) != 0,
             wrapsNative);
     int function = ids.applyAsInt(method);
     return function < 0 || method.isNative
         ? next
-        : new Body(next, function, locals.getOrDefault(name + descriptor, 0));
+        : new Body(next, method, function, locals.getOrDefault(name + descriptor, 0));
   }
 
   private final class LocalsCounter extends ClassVisitor {
@@ -109,13 +119,16 @@ public final class Rewriter extends ClassVisitor {
 
   private final class Body extends MethodVisitor {
     private final Label start = new Label();
+    private final Method method;
     private final BridgeCalls bridge;
     private final int ownLocals;
     private int allLocals;
+    private int shownWords;
     private boolean changed;
 
-    Body(MethodVisitor next, int function, int ownLocals) {
+    Body(MethodVisitor next, Method method, int function, int ownLocals) {
       super(Opcodes.ASM9, next);
+      this.method = method;
       this.ownLocals = ownLocals;
       allLocals = ownLocals;
       bridge = new BridgeCalls(next, function);
@@ -126,9 +139,7 @@ public final class Rewriter extends ClassVisitor {
       mv.visitCode();
       mv.visitLabel(start);
       if (showsReceiver) {
-        mv.visitVarInsn(Opcodes.ALOAD, 0);
-        enter(Type.getType(Object.class));
-        mv.visitInsn(Opcodes.POP);
+        enterWithReceiver();
       } else if (isNativeCall == null) {
         enter();
       }
@@ -172,7 +183,28 @@ public final class Rewriter extends ClassVisitor {
         bridge.exitThrowing();
         mv.visitInsn(Opcodes.ATHROW);
       }
-      mv.visitMaxs(maxStack + BridgeCalls.EXTRA_STACK, allLocals);
+      mv.visitMaxs(Math.max(maxStack, shownWords) + BridgeCalls.EXTRA_STACK, allLocals);
+    }
+
+    /** Every reference goes as an Object, as a cast back might load its class. */
+    private void enterWithReceiver() {
+      Type object = Type.getType(Object.class);
+      List<Type> shown = new ArrayList<>(List.of(object));
+      if (method.isStatic) {
+        mv.visitInsn(Opcodes.ACONST_NULL);
+      } else {
+        mv.visitVarInsn(Opcodes.ALOAD, 0);
+      }
+      shownWords = 1;
+      for (Type argument : Type.getArgumentTypes(method.descriptor)) {
+        mv.visitVarInsn(argument.getOpcode(Opcodes.ILOAD), shownWords - (method.isStatic ? 1 : 0));
+        shownWords += argument.getSize();
+        shown.add(argument.getSort() >= Type.ARRAY ? object : argument);
+      }
+      enter(shown.toArray(new Type[0]));
+      for (int i = shown.size() - 1; i >= 0; i--) {
+        mv.visitInsn(shown.get(i).getSize() == 2 ? Opcodes.POP2 : Opcodes.POP);
+      }
     }
 
     private void enter(Type... arguments) {

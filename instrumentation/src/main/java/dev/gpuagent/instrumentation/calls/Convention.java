@@ -6,8 +6,13 @@ public enum Convention {
   OBJECTS,
   /** LWJGL: addresses, passed to a generic caller with the function's own address last. */
   ADDRESSES,
-  /** A framework's instance methods, which show only their receiver, for native interception. */
-  RECEIVER;
+  /** A framework's instance methods, which show their receiver first, for native interception. */
+  RECEIVER,
+  /**
+   * The methods of a source of ranges, which show the same, and null as a static one's receiver.
+   * Their calls start no session, and have none.
+   */
+  RANGES;
 
   public String functionOf(String wrapper) {
     boolean unsafeForm = wrapper.startsWith("nc") || wrapper.startsWith("nnv");

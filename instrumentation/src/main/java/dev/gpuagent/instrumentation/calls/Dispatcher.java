@@ -26,6 +26,7 @@ public final class Dispatcher implements Consumer<Object> {
   private final Map<String, Integer> ids = new HashMap<>();
   private volatile Intercepted[] functions = new Intercepted[256];
   private volatile @Nullable Supplier<@Nullable Session> sessions;
+  private volatile @Nullable Ranges ranges;
 
   /** The supplier is asked at each call, so that it can start a recording at the first. */
   public void connect(@Nullable Supplier<@Nullable Session> supplier) {
@@ -33,6 +34,11 @@ public final class Dispatcher implements Consumer<Object> {
       missed.clear();
     }
     sessions = supplier;
+  }
+
+  /** Where the calls of the sources of ranges go. */
+  public void connectRanges(@Nullable Ranges current) {
+    ranges = current;
   }
 
   /** The same key always gets the same id, so that a class is always rewritten alike. */
@@ -52,17 +58,17 @@ public final class Dispatcher implements Consumer<Object> {
 
   /** The slots for a call's arguments, or null if it is not to be recorded. */
   public @Nullable Object @Nullable [] open(int id) {
+    Intercepted function = functions[id >> Bridge.STAKE_BITS];
+    if (function.convention() == Convention.RANGES) {
+      Ranges current = ranges;
+      return current == null ? null : thread().next(current).open(current, function);
+    }
     Supplier<@Nullable Session> supplier = sessions;
     Session session = supplier == null ? null : supplier.get();
     if (session == null) {
       return null;
     }
-    ThreadState thread = THREADS.get();
-    if (thread == null) {
-      Faults.requireStack();
-      thread = new ThreadState(missed);
-      THREADS.set(thread);
-    }
+    ThreadState thread = thread();
     if (thread.belongsToBinding(session)) {
       if (LibraryListener.hasStarted()) {
         Mailbox.claim(Mailbox.ALL_APIS);
@@ -76,7 +82,7 @@ public final class Dispatcher implements Consumer<Object> {
       }
       return null;
     }
-    return thread.next(session).open(session, functions[id >> Bridge.STAKE_BITS]);
+    return thread.next(session.ranges).open(session, function);
   }
 
   /** Takes the slots as an Object, as a bridge method would be one more frame in every stack. */
@@ -84,13 +90,16 @@ public final class Dispatcher implements Consumer<Object> {
   public void accept(Object slots) {
     Invocation call = Invocation.of((Object[]) slots);
     call.begin();
-    if (System.getSecurityManager() == null && call.session().knows(call.index())) {
+    if (!call.hasSession()) {
+      Faults.requireStack();
+      call.exit = OwnThreads.privileged(() -> call.function().handler().enter(call));
+    } else if (System.getSecurityManager() == null && call.session().knows(call.index())) {
       enter(call);
     } else {
       enterWithCare(call);
     }
     // Last, as a virtual thread may change its carrier until here.
-    if (LibraryListener.hasStarted()) {
+    if (call.hasSession() && LibraryListener.hasStarted()) {
       call.claim();
     }
   }
@@ -101,6 +110,16 @@ public final class Dispatcher implements Consumer<Object> {
     Invocation call = thread == null ? null : thread.open;
     // The call may have begun before the recording did.
     return call == null || call.index() != id >> Bridge.STAKE_BITS ? null : call;
+  }
+
+  private ThreadState thread() {
+    ThreadState thread = THREADS.get();
+    if (thread == null) {
+      Faults.requireStack();
+      thread = new ThreadState(missed);
+      THREADS.set(thread);
+    }
+    return thread;
   }
 
   private static void enter(Invocation call) {

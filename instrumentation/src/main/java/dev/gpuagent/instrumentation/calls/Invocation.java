@@ -44,6 +44,7 @@ public final class Invocation extends GpuCall implements UnaryOperator<@Nullable
   private final long[] numbers = new long[Bridge.ENTERED + 1];
   private final Arguments arguments = new Arguments(slots, numbers);
   private @Nullable Session session;
+  private @Nullable Ranges ranges;
   private @Nullable Intercepted function;
   private @Nullable Object scratch;
   private int claims;
@@ -66,6 +67,14 @@ public final class Invocation extends GpuCall implements UnaryOperator<@Nullable
   @Override
   public Session session() {
     return requireNonNull(session);
+  }
+
+  public Ranges ranges() {
+    return session != null ? session.ranges : requireNonNull(ranges);
+  }
+
+  boolean hasSession() {
+    return session != null;
   }
 
   public String name() {
@@ -227,6 +236,15 @@ public final class Invocation extends GpuCall implements UnaryOperator<@Nullable
     session = current;
     function = called;
     arguments.begin(called.convention() == Convention.ADDRESSES);
+    return slots;
+  }
+
+  /** For a call of a source of ranges. */
+  @Nullable Object[] open(Ranges current, Intercepted called) {
+    session = null;
+    ranges = current;
+    function = called;
+    arguments.begin(false);
     return slots;
   }
 

@@ -7,12 +7,12 @@ import dev.gpuagent.recorder.OpenInstance;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** A range of the {@code api} module, until it is closed. */
+/** A range that Java code has opened, until it is closed. */
 public final class OpenRange {
   /** Deeper ranges are on the timeline, but add to the totals of the one at this depth. */
   private static final int MAX_DEPTH = 32;
 
-  /** The {@link Session#number} of the recording in which it counts. */
+  /** The {@link Ranges#number} of the recording in which it counts. */
   final int recording;
 
   private final @Nullable OpenRange outer;
@@ -30,14 +30,14 @@ public final class OpenRange {
 
   /** The path around it may go on past the outer one, with native ranges. */
   OpenRange(
-      Session session,
+      Ranges ranges,
       @Nullable OpenRange outer,
       @Nullable String pathAround,
       JavaThread thread,
       String name,
       @Nullable String id,
       long startNs) {
-    recording = session.number;
+    recording = ranges.number;
     this.depth = outer == null ? 1 : outer.depth + 1;
     // Not linked to one that is too deep itself, so ranges that are never closed make no long
     // chain.
@@ -47,8 +47,9 @@ public final class OpenRange {
     this.path = outer != null && depth > MAX_DEPTH ? outer.path : RangePaths.of(pathAround, name);
     this.startNs = startNs;
     OpenInstance around = outer == null ? null : OpenInstance.hold(outer.instance);
+    Session session = ranges.session();
     OpenInstance own =
-        id == null || depth > MAX_DEPTH
+        id == null || session == null || depth > MAX_DEPTH
             ? null
             : session.recorder.sink.instances.open(path, id, startNs, around);
     ownsInstance = own != null;
@@ -70,11 +71,11 @@ public final class OpenRange {
   /**
    * One that work counts in as the thread's does now, but that stays open when its ranges close.
    */
-  static @Nullable OpenRange copyOfAll(ThreadState thread, Session session) {
-    String path = thread.rangePath(session);
+  static @Nullable OpenRange copyOfAll(ThreadState thread, Ranges ranges) {
+    String path = thread.rangePath(ranges.session());
     return path == null
         ? null
-        : new OpenRange(session.number, thread.identity(), path, thread.innermostRange());
+        : new OpenRange(ranges.number, thread.identity(), path, thread.innermostRange());
   }
 
   OpenRange copy() {
@@ -93,8 +94,10 @@ public final class OpenRange {
     return first;
   }
 
-  RangeSpan spanUntil(long nowNs) {
-    return new RangeSpan(thread, name, startNs, Math.max(startNs, nowNs));
+  /** Without what lies before that time. */
+  RangeSpan span(long sinceNs, long nowNs) {
+    long fromNs = Math.max(startNs, sinceNs);
+    return new RangeSpan(thread, name, fromNs, Math.max(fromNs, nowNs));
   }
 
   /** A range can be closed out of turn, or by another thread. */

@@ -5,50 +5,72 @@ import static java.util.Objects.requireNonNull;
 import dev.gpuagent.recorder.FlatRecord;
 import org.jspecify.annotations.Nullable;
 
-/** What the calls of {@code GpuRange} do to the thread that makes them. */
+/** What every Java source of ranges does to the calling thread. None needs a session. */
 public final class RangeCalls {
   private RangeCalls() {}
 
   /** The ranges in which a task was submitted. They are kept open until it has run. */
   private record Carried(@Nullable OpenRange range) {}
 
-  /** One run of a task, and what its thread was in before. */
+  /** One run of a task or a test, and what its thread was in before. */
   private record Visit(@Nullable OpenRange range, @Nullable OpenRange before, long beforeNs) {}
 
   public static Object open(Invocation call, String name, @Nullable String id) {
-    Session session = call.session();
-    if (id != null && session.recorder.sink.instances.isFull()) {
+    Session session = call.ranges().session();
+    if (id != null && session != null && session.recorder.sink.instances.isFull()) {
       session.recorder.lendHand();
     }
     ThreadState thread = call.thread;
     OpenRange range =
         new OpenRange(
-            session,
+            call.ranges(),
             thread.innermostRange(),
             thread.rangePath(session),
             thread.identity(),
             name,
             id,
             thread.now());
-    // So that it has an id before the ranges within it use the room up.
-    session.recorder.symbols.ranges.idOf(range.path());
+    if (session != null) {
+      // So that it has an id before the ranges within it use the room up.
+      session.recorder.symbols.ranges.idOf(range.path());
+    }
     moveTo(range, call);
     return range;
   }
 
   public static void close(Invocation call, Object opened) {
-    Session session = call.session();
+    Ranges ranges = call.ranges();
     OpenRange range = (OpenRange) opened;
     long nowNs = call.thread.now();
-    if (range.close() && range.recording == session.number) {
-      session.contexts.closed(range);
-      session.recorder.post(FlatRecord.of(range.spanUntil(nowNs), session.recorder.symbols));
+    if (range.close() && range.recording == ranges.number) {
+      ranges.contexts.closed(range);
+      Session session = ranges.session();
+      if (session != null) {
+        session.recorder.post(
+            FlatRecord.of(range.span(ranges.sinceNs, nowNs), session.recorder.symbols));
+      }
       setFloor(call);
     }
   }
 
+  /** Opens one that lies in no other. The thread is back in those once it is closed. */
+  public static Object openOutermost(Invocation call, String name) {
+    ThreadState thread = call.thread;
+    return visit(
+        new OpenRange(call.ranges(), null, null, thread.identity(), name, null, thread.now()),
+        call);
+  }
+
+  public static void closeOutermost(Invocation call, Object opened) {
+    try {
+      close(call, requireNonNull(((Visit) opened).range));
+    } finally {
+      leave(call, opened);
+    }
+  }
+
   public static Object carry(Invocation call) {
-    return new Carried(OpenRange.copyOfAll(call.thread, call.session()));
+    return new Carried(OpenRange.copyOfAll(call.thread, call.ranges()));
   }
 
   public static Object enter(Invocation call, Object carried) {
@@ -57,10 +79,7 @@ public final class RangeCalls {
     if (waiting != null) {
       waiting.close();
     }
-    Visit visit = new Visit(range, call.thread.innermostRange(), call.thread.visitNs);
-    call.thread.visitNs = call.thread.now();
-    moveTo(range, call);
-    return visit;
+    return visit(range, call);
   }
 
   public static void leave(Invocation call, Object entered) {
@@ -72,21 +91,29 @@ public final class RangeCalls {
     }
   }
 
+  private static Visit visit(@Nullable OpenRange range, Invocation call) {
+    Visit visit = new Visit(range, call.thread.innermostRange(), call.thread.visitNs);
+    call.thread.visitNs = call.thread.now();
+    moveTo(range, call);
+    return visit;
+  }
+
   private static boolean isCurrent(@Nullable OpenRange range, Invocation call) {
-    return range != null && range.recording == call.session().number;
+    return range != null && range.recording == call.ranges().number;
   }
 
   private static void moveTo(@Nullable OpenRange range, Invocation call) {
     call.thread.range = range;
-    call.session().contexts.moved(call.thread.identity().id(), range);
+    call.ranges().contexts.moved(call.thread.identity().id(), range);
     setFloor(call);
   }
 
   private static void setFloor(Invocation call) {
     OpenRange range = call.thread.innermostRange();
-    call.session()
-        .nativeRanges
-        .skipOwnBefore(
-            Math.max(call.thread.visitNs, range == null ? Long.MIN_VALUE : range.startNs()));
+    Session session = call.ranges().session();
+    if (session != null) {
+      session.nativeRanges.skipOwnBefore(
+          Math.max(call.thread.visitNs, range == null ? Long.MIN_VALUE : range.startNs()));
+    }
   }
 }

@@ -7,17 +7,11 @@ import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.Recorder;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the handlers of one recording share. */
 public final class Session {
-  private static final AtomicInteger NUMBERS = new AtomicInteger();
-
-  /** Tells recordings apart without keeping one alive. */
-  final int number = NUMBERS.incrementAndGet();
-
   public final Recorder recorder;
   public final List<Backend> backends;
   public final Log log;
@@ -25,6 +19,7 @@ public final class Session {
   /** Null if no stacks are taken. */
   public final @Nullable CallPaths paths;
 
+  final Ranges ranges;
   public final ThreadContexts contexts;
   public final NativeThreads nativeThreads = new NativeThreads();
   public final NativeRanges nativeRanges = new NativeRanges();
@@ -48,6 +43,7 @@ public final class Session {
   /** The last argument is what the back ends have in common. */
   public Session(
       Recorder recorder,
+      Ranges ranges,
       List<Backend> backends,
       @Nullable CallPaths paths,
       Log log,
@@ -58,7 +54,8 @@ public final class Session {
     this.paths = paths;
     this.log = log;
     this.seesAllCalls = seesAllCalls;
-    contexts = new ThreadContexts(recorder.symbols);
+    this.ranges = ranges;
+    contexts = ranges.contexts;
     parts = Arrays.copyOf(backends.toArray(), backends.size() + 1);
     parts[backends.size()] = common;
   }

@@ -21,23 +21,22 @@ public final class ThreadContexts {
   private static final Context NONE = new Context(null, null);
 
   private final Map<Long, Context> byThread = new ConcurrentHashMap<>();
-  private final Symbols symbols;
-  private volatile boolean posting;
+
+  /** Null unless changes are posted. */
+  private volatile @Nullable Symbols posting;
 
   private record Context(@Nullable OpenRange range, @Nullable String kernelClass) {}
 
-  ThreadContexts(Symbols symbols) {
-    this.symbols = symbols;
-  }
+  ThreadContexts() {}
 
   /** From now on, each change goes into the mailbox. So does what there is now. */
-  public void startPosting() {
-    posting = true;
+  public void startPosting(Symbols symbols) {
+    posting = symbols;
     byThread.keySet().forEach(thread -> change(thread, same -> same));
   }
 
   public void stopPosting() {
-    posting = false;
+    posting = null;
   }
 
   void moved(long thread, @Nullable OpenRange range) {
@@ -66,7 +65,8 @@ public final class ThreadContexts {
   }
 
   private @Nullable Context post(long thread, Context context) {
-    if (posting) {
+    Symbols symbols = posting;
+    if (symbols != null) {
       Mailbox.postContext(
           thread,
           symbols.ranges.idOf(context.range == null ? null : context.range.path()),

@@ -18,7 +18,7 @@ public final class ThreadState {
   /** The latest range that was opened or entered. It may have been closed since. */
   @Nullable OpenRange range;
 
-  /** When it began the wrapped task that it runs, whose work is in no earlier range of its own. */
+  /** When it began the task or test that it runs, whose work is in no earlier range of its own. */
   long visitNs = Long.MIN_VALUE;
 
   private final Invocation outermost = new Invocation(this, null);
@@ -59,9 +59,9 @@ public final class ThreadState {
   }
 
   /** For a call that begins now. */
-  Invocation next(Session session) {
+  Invocation next(Ranges ranges) {
     // The agent does not see a range close between two recordings.
-    range = range != null && range.recording == session.number ? range : null;
+    range = range != null && range.recording == ranges.number ? range : null;
     if (open == null) {
       return outermost;
     }
@@ -100,9 +100,10 @@ public final class ThreadState {
   }
 
   /** That of all its open ranges, whatever their source. */
-  @Nullable String rangePath(Session session) {
+  @Nullable String rangePath(@Nullable Session session) {
     OpenRange innermost = innermostRange();
-    return session.nativeRanges.ownWithin(innermost == null ? null : innermost.path());
+    String path = innermost == null ? null : innermost.path();
+    return session == null ? path : session.nativeRanges.ownWithin(path);
   }
 
   JavaThread identity() {

@@ -112,11 +112,13 @@ public final class Origins {
     Home own = main;
     boolean calledByOwn = false;
     boolean reflective = false;
+    boolean calledByJmh = false;
     for (int i = stack.size() - 1; i >= 0; i--) {
       NamedFrame frame = stack.get(i);
       Class<?> type = frame.type();
       if (isPlatform(type, frame.function())) {
         reflective |= type == Method.class;
+        calledByJmh |= isJmhs(type);
         continue;
       }
       Home home = Home.of(type);
@@ -124,7 +126,8 @@ public final class Origins {
       boolean written = frame.line() > 0 || !home.location().isEmpty();
       if (written
           && !home.equals(own)
-          && (home.isGuestOf(own)
+          && (calledByJmh
+              || home.isGuestOf(own)
               || (calledByOwn
                   && !own.isGuestOf(home)
                   && (reflective || own.holdsSupertypeOf(type))))) {
@@ -135,6 +138,7 @@ public final class Origins {
       }
       calledByOwn = home.equals(own);
       reflective = false;
+      calledByJmh = false;
     }
     return own;
   }
@@ -159,8 +163,15 @@ public final class Origins {
         || isUnder(LANGUAGES, function)
         || isBorrowed(BRIDGES, function)
         || Proxy.isProxyClass(type)
+        || isJmhs(type)
         || (launched && isUnder(LAUNCHERS, function))
         || isHooked.test(function);
+  }
+
+  /** JMH is no launcher, as its benchmarks come in jars, and as a rule in the same one. */
+  private static boolean isJmhs(Class<?> type) {
+    return type.getName().startsWith("org.openjdk.jmh.runner.")
+        || type.getName().endsWith("_jmhTest");
   }
 
   private boolean isBorrowed(List<String> prefixes, String function) {

@@ -9,6 +9,7 @@ import dev.gpuagent.instrumentation.calls.Input;
 import dev.gpuagent.instrumentation.calls.Intercepted;
 import dev.gpuagent.instrumentation.calls.Invocation;
 import dev.gpuagent.instrumentation.calls.MissedCalls;
+import dev.gpuagent.instrumentation.calls.Ranges;
 import dev.gpuagent.instrumentation.calls.Session;
 import dev.gpuagent.instrumentation.stack.QuickHash;
 import dev.gpuagent.model.Call;
@@ -59,7 +60,9 @@ class ReplayTest {
   private final Callers callers = new Callers(null, new QuickHash(log), 0);
   private final Replay replay =
       new Replay(
-          new Session(recorder, List.of(() -> "Toy"), null, log, () -> true, ""), missed, callers);
+          new Session(recorder, new Ranges(), List.of(() -> "Toy"), null, log, () -> true, ""),
+          missed,
+          callers);
   private final Copy copy = new Copy();
   private final int function =
       replay.add(new Intercepted("toyCopy", copy, Convention.ADDRESSES, 0), copy);

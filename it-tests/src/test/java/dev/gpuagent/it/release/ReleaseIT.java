@@ -117,7 +117,7 @@ class ReleaseIT {
   void aFreshProjectGetsTheAgentOnSurefire() {
     Path project = folder.resolve("my project");
     Project.write(project.resolve("src/test/java/StarsTest.java"), TEST);
-    String manual = Project.read(Project.ROOT.resolve("docs/ide.md"));
+    String manual = Project.read(Project.ROOT.resolve("docs/ci.md"));
     String profile = manual.substring(manual.indexOf("<profile>")).split("```", 2)[0];
     Project.write(
         project.resolve("pom.xml"),
@@ -139,14 +139,14 @@ class ReleaseIT {
     assertThat(run.out() + run.err())
         .contains("Tests run: 1, Failures: 0", "StarsTest.move(StarsTest.java:5)", "Trace: ")
         .doesNotContain("Corrupted", "gpuagent: the");
-    Report report = Report.in(project, "target", "--by", "range").whole();
+    Report report = Report.in(project, "target/gpuagent", "--by", "range").whole();
     assertThat(report.count("accelerate")).isEqualTo(3);
     assertThat(report.sites())
         .map(Report.Site::site)
         .containsOnly("StarsTest.move(StarsTest.java:5)");
     assertThat(report.groups().get("range"))
         .extracting(Report.Group::name)
-        .containsExactly("stars");
+        .containsExactlyInAnyOrder("StarsTest.move", "StarsTest.move/stars");
     assertThat(
             Perfetto.rows(
                 Project.traces(project).get(0),

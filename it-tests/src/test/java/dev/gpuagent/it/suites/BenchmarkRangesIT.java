@@ -1,0 +1,67 @@
+package dev.gpuagent.it.suites;
+
+import static dev.gpuagent.it.suites.Suites.counts;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuagent.it.harness.Launch;
+import dev.gpuagent.it.harness.Project;
+import dev.gpuagent.it.harness.Report;
+import dev.gpuagent.it.harness.Result;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each benchmark of a real JMH is a range, and its warm-up another. */
+class BenchmarkRangesIT {
+  static final String JMH =
+      "org.openjdk.jmh:jmh-core:1.37 org.openjdk.jmh:jmh-generator-annprocess:1.37"
+          + " net.sf.jopt-simple:jopt-simple:5.0.4 org.apache.commons:commons-math3:3.6.1";
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void theMeasuredWorkIsApart(int forks) {
+    Suites suites = new Suites(folder, JMH).compile("acme.Bench");
+    // With a main class from another jar, as when a build tool starts JMH.
+    Path jar = suites.pack(folder.resolve("bench.jar"), "none");
+
+    Result run =
+        new Launch(folder, "org.openjdk.jmh.Main", "-f", forks, "-foe", true, "-rf", "csv")
+            .first(jar)
+            .flags("-Djmh.ignoreLock=true")
+            .agent("file=traces/")
+            .run()
+            .succeeded();
+
+    assertThat(run.messages()).isEmpty();
+    assertThat(Project.traces(folder)).hasSize(forks == 0 ? 1 : 3);
+    Report report = Report.in(folder, "traces", "--by", "range").exact();
+    Map<String, Long> counts = counts(report);
+    assertThat(counts.remove("acme.Bench.crowd")).isEqualTo(samplesOfCrowd());
+    assertThat(counts.remove("acme.Bench.crowd (warm-up)")).isPositive();
+    assertThat(counts)
+        .isEqualTo(
+            counts(
+                """
+                  3 acme.Bench.shot(path=a/b, size=1)
+                  6 acme.Bench.shot(path=a/b, size=2)
+                202 acme.Bench.shot(path=a/b, size=1) (warm-up)
+                204 acme.Bench.shot(path=a/b, size=2) (warm-up)
+                """));
+    assertThat(report.sites()).allMatch(site -> site.site().matches("acme.*\\(Bench.java:.*"));
+    assertThat(report.at(Suites.line("acme.Bench", "shot")))
+        .extracting(Report.Site::count)
+        .containsExactly(15L);
+  }
+
+  private long samplesOfCrowd() {
+    return Project.read(folder.resolve("jmh-result.csv"))
+        .lines()
+        .filter(line -> line.startsWith("\"acme.Bench.crowd\","))
+        .mapToLong(line -> Long.parseLong(line.split(",")[3]))
+        .sum();
+  }
+}

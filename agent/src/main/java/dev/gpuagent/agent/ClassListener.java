@@ -116,8 +116,8 @@ final class ClassListener implements ClassFileTransformer {
       Interception interception = recording.rangeSourceSeen();
       return interception == null ? null : interception.rewrite(name, source, original);
     } catch (RuntimeException | LinkageError fault) {
-      // No warning, as this JVM may never use a GPU.
-      log.detail(name.replace('/', '.') + " opens no ranges: " + Faults.trace(fault));
+      recording.lacksRanges(name.replace('/', '.') + " opens no ranges: " + Faults.describe(fault));
+      log.detail(Faults.trace(fault));
       return null;
     }
   }

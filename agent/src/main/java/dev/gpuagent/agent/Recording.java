@@ -71,7 +71,6 @@ final class Recording implements Supplier<@Nullable Session> {
   private final Schedule schedule;
   private final ClassListener classes;
   private final NativeUseDetector natives;
-  private final Ranges ranges = new Ranges();
 
   /** Null unless calls are being recorded. */
   private volatile @Nullable Session session;
@@ -79,6 +78,8 @@ final class Recording implements Supplier<@Nullable Session> {
   private volatile boolean attaching;
   private @Nullable Interception connected;
   private @Nullable Interception connectedForRanges;
+  private @Nullable Ranges ranges;
+  private @Nullable String rangesLacking;
   private @Nullable Parts parts;
   private @Nullable String firstGpuCode;
   private @Nullable String unusable;
@@ -149,9 +150,17 @@ final class Recording implements Supplier<@Nullable Session> {
     synchronized (this) {
       if (!ended) {
         connectedForRanges = interception;
-        interception.connectRanges(ranges);
+        interception.connectRanges(ranges());
       }
       return ended ? null : interception;
+    }
+  }
+
+  /** Says so only once a GPU is in use, as nothing is lost before that. */
+  synchronized void lacksRanges(String why) {
+    rangesLacking = why;
+    if (parts != null) {
+      log.warn(why);
     }
   }
 
@@ -215,7 +224,9 @@ final class Recording implements Supplier<@Nullable Session> {
       first = !ended;
       ended = true;
       session = null;
-      ranges.recordIn(null);
+      if (ranges != null) {
+        ranges.recordIn(null);
+      }
       started = parts;
       if (started != null && first) {
         started.session.recorder.sink.programGoesOn = !exiting;
@@ -281,6 +292,13 @@ final class Recording implements Supplier<@Nullable Session> {
             + delay;
   }
 
+  private synchronized Ranges ranges() {
+    if (ranges == null) {
+      ranges = new Ranges();
+    }
+    return ranges;
+  }
+
   private boolean seesAllCalls() {
     return !attaching && !lacksHooks;
   }
@@ -302,8 +320,8 @@ final class Recording implements Supplier<@Nullable Session> {
 
   private synchronized @Nullable Session startSession() {
     Parts started = schedule.isOver() ? null : parts();
-    ranges.recordIn(started == null ? null : started.session);
-    session = ranges.session();
+    ranges().recordIn(started == null ? null : started.session);
+    session = ranges().session();
     return session;
   }
 
@@ -356,7 +374,8 @@ final class Recording implements Supplier<@Nullable Session> {
                 recorder.symbols.paths,
                 budget)
             : null;
-    Session made = new Session(recorder, ranges, backends, paths, log, this::seesAllCalls, devices);
+    Session made =
+        new Session(recorder, ranges(), backends, paths, log, this::seesAllCalls, devices);
     GcPauses pauses = new GcPauses(recorder::offer, log);
     Runnable prepare =
         () -> {
@@ -375,6 +394,9 @@ final class Recording implements Supplier<@Nullable Session> {
 
     UnseenApis unseen = new UnseenApis();
     parts = new Parts(made, outputs, memory);
+    if (rangesLacking != null) {
+      log.warn(rangesLacking);
+    }
     schedule.allowFor(made);
     outputs.start();
     recorder.start(

@@ -7,6 +7,8 @@ import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,14 +25,18 @@ class BenchmarkRangesIT {
 
   @ParameterizedTest
   @ValueSource(ints = {0, 1})
-  void theMeasuredWorkIsApart(int forks) {
+  void theMeasuredWorkIsApart(int forks) throws IOException {
     Suites suites = new Suites(folder, JMH).compile("acme.Bench");
-    // With a main class from another jar, as when a build tool starts JMH.
+    // As under a build tool, JMH, what it generates, and the benchmark each have their own place.
+    Path generated = folder.resolve("generated");
+    Files.move(
+        folder.resolve("classes/acme/jmh_generated"),
+        Files.createDirectories(generated.resolve("acme")).resolve("jmh_generated"));
     Path jar = suites.pack(folder.resolve("bench.jar"), "none");
 
     Result run =
         new Launch(folder, "org.openjdk.jmh.Main", "-f", forks, "-foe", true, "-rf", "csv")
-            .first(jar)
+            .first(jar, generated)
             .flags("-Djmh.ignoreLock=true")
             .agent("file=traces/")
             .run()

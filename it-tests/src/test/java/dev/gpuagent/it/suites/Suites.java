@@ -82,16 +82,29 @@ final class Suites {
         .isZero();
   }
 
+  Suites with(Path... more) {
+    libraries.addAll(List.of(more));
+    return this;
+  }
+
   Suites compile(String... programs) {
+    return compile(Arrays.stream(programs).map(Suites::source).toList());
+  }
+
+  Suites compile(List<Path> sources) {
     String classPath = libraries.stream().map(Path::toString).collect(joining(File.pathSeparator));
     List<Object> words = new ArrayList<>(List.of("--release", 17, "-d", classes, "-cp", classPath));
-    Arrays.stream(programs).map(Suites::source).forEach(words::add);
+    words.addAll(sources);
     run("javac", words);
     return this;
   }
 
   Launch launch(Object... words) {
-    return new Launch(folder, words).first(libraries.toArray(Path[]::new)).first(classes);
+    return addTo(new Launch(folder, words));
+  }
+
+  Launch addTo(Launch launch) {
+    return launch.first(libraries.toArray(Path[]::new)).first(classes);
   }
 
   /** Makes a jar for {@code java -jar}, which names the libraries. */

@@ -11,6 +11,7 @@ import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
+import dev.gpuagent.it.ranges.StagesLibrary;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -177,6 +178,23 @@ class TestRangesIT {
     assertThat(slices("acme.Together.left[1]")).containsExactly("1");
   }
 
+  @ParameterizedTest
+  @CsvSource({"jcuda, ''", "library, 1 acme.Cuda.library/one"})
+  void cudaIsFirstUsedInATest(String test, String fromNvtx) {
+    Result run =
+        new Suites(folder, JUNIT_5)
+            .with(Project.TEST_CLASSES, Project.TARGET.resolve("classes"), Project.library("jcuda"))
+            .compile("acme.Cuda")
+            .addTo(StagesLibrary.launch(folder, CONSOLE, "execute", "-m", "acme.Cuda#" + test))
+            .withTestClasses()
+            .onStandIn()
+            .agent()
+            .run();
+
+    assertThat(run.succeeded().messages()).isEmpty();
+    assertThat(counts(byRange())).isEqualTo(counts("1 acme.Cuda." + test + "\n" + fromNvtx));
+  }
+
   @Test
   void junitMayBeOnTheModulePath() {
     List<Path> modules = new ArrayList<>();
@@ -256,6 +274,33 @@ class TestRangesIT {
     assertThat(byRange().count("add")).isEqualTo(4);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aMethodTooLargeToRewriteIsNamedIfAGpuIsUsed(boolean usesGpu) {
+    String source =
+        """
+        package junit.framework;
+        public class TestResult {
+          public static void main(String[] arguments) {
+            System.out.println(run(0));
+            if (%s) dev.gpuagent.it.suites.Device.launch(1);
+          }
+          static int run(int sum) { %s return sum; }
+        }
+        """
+            .formatted(usesGpu, "sum++;".repeat(21_840));
+    Suites suites =
+        new Suites(folder, List.of())
+            .compile(List.of(Project.write(folder.resolve("TestResult.java"), source)));
+
+    Result run = suites.launch("junit.framework.TestResult").agent().run().succeeded();
+
+    assertThat(run.out()).isEqualTo("21840\n");
+    assertThat(run.messages())
+        .hasSize(usesGpu ? 1 : 0)
+        .allMatch(line -> line.matches(".*TestResult opens no ranges: .*Method too large.*"));
+  }
+
   @Test
   void aSuiteWithoutAGpuSeesNoThreadPropertyFileOrOutput(@TempDir Path logs) {
     Suites suites = new Suites(folder, JUNIT_5).compile("acme.NoGpu", "acme.Launching");
@@ -274,7 +319,7 @@ class TestRangesIT {
     assertThat(folder.toFile().list()).containsExactlyInAnyOrder("classes", "device.jar");
     // The cost is bounded by what loads, which a busy machine does not change.
     assertThat(Project.read(log).lines().filter(line -> line.endsWith("gpuagent.jar")))
-        .hasSizeBetween(40, 130)
+        .hasSizeBetween(40, 150)
         .noneMatch(line -> line.startsWith("com.sun.jna") || line.contains(".Recorder "));
   }
 

@@ -13,6 +13,7 @@ import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
 import dev.gpuagent.instrumentation.calls.Backend;
+import dev.gpuagent.instrumentation.calls.Ranges;
 import dev.gpuagent.instrumentation.calls.Session;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.instrumentation.host.RecordingMemory;
@@ -76,6 +77,9 @@ final class Recording implements Supplier<@Nullable Session> {
 
   private volatile boolean attaching;
   private @Nullable Interception connected;
+  private @Nullable Interception connectedForRanges;
+  private @Nullable Ranges ranges;
+  private @Nullable String rangesLacking;
   private @Nullable Parts parts;
   private @Nullable String firstGpuCode;
   private @Nullable String unusable;
@@ -140,6 +144,26 @@ final class Recording implements Supplier<@Nullable Session> {
     return connect();
   }
 
+  /** Unlike GPU code, it starts nothing. Null once the recording has ended. */
+  @Nullable Interception rangeSourceSeen() {
+    Interception interception = profiler.interception();
+    synchronized (this) {
+      if (!ended) {
+        connectedForRanges = interception;
+        interception.connectRanges(ranges());
+      }
+      return ended ? null : interception;
+    }
+  }
+
+  /** Says so only once a GPU is in use, as nothing is lost before that. */
+  synchronized void lacksRanges(String why) {
+    rangesLacking = why;
+    if (parts != null) {
+      log.warn(why);
+    }
+  }
+
   /** Null during the delay, and if nothing can be recorded. */
   @Nullable NativeInterception newNativeInterception() {
     Interception interception = gpuCodeSeen("a GPU library");
@@ -200,6 +224,9 @@ final class Recording implements Supplier<@Nullable Session> {
       first = !ended;
       ended = true;
       session = null;
+      if (ranges != null) {
+        ranges.recordIn(null);
+      }
       started = parts;
       if (started != null && first) {
         started.session.recorder.sink.programGoesOn = !exiting;
@@ -207,6 +234,9 @@ final class Recording implements Supplier<@Nullable Session> {
       }
       if (connected != null) {
         connected.connect(null);
+      }
+      if (connectedForRanges != null) {
+        connectedForRanges.connectRanges(null);
       }
     }
     schedule.cancel();
@@ -262,6 +292,13 @@ final class Recording implements Supplier<@Nullable Session> {
             + delay;
   }
 
+  private synchronized Ranges ranges() {
+    if (ranges == null) {
+      ranges = new Ranges();
+    }
+    return ranges;
+  }
+
   private boolean seesAllCalls() {
     return !attaching && !lacksHooks;
   }
@@ -271,7 +308,7 @@ final class Recording implements Supplier<@Nullable Session> {
   }
 
   private @Nullable Interception connect() {
-    Interception interception = profiler.interception();
+    Interception interception = profiler.wake();
     synchronized (this) {
       if (connected == null && !ended) {
         connected = interception;
@@ -283,7 +320,8 @@ final class Recording implements Supplier<@Nullable Session> {
 
   private synchronized @Nullable Session startSession() {
     Parts started = schedule.isOver() ? null : parts();
-    session = started == null ? null : started.session;
+    ranges().recordIn(started == null ? null : started.session);
+    session = ranges().session();
     return session;
   }
 
@@ -336,7 +374,8 @@ final class Recording implements Supplier<@Nullable Session> {
                 recorder.symbols.paths,
                 budget)
             : null;
-    Session made = new Session(recorder, backends, paths, log, this::seesAllCalls, devices);
+    Session made =
+        new Session(recorder, ranges(), backends, paths, log, this::seesAllCalls, devices);
     GcPauses pauses = new GcPauses(recorder::offer, log);
     Runnable prepare =
         () -> {
@@ -355,6 +394,9 @@ final class Recording implements Supplier<@Nullable Session> {
 
     UnseenApis unseen = new UnseenApis();
     parts = new Parts(made, outputs, memory);
+    if (rangesLacking != null) {
+      log.warn(rangesLacking);
+    }
     schedule.allowFor(made);
     outputs.start();
     recorder.start(

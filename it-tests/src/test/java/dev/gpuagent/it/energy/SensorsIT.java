@@ -73,7 +73,7 @@ class SensorsIT {
   }
 
   private String text() {
-    return Command.gpuagent(folder, "report", Launch.TRACE).run().succeeded().out();
+    return Command.gpuagent(folder, "report", Launch.TRACE, "--all").run().succeeded().out();
   }
 
   private void run(int rounds, String sensor) {

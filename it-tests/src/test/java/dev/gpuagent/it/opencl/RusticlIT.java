@@ -39,7 +39,7 @@ class RusticlIT {
     assertThat(report.sites().stream().mapToLong(Report.Site::missing).sum()).isEqualTo(26);
     String[] told = {"No GPU work was timed.", "26 not measured: " + REASON};
     assertThat(run.err()).contains(told);
-    assertThat(Command.gpuagent(folder, "report", Launch.TRACE).run().succeeded().out())
+    assertThat(Command.gpuagent(folder, "report", Launch.TRACE, "--all").run().succeeded().out())
         .contains(told)
         .containsPattern(
             " 25 .* clEnqueueNDRangeKernel\\s+\\S+"

@@ -19,6 +19,7 @@ import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangeSpan;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
+import dev.gpuagent.model.SizeTotals;
 import dev.gpuagent.model.StackSample;
 import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
@@ -204,6 +205,10 @@ final class Clipper implements EventVisitor {
             thinned(totals.delays(), part),
             busy,
             geometries,
+            totals.sizes().stream()
+                .map(size -> thinned(size, part))
+                .filter(size -> size.count() > 0)
+                .toList(),
             energy == null || storedNs == 0 ? null : energy.times(storedNs / allStoredNs));
     keepIf(durations.count() > 0);
   }
@@ -246,6 +251,13 @@ final class Clipper implements EventVisitor {
         .filter(stretch -> partOf(stretch.startNs(), stretch.endNs()) > 0)
         .map(stretch -> stretch.between(fromNs, toNs))
         .toList();
+  }
+
+  private static SizeTotals thinned(SizeTotals all, double part) {
+    Distribution times = thinned(all.durations(), part);
+    double kept = (double) times.count() / (double) Math.max(1, all.count());
+    return new SizeTotals(
+        all.size(), kept * all.sumOfSizes(), Math.round(kept * all.gpuNs()), times);
   }
 
   private static Distribution thinned(Distribution times, double part) {

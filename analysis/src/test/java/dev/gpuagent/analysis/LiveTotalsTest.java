@@ -274,7 +274,7 @@ class LiveTotalsTest {
     Distribution one =
         new Distribution(durationNs, durationNs, List.of(new Distribution.Bucket(durationNs, 1)));
     List<Stretch> busy = List.of(Stretch.solid(startNs, startNs + durationNs));
-    add(new OperationTotals(key, null, 0, one, one, busy, Map.of(), null));
+    add(new OperationTotals(key, null, 0, one, one, busy, Map.of(), List.of(), null));
     add(new DeviceBusy(DEVICE, busy));
   }
 

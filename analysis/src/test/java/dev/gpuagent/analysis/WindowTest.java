@@ -16,6 +16,7 @@ import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SiteRules;
+import dev.gpuagent.model.SizeTotals;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.Timing;
@@ -36,7 +37,17 @@ class WindowTest {
         new Script()
             .add(new TimelineGap(Script.START_NS, Script.START_NS + 100 * MS, 40))
             .add(new CallTotals(Script.path(1), "launch", null, 40, 4000))
-            .add(new OperationTotals(key, "main", 400, times, times, busy, Map.of(), null))
+            .add(
+                new OperationTotals(
+                    key,
+                    "main",
+                    400,
+                    times,
+                    times,
+                    busy,
+                    Map.of(),
+                    List.of(new SizeTotals(10, 400, 40 * MS, times)),
+                    null))
             .add(new DeviceBusy(Script.GPU, busy));
 
     Profile profile = cut(script, 75 * MS, 500 * MS);
@@ -51,6 +62,10 @@ class WindowTest {
                 profile.callsNs(),
                 profile.devices().get(0).busyNs()))
         .containsExactly(10L, 10 * MS, 100L, 10L, 1000L, 10 * MS);
+    assertThat(RangeRows.sizes(profile.sites().get(0)))
+        .singleElement()
+        .extracting(SizeTotals::size, SizeTotals::count, SizeTotals::sumOfSizes)
+        .containsExactly(10L, 10L, 100.0);
   }
 
   @Test

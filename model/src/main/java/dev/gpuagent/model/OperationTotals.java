@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param delays from the start of the Java call to the start of the operation
  * @param busy when they ran
  * @param geometries the time of those in which most of it was spent
+ * @param sizes their times by size; empty in a trace from before those were kept
  * @param energy their share of the {@link StoredEnergy}; null if they have none
  */
 public record OperationTotals(
@@ -21,6 +22,7 @@ public record OperationTotals(
     Distribution delays,
     List<Stretch> busy,
     Map<Geometry, Long> geometries,
+    List<SizeTotals> sizes,
     @Nullable Energy energy)
     implements Event {
 
@@ -37,6 +39,18 @@ public record OperationTotals(
 
   public long durationNs() {
     return busy.stream().mapToLong(Stretch::busyNs).sum();
+  }
+
+  /** Without any, what the geometries and the bytes tell. */
+  public List<SizeTotals> knownSizes() {
+    if (!sizes.isEmpty()) {
+      return sizes;
+    } else if (geometries.size() != 1) {
+      return List.of(new SizeTotals(SizeTotals.MIXED, (double) bytes, durationNs(), durations));
+    }
+    Geometry only = geometries.keySet().iterator().next();
+    long size = SizeTotals.threads(only.grid(), only.block());
+    return List.of(new SizeTotals(size, (double) size * (double) count(), durationNs(), durations));
   }
 
   @Override

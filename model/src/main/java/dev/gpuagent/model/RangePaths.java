@@ -9,6 +9,9 @@ public final class RangePaths {
   /** The division slash stands for a "/" within a name. */
   private static final char SLASH_IN_NAME = '\u2215';
 
+  /** Ends the name of a range that only prepares for a measurement. */
+  public static final String WARM_UP = " (warm-up)";
+
   private RangePaths() {}
 
   public static String of(@Nullable String outer, String name) {

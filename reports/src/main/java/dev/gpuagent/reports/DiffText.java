@@ -1,6 +1,7 @@
 package dev.gpuagent.reports;
 
-import static dev.gpuagent.model.Units.time;
+import static dev.gpuagent.reports.Verdict.signed;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.gpuagent.analysis.Grouping;
@@ -10,46 +11,46 @@ import dev.gpuagent.analysis.diff.Change;
 import dev.gpuagent.analysis.diff.Cost;
 import dev.gpuagent.analysis.diff.Diff;
 import dev.gpuagent.analysis.diff.Diff.SiteChange;
-import dev.gpuagent.analysis.diff.Gate;
 import dev.gpuagent.analysis.diff.Measure;
 import dev.gpuagent.analysis.diff.MeasureChange;
+import dev.gpuagent.analysis.diff.RangeChange;
+import dev.gpuagent.analysis.diff.RangeChange.Status;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.model.Units;
 import java.io.PrintWriter;
-import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The comparison of two runs for a terminal. */
 public final class DiffText {
+  private static final int MOST_SITES = 40;
+
   private final Diff diff;
   private final ShortNames kernels;
+  private final Verdict verdict;
   private final Page page;
 
-  /** Every text begins by naming the runs that are not complete. */
   private DiffText(Diff diff, PrintWriter out) {
     this.diff = diff;
     kernels = DiffData.shortNames(diff);
+    verdict = new Verdict(diff, Text::printable);
     page = new Page(out);
-    Caveats.incomplete("The earlier run's figures", diff.before()).ifPresent(page::line);
-    Caveats.incomplete("The later run's figures", diff.after()).ifPresent(page::line);
   }
 
   public static void write(Diff diff, PrintWriter out) {
     DiffText text = new DiffText(diff, out);
-    text.wholeRun();
-    text.sitesAndGroups();
-    Caveats.of(diff.before(), false).forEach(caveat -> text.page.line("Before: " + caveat));
-    Caveats.of(diff.after(), false).forEach(caveat -> text.page.line("After: " + caveat));
+    text.verdict();
     if (diff.gate() != null) {
       text.page.blank();
     }
-    text.verdict();
+    text.ranges(Status.MISSING);
+    text.ranges(Status.ADDED);
+    text.figures();
   }
 
   /** What the gate decided, if there is one, to go beside another format. */
@@ -57,47 +58,53 @@ public final class DiffText {
     new DiffText(diff, out).verdict();
   }
 
-  private void verdict() {
-    Gate gate = diff.gate();
-    if (gate == null) {
-      return;
-    } else if (diff.unjudgeable() != null) {
-      page.unbroken(
-          "Failed: " + Text.printable(diff.unjudgeable()) + ", so the runs cannot be compared.");
-      return;
-    }
-    String limit = BigDecimal.valueOf(gate.percent()).stripTrailingZeros().toPlainString() + "%";
-    List<SiteChange> regressed = diff.sites().stream().filter(SiteChange::regressed).toList();
-    if (!diff.failed()) {
-      String gated = gate.on().stream().sorted().map(on -> on.title).collect(joining(", "));
-      page.line("Passed: no growth over " + limit + " in " + gated + " stands out from the noise.");
-    } else if (diff.totalRegressed() || !regressed.isEmpty()) {
-      page.line("Regression: GPU time grew by more than " + limit + ":");
-      if (diff.totalRegressed()) {
-        page.hang("  ", growth(diff.total()) + " in all");
-      }
-      for (SiteChange site : regressed) {
-        String where = kernels.of(site.label().name()) + " at " + Prose.site(site.label().site());
-        page.hang("  ", growth(site.change()) + " in " + where);
-      }
-    }
-    diff.measures().forEach(change -> remark(change, limit));
+  static void figures(Diff diff, PrintWriter out) {
+    new DiffText(diff, out).figures();
   }
 
-  private void remark(MeasureChange change, String limit) {
-    Measure measure = change.measure();
-    String growth = signed(change.growthPercent());
-    if (change.regressed() && measure != Measure.GPU) {
-      page.line("Regression: " + measure.title + " grew by more than " + limit + ": " + growth);
-    } else if (change.gated() && change.before() == null) {
-      page.line("Not judged: the earlier run has no figure for " + measure.title + ".");
-    } else if (change.overLimit() && !diff.failed() && measure != Measure.IDLE) {
-      String why =
-          change.gated()
-              ? "and these two runs cannot tell whether that is noise or a regression."
-              : "which only --on " + measure.label() + " gates.";
-      page.line("But " + measure.title + " changed by " + growth + ", " + why);
+  /** It is never wrapped, so that the first line is all that a script needs. */
+  private void verdict() {
+    verdict.headline().ifPresent(page::unbroken);
+    verdict.incomplete().forEach(page::line);
+    if (verdict.listsRegressions()) {
+      Prose.first(Verdict.MOST_REGRESSIONS, diff.regressions())
+          .forEach(regression -> page.hang("- ", verdict.describe(regression)));
+      Verdict.more(diff.regressions(), Verdict.MOST_REGRESSIONS).ifPresent(page::line);
     }
+    verdict.remarks().forEach(page::line);
+  }
+
+  private void ranges(Status status) {
+    List<String> names = verdict.names(status);
+    if (!names.isEmpty()) {
+      page.line(Verdict.heading(status) + ":");
+      Prose.first(Verdict.MOST_RANGES, names).forEach(name -> page.hang("  ", name));
+      Verdict.more(names, Verdict.MOST_RANGES).ifPresent(page::line);
+      page.blank();
+    }
+  }
+
+  private void figures() {
+    wholeRun();
+    if (diff.grouping() != Grouping.RANGE && !diff.ranges(Status.COMPARED).isEmpty()) {
+      comparedRanges();
+    }
+    sitesAndGroups();
+    Caveats.of(diff.before(), false).forEach(caveat -> page.line("Before: " + caveat));
+    Caveats.of(diff.after(), false).forEach(caveat -> page.line("After: " + caveat));
+  }
+
+  private void comparedRanges() {
+    List<RangeChange> ranges =
+        diff.ranges().stream()
+            .filter(range -> range.status() == Status.COMPARED)
+            .sorted(Comparator.comparing(range -> !range.regressed()))
+            .toList();
+    changes(RangeChange::change, false)
+        .text("range", range -> requireNonNullElse(range.name(), "(outside ranges)"))
+        .print(Prose.first(Verdict.MOST_RANGES, ranges), page);
+    Verdict.more(ranges, Verdict.MOST_RANGES).ifPresent(page::line);
+    page.blank();
   }
 
   private void wholeRun() {
@@ -122,7 +129,13 @@ public final class DiffText {
 
   private void sitesAndGroups() {
     boolean energy = diff.before().hasEnergy() || diff.after().hasEnergy();
-    List<SiteChange> sites = new ArrayList<>(diff.sites());
+    List<SiteChange> sites =
+        new ArrayList<>(
+            Prose.first(
+                MOST_SITES,
+                diff.sites().stream()
+                    .sorted(Comparator.comparing(site -> !site.regressed()))
+                    .toList()));
     SiteRow.Label total = new SiteRow.Label("", OperationKind.OTHER, "total");
     sites.add(new SiteChange(total, null, diff.total(), false));
     changes(SiteChange::change, energy)
@@ -131,6 +144,7 @@ public final class DiffText {
             site -> site.label().equals(total) ? total.name() : kernels.of(site.label().name()))
         .site(site -> site.label().site())
         .print(sites, page);
+    Verdict.more(diff.sites(), MOST_SITES).ifPresent(page::line);
     Grouping by = diff.grouping();
     if (by != null) {
       page.blank();
@@ -166,11 +180,9 @@ public final class DiffText {
   }
 
   private static String value(Measure measure, @Nullable Double value, @Nullable Double error) {
-    return switch (measure) {
-      case ENERGY -> Prose.joulesWithError(value, error);
-      case MEMORY -> Prose.optional(value, bytes -> Units.bytes((long) bytes));
-      default -> Prose.optional(value, Units::time);
-    };
+    return measure == Measure.ENERGY
+        ? Prose.joulesWithError(value, error)
+        : Prose.optional(value, known -> Verdict.value(measure, known));
   }
 
   private static String growth(Change change) {
@@ -178,9 +190,5 @@ public final class DiffText {
       return signed(change.growthPercent());
     }
     return change.before().isAbsent() ? "new" : "gone";
-  }
-
-  private static String signed(@Nullable Double percent) {
-    return Prose.optional(percent, value -> String.format(Locale.ROOT, "%+.1f%%", value));
   }
 }

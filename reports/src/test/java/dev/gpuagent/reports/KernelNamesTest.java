@@ -40,7 +40,8 @@ class KernelNamesTest {
       assertThat(text)
           .contains("elementwise_in_a_long_name<Tanh>", "elementwise_in_a_long_name<Sigmoid>")
           .doesNotContain("lib::", "...");
-      assertThat(text.lines()).allMatch(line -> line.length() <= Page.WIDTH);
+      assertThat(text.lines())
+          .allMatch(line -> line.length() <= Page.WIDTH || line.startsWith("Regression:"));
     }
   }
 

@@ -26,12 +26,14 @@ class TextWidthTest {
     Profile slow = run(method, 300);
     Diff diff = Diff.of(run(method, 100), slow, Grouping.PROCESS, new Gate(10));
 
+    // The verdict is one line, however long.
+    String belowVerdict = Printed.by(out -> DiffText.write(diff, out)).split("\n", 2)[1];
     String text =
         Printed.by(out -> TextReport.full(slow, Grouping.PROCESS, out))
             + Printed.by(out -> TextReport.summary(slow, out))
-            + Printed.by(out -> DiffText.write(diff, out));
+            + belowVerdict;
 
-    assertThat(text).contains("idle-gap", "Regression");
+    assertThat(text).contains("idle-gap", "- operations +200.0%");
     assertThat(StringUtils.countMatches(text, method + PLACE))
         .isGreaterThan(10)
         .isEqualTo(StringUtils.countMatches(text, PLACE));

@@ -16,6 +16,7 @@ record Choice<E extends Enum<E>>(Set<E> choices) implements ITypeConverter<E> {
     Set<Measure> gated = EnumSet.complementOf(EnumSet.of(Measure.IDLE));
     commands
         .registerConverter(Format.class, new Choice<>(EnumSet.allOf(Format.class)))
+        .registerConverter(DiffFormat.class, new Choice<>(EnumSet.allOf(DiffFormat.class)))
         .registerConverter(Grouping.class, new Choice<>(EnumSet.allOf(Grouping.class)))
         .registerConverter(Weight.class, new Choice<>(EnumSet.allOf(Weight.class)))
         .registerConverter(Measure.class, new Choice<>(gated));

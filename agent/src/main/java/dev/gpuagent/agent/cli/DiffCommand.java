@@ -6,6 +6,7 @@ import dev.gpuagent.analysis.diff.Diff;
 import dev.gpuagent.analysis.diff.Gate;
 import dev.gpuagent.analysis.diff.Measure;
 import dev.gpuagent.reports.DiffData;
+import dev.gpuagent.reports.DiffMarkdown;
 import dev.gpuagent.reports.DiffText;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,7 +21,7 @@ import picocli.CommandLine.Parameters;
 /** {@code diff}: what changed between two runs, and whether that is a regression. */
 @Command(
     name = "diff",
-    description = "Compare two runs, call site by call site.",
+    description = "Compare two runs, range by range and line by line.",
     sortOptions = false)
 final class DiffCommand extends ReportingCommand {
   @Parameters(index = "0", paramLabel = "BEFORE", description = "A trace, or a folder of them.")
@@ -40,11 +41,14 @@ final class DiffCommand extends ReportingCommand {
       paramLabel = "MEASURE",
       split = ",",
       description =
-          "What --fail-over gates: gpu (default; also at each call site), wall, host, memory or energy.")
+          "What --fail-over gates: gpu and bytes (default; in each range), wall, host, memory or energy.")
   private List<Measure> on = new ArrayList<>();
 
-  @Option(names = "--format", paramLabel = "FORMAT", description = "text (default), json or csv.")
-  private @Nullable Format chosenFormat;
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "text (default), json, csv or markdown.")
+  private @Nullable DiffFormat chosenFormat;
 
   @Option(
       names = "--by",
@@ -55,9 +59,9 @@ final class DiffCommand extends ReportingCommand {
 
   @Override
   public Integer call() throws IOException {
-    Format format = Format.of(chosenFormat, file);
-    if (!List.of(Format.TEXT, Format.JSON, Format.CSV).contains(format)) {
-      throw wrongUsage("diff writes text, json or csv");
+    DiffFormat format = chosenFormat == null ? DiffFormat.of(file) : chosenFormat;
+    if (format == null) {
+      throw wrongUsage("diff writes text, json, csv or markdown");
     } else if (failOver == null && !on.isEmpty()) {
       throw wrongUsage("--on needs --fail-over, which gives the limit");
     }
@@ -69,9 +73,10 @@ final class DiffCommand extends ReportingCommand {
     switch (format) {
       case JSON -> print(out -> DiffData.json(diff, out));
       case CSV -> print(out -> DiffData.csv(diff, out));
-      default -> print(out -> DiffText.write(diff, out));
+      case MARKDOWN -> print(out -> DiffMarkdown.write(diff, out));
+      case TEXT -> print(out -> DiffText.write(diff, out));
     }
-    if (format != Format.TEXT || file != null) {
+    if (format != DiffFormat.TEXT || file != null) {
       DiffText.verdict(diff, err());
     }
     return diff.failed() ? 1 : 0;
@@ -81,7 +86,7 @@ final class DiffCommand extends ReportingCommand {
     if (!percent.strip().matches("(\\d+\\.?\\d*|\\.\\d+)%?")) {
       throw wrongUsage("--fail-over takes a percentage such as 10, not '" + percent + "'");
     }
-    Set<Measure> measures = on.isEmpty() ? Set.of(Measure.GPU) : Set.copyOf(on);
+    Set<Measure> measures = on.isEmpty() ? Gate.BY_RANGE : Set.copyOf(on);
     return new Gate(Double.parseDouble(percent.replace("%", "")), measures);
   }
 }

@@ -2,6 +2,7 @@ package dev.gpuagent.analysis.diff;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.gpuagent.analysis.CallRow;
 import dev.gpuagent.analysis.Group;
@@ -15,10 +16,17 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Two runs side by side. All lists come with the largest change first. */
+/**
+ * Two runs side by side. All lists come with the largest change first.
+ *
+ * @param dissolved how many ranges count as work outside ranges, as the other run has it there
+ * @param regressions those of the gated measures
+ * @param comparable whether the runs have enough in common for the gate
+ */
 public record Diff(
     Profile before,
     Profile after,
@@ -28,6 +36,10 @@ public record Diff(
     List<SiteChange> sites,
     @Nullable Grouping grouping,
     List<GroupChange> groups,
+    List<RangeChange> ranges,
+    int dissolved,
+    List<Regression> regressions,
+    boolean comparable,
     @Nullable Gate gate) {
   private static final double TOLERATED_SHARE = 0.01;
 
@@ -49,14 +61,18 @@ public record Diff(
   public static Diff of(
       Profile before, Profile after, @Nullable Grouping grouping, @Nullable Gate gate) {
     Change total = new Change(Cost.of(before), Cost.of(after));
+    Scopes scopes = new Scopes(before, after, gate);
     List<MeasureChange> measures =
         Arrays.stream(Measure.values())
-            .map(measure -> MeasureChange.of(measure, before, after, total, gate))
+            .map(measure -> MeasureChange.of(measure, before, after, total, scopes.whole, gate))
             .sorted(Comparator.comparingDouble(MeasureChange::size).reversed())
             .toList();
+    List<Regression> regressions = gate == null ? List.of() : regressions(scopes, measures, gate);
+    Set<SiteRow.Label> regressed =
+        regressions.stream().flatMap(each -> Stream.ofNullable(each.line())).collect(toSet());
     List<SiteChange> sites =
         Matching.sites(before.sites(), after.sites()).stream()
-            .map(pair -> site(pair, total, gate))
+            .map(pair -> site(pair, regressed))
             .sorted(
                 Comparator.<SiteChange>comparingLong(site -> -Math.abs(site.change.growthNs()))
                     .thenComparing(site -> site.label.toString()))
@@ -68,7 +84,25 @@ public record Diff(
                 .sorted(Comparator.comparingLong(group -> -Math.abs(group.change.growthNs())))
                 .toList();
     return new Diff(
-        before, after, total, measures, findings(before, after), sites, grouping, groups, gate);
+        before,
+        after,
+        total,
+        measures,
+        findings(before, after),
+        sites,
+        grouping,
+        groups,
+        scopes.ranges(),
+        scopes.matching.dissolved.size(),
+        regressions,
+        gate == null || !gate.judgesRanges() || scopes.isEnough(),
+        gate);
+  }
+
+  public List<RangeChange> ranges(RangeChange.Status status) {
+    return ranges.stream()
+        .filter(range -> range.status() == status && range.name() != null)
+        .toList();
   }
 
   public boolean totalRegressed() {
@@ -89,8 +123,15 @@ public record Diff(
         measures.stream()
             .filter(change -> change.gated() && change.before() != null && change.after() == null)
             .map(change -> "the later run lacks its " + change.measure().title);
+    String tooLittle =
+        total.before().count() == 0
+            ? "the earlier run timed no GPU work"
+            : "too little of the work is in ranges that both runs have";
     return Stream.of(
-            lack("later", after, total.after()), lack("earlier", before, total.before()), lacking)
+            lack("later", after, total.after()),
+            lack("earlier", before, total.before()),
+            lacking,
+            Stream.ofNullable(comparable ? null : tooLittle))
         .flatMap(reasons -> reasons)
         .findFirst()
         .orElse(null);
@@ -107,9 +148,20 @@ public record Diff(
   }
 
   public boolean failed() {
-    return measures.stream().anyMatch(MeasureChange::regressed)
-        || unjudgeable() != null
-        || sites.stream().anyMatch(SiteChange::regressed);
+    return !regressions.isEmpty() || unjudgeable() != null;
+  }
+
+  private static List<Regression> regressions(
+      Scopes scopes, List<MeasureChange> measures, Gate gate) {
+    return Stream.concat(
+            scopes.regressions().filter(each -> gate.on().contains(each.measure())),
+            measures.stream()
+                .filter(change -> change.regressed() && !Gate.BY_RANGE.contains(change.measure()))
+                .map(MeasureChange::asRegression))
+        .sorted(
+            Comparator.<Regression>comparingDouble(each -> each.before() / each.after())
+                .thenComparing(Regression::measure))
+        .toList();
   }
 
   private static List<FindingChange> findings(Profile before, Profile after) {
@@ -160,11 +212,14 @@ public record Diff(
     return new GroupChange(name, pair.change(Cost::of), false);
   }
 
-  private static SiteChange site(Pair<SiteRow> pair, Change total, @Nullable Gate gate) {
+  private static SiteChange site(Pair<SiteRow> pair, Set<SiteRow.Label> regressed) {
     Change change = pair.change(Cost::of);
     String siteBefore = pair.before() == null ? null : pair.before().label().site();
     return new SiteChange(
-        pair.latest().label(), siteBefore, change, gate != null && gate.failsAtSite(change, total));
+        pair.latest().label(),
+        siteBefore,
+        change,
+        pair.after() != null && regressed.contains(pair.latest().label()));
   }
 
   private static GroupChange group(Pair<Group> pair) {

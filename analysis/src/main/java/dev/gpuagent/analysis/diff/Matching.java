@@ -6,6 +6,7 @@ import dev.gpuagent.analysis.Grouping;
 import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.diff.Pairing.Pair;
 import dev.gpuagent.analysis.findings.Finding;
+import dev.gpuagent.model.OperationKind;
 import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -21,8 +22,22 @@ final class Matching {
 
   private Matching() {}
 
-  /** Equal lines do not come first: after a shift, one call may sit on the old line of another. */
   static List<Pair<SiteRow>> sites(List<SiteRow> before, List<SiteRow> after) {
+    return byName(before, after).pairs();
+  }
+
+  /** For the gate, a kernel that has taken the place of another is that one. */
+  static List<Pair<SiteRow>> lines(List<SiteRow> before, List<SiteRow> after) {
+    return byName(before, after)
+        .bySole(
+            row ->
+                List.of(
+                    row.label().kind() == OperationKind.KERNEL ? method(row.label().site()) : row))
+        .pairs();
+  }
+
+  /** Equal lines do not come first: after a shift, one call may sit on the old line of another. */
+  private static Pairing<SiteRow> byName(List<SiteRow> before, List<SiteRow> after) {
     return new Pairing<>(inLineOrder(before), inLineOrder(after))
         .by(row -> List.of(work(row), method(row.label().site())))
         .by(
@@ -33,8 +48,7 @@ final class Matching {
                     row.totals().count(),
                     row.totals().bytes()))
         .by(SiteRow::label)
-        .by(Matching::work)
-        .pairs();
+        .by(Matching::work);
   }
 
   /** Process ids, application ids and often hosts differ between runs. */
@@ -65,7 +79,7 @@ final class Matching {
         .pairs();
   }
 
-  private static Object work(SiteRow row) {
+  static Object work(SiteRow row) {
     return List.of(row.label().kind(), row.label().name());
   }
 

@@ -8,9 +8,10 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a whole run is compared by. */
+/** What two runs are compared by. */
 public enum Measure implements Labelled {
   GPU("GPU time"),
+  BYTES("bytes copied"),
   WALL("wall time"),
   /** It is shown, and gated as a part of the wall time. */
   IDLE("idle time"),
@@ -29,6 +30,7 @@ public enum Measure implements Labelled {
   @Nullable Double of(Profile run, Cost all) {
     return switch (this) {
       case GPU -> all.isUnknown() ? null : Double.valueOf((double) all.gpuNs());
+      case BYTES -> all.isUnknown() ? null : Double.valueOf((double) all.copiedBytes());
       case WALL -> Double.valueOf((double) run.wallNs());
       case IDLE -> all.isUnknown() ? null : Double.valueOf((double) run.allIdleNs());
       case HOST -> Double.valueOf((double) (run.callsNs() + javaNs(run)));

@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,10 @@ final class Pairing<T> {
   record Pair<T>(@Nullable T before, @Nullable T after) {
     T latest() {
       return requireNonNull(after == null ? before : after);
+    }
+
+    T earliest() {
+      return requireNonNull(before == null ? after : before);
     }
 
     Change change(Function<T, Cost> cost) {
@@ -37,12 +42,17 @@ final class Pairing<T> {
 
   /** Where both runs have equally many items left under a key, pairs them in order. */
   Pairing<T> by(Function<T, Object> key) {
-    return pair(key, true);
+    return pair(key, (items, partners) -> items.size() == partners.size());
+  }
+
+  /** The same, where each has just one. */
+  Pairing<T> bySole(Function<T, Object> key) {
+    return pair(key, (items, partners) -> items.size() == 1 && partners.size() == 1);
   }
 
   /** Pairs whatever is left, in order. */
   Pairing<T> inOrder() {
-    return pair(item -> "", false);
+    return pair(item -> "", (items, partners) -> true);
   }
 
   List<Pair<T>> pairs() {
@@ -52,14 +62,14 @@ final class Pairing<T> {
     return all;
   }
 
-  private Pairing<T> pair(Function<T, Object> key, boolean onlyEquallyMany) {
+  private Pairing<T> pair(Function<T, Object> key, BiPredicate<List<T>, List<T>> fit) {
     Map<Object, List<T>> later = after.stream().collect(groupingBy(key));
     before.stream()
         .collect(groupingBy(key))
         .forEach(
             (shared, items) -> {
               List<T> partners = later.getOrDefault(shared, List.of());
-              if (!onlyEquallyMany || items.size() == partners.size()) {
+              if (fit.test(items, partners)) {
                 for (int i = 0; i < Math.min(items.size(), partners.size()); i++) {
                   pairs.add(new Pair<>(items.get(i), partners.get(i)));
                   before.remove(items.get(i));

@@ -238,7 +238,7 @@ public final class Folding {
     geometryBytes =
         tables.stream()
             .flatMap(table -> table.operations().stream())
-            .mapToLong(sums -> sums.geometries.trim())
+            .mapToLong(sums -> sums.geometries.trim() + sums.sizes.trim())
             .sum();
     histogramBytes =
         tables.stream().flatMap(TotalsTable::histograms).mapToLong(Histogram::bytes).sum();

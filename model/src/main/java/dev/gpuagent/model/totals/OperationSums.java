@@ -14,6 +14,7 @@ public final class OperationSums implements Section.Sums<OperationSums> {
   public final Histogram delays;
 
   public final Geometries geometries;
+  public final Sizes sizes;
   public long count;
   public long gpuNs;
   public long bytes;
@@ -34,10 +35,12 @@ public final class OperationSums implements Section.Sums<OperationSums> {
     durations = folding.newHistogram();
     delays = folding.newHistogram();
     geometries = new Geometries(folding);
+    sizes = new Sizes(this, folding);
   }
 
   @Override
   public void add(OperationSums other) {
+    sizes.add(other.sizes.totals());
     durations.add(other.durations);
     delays.add(other.delays);
     busy.addAll(other.busy);
@@ -67,6 +70,7 @@ public final class OperationSums implements Section.Sums<OperationSums> {
         delays.toDistribution(),
         busy.toList(),
         geometries.times(),
+        sizes.totals(),
         stored);
   }
 }

@@ -21,6 +21,7 @@ import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.SiteRules;
+import dev.gpuagent.model.SizeTotals;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.Stretches;
 import dev.gpuagent.model.UnattributedWork;
@@ -58,12 +59,13 @@ public final class TotalsTable implements EventVisitor {
       @Nullable Tally calls,
       @Nullable OperationSums operations,
       @Nullable Geometry geometry,
+      long size,
       long bytes) {}
 
   private final Folding folding;
   private final SiteRules rules;
 
-  /** Whether it keeps threads and geometries, which only reports show. */
+  /** Whether it keeps threads, geometries and sizes, which only reports show. */
   private final boolean detailed;
 
   private final @Nullable TimeDetail time;
@@ -92,7 +94,7 @@ public final class TotalsTable implements EventVisitor {
     operations =
         new Section<>(
             folding,
-            400,
+            440,
             (row, weight) -> folding.fold(row, rules, weight),
             row -> new OperationSums(row, folding));
     calls = new Section<>(folding, 120, this::fold, key -> new Tally(key.error != null));
@@ -115,6 +117,7 @@ public final class TotalsTable implements EventVisitor {
               like.sequel() ? null : callsOf(like),
               operation == null ? null : sumsOf(operation, like.caller()),
               operation != null && detailed ? Geometry.of(operation) : null,
+              operation == null ? 0 : sizeOf(operation),
               operation == null ? 0 : operation.work().bytes());
       recent[slot] = known;
     }
@@ -127,6 +130,7 @@ public final class TotalsTable implements EventVisitor {
       long startNs = times.values[CallTimes.OPERATION_START];
       folding.histogramBytes += known.operations.delays.add(startNs - calledNs);
       known.operations.geometries.add(known.geometry, times.values[CallTimes.DURATION]);
+      known.operations.sizes.add(known.size, times.values[CallTimes.DURATION]);
       add(known.operations, startNs, times.values[CallTimes.DURATION], known.bytes);
     }
   }
@@ -157,6 +161,7 @@ public final class TotalsTable implements EventVisitor {
   public void on(OperationTotals more) {
     folding.makeRoom();
     OperationSums sums = operations.get(new Row(more.key(), detailed ? more.thread() : null));
+    sums.sizes.add(more.knownSizes());
     folding.histogramBytes += sums.durations.add(more.durations()) + sums.delays.add(more.delays());
     sums.count += more.count();
     sums.bytes += more.bytes();
@@ -271,7 +276,10 @@ public final class TotalsTable implements EventVisitor {
 
   Stream<Histogram> histograms() {
     return Stream.concat(
-        operations().stream().flatMap(sums -> Stream.of(sums.durations, sums.delays)),
+        operations().stream()
+            .flatMap(
+                sums ->
+                    Stream.concat(Stream.of(sums.durations, sums.delays), sums.sizes.histograms())),
         instances().values().stream().map(sums -> sums.times));
   }
 
@@ -303,7 +311,12 @@ public final class TotalsTable implements EventVisitor {
 
   private void add(OperationSums sums, Operation operation) {
     sums.geometries.add(detailed ? Geometry.of(operation) : null, operation.durationNs());
+    sums.sizes.add(sizeOf(operation), operation.durationNs());
     add(sums, operation.startNs(), operation.durationNs(), operation.work().bytes());
+  }
+
+  private long sizeOf(Operation operation) {
+    return detailed ? SizeTotals.sizeOf(operation.work()) : 0;
   }
 
   private void add(OperationSums sums, long startNs, long durationNs, long bytes) {

@@ -2,6 +2,7 @@ package dev.gpuagent.model.totals;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
@@ -26,6 +27,7 @@ import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.SiteRules;
+import dev.gpuagent.model.SizeTotals;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.Task;
 import dev.gpuagent.model.Text;
@@ -93,6 +95,16 @@ class TotalsTableTest {
           random.nextInt(variety[5]),
           1 + random.nextInt(1 << random.nextInt(20)));
       assertThat(folding.bytes()).isLessThan(budget + 4000);
+    }
+    for (OperationSums sums : table.operations()) {
+      List<SizeTotals> sizes = sums.sizes.totals();
+      assertThat(sizes.stream().mapToLong(SizeTotals::count).sum()).isEqualTo(sums.count);
+      assertThat(sizes.stream().mapToLong(SizeTotals::gpuNs).sum()).isEqualTo(sums.gpuNs);
+      assertThat(sizes)
+          .allMatch(
+              each ->
+                  each.size() == SizeTotals.MIXED
+                      || each.sumOfSizes() == (double) (each.size() * each.count()));
     }
     Map<Row, Sum> shown = shown();
 
@@ -185,6 +197,20 @@ class TotalsTableTest {
                   .hasSize(Geometries.MOST)
                   .containsEntry(new Geometry(new Dim3(64, 1, 1), null, List.of()), 24_500L);
             });
+  }
+
+  @Test
+  void theFirstSizesAreKeptApartAndTheOthersMixed() {
+    open(1 << 20);
+    for (int i = 0; i < 100; i++) {
+      blocks = i < 50 ? 1 : 1 + i % 10;
+      launch(path(1, 0), "k", null, "main", 0, 10 * blocks);
+    }
+    assertThat(table.operations().iterator().next().sizes.totals())
+        .hasSize(Sizes.MOST + 1)
+        .extracting(SizeTotals::size, SizeTotals::count, SizeTotals::sumOfSizes, SizeTotals::gpuNs)
+        .startsWith(tuple(1L, 55L, 55.0, 550L), tuple(2L, 5L, 10.0, 100L))
+        .endsWith(tuple(SizeTotals.MIXED, 10L, 95.0, 950L));
   }
 
   @Test

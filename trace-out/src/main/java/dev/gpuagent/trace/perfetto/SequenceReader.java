@@ -329,6 +329,7 @@ final class SequenceReader {
           Series.distribution(totals.getDelaysList()),
           Series.stretches(totals, timeNs),
           geometries,
+          Series.sizes(totals),
           notes.has("energy_j")
               ? new OperationTotals.Energy(notes.real("energy_j"), notes.real("energy_error_j"))
               : null);

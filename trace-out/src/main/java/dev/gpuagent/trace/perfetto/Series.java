@@ -1,6 +1,7 @@
 package dev.gpuagent.trace.perfetto;
 
 import dev.gpuagent.model.Distribution;
+import dev.gpuagent.model.SizeTotals;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.trace.proto.Perfetto.Totals;
 import java.io.IOException;
@@ -62,6 +63,28 @@ final class Series {
       buckets.add(new Distribution.Bucket(nanoseconds, numbers.get(i + 1)));
     }
     return new Distribution(numbers.get(0), numbers.get(1), buckets);
+  }
+
+  static Totals.Size of(SizeTotals size, Distribution whole) {
+    return Totals.Size.newBuilder()
+        .setSize(size.size())
+        .setSumOfSizes(size.sumOfSizes())
+        .setGpuNs(size.gpuNs())
+        .addAllDurations(size.durations().equals(whole) ? List.of() : of(size.durations()))
+        .build();
+  }
+
+  static List<SizeTotals> sizes(Totals totals) throws IOException {
+    List<SizeTotals> sizes = new ArrayList<>();
+    for (Totals.Size each : totals.getSizesList()) {
+      require(Double.isFinite(each.getSumOfSizes()));
+      List<Long> times =
+          each.getDurationsCount() > 0 ? each.getDurationsList() : totals.getDurationsList();
+      sizes.add(
+          new SizeTotals(
+              each.getSize(), each.getSumOfSizes(), each.getGpuNs(), distribution(times)));
+    }
+    return sizes;
   }
 
   private static void require(boolean sound) throws IOException {

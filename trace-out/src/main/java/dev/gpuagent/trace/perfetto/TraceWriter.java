@@ -206,6 +206,7 @@ public final class TraceWriter {
           .forEach(
               (geometry, ns) ->
                   series.addGeometriesBuilder().setLaunch(calls.launch(geometry)).setGpuNs(ns));
+      totals.sizes().forEach(size -> series.addSizes(Series.of(size, totals.durations())));
       instant.with("bytes", totals.bytes()).write(latestNs, series);
     }
 

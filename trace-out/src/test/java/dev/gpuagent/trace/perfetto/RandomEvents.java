@@ -29,6 +29,7 @@ import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangeSpan;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
+import dev.gpuagent.model.SizeTotals;
 import dev.gpuagent.model.StackSample;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.Task;
@@ -143,11 +144,12 @@ final class RandomEvents {
             maybe(word()),
             maybe(new Task(word(), random.nextInt(100), 0)),
             pick(Timing.values()));
+    Distribution durations = distribution();
     return new OperationTotals(
         key,
         maybe(word()),
         time(),
-        distribution(),
+        durations,
         distribution(),
         some(4, this::stretch),
         random.nextBoolean()
@@ -158,6 +160,14 @@ final class RandomEvents {
                     maybe(new Dim3(32, 1, 1)),
                     some(3, this::attribute)),
                 time()),
+        some(
+            3,
+            () ->
+                new SizeTotals(
+                    random.nextInt(9) - 1,
+                    random.nextDouble(),
+                    time(),
+                    random.nextBoolean() ? durations : distribution())),
         null);
   }
 

@@ -1,0 +1,55 @@
+package dev.gpuagent.analysis.diff;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.gpuagent.analysis.Durations;
+import dev.gpuagent.analysis.RangeRows;
+import dev.gpuagent.analysis.SiteRow;
+import dev.gpuagent.model.OperationKind;
+import dev.gpuagent.model.Timing;
+
+/**
+ * How much of the host's load shows in a row's times.
+ *
+ * @param onHost whether any of its operations may have waited for a core
+ * @param sway by what factor even the fastest of them may differ between equal runs
+ */
+record Exposure(boolean onHost, double sway) {
+  static final Exposure NONE = new Exposure(false, 1);
+
+  /** A copy to or from a GPU may go through the host's memory. */
+  private static final double COPY_SWAY = 1.5;
+
+  /** For a while, a kernel on a CPU may get only half of the cores, or half of each. */
+  private static final double CORES_SWAY = 2.2;
+
+  private static final long A_WHILE_NS = 1_000_000_000;
+  private static final long TIME_SLICE_NS = 2_000_000;
+
+  static Exposure of(SiteRow row) {
+    OperationKind kind = row.label().kind();
+    if (row.ranOnCpu()) {
+      // A copy or a fill there takes as long as caches and page faults make it.
+      return new Exposure(
+          true, kind == OperationKind.KERNEL ? swayOnCpu(row) : Double.POSITIVE_INFINITY);
+    } else if (kind == OperationKind.COPY) {
+      return new Exposure(true, COPY_SWAY);
+    }
+    return new Exposure(row.timing() != Timing.DEVICE, 1);
+  }
+
+  Exposure or(Exposure other) {
+    return new Exposure(onHost || other.onHost, Math.max(sway, other.sway));
+  }
+
+  /** On a busy host no launch that outlasts a time slice is undisturbed. Their spread tells. */
+  private static double swayOnCpu(SiteRow row) {
+    Durations times = row.durations();
+    long fastestNs = requireNonNullElse(times.percentile(0), 0L);
+    double spread =
+        fastestNs < TIME_SLICE_NS
+            ? 1
+            : (double) requireNonNullElse(times.percentile(90), 0L) / (double) fastestNs;
+    return Math.max(spread * spread, RangeRows.lengthNs(row) < A_WHILE_NS ? CORES_SWAY : 1);
+  }
+}

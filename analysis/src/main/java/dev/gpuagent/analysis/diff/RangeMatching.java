@@ -1,0 +1,183 @@
+package dev.gpuagent.analysis.diff;
+
+import static dev.gpuagent.analysis.RangeRows.OUTSIDE;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import dev.gpuagent.analysis.Profile;
+import dev.gpuagent.analysis.RangeRows;
+import dev.gpuagent.analysis.SiteRow;
+import dev.gpuagent.analysis.diff.RangeChange.Status;
+import dev.gpuagent.model.RangePaths;
+import dev.gpuagent.model.Text;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Decides under which range each run's work counts, and which of those ranges are compared. */
+final class RangeMatching {
+  /** So many names on each side that differ in a number, and match none, are ids. */
+  private static final int IDS = 5;
+
+  private static final int MOVED_PART = 10;
+
+  /** By path. A range comes before those within it. */
+  final SortedMap<String, Status> places = new TreeMap<>();
+
+  /** The rows of each place, without those of the places within it. */
+  final Map<String, List<SiteRow>> before;
+
+  final Map<String, List<SiteRow>> after;
+
+  /** The earlier run's operations by line that may belong to any range. */
+  final Map<SiteRow.Label, Long> foldedBefore = new HashMap<>();
+
+  /** Outermost ranges of one run whose work the other one has outside ranges. */
+  final Set<String> dissolved = new HashSet<>();
+
+  private final Set<String> families = new HashSet<>();
+  private final Set<String> earlier;
+  private final Set<String> later;
+
+  RangeMatching(Profile earlierRun, Profile laterRun) {
+    Map<String, List<SiteRow>> one = RangeRows.split(earlierRun.sites(), path -> path);
+    Map<String, List<SiteRow>> other = RangeRows.split(laterRun.sites(), path -> path);
+    findFamilies(paths(one), paths(other));
+    earlier = paths(one);
+    later = paths(other);
+    dissolve(other, earlier, one);
+    dissolve(one, later, other);
+    before = RangeRows.split(earlierRun.sites(), this::place);
+    after = RangeRows.split(laterRun.sites(), this::place);
+    one.forEach(
+        (path, rows) -> {
+          if (isOthers(path)) {
+            rows.forEach(row -> foldedBefore.merge(row.label(), row.totals().count(), Long::sum));
+          }
+        });
+  }
+
+  /** Those that a run has folded, and those whose numbers mean nothing. */
+  private void findFamilies(Set<String> one, Set<String> other) {
+    Map<String, Long> missing = unmatchedByFamily(one, other);
+    unmatchedByFamily(other, one)
+        .forEach(
+            (family, added) -> {
+              if (Math.min(added, missing.getOrDefault(family, 0L)) >= IDS) {
+                families.add(family);
+              }
+            });
+    Stream.concat(one.stream(), other.stream())
+        .filter(path -> RangePaths.last(path).contains(Text.ANY_NUMBER))
+        .forEach(families::add);
+  }
+
+  /** Not if most of them do match, as when a test has other parameters. */
+  private static Map<String, Long> unmatchedByFamily(Set<String> paths, Set<String> others) {
+    List<String> outermost = paths.stream().filter(path -> RangePaths.outer(path) == null).toList();
+    Map<String, Long> unmatched =
+        outermost.stream()
+            .filter(path -> !others.contains(path))
+            .collect(groupingBy(Text::withoutNumbers, HashMap::new, counting()));
+    outermost.stream()
+        .filter(others::contains)
+        .forEach(path -> unmatched.merge(Text.withoutNumbers(path), -1L, Long::sum));
+    return unmatched;
+  }
+
+  private Set<String> paths(Map<String, List<SiteRow>> run) {
+    return run.keySet().stream()
+        .filter(path -> !path.equals(OUTSIDE))
+        .flatMap(path -> RangePaths.around(inFamilies(path)).stream())
+        .collect(toSet());
+  }
+
+  private String inFamilies(String path) {
+    String outer = RangePaths.outer(path);
+    String around = outer == null ? null : inFamilies(outer);
+    String name = outer == null ? path : RangePaths.last(path);
+    String family = RangePaths.join(around, Text.withoutNumbers(name));
+    return families.contains(family) ? family : RangePaths.join(around, name);
+  }
+
+  /**
+   * Finds the ranges that are no new work, but new names for work that the other run has outside
+   * ranges: there a line runs far more often than it does outside in this one.
+   */
+  private void dissolve(
+      Map<String, List<SiteRow>> run, Set<String> otherPaths, Map<String, List<SiteRow>> other) {
+    Map<String, Set<Object>> unmatched = new HashMap<>();
+    Map<Object, Long> inUnmatched = new HashMap<>();
+    run.forEach(
+        (path, rows) -> {
+          String outermost = RangePaths.around(inFamilies(path)).get(0);
+          if (!path.equals(OUTSIDE) && !otherPaths.contains(outermost)) {
+            Map<Object, Long> counts = counts(rows);
+            unmatched.computeIfAbsent(outermost, key -> new HashSet<>()).addAll(counts.keySet());
+            counts.forEach((work, count) -> inUnmatched.merge(work, count, Long::sum));
+          }
+        });
+    Map<Object, Long> outside = counts(run.getOrDefault(OUTSIDE, List.of()));
+    Set<Object> moved = new HashSet<>();
+    counts(other.getOrDefault(OUTSIDE, List.of()))
+        .forEach(
+            (work, count) -> {
+              long fewer = count - outside.getOrDefault(work, 0L);
+              if (2 * fewer > count && MOVED_PART * fewer >= inUnmatched.getOrDefault(work, 0L)) {
+                moved.add(work);
+              }
+            });
+    unmatched.forEach(
+        (range, works) -> {
+          if (works.stream().anyMatch(moved::contains)) {
+            dissolved.add(range);
+          }
+        });
+  }
+
+  private static Map<Object, Long> counts(List<SiteRow> rows) {
+    Map<Object, Long> counts = new HashMap<>();
+    rows.forEach(row -> counts.merge(Matching.work(row), row.totals().count(), Long::sum));
+    return counts;
+  }
+
+  private String place(String path) {
+    List<String> around = RangePaths.around(inFamilies(path));
+    String outermost = around.get(0);
+    if (path.equals(OUTSIDE) || dissolved.contains(outermost)) {
+      return note(OUTSIDE, Status.COMPARED);
+    }
+    for (String range : around) {
+      if (range.endsWith(RangePaths.WARM_UP)) {
+        return note(range, Status.WARM_UP);
+      }
+    }
+    if (!isInBoth(outermost)) {
+      boolean added = later.contains(outermost);
+      boolean folded = isOthers(outermost) || (added ? earlier : later).contains(Text.OTHERS);
+      return note(outermost, folded ? Status.FOLDED : added ? Status.ADDED : Status.MISSING);
+    }
+    List<String> shared = around.stream().takeWhile(this::isInBoth).toList();
+    shared.forEach(range -> note(range, Status.COMPARED));
+    return shared.get(shared.size() - 1);
+  }
+
+  private boolean isInBoth(String path) {
+    return earlier.contains(path) && later.contains(path) && !isOthers(path);
+  }
+
+  private static boolean isOthers(String path) {
+    return RangePaths.last(path).equals(Text.OTHERS);
+  }
+
+  private String note(String place, Status status) {
+    places.put(place, status);
+    return place;
+  }
+}

@@ -1,0 +1,134 @@
+package dev.gpuagent.analysis.diff;
+
+import dev.gpuagent.analysis.SiteRow;
+import dev.gpuagent.analysis.diff.Regression.Reason;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Work that is judged by itself: a range that both runs have, the work outside, or all of that. */
+final class Scope {
+  private static final double LEAST_NS = 20e3;
+  private static final double LEAST_EACH_NS = 500;
+  private static final double LEAST_BYTES = 16 << 10;
+  private static final double LEAST_LINE_SHARE = 0.02;
+  private static final int LEAST_LINE_COUNT = 5;
+
+  final List<Line> lines = new ArrayList<>();
+  final List<Scope> inner = new ArrayList<>();
+
+  /** Its own, which those of the scopes within it do not explain. */
+  final List<Regression> regressions = new ArrayList<>();
+
+  /** Null if its work is fixed. */
+  @Nullable Rounds rounds;
+
+  Load load = Load.NONE;
+  private final @Nullable String name;
+
+  Scope(@Nullable String name) {
+    this.name = name;
+  }
+
+  /** Judges the scopes within it too. Call it once the pairs of all lines have their speeds. */
+  void judge(Gate gate, Rounds around) {
+    Rounds own = rounds == null ? around.within() : rounds;
+    inner.forEach(scope -> scope.judge(gate, own));
+    Map<SiteRow.Label, Load> loads = new LinkedHashMap<>();
+    addUp(own, loads);
+    load = loads.values().stream().reduce(Load.NONE, Load::plus);
+    double leastNs = Math.max(LEAST_NS, LEAST_LINE_SHARE * load.sureNs().before());
+    for (Line line : lines) {
+      judgeSpeed(line, gate, leastNs);
+      judgeCount(line, line.load(own), gate, leastNs);
+    }
+    for (Measure measure : List.of(Measure.GPU, Measure.BYTES)) {
+      if (grew(measure, gate) && !has(regression -> regression.measure() == measure)) {
+        judgeTotal(measure, loads, gate);
+      }
+    }
+  }
+
+  /** Whether its total regressed. Work that has nothing to compare with counts only around it. */
+  boolean grew(Measure measure, Gate gate) {
+    return load.count().before() > 0
+        && load.judged(measure).exceeds(gate, measure == Measure.BYTES ? LEAST_BYTES : LEAST_NS);
+  }
+
+  /** Whether it has grown, be that noise or more work or not. */
+  boolean isInDoubt(Gate gate) {
+    return (load.count().before() > 0 && load.gpuNs().exceeds(gate, LEAST_NS))
+        || (rounds != null && rounds.unevenness() > gate.factor());
+  }
+
+  boolean has(Predicate<Regression> wanted) {
+    return regressions.stream().anyMatch(wanted)
+        || inner.stream().anyMatch(scope -> scope.has(wanted));
+  }
+
+  private void addUp(Rounds by, Map<SiteRow.Label, Load> loads) {
+    lines.forEach(line -> loads.merge(line.label, line.load(by), Load::plus));
+    inner.forEach(scope -> scope.addUp(scope.rounds == null ? by : scope.rounds, loads));
+  }
+
+  private void judgeSpeed(Line line, Gate gate, double leastNs) {
+    List<BatchPair> slower =
+        line.pairs.stream()
+            .filter(pair -> each(pair).exceeds(gate, LEAST_EACH_NS))
+            .sorted(Comparator.comparingDouble(Scope::lostNs).reversed())
+            .toList();
+    if (slower.stream().mapToDouble(Scope::lostNs).sum() >= leastNs) {
+      BatchPair chief = slower.get(0);
+      Growth shown = new Growth(chief.larger() * chief.speed.beforeNs(), chief.speed.afterNs());
+      add(Measure.GPU, Reason.SLOWER, line.label, shown);
+    }
+  }
+
+  private static Growth each(BatchPair pair) {
+    double beforeNs = pair.speed.beforeNs();
+    return new Growth(pair.larger() * beforeNs, pair.speed.factor() * beforeNs);
+  }
+
+  private static double lostNs(BatchPair pair) {
+    return (double) pair.after.count() * each(pair).amount();
+  }
+
+  /** A line that is new or seldom run is judged only as a part of the total. */
+  private void judgeCount(Line line, Load its, Gate gate, double leastNs) {
+    if (its.count().before() > 0
+        && its.count().after() >= LEAST_LINE_COUNT
+        && its.sureNs().exceeds(gate, leastNs)) {
+      if (its.count().exceeds(gate, 1)) {
+        add(Measure.GPU, Reason.MORE_OPERATIONS, line.label, its.count());
+      } else if (regressions.stream().noneMatch(known -> line.label.equals(known.line()))) {
+        add(Measure.GPU, Reason.TOTAL, line.label, shownNs(its, gate));
+      }
+    }
+  }
+
+  private void judgeTotal(Measure measure, Map<SiteRow.Label, Load> loads, Gate gate) {
+    SiteRow.Label chief =
+        loads.entrySet().stream()
+            .max(Comparator.comparingDouble(line -> line.getValue().judged(measure).amount()))
+            .orElseThrow()
+            .getKey();
+    add(
+        measure,
+        Reason.TOTAL,
+        chief,
+        measure == Measure.BYTES ? load.bytes() : shownNs(load, gate));
+  }
+
+  /** The measured times, unless noise in the earlier run hides the growth in them. */
+  private static Growth shownNs(Load load, Gate gate) {
+    return load.gpuNs().exceeds(gate, 0) ? load.gpuNs() : load.sureNs();
+  }
+
+  private void add(Measure measure, Reason reason, SiteRow.Label line, Growth growth) {
+    regressions.add(new Regression(measure, reason, name, line, growth.before(), growth.after()));
+  }
+}

@@ -139,7 +139,7 @@
     <profile>
       <id>quick</id>
       <properties>
-        <surefire.excludes>**/AccuracyTest.java,**/HtmlSizeTest.java,**/DamagedTraceTest.java,**/MergingAgainTest.java,**/SameFiguresTest.java,**/FoldTest.java,**/FoldedEnergyTest.java</surefire.excludes>
+        <surefire.excludes>**/AccuracyTest.java,**/GateAccuracyTest.java,**/HtmlSizeTest.java,**/DamagedTraceTest.java,**/MergingAgainTest.java,**/SameFiguresTest.java,**/FoldTest.java,**/FoldedEnergyTest.java</surefire.excludes>
       </properties>
     </profile>
     <!-- Off by default, as Spark is a large download. -->

@@ -50,7 +50,13 @@ final class Verdict {
       return Optional.of("Failed: " + diff.unjudgeable() + ", so the runs cannot be compared.");
     } else if (!regressions.isEmpty()) {
       String more = regressions.size() > 1 ? ", and " + (regressions.size() - 1) + " more" : "";
-      return Optional.of("Regression: " + describe(regressions.get(0)) + more + ".");
+      return Optional.of(
+          "Regression: "
+              + describe(regressions.get(0))
+              + more
+              + ". The limit is "
+              + limit(gate)
+              + ".");
     }
     return Optional.of(
         "Passed: no growth over %s in %s stands out from the noise%s."
@@ -145,7 +151,7 @@ final class Verdict {
     List<RangeChange> doubts = diff.ranges().stream().filter(RangeChange::doubtful).toList();
     if (!doubts.isEmpty() && !diff.failed()) {
       remarks.add(
-          "But GPU time or a line's count grew by more than %s in %s, and these two runs cannot tell whether that is a regression."
+          "But these two runs cannot tell whether growth over %s is a regression in %s."
               .formatted(limit(gate), names(doubts)));
     }
     diff.measures().forEach(change -> remark(change).ifPresent(remarks::add));

@@ -40,7 +40,7 @@ class VerdictTest {
 
     assertThat(Printed.by(out -> DiffText.write(slower, out)).lines().findFirst())
         .contains(
-            "Regression: time per operation +200.0% (1.00 ms -> 3.00 ms) in T0, by T at T(App.java:7).");
+            "Regression: time per operation +200.0% (1.00 ms -> 3.00 ms) in T0, by T at T(App.java:7). The limit is 10%.");
     assertThat(Printed.by(out -> DiffText.write(diff, out)))
         .startsWith(
             "Regression: bytes copied grew (0 B -> 1.00 MiB) in T1, most of it by host to device at")

@@ -25,7 +25,8 @@ final class RangeMatching {
   /** So many names on each side that differ in a number, and match none, are ids. */
   private static final int IDS = 5;
 
-  private static final int MOVED_PART = 10;
+  /** Work that has grown by more is not the same work under a new name. */
+  private static final int MOST_GROWTH = 10;
 
   /** By path. A range comes before those within it. */
   final SortedMap<String, Status> places = new TreeMap<>();
@@ -38,7 +39,7 @@ final class RangeMatching {
   /** The earlier run's operations by line that may belong to any range. */
   final Map<SiteRow.Label, Long> foldedBefore = new HashMap<>();
 
-  /** Outermost ranges of one run whose work the other one has outside ranges. */
+  /** Outermost ranges that count as work outside ranges, as the program gained or lost them. */
   final Set<String> dissolved = new HashSet<>();
 
   private final Set<String> families = new HashSet<>();
@@ -51,8 +52,11 @@ final class RangeMatching {
     findFamilies(paths(one), paths(other));
     earlier = paths(one);
     later = paths(other);
-    dissolve(other, earlier, one);
-    dissolve(one, later, other);
+    if (hasNamedOldWork(other, earlier, one) || hasNamedOldWork(one, later, other)) {
+      Stream.concat(earlier.stream(), later.stream())
+          .filter(path -> RangePaths.outer(path) == null && !isInBoth(path))
+          .forEach(dissolved::add);
+    }
     before = RangeRows.split(earlierRun.sites(), this::place);
     after = RangeRows.split(laterRun.sites(), this::place);
     one.forEach(
@@ -107,38 +111,28 @@ final class RangeMatching {
   }
 
   /**
-   * Finds the ranges that are no new work, but new names for work that the other run has outside
-   * ranges: there a line runs far more often than it does outside in this one.
+   * Whether most of the work in the ranges that only this run has is no new work: the other run has
+   * far more of it outside ranges than this one.
    */
-  private void dissolve(
+  private boolean hasNamedOldWork(
       Map<String, List<SiteRow>> run, Set<String> otherPaths, Map<String, List<SiteRow>> other) {
-    Map<String, Set<Object>> unmatched = new HashMap<>();
-    Map<Object, Long> inUnmatched = new HashMap<>();
-    run.forEach(
-        (path, rows) -> {
-          String outermost = RangePaths.around(inFamilies(path)).get(0);
-          if (!path.equals(OUTSIDE) && !otherPaths.contains(outermost)) {
-            Map<Object, Long> counts = counts(rows);
-            unmatched.computeIfAbsent(outermost, key -> new HashSet<>()).addAll(counts.keySet());
-            counts.forEach((work, count) -> inUnmatched.merge(work, count, Long::sum));
-          }
-        });
+    Map<Object, Long> unmatched =
+        counts(
+            run.keySet().stream()
+                .filter(path -> !path.equals(OUTSIDE))
+                .filter(path -> !otherPaths.contains(RangePaths.around(inFamilies(path)).get(0)))
+                .flatMap(path -> run.getOrDefault(path, List.of()).stream())
+                .toList());
     Map<Object, Long> outside = counts(run.getOrDefault(OUTSIDE, List.of()));
-    Set<Object> moved = new HashSet<>();
-    counts(other.getOrDefault(OUTSIDE, List.of()))
-        .forEach(
-            (work, count) -> {
-              long fewer = count - outside.getOrDefault(work, 0L);
-              if (2 * fewer > count && MOVED_PART * fewer >= inUnmatched.getOrDefault(work, 0L)) {
-                moved.add(work);
-              }
-            });
-    unmatched.forEach(
-        (range, works) -> {
-          if (works.stream().anyMatch(moved::contains)) {
-            dissolved.add(range);
-          }
-        });
+    Map<Object, Long> otherOutside = counts(other.getOrDefault(OUTSIDE, List.of()));
+    long oldLessNew = 0;
+    for (Map.Entry<Object, Long> work : unmatched.entrySet()) {
+      long there = otherOutside.getOrDefault(work.getKey(), 0L);
+      long fewer = there - outside.getOrDefault(work.getKey(), 0L);
+      boolean old = 2 * fewer > there && MOST_GROWTH * fewer >= work.getValue();
+      oldLessNew += old ? work.getValue() : -work.getValue();
+    }
+    return !unmatched.isEmpty() && oldLessNew >= 0;
   }
 
   private static Map<Object, Long> counts(List<SiteRow> rows) {

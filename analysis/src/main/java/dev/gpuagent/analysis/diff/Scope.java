@@ -4,6 +4,7 @@ import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.diff.Regression.Reason;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,9 +43,14 @@ final class Scope {
     addUp(own, loads);
     load = loads.values().stream().reduce(Load.NONE, Load::plus);
     double leastNs = Math.max(LEAST_NS, LEAST_LINE_SHARE * load.sureNs().before());
+    Map<String, Double> growthNs = new HashMap<>();
+    loads.forEach((line, its) -> growthNs.merge(line.name(), its.sureNs().amount(), Double::sum));
     for (Line line : lines) {
       judgeSpeed(line, gate, leastNs);
-      judgeCount(line, line.load(own), gate, leastNs);
+      // Launches that only moved here from another line are no growth.
+      if (growthNs.getOrDefault(line.label.name(), 0.0) >= leastNs) {
+        judgeCount(line, line.load(own), gate, leastNs);
+      }
     }
     for (Measure measure : List.of(Measure.GPU, Measure.BYTES)) {
       if (grew(measure, gate) && !has(regression -> regression.measure() == measure)) {

@@ -99,6 +99,21 @@ class LikeWithLikeTest {
   }
 
   @Test
+  void aBaselineFromBeforeTestsWereRangesMayHaveRangesOfItsOwn() {
+    Script before = suite(null, 10, null, 10, "epoch", 10);
+
+    assertThat(regressions(before, suite("a", 10, "b", 10, "b/epoch", 10))).isEmpty();
+  }
+
+  @Test
+  void launchesThatMoveToAnotherLineAreNoGrowth() {
+    IntFunction<Script> split =
+        first -> new Script().repeat(100, (s, i) -> s.launch(i < first ? 1 : 2, "k", MS));
+
+    assertThat(regressions(split.apply(20), split.apply(80))).isEmpty();
+  }
+
+  @Test
   void runsWithNextToNothingInCommonDoNotPass() {
     Script tests = suite(null, 1, "Test", 1, "Test.a", 100);
 

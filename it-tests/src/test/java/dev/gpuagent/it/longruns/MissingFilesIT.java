@@ -51,7 +51,8 @@ class MissingFilesIT {
         .startsWith("The " + NOT_COMPLETE + which);
     Result later = run("diff", recorded, rest, "--fail-over", 10);
     assertThat(later.status()).isOne();
-    assertThat(later.out()).startsWith("The later run's " + NOT_COMPLETE + which);
+    assertThat(later.out().lines().skip(1).findFirst().orElseThrow())
+        .startsWith("The later run's " + NOT_COMPLETE + which);
     assertThat(Report.in(folder, "merged.pftrace", lacking).exact().count("add")).isEqualTo(20_000);
   }
 
@@ -62,8 +63,8 @@ class MissingFilesIT {
 
     assertThat(gated.status()).isOne();
     assertThat(gated.out())
-        .startsWith("The earlier run's " + NOT_COMPLETE + "files from 1 on")
-        .contains("Failed: the earlier recording is not complete");
+        .startsWith("Failed: the earlier recording is not complete")
+        .contains("\nThe earlier run's " + NOT_COMPLETE + "files from 1 on");
     assertThat(ungated.out()).contains("\"complete\": false", "lacks its files from 1 on");
     assertThat(ungated.err()).contains(NOT_COMPLETE);
     assertThat(run("diff", recorded, recorded, "--fail-over", 1).succeeded().out())

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -57,7 +58,9 @@ class DiffIT {
 
     Result text = diff("--fail-over", "10");
     assertThat(text.status()).isEqualTo(1);
-    assertThat(text.out()).contains("+50.0% in move at").doesNotContain(" in all", "in accelerate");
+    assertThat(text.out())
+        .startsWith("Regression: time per operation +50.0% (500 us -> 750 us) by move at")
+        .doesNotContain("by accelerate");
     diff("--fail-over", "60").succeeded();
     String json = diff("--format", "json").succeeded().out();
     JsonObject site =
@@ -69,6 +72,39 @@ class DiffIT {
     assertThat(site.get("gpu_ns_before").getAsLong()).isEqualTo(200 * 500_000);
     assertThat(site.get("gpu_ns_after").getAsLong()).isEqualTo(200 * 750_000);
     assertThat(site.get("energy_j_after").getAsDouble()).isPositive();
+  }
+
+  @Test
+  void eachTestIsJudgedByItselfAndAddedOrSkippedOnesAreListed() throws IOException {
+    suite("main", "", "big=100000", "small=200", "other=200", "skipped=50000");
+    suite("innocent", "", "big=100000", "small=200", "other=200", "added=200000");
+    suite("slower", "", "big=100000", "small=2000", "other=200");
+
+    assertThat(gate("main", "innocent").succeeded().out())
+        .containsPattern("^Passed: .*3 ranges compared, 1 added, 1 missing")
+        .containsPattern(
+            "Missing from the later run:\\s+skipped\\s+Only in the later run:\\s+added");
+    Result slower = gate("main", "slower", "-o", "comment.md");
+    assertThat(slower.status()).isOne();
+    assertThat(slower.err()).startsWith("Regression: time per operation +900.0%");
+    assertThat(Files.readString(folder.resolve("comment.md")))
+        .startsWith(
+            "**Regression:** time per operation +900.0% (200 us -> 2.00 ms) in `small`, by `spin`")
+        .contains("- `skipped`")
+        .isEqualTo(gate("main", "slower", "--format", "markdown").out());
+  }
+
+  @Test
+  void aSlowerKernelFailsARunOfFixedLengthEvenWithoutATimeline() {
+    suite("main", "", "bench (warm-up)=100", "bench=1000");
+    suite("same", "timeline=off", "bench (warm-up)=90000", "bench=1000");
+    suite("slower", "timeline=off", "bench (warm-up)=100", "bench=3000");
+
+    Result slower = gate("main", "slower");
+    assertThat(slower.status()).isOne();
+    assertThat(slower.out()).contains("time per operation +200.0% (1.00 ms -> 3.00 ms) in bench,");
+    // On a loaded machine the two may last differently long, and then their counts are judged.
+    assertThat(gate("main", "same").out()).doesNotContain("time per operation", "(warm-up)");
   }
 
   @Test
@@ -101,7 +137,7 @@ class DiffIT {
                 "Wall, host")
             .run();
     assertThat(gated.status()).isEqualTo(1);
-    assertThat(gated.out()).contains("Regression: wall time", "Regression: host time");
+    assertThat(gated.out()).startsWith("Regression: ").contains("- wall time +", "- host time +");
     assertThat(Command.gpuagent(folder, "diff", "slow.pftrace", "fixed.pftrace").run().out())
         .containsPattern("went +idle-gap");
   }
@@ -148,8 +184,23 @@ class DiffIT {
   void wrongUsageIsNoRegression() {
     assertThat(diff("--fail-over", "NaN").status()).isEqualTo(2);
     assertThat(diff("--on", "wall").err()).contains("--on needs --fail-over");
-    assertThat(diff("--on", "speed").err()).contains("[gpu, wall, host, memory, energy]");
+    assertThat(diff("--on", "speed").err()).contains("[gpu, bytes, wall, host, memory, energy]");
     assertThat(diff("--format", "html").status()).isEqualTo(2);
+    assertThat(diff("-o", "diff.html").err()).contains("diff writes text, json, csv or markdown");
+  }
+
+  private void suite(String run, String option, String... tests) {
+    new Launch(folder, Stream.concat(Stream.of(GatedSuite.class), Stream.of(tests)).toArray())
+        .onStandIn()
+        .agent("file=" + run + ".pftrace", option)
+        .run()
+        .succeeded();
+  }
+
+  private Result gate(String before, String after, String... options) {
+    Stream<String> words =
+        Stream.of("diff", before + ".pftrace", after + ".pftrace", "--fail-over", "10");
+    return Command.gpuagent(folder, Stream.concat(words, Stream.of(options)).toArray()).run();
   }
 
   private void record(String scenario) {

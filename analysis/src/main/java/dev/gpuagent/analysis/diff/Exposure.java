@@ -23,7 +23,7 @@ record Exposure(boolean onHost, double sway) {
   /** For a while, a kernel on a CPU may get only half of the cores, or half of each. */
   private static final double CORES_SWAY = 2.2;
 
-  private static final long A_WHILE_NS = 1_000_000_000;
+  private static final double A_WHILE_NS = 500e6;
   private static final long TIME_SLICE_NS = 2_000_000;
 
   static Exposure of(SiteRow row) {
@@ -50,6 +50,8 @@ record Exposure(boolean onHost, double sway) {
         fastestNs < TIME_SLICE_NS
             ? 1
             : (double) requireNonNullElse(times.percentile(90), 0L) / (double) fastestNs;
-    return Math.max(spread * spread, RangeRows.lengthNs(row) < A_WHILE_NS ? CORES_SWAY : 1);
+    // The longer the line ran, the surer it is to have had the cores for a moment.
+    double brevity = Math.min(1, A_WHILE_NS / (double) RangeRows.lengthNs(row));
+    return Math.max(spread * spread, 1 + (CORES_SWAY - 1) * brevity * brevity);
   }
 }

@@ -157,11 +157,11 @@ class DiffTest {
   @Test
   void onACpuMoreOrSlowerKernelsStillFail() {
     IntToLongFunction uneven = i -> MS + i % 10 * MS / 10;
-    Script before = onCpu(1000, uneven);
+    Script before = onCpu(3000, uneven);
 
-    assertThat(gated(before, onCpu(1200, uneven)).failed()).isTrue();
-    assertThat(gated(before, onCpu(1000, i -> uneven.applyAsLong(i) * 6 / 5)).failed()).isTrue();
-    assertThat(gated(before, onCpu(1000, i -> i < 200 ? MS : 3 * MS)).failed()).isTrue();
+    assertThat(gated(before, onCpu(3600, uneven)).failed()).isTrue();
+    assertThat(gated(before, onCpu(3000, i -> uneven.applyAsLong(i) * 6 / 5)).failed()).isTrue();
+    assertThat(gated(before, onCpu(3000, i -> i < 600 ? MS : 3 * MS)).failed()).isTrue();
   }
 
   @Test

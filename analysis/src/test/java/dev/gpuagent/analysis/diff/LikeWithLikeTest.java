@@ -337,9 +337,10 @@ class LikeWithLikeTest {
     // Launches, us for the fastest before and after, the slowest after in % of that.
     "100, 500, 1000, 100, false",
     "100, 500, 1500, 100, true",
-    "3000, 500, 600, 100, true",
-    "200, 9000, 11000, 100, true",
-    "200, 9000, 20000, 250, false"
+    "2000, 500, 600, 100, false",
+    "8000, 500, 600, 100, true",
+    "400, 9000, 11000, 100, true",
+    "400, 9000, 20000, 250, false"
   })
   void aCpuMayLoseCoresForAWhileAndTimeSlicesForGood(
       int count, long beforeUs, long afterUs, int slowest, boolean fails) {

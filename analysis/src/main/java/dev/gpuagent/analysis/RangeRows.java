@@ -49,6 +49,13 @@ public final class RangeRows {
     return sizes;
   }
 
+  /** Whether any of its launches is known to have more than one block or work group. */
+  public static boolean hasSeveralGroups(SiteRow row) {
+    return row.parts.stream()
+        .flatMap(part -> part.sums().geometries.times().keySet().stream())
+        .anyMatch(geometry -> SizeTotals.threads(geometry.grid(), null) > 1);
+  }
+
   /** From its first operation to its last, summed over processes, such as a benchmark's forks. */
   public static long lengthNs(SiteRow row) {
     Map<Long, Totals> processes = new HashMap<>();

@@ -42,16 +42,24 @@ record Exposure(boolean onHost, double sway) {
     return new Exposure(onHost || other.onHost, Math.max(sway, other.sway));
   }
 
-  /** On a busy host no launch that outlasts a time slice is undisturbed. Their spread tells. */
+  /** Only noise in the later run looks like growth, but both runs' times must be read alike. */
+  Exposure beside(SiteRow earlier) {
+    return new Exposure(onHost || of(earlier).onHost, sway);
+  }
+
+  /**
+   * On a busy host, a launch that outlasts a time slice or needs all cores is never undisturbed.
+   * The spread of such launches tells how busy it was.
+   */
   private static double swayOnCpu(SiteRow row) {
     Durations times = row.durations();
-    long fastestNs = requireNonNullElse(times.percentile(0), 0L);
-    double spread =
-        fastestNs < TIME_SLICE_NS
-            ? 1
-            : (double) requireNonNullElse(times.percentile(90), 0L) / (double) fastestNs;
+    double fastestNs = (double) Math.max(1, requireNonNullElse(times.percentile(0), 0L));
+    double spread = Math.max(1, (double) requireNonNullElse(times.percentile(90), 0L) / fastestNs);
     // The longer the line ran, the surer it is to have had the cores for a moment.
     double brevity = Math.min(1, A_WHILE_NS / (double) RangeRows.lengthNs(row));
-    return Math.max(spread * spread, 1 + (CORES_SWAY - 1) * brevity * brevity);
+    double sway = 1 + (CORES_SWAY - 1) * brevity * brevity;
+    return Math.max(
+        RangeRows.hasSeveralGroups(row) ? sway * spread : sway,
+        fastestNs < TIME_SLICE_NS ? 1 : spread * spread);
   }
 }

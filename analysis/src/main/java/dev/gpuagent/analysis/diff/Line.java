@@ -35,7 +35,7 @@ final class Line {
     label = rows.latest().label();
     labelBefore = rows.earliest().label();
     this.lostBefore = lostBefore;
-    Exposure exposure = Exposure.of(rows.earliest()).or(Exposure.of(rows.latest()));
+    Exposure exposure = Exposure.of(rows.latest()).beside(rows.earliest());
     Map<Long, List<SizeTotals>> before = bySize(rows.before(), belongs);
     Map<Long, List<SizeTotals>> after = bySize(rows.after(), belongs);
     for (long size : List.copyOf(before.keySet())) {

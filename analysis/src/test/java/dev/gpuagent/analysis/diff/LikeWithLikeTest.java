@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.analysis.Script;
 import dev.gpuagent.analysis.diff.RangeChange.Status;
-import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Loss;
@@ -17,7 +16,6 @@ import dev.gpuagent.model.totals.Folding;
 import dev.gpuagent.model.totals.TimeDetail;
 import dev.gpuagent.model.totals.TotalsTable;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -332,39 +330,6 @@ class LikeWithLikeTest {
         .containsExactly("b gpu slower");
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    // Launches, us for the fastest before and after, the slowest after in % of that.
-    "100, 500, 1000, 100, false",
-    "100, 500, 1500, 100, true",
-    "2000, 500, 600, 100, false",
-    "8000, 500, 600, 100, true",
-    "400, 9000, 11000, 100, true",
-    "400, 9000, 20000, 250, false"
-  })
-  void aCpuMayLoseCoresForAWhileAndTimeSlicesForGood(
-      int count, long beforeUs, long afterUs, int slowest, boolean fails) {
-    Script before = onCpu().repeat(count, (s, i) -> s.launch(1, "k", beforeUs * US));
-    Script after =
-        onCpu()
-            .repeat(count, (s, i) -> s.launch(1, "k", afterUs * 10 * (i % 2 == 0 ? 100 : slowest)));
-
-    assertThat(gated(before, after).failed()).isEqualTo(fails);
-  }
-
-  @Test
-  void aCopyMustSlowDownMoreThanAKernelAndOnACpuOnlyItsBytesCount() {
-    Function<Script, LongFunction<Script>> copies =
-        script -> ns -> script.repeat(50, (s, i) -> s.copy(1, 1 << 20, ns, "pageable", true));
-    Script before = copies.apply(new Script()).apply(MS);
-
-    assertThat(regressions(before, copies.apply(new Script()).apply(1400 * US))).isEmpty();
-    assertThat(regressions(before, copies.apply(new Script()).apply(2 * MS)))
-        .containsExactly("null gpu slower");
-    assertThat(regressions(copies.apply(onCpu()).apply(MS), copies.apply(onCpu()).apply(9 * MS)))
-        .isEmpty();
-  }
-
   /** Takes ranges, each followed by the milliseconds of its one launch. */
   private static Script suite(Object... tests) {
     Script script = new Script();
@@ -405,11 +370,6 @@ class LikeWithLikeTest {
     return script.add(new InstanceTotals("b", Script.START_NS, script.nowNs(), rounds * MS, times));
   }
 
-  private static Script onCpu() {
-    Device cpu = new Device(0, "cpu", "Acme", null, null, null, Map.of(Device.TYPE, "CPU"));
-    return new Script(Script.process("alpha", 1), cpu);
-  }
-
   private static Script totalsOf(Script script) {
     TotalsTable table =
         new TotalsTable(
@@ -424,11 +384,11 @@ class LikeWithLikeTest {
     return totals;
   }
 
-  private static Diff gated(Script before, Script after) {
+  static Diff gated(Script before, Script after) {
     return Diff.of(before.profile(), after.profile(), null, new Gate(10));
   }
 
-  private static List<String> regressions(Script before, Script after) {
+  static List<String> regressions(Script before, Script after) {
     Diff diff = gated(before, after);
     assertThat(diff.unjudgeable()).isNull();
     return diff.regressions().stream()

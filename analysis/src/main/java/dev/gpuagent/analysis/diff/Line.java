@@ -1,5 +1,6 @@
 package dev.gpuagent.analysis.diff;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -40,7 +41,7 @@ final class Line {
     Map<Long, List<SizeTotals>> after = bySize(rows.after(), belongs);
     for (long size : List.copyOf(before.keySet())) {
       if (size != SizeTotals.MIXED && after.containsKey(size)) {
-        add(before.remove(size), after.remove(size), exposure);
+        add(requireNonNull(before.remove(size)), requireNonNull(after.remove(size)), exposure);
       }
     }
     add(rest(before), rest(after), exposure);
@@ -69,7 +70,8 @@ final class Line {
     }
     Growth count = load.count();
     double factor = rounds.factorOf(labelBefore, count.after() / Math.max(1, count.before()));
-    double excused = Math.max(0, Math.min(lostBefore, count.after() - factor * count.before()));
+    double excused =
+        Math.max(0, Math.min((double) lostBefore, count.after() - factor * count.before()));
     return load.times(factor, 1 - excused / Math.max(1, count.after()));
   }
 

@@ -99,7 +99,7 @@ class FirstScreenTest {
     assertThat(text.lines())
         .hasSizeLessThan(24)
         .filteredOn(line -> line.matches("\\d+\\. .*"))
-        .containsExactly("1. tiny-kernels, 117 ms, at App.step12(App.java:10)");
+        .containsExactly("1. tiny-kernels, up to 195 ms, at App.step12(App.java:10)");
     assertThat(text.replaceAll("\\s+", " "))
         .contains("the like in 12 more places", "... and 8 more rows");
     assertThat(Printed.by(out -> TextReport.full(script.profile(), null, out)))

@@ -17,9 +17,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Which findings the exit summary brings up. */
 class SummaryTest {
-  /** The device stands idle for 3 us with each launch. */
+  /** Each launch costs up to 5 us. */
   @ParameterizedTest
-  @CsvSource({"1650, 1, false", "1690, 1, true", "3000, 800, true", "3000, 1000, false"})
+  @CsvSource({"990, 1, false", "1010, 1, true", "3000, 1400, true", "3000, 1600, false"})
   void aFindingMustBeWorthTheTime(int tinyLaunches, int otherWorkMs, boolean shown)
       throws IOException {
     Script script = tinyKernels(new Script(), 10, tinyLaunches).launch(11, "big", otherWorkMs * MS);
@@ -45,9 +45,9 @@ class SummaryTest {
 
     assertThat(summary(script))
         .containsSubsequence(
-            "1. tiny-kernels, 27.0 ms",
-            "15.0 ms  App.step10",
-            "12.0 ms  App.step11",
+            "1. tiny-kernels, up to 45.0 ms",
+            "25.0 ms  App.step10",
+            "20.0 ms  App.step11",
             "2. leaked-memory")
         .doesNotContain("s  App.step12");
   }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The evidence gathered on one method of a binding, as called from one line. */
 final class CallStats {
@@ -180,15 +181,13 @@ final class CallStats {
   }
 
   /**
-   * What making fewer calls saves, of the idle time around them. Where the device keeps up, that is
-   * the calls' own undisturbed time beyond the device's: at this pace, most of the rest is the cost
-   * of recording them.
+   * The median call, if the device keeps up with the calls. They then set the pace, and the rare
+   * long ones are mostly the recording's doing.
    */
-  long overheadOf(long idleNs) {
-    Long fastNs = new Durations(promptCalls).percentile(10);
-    return fastNs == null || promptCalls.buckets().count() < 0.8 * count
-        ? idleNs
-        : Math.min(idleNs, Math.max(0, count * fastNs - deviceNs));
+  @Nullable Long paceNs() {
+    return promptCalls.buckets().count() < 0.8 * count
+        ? null
+        : new Durations(promptCalls).percentile(50);
   }
 
   /** Device time that is saved beside other work shortens nothing. */

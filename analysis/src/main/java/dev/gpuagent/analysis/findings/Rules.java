@@ -23,6 +23,9 @@ final class Rules {
   private static final long PAGEABLE_BYTES = 8 << 20;
   private static final long MINOR_LEAK_BYTES = 1 << 20;
 
+  /** A driver that records a call takes a microsecond or two longer, and does not tell how much. */
+  private static final long BRIEF_CALL_NS = 10_000;
+
   /** About what one large copy achieves over PCIe. */
   private static final long BULK_BYTES_PER_NS = 10;
 
@@ -99,7 +102,7 @@ final class Rules {
       String evidence =
           "%s copies moved under %s each, %s in all."
               .formatted(call.smallCopies, bytes(CallStats.SMALL_COPY_BYTES), bytes(call.bytes));
-      add(Rule.SMALL_COPIES, call, overhead(call) + onDeviceNs, evidence);
+      addOverhead(Rule.SMALL_COPIES, call, onDeviceNs, evidence);
     } else if (repeats(call.blockingCopies, LOOP) && stalls(call)) {
       String evidence =
           " blocking copies held the thread up, so that it and the device worked in turn.";
@@ -123,13 +126,14 @@ final class Rules {
       add(Rule.REPEATED_UPLOAD, call, costNs, evidence + " Kernels only read it between them.");
       return true;
     }
+    long aroundNs = briefIdleNs(call, Cause.LAUNCH_DELAY) + briefIdleNs(call, Cause.JAVA_CODE);
     // The first few of each place only serve to compare the later ones with.
     double unflagged = Math.min(1.5, (double) call.count / (double) call.repeatedUploads);
     drafts.add(
         draft(
                 Rule.REPEATED_UPLOAD,
                 call,
-                Math.round(unflagged * (costNs + briefIdleNs(call))),
+                Math.round(unflagged * (costNs + aroundNs)),
                 evidence + " Whether a kernel wrote there between them cannot be seen.")
             .advising(Rule.REPEATED_UPLOAD.advice + RESTORE)
             .asUpperBound());
@@ -169,22 +173,36 @@ final class Rules {
       String evidence =
           "%s kernels ran for under %s each. Launching took %s, for %s of work."
               .formatted(call.tinyKernels, tiny, time(call.hostNs), time(call.deviceNs));
-      add(Rule.TINY_KERNELS, call, overhead(call), evidence);
+      addOverhead(Rule.TINY_KERNELS, call, 0, evidence);
     }
   }
 
-  private long overhead(CallStats call) {
-    return call.overheadOf(take(call.avoidable) + briefIdleNs(call));
+  /** What making fewer calls saves: of the idle time around them, and so much on the device. */
+  private void addOverhead(Rule rule, CallStats call, long onDeviceNs, String evidence) {
+    long idleNs = take(call.avoidable) + briefIdleNs(call, Cause.LAUNCH_DELAY);
+    // The code between the calls may be work that stays, but it is no finding of its own.
+    long javaNs = briefIdleNs(call, Cause.JAVA_CODE);
+    Long paceNs = call.paceNs();
+    if (paceNs == null) {
+      add(rule, call, idleNs + onDeviceNs, evidence);
+    } else if (paceNs >= BRIEF_CALL_NS) {
+      long beyondDeviceNs = Math.max(0, call.count * paceNs - call.deviceNs);
+      add(rule, call, Math.min(idleNs, beyondDeviceNs) + onDeviceNs, evidence);
+    } else {
+      long mostNs = Math.min(idleNs + javaNs + call.savingOf(call.deviceNs), call.count * paceNs);
+      String why = " A part of so brief a call is the cost of recording it.";
+      drafts.add(draft(rule, call, mostNs, evidence + why).asUpperBound());
+    }
   }
 
-  /** Takes the brief delays and bits of Java code that come with each call from the line. */
-  private long briefIdleNs(CallStats call) {
+  /** Takes the brief delays, or bits of Java code, that come with each call from the line. */
+  private long briefIdleNs(CallStats call, Cause cause) {
     long idleNs = 0;
     for (Map.Entry<Pieces, Long> left : unexplained.entrySet()) {
       IdleTime.Reason reason = left.getKey().reason;
       boolean its =
-          reason.cause() == Cause.JAVA_CODE
-              || (reason.cause() == Cause.LAUNCH_DELAY && call.key.call().equals(reason.call()));
+          reason.cause() == cause
+              && (cause == Cause.JAVA_CODE || call.key.call().equals(reason.call()));
       if (its
           && left.getKey().brief
           && !reason.startUp()

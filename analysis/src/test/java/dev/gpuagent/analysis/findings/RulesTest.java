@@ -76,8 +76,25 @@ class RulesTest {
 
     assertThat(script.profile().findings())
         .singleElement()
+        .matches(finding -> finding.upperBound())
         .satisfies(
-            finding -> assertThat(finding.costNs()).isCloseTo(200 * 4 * US, withinPercentage(7)));
+            finding -> assertThat(finding.costNs()).isCloseTo(200 * 5 * US, withinPercentage(7)));
+  }
+
+  /** The second delay is too long for the device to count as keeping up. */
+  @ParameterizedTest
+  @CsvSource({"0, 29", "70, 100"})
+  void slowCallsHaveAMeasuredCostWithoutTheCodeBetweenThem(long delayUs, long eachUs) {
+    Script script =
+        new Script()
+            .repeat(200, (s, i) -> s.slowLaunch(10, 30 * US, delayUs * US, US).javaCode(300 * US));
+
+    assertThat(script.profile().findings())
+        .singleElement()
+        .matches(finding -> finding.rule().equals("tiny-kernels") && !finding.upperBound())
+        .satisfies(
+            finding ->
+                assertThat(finding.costNs()).isCloseTo(200 * eachUs * US, withinPercentage(7)));
   }
 
   @Test

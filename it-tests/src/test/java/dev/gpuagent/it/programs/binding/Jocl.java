@@ -31,6 +31,7 @@ import static org.jocl.CL.clSetUserEventStatus;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jocl.CL;
 import org.jocl.CLException;
 import org.jocl.Pointer;
@@ -50,6 +51,7 @@ import org.jocl.cl_queue_properties;
 public final class Jocl implements OpenCl {
   public final cl_device_id device;
   public final cl_context context;
+  private final AtomicReference<int[]> zeros = new AtomicReference<>(new int[0]);
   private cl_program program;
 
   public Jocl() {
@@ -100,8 +102,9 @@ public final class Jocl implements OpenCl {
 
   @Override
   public cl_mem buffer(int ints) {
-    return clCreateBuffer(
-        context, CL_MEM_COPY_HOST_PTR, 4L * ints, Pointer.to(new int[ints]), null);
+    // A new array for each buffer would cost more than the buffer does.
+    int[] source = zeros.updateAndGet(last -> last.length < ints ? new int[ints] : last);
+    return clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 4L * ints, Pointer.to(source), null);
   }
 
   @Override

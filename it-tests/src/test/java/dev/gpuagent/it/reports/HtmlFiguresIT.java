@@ -170,6 +170,7 @@ class HtmlFiguresIT {
     assertThat(slow.get(3))
         .containsSubsequence(
             "2,112", "256", "200 per thread", "at most 12.5%, limited by registers", "16");
+    assertThat(fixed.get(1)).startsWith("ncu ").contains("spin");
     assertThat(fixed.get(4)).contains("9.91 GB/s");
   }
 

@@ -143,8 +143,7 @@ class RecipesIT {
     Files.copy(Project.JAR, project.resolve("gpuagent.jar"));
     Project.write(project.resolve("settings.gradle"), "");
     Project.write(project.resolve("gradle.properties"), "org.gradle.jvmargs=" + QUICK);
-    Stream<Path> libraries =
-        Stream.of(Project.library("jocl"), Project.artifact(TestRangesIT.JUNIT_5));
+    Stream<Path> libraries = Stream.of(Project.library("jocl"), Project.artifact(SuitesIT.JUNIT_5));
     String build = BUILD.formatted(libraries.map(jar -> "'" + jar + "'").collect(joining(", ")));
     Path agent = Project.artifact("org.jacoco:org.jacoco.agent:" + JACOCO);
 

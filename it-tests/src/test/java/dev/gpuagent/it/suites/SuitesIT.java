@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each test of a real framework is a range, with no change to it. */
-class TestRangesIT {
+class SuitesIT {
   private static final String PLATFORM = "org.junit.platform:junit-platform-console-standalone:";
   static final String JUNIT_5 = PLATFORM + "1.14.5";
   private static final String CONSOLE = "org.junit.platform.console.ConsoleLauncher";

@@ -68,7 +68,7 @@ final class Launch extends CudaFunction {
 
   private static Submission withSizes(Arguments arguments, Cuda cuda) {
     long function = arguments.number(0);
-    Attribute dynamic = Attribute.of(Geometry.DYNAMIC_SHARED, (int) arguments.number(7));
+    Attribute dynamic = Attribute.of(Geometry.DYNAMIC_SHARED, arguments.number(7) & 0xFFFF_FFFFL);
     return new Submission(
         arguments.number(8),
         new Work(

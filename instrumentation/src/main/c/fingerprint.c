@@ -47,30 +47,34 @@ static uint64_t hash_piece(uint64_t hash, const uint8_t *piece, word bytes) {
   return stir(stir(stir(lanes[0], lanes[1]), lanes[2]), lanes[3]);
 }
 
-/* The first piece lies at the start and the last at the end. */
-static uint64_t hash_pieces(struct memory memory, word pieces, word piece_bytes, int64_t until_ns) {
+/* The first lies at the start and the last at the end. Of those, some are taken in steps. */
+struct pieces {
+  word count, bytes, from, step;
+};
+
+static uint64_t hash_pieces(struct memory memory, struct pieces pieces, int64_t until_ns) {
   enum { PIECES_PER_LOOK = 64 };
   uint64_t hash = 0;
   word probed = 0;
-  for (word i = 0; i < pieces; i++) {
-    const uint8_t *piece = memory.start + (memory.bytes - piece_bytes) * i / (pieces - 1);
+  for (word i = pieces.from; i < pieces.count; i += pieces.step) {
+    const uint8_t *piece = memory.start + (memory.bytes - pieces.bytes) * i / (pieces.count - 1);
     word first = (word)piece / PAGE;
-    word last = ((word)piece + piece_bytes - 1) / PAGE;
+    word last = ((word)piece + pieces.bytes - 1) / PAGE;
     for (word page = first == probed ? first + 1 : first; !memory.is_array && page <= last; page++) {
       if (!can_read(page * PAGE)) {
         return UNREADABLE;
       }
     }
     probed = last;
-    hash = hash_piece(hash, piece, piece_bytes);
-    if (i % PIECES_PER_LOOK == PIECES_PER_LOOK - 1 && spent_ns() > until_ns) {
+    hash = hash_piece(hash, piece, pieces.bytes);
+    if (i / pieces.step % PIECES_PER_LOOK == PIECES_PER_LOOK - 1 && spent_ns() > until_ns) {
       return NO_TIME_LEFT;
     }
   }
   return hash > UNREADABLE ? hash : ~hash;
 }
 
-static uint64_t on_credit(struct memory memory, word pieces, word piece_bytes, int64_t credit_ns) {
+static uint64_t on_credit(struct memory memory, struct pieces pieces, int64_t credit_ns) {
   int64_t now = wall_ns();
   int64_t due = LOAD(paid_off_ns);
   if (due - now > PRICE * credit_ns) {
@@ -80,16 +84,18 @@ static uint64_t on_credit(struct memory memory, word pieces, word piece_bytes, i
     REPLACE(paid_off_ns, due, now);
   }
   int64_t start_ns = spent_ns();
-  uint64_t hash = hash_pieces(memory, pieces, piece_bytes, start_ns + LONGEST_PASS_NS);
+  uint64_t hash = hash_pieces(memory, pieces, start_ns + LONGEST_PASS_NS);
   ADD(paid_off_ns, PRICE * (spent_ns() - start_ns));
   return hash;
 }
 
 uint64_t fingerprint_sample(struct memory memory) {
-  return on_credit(memory, SAMPLE_PIECES, SAMPLE_PIECE, SAMPLE_CREDIT_NS);
+  return on_credit(memory, (struct pieces){SAMPLE_PIECES, SAMPLE_PIECE, 0, 1}, SAMPLE_CREDIT_NS);
 }
 
-uint64_t fingerprint_whole(struct memory memory) {
-  word pieces = memory.bytes / PAGE + 1;
-  return on_credit(memory, pieces < MOST_PIECES ? pieces : MOST_PIECES, PAGE, WHOLE_CREDIT_NS);
+word fingerprint_parts(struct memory memory) { return (memory.bytes - 1) / PAGE / MOST_PIECES + 1; }
+
+uint64_t fingerprint_part(struct memory memory, word part) {
+  struct pieces pages = {memory.bytes / PAGE + 1, PAGE, part, fingerprint_parts(memory)};
+  return on_credit(memory, pages, WHOLE_CREDIT_NS);
 }

@@ -16,7 +16,8 @@ struct memory {
 
 /* Of 2 KiB, from all over it. */
 uint64_t fingerprint_sample(struct memory memory);
-/* Of all of it, or of 64 MiB from all over it. */
-uint64_t fingerprint_whole(struct memory memory);
+/* Each has at most 64 MiB from all over it, and together they have all of it. */
+word fingerprint_parts(struct memory memory);
+uint64_t fingerprint_part(struct memory memory, word part);
 
 #endif

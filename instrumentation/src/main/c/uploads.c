@@ -1,7 +1,7 @@
 /*
  * Each upload's sample is held against the one before. A change between the samples would escape
- * that, so none counts as a repeat until two in a row were alike as a whole, and that is checked
- * again now and then. No thread ever waits here: one that meets another lets its upload pass.
+ * that, so none counts as a repeat until each part of it was alike in two in a row, and one is
+ * checked again now and then. No thread ever waits here: one that meets another lets its upload pass.
  */
 #include "uploads.h"
 
@@ -22,8 +22,10 @@ static struct target {
   int32_t is_taken, is_watched, use;
   /* Only the thread that has taken it uses the rest. */
   struct history {
-    uint64_t sample, whole;
-    /* How many samples in a row were alike, and at which of them the whole was hashed and is next. */
+    uint64_t sample, hash;
+    /* Which part that hash is of. The earlier ones were alike. */
+    word part;
+    /* How many samples in a row were alike, and at which of them it was hashed and is next. */
     uint32_t streak, hashed_at, due_at;
     uint32_t misses, rest;
     int is_trusted;
@@ -61,6 +63,12 @@ void uploads_note_use(struct extent used, enum use use) {
         (source && overlap(source, LOAD(target->extent.bytes), used.offset, used.bytes))) {
       raise_use(target, use);
     }
+  }
+}
+
+void uploads_note_unseen_use(void) {
+  for (int32_t i = LOAD(target_count) - 1; i >= 0; i--) {
+    raise_use(&targets[i], MAYBE_WRITTEN);
   }
 }
 
@@ -115,19 +123,22 @@ static struct target *take(struct extent place) {
 /* A place whose bytes keep changing is hardly looked at. */
 static int miss(struct history *past) {
   past->streak = past->due_at = 0;
-  past->whole = 0;
+  past->hash = 0;
   past->misses += past->misses < MISSES_BEFORE_REST;
   past->rest = past->misses == MISSES_BEFORE_REST ? REST : 0;
   return 0;
 }
 
-static void check_whole(struct history *past, struct memory source) {
-  uint64_t whole = fingerprint_whole(source);
-  if (whole == UNREADABLE || (whole != NO_TIME_LEFT && past->whole && whole != past->whole)) {
+static void check_part(struct history *past, struct memory source) {
+  uint64_t hash = fingerprint_part(source, past->part);
+  if (hash == UNREADABLE || (hash != NO_TIME_LEFT && past->hash && hash != past->hash)) {
     *past = (struct history){.rest = DISTRUST};
-  } else if (whole != NO_TIME_LEFT) {
-    past->is_trusted |= past->whole && past->hashed_at + 1 == past->streak;
-    past->whole = whole;
+  } else if (hash != NO_TIME_LEFT) {
+    int is_twice = past->hash && past->hashed_at + 1 == past->streak;
+    int goes_on = is_twice && past->part + 1 < fingerprint_parts(source);
+    past->is_trusted |= is_twice && !goes_on;
+    past->part += goes_on;
+    past->hash = goes_on ? 0 : hash;
     past->hashed_at = past->streak;
     uint32_t wait = past->streak < MOST_UNCHECKED ? past->streak : MOST_UNCHECKED;
     past->due_at = past->streak + (past->is_trusted ? wait : 0);
@@ -158,7 +169,7 @@ static int is_alike(struct target *target, struct memory source, enum use use) {
   }
   past->misses = 0;
   if (++past->streak >= past->due_at) {
-    check_whole(past, source);
+    check_part(past, source);
   }
   return past->is_trusted;
 }

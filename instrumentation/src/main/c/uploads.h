@@ -18,6 +18,8 @@ struct extent {
 /* Follows a call that has worked, before the program hears of that. */
 enum repeat uploads_add(struct extent place, const uint8_t *source);
 void uploads_note_use(struct extent used, enum use use);
+/* A kernel has run that may have been given any buffer. */
+void uploads_note_unseen_use(void);
 /* Whether it matters what kernels do with that buffer, or with 0, with any. */
 int uploads_watch(word buffer);
 

@@ -8,12 +8,14 @@
 /* A kernel that loses its place to another has unknown arguments until they are set again. */
 enum { KERNELS = 512, WAYS = 4, ARGUMENTS = 30 };
 
-enum { KERNEL_NAME = 0x1190, KERNEL_PROGRAM = 0x1194, PROGRAM_SOURCE = 0x1164 };
+enum { KERNEL_NAME = 0x1190, KERNEL_ARGUMENTS = 0x1191, KERNEL_PROGRAM = 0x1194, PROGRAM_SOURCE = 0x1164 };
 enum { MEMORY_FLAGS = 0x1101, READ_ONLY = 4 };
 
 static struct kernel {
   word handle;
-  uint32_t is_read, read_only, writable;
+  /* A bit for each argument that was seen to be set, and once it is asked, for each that it has. */
+  uint32_t set, all;
+  uint32_t is_released, is_read, read_only, writable;
   word values[ARGUMENTS];
 } kernels[KERNELS];
 static uint32_t next_way;
@@ -32,20 +34,25 @@ static struct kernel *find(word handle) {
 
 int cl_note_argument(word handle, uint32_t index, word value) {
   struct kernel *kernel = find(handle);
-  if (!kernel && value) {
+  if (!kernel) {
     kernel = ways_of(handle) + ADD(next_way, 1) % WAYS;
     for (struct kernel *way = ways_of(handle); way < ways_of(handle) + WAYS; way++) {
-      kernel = LOAD(way->handle) ? kernel : way;
+      kernel = LOAD(way->handle) && !LOAD(way->is_released) ? kernel : way;
     }
     for (int i = 0; i < ARGUMENTS; i++) {
       __atomic_store_n(&kernel->values[i], 0, __ATOMIC_RELAXED);
     }
+    STORE(kernel->set, 0);
+    STORE(kernel->all, 0);
     STORE(kernel->is_read, 0);
     STORE(kernel->handle, handle);
   }
-  if (!kernel || index >= ARGUMENTS) {
+  if (index >= ARGUMENTS) {
     return 1;
   }
+  /* Only one thread at a time may set a kernel's arguments. */
+  __atomic_store_n(&kernel->is_released, 0, __ATOMIC_RELAXED);
+  __atomic_store_n(&kernel->set, LOAD(kernel->set) | 1U << index, __ATOMIC_RELAXED);
   int is_new = __atomic_load_n(&kernel->values[index], __ATOMIC_RELAXED) != value;
   __atomic_store_n(&kernel->values[index], value, __ATOMIC_RELAXED);
   return is_new;
@@ -69,7 +76,7 @@ static int read_source(struct kernel *kernel, word handle, struct queries ask) {
       !ask.program(program, PROGRAM_SOURCE, 0, 0, &bytes) && bytes > 1 && bytes < sizeof source &&
       !ask.program(program, PROGRAM_SOURCE, bytes, source, 0)) {
     source[bytes] = name[name_bytes] = 0;
-    found = cl_parameters_of(name, source);
+    found = cl_parameters_of(name, LOAD(kernel->all), source);
   }
   STORE(kernel->read_only, found.read_only);
   STORE(kernel->writable, found.writable);
@@ -91,9 +98,27 @@ static enum use use_of(struct kernel *kernel, word handle, uint32_t index, word 
   return !ask.memory(buffer, MEMORY_FLAGS, sizeof flags, &flags, 0) && (flags & READ_ONLY) ? ONLY_READ : WRITTEN;
 }
 
+/* With more than fit, some bits are never set. */
+static uint32_t arguments_of(word handle, struct queries ask) {
+  uint32_t count = 0;
+  int is_told = !ask.kernel(handle, KERNEL_ARGUMENTS, sizeof count, &count, 0);
+  return is_told && count <= ARGUMENTS ? (1U << count) - 1 : ~0U;
+}
+
 void cl_note_launch(word handle, struct queries ask) {
-  struct kernel *kernel = uploads_watch(0) ? find(handle) : 0;
-  for (uint32_t i = 0; kernel && i < ARGUMENTS; i++) {
+  if (!uploads_watch(0)) {
+    return;
+  }
+  struct kernel *kernel = find(handle);
+  uint32_t all = kernel && LOAD(kernel->all) ? LOAD(kernel->all) : arguments_of(handle, ask);
+  if (all & ~(kernel ? LOAD(kernel->set) : 0)) {
+    uploads_note_unseen_use();
+  }
+  if (!kernel) {
+    return;
+  }
+  STORE(kernel->all, all);
+  for (uint32_t i = 0; i < ARGUMENTS && (all >> i) & 1U; i++) {
     word buffer = LOAD(kernel->values[i]);
     if (buffer && uploads_watch(buffer)) {
       uploads_note_use((struct extent){buffer, 0, ~(word)0}, use_of(kernel, handle, i, buffer, ask));
@@ -101,10 +126,13 @@ void cl_note_launch(word handle, struct queries ask) {
   }
 }
 
-void cl_forget_arguments(word handle) {
+/* Its arguments stay, as this may not be the last release. A new kernel must set its own. */
+void cl_note_release(word handle) {
   struct kernel *kernel = find(handle);
   if (kernel) {
-    STORE(kernel->handle, 0);
+    STORE(kernel->all, 0);
+    STORE(kernel->is_read, 0);
+    STORE(kernel->is_released, 1);
   }
 }
 
@@ -118,7 +146,7 @@ EXPORT void NATIVE(launch, word kernel, query of_kernel, query of_program, query
   cl_note_launch(kernel, (struct queries){of_kernel, of_program, of_memory});
 }
 
-EXPORT void NATIVE(forget, word kernel) { cl_forget_arguments(kernel); }
+EXPORT void NATIVE(release, word kernel) { cl_note_release(kernel); }
 
 EXPORT void NATIVE(forgetAll) {
   for (int i = 0; i < KERNELS; i++) {

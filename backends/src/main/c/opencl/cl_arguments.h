@@ -18,6 +18,6 @@ struct queries {
 int cl_note_argument(word handle, uint32_t index, word value);
 void cl_note_launch(word handle, struct queries ask);
 /* A driver uses a handle again once it is released. */
-void cl_forget_arguments(word handle);
+void cl_note_release(word handle);
 
 #endif

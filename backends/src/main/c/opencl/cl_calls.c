@@ -225,7 +225,7 @@ word cl_call(const struct signature *signature, struct stub *stub, word *argumen
   case SET_ARGUMENT:
     return set_argument(slot, arguments);
   case RELEASE_KERNEL:
-    cl_forget_arguments(arguments[0]);
+    cl_note_release(arguments[0]);
     break;
   case FORWARD:
     break;

@@ -47,8 +47,11 @@ static void blank_comments(char *text) {
   }
 }
 
-/* Takes the list from after its bracket. A directive in it leaves the positions unknown. */
-static struct parameters read_list(const char *at) {
+/*
+ * Takes the list from after its bracket. A directive in it leaves the positions unknown, and so
+ * does a macro that stands for several parameters.
+ */
+static struct parameters read_list(const char *at, uint32_t all) {
   struct parameters found = {0, 0};
   uint32_t bit = 1;
   int is_const = 0;
@@ -66,22 +69,22 @@ static struct parameters read_list(const char *at) {
       *(is_const ? &found.read_only : &found.writable) |= bit;
     }
   }
-  return found;
+  return (bit | (bit - 1)) == all ? found : (struct parameters){0, 0};
 }
 
-struct parameters cl_parameters_of(const char *kernel, char *source) {
-  struct parameters all = {~0U, 0};
+struct parameters cl_parameters_of(const char *kernel, uint32_t all, char *source) {
+  struct parameters found = {~0U, 0};
   int is_found = 0;
   int may_declare = 0;
   blank_comments(source);
   for (const char *at = source; *at; at = next_token(at)) {
     if (may_declare && after_word(at, kernel) && *next_token(at) == '(') {
-      struct parameters one = read_list(next_token(next_token(at)));
-      all = (struct parameters){all.read_only & one.read_only, all.writable | one.writable};
+      struct parameters one = read_list(next_token(next_token(at)), all);
+      found = (struct parameters){found.read_only & one.read_only, found.writable | one.writable};
       is_found = 1;
     }
     /* An attribute may stand before the name. */
     may_declare = after_word(at, "void") || (at > source && at[0] == ')' && at[-1] == ')');
   }
-  return is_found ? all : (struct parameters){0, 0};
+  return is_found ? found : (struct parameters){0, 0};
 }

@@ -12,7 +12,10 @@ struct parameters {
   uint32_t read_only, writable;
 };
 
-/* It blanks the source's comments. What it declares several times is writable if it is in any. */
-struct parameters cl_parameters_of(const char *kernel, char *source);
+/*
+ * Takes a bit for each parameter that the compiled kernel has. It blanks the source's comments.
+ * What it declares several times is writable if it is in any.
+ */
+struct parameters cl_parameters_of(const char *kernel, uint32_t all, char *source);
 
 #endif

@@ -18,7 +18,12 @@ public final class DeviceMemory {
   private final Map<Device, AtomicLong> levels = new ConcurrentHashMap<>();
   private final Consumer<MemoryLevel> out;
 
-  private record Allocation(Device device, long bytes, long timeNs, AtomicInteger references) {}
+  private record Allocation(
+      Device device, long bytes, long timeNs, AtomicInteger references, boolean isAliased) {
+    Allocation aliased() {
+      return new Allocation(device, bytes, timeNs, references, true);
+    }
+  }
 
   public DeviceMemory(Consumer<MemoryLevel> out) {
 
@@ -28,12 +33,24 @@ public final class DeviceMemory {
   public void allocated(long handle, Device device, long bytes, long timeNs) {
     if (allocations.size() < MAX_ALLOCATIONS) {
       Allocation stale =
-          allocations.put(handle, new Allocation(device, bytes, timeNs, new AtomicInteger(1)));
+          allocations.put(
+              handle, new Allocation(device, bytes, timeNs, new AtomicInteger(1), false));
       if (stale != null) {
         change(stale.device, -stale.bytes, timeNs);
       }
       change(device, bytes, timeNs);
     }
+  }
+
+  /** Another handle, such as a sub-buffer's, now stands for some of its bytes. */
+  public void aliased(long handle) {
+    allocations.computeIfPresent(handle, (key, allocation) -> allocation.aliased());
+  }
+
+  /** False also for one whose allocation was not seen. */
+  public boolean isOnlyHandle(long handle) {
+    Allocation allocation = allocations.get(handle);
+    return allocation != null && !allocation.isAliased;
   }
 
   public void retained(long handle) {

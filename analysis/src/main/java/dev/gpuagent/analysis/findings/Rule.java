@@ -34,7 +34,7 @@ enum Rule {
       "Make the size of a group a multiple of %s, such as %s.",
       "If %s lets you choose the size of a group or block, choose a larger one, such as 256."),
   SMALL_GRID(
-      "Spread the work over more groups, put several inputs into one launch, or run several launches side by side on queues or streams of their own.",
+      "Spread the work over more threads and groups, put several inputs into one launch, or run several launches side by side on queues or streams of their own.",
       "Give %s more data in each call, or call it from several threads with a queue or stream each."),
   LOW_OCCUPANCY(
       "Cap its registers with __launch_bounds__ or -maxrregcount, or split the kernel. Check that it does not spill then.",

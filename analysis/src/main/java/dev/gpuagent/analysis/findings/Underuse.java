@@ -54,12 +54,13 @@ record Underuse(
     Occupancy occupancy = Occupancy.of(launch, on.multiprocessor);
     Rule rule;
     double used;
-    if (groupsOf(launch, on, lanes) <= on.units / 2) {
+    boolean isSparse = size > 0 && size <= Math.min(lanes, largest) / 2;
+    boolean fillsUnits = launch.threads() / lanes >= on.units;
+    // Full groups would be too few for a GPU, so it is short of threads.
+    if (groupsOf(launch, on, lanes) <= on.units / 2 || (isSparse && !fillsUnits && !on.isCpu)) {
       rule = Rule.SMALL_GRID;
       used = launch.threads() / ((double) on.units * threadsPerUnit(on, largest));
-    } else if (size > 0
-        && size <= Math.min(lanes, largest) / 2
-        && launch.threads() / lanes >= on.units) {
+    } else if (isSparse && fillsUnits) {
       // At best, its time is all in starting groups.
       rule = Rule.SMALL_GROUPS;
       used = (double) size / (double) largest;

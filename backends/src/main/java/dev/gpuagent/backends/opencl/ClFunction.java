@@ -8,6 +8,7 @@ import dev.gpuagent.instrumentation.calls.Input;
 import dev.gpuagent.instrumentation.calls.Invocation;
 import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.Repeat;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("EnumOrdinal") // They are the numbers of cl.h and cl_calls.c.
 class ClFunction extends GpuFunction {
   static final Input FIRST = Input.number(0);
+  static final Input UPLOADED_TO = Input.number(1);
 
   private static final Exit ARGUMENT_SET =
       (call, result) -> {
@@ -161,6 +163,10 @@ class ClFunction extends GpuFunction {
     if (call.record.error == 0) {
       after(call, openCl(call));
       Uploads.follow(call, inputs);
+      if (call.record.repeat == Repeat.UNCHANGED
+          && !openCl(call).seesAllWritesTo(call.read(UPLOADED_TO))) {
+        call.record.repeat = Repeat.UNLESS_WRITTEN;
+      }
       if (enqueues) {
         OpenClBackend.of(call).unseen.finishes.enqueued(call.record.startNs);
       } else if (role == Role.FINISH) {

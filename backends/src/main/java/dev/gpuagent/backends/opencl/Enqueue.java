@@ -102,6 +102,9 @@ final class Enqueue extends ClFunction {
   @Override
   void after(GpuCall call, OpenCl openCl) {
     Kernel kernel = extent.isKernel() ? openCl.kernels.launchedBy(call) : work;
+    if (kind == CallKind.LIBRARY || (kind == CallKind.LAUNCH && !extent.isKernel())) {
+      openCl.hasUnseenArguments = true;
+    }
     if (role == Role.RUN_COMMANDS) {
       String held = Native.toString(call.bytes(CONTENTS), UTF_8);
       kernel = Kernel.named((held.isEmpty() ? "" : held + " in a ") + Work.COMMAND_BUFFER);

@@ -35,7 +35,7 @@ final class ExtensionCalls {
           new Enqueue(extension("clEnqueueMemAdviseINTEL", 7), OTHER, Extent.NONE),
           MemoryCall.allocateUnified(extension("clDeviceMemAllocINTEL", 6)),
           MemoryCall.allocateUnified(extension("clSharedMemAllocINTEL", 6)),
-          MemoryCall.createOffDevice(extension("clHostMemAllocINTEL", 5)),
+          MemoryCall.allocateOnHost(extension("clHostMemAllocINTEL", 5)),
           MemoryCall.create(extension("clCreateBufferWithPropertiesINTEL", 6)),
           MemoryCall.release(extension("clMemFreeINTEL", 2), Returns.STATUS, 1),
           MemoryCall.release(extension("clMemBlockingFreeINTEL", 2), Returns.STATUS, 1));

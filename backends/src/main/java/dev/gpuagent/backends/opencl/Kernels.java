@@ -78,7 +78,7 @@ final class Kernels {
   void released(long kernel) {
     uncache(kernel);
     if (keepsArguments) {
-      forget(kernel);
+      release(kernel);
     }
   }
 
@@ -102,7 +102,7 @@ final class Kernels {
 
   private static native void launch(long kernel, long askKernel, long askProgram, long askMemory);
 
-  private static native void forget(long kernel);
+  private static native void release(long kernel);
 
   private static native void forgetAll();
 }

@@ -20,7 +20,7 @@ final class MemoryCall extends ClFunction {
   private MemoryCall(Entry entry, @Nullable CallKind kind, Returns returns, Input... inputs) {
     super(entry, kind, Role.RECORD, returns, List.of(inputs));
     handle = inputs[0];
-    size = inputs.length > 1 ? inputs[1] : null;
+    size = inputs.length > 2 ? inputs[1] : null;
   }
 
   static ClFunction create(Entry entry) {
@@ -36,8 +36,12 @@ final class MemoryCall extends ClFunction {
         Question.CONTEXT_DEVICE);
   }
 
-  /** It takes none of a device's memory: a sub-buffer, or memory on the host. */
-  static ClFunction createOffDevice(Entry entry) {
+  static ClFunction createSubBuffer(Entry entry) {
+    return new MemoryCall(
+        entry, CallKind.ALLOCATE, Returns.HANDLE_AND_STATUS, MADE, Question.MEMORY_PARENT);
+  }
+
+  static ClFunction allocateOnHost(Entry entry) {
     return new MemoryCall(entry, CallKind.ALLOCATE, Returns.HANDLE_AND_STATUS, MADE);
   }
 
@@ -78,14 +82,16 @@ final class MemoryCall extends ClFunction {
   void after(GpuCall call, OpenCl openCl) {
     if (kind == CallKind.ALLOCATE && call.read(handle) == 0) {
       call.fail("no memory was allocated");
-    } else if (size != null && !liesInAnother(call) && call.read(size) != 0) {
+    } else if (liesInAnother(call)) {
+      openCl.memory.aliased(call.read(Question.MEMORY_PARENT));
+    } else if (size != null && call.read(size) != 0) {
       call.record.note = call.read(handle);
       call.record.bytes = call.read(size);
       openCl.allocated(call.read(inputs.get(inputs.size() - 1)), call.record);
     }
   }
 
-  /** As an image may. */
+  /** As a sub-buffer does, and an image may. */
   private boolean liesInAnother(GpuCall call) {
     return inputs.contains(Question.MEMORY_PARENT) && call.read(Question.MEMORY_PARENT) != 0;
   }

@@ -14,6 +14,10 @@ public final class OpenCl {
   final Kernels kernels;
 
   private final ClDevices devices;
+
+  /** Whether the program has run a command buffer or a native kernel. */
+  volatile boolean hasUnseenArguments;
+
   private final Recorder recorder;
   private final Poller poller;
 
@@ -99,5 +103,9 @@ public final class OpenCl {
     if (device != 0) {
       memory.allocated(allocation.note, devices.of(device), allocation.bytes, allocation.endNs);
     }
+  }
+
+  boolean seesAllWritesTo(long buffer) {
+    return !hasUnseenArguments && memory.isOnlyHandle(buffer);
   }
 }

@@ -41,7 +41,8 @@ public final class OpenClCalls {
               COPY,
               bytes(4),
               integer(2),
-              upload(5, 1, 3, 4, NONE)),
+              upload(5, 1, 3, 4, NONE),
+              ClFunction.UPLOADED_TO),
           new Enqueue(
               at("clEnqueueReadBufferRect", 86, 14), COPY, region(5), integer(2), changesBuffer(1)),
           new Enqueue(
@@ -94,7 +95,7 @@ public final class OpenClCalls {
           MemoryCall.create(at("clCreateImage3D", 16, 10)),
           MemoryCall.create(at("clCreateImageWithProperties", 147, 7)),
           MemoryCall.create(at("clCreatePipe", 124, 6)),
-          MemoryCall.createOffDevice(at("clCreateSubBuffer", 82, 5)),
+          MemoryCall.createSubBuffer(at("clCreateSubBuffer", 82, 5)),
           MemoryCall.allocateShared(at("clSVMAlloc", 126, 4)),
           MemoryCall.retain(at("clRetainMemObject", 17, 1)),
           MemoryCall.release(at("clReleaseMemObject", 18, 1), Returns.STATUS, 0),

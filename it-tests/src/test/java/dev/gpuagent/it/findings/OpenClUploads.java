@@ -43,6 +43,15 @@ public final class OpenClUploads {
           cl.launch(queue, add, 64);
           cl.launch(queue, look, 64);
         });
+    each(
+        "written through a sub-buffer",
+        round -> {
+          if (round == 0) {
+            cl.bind(add, cl.subBuffer(buffer, INTS), 1);
+          }
+          cl.launch(queue, add, 64);
+          cl.launch(queue, look, 64);
+        });
     each("new bytes", round -> host.putInt(0, round + 1));
     each("one new byte", round -> host.put(BETWEEN_SAMPLES, (byte) (round + 1)));
     each("two in turn", round -> host.put(BETWEEN_SAMPLES, (byte) (1 - round % 2)));

@@ -24,6 +24,8 @@ public final class ParameterForms {
   private static final String SOURCE =
       """
       #define INPUT(name) global const int *name
+      #define BOTH global int *a, global int *b
+      kernel void shifted(BOTH, global const int *c) {}
       // kernel void plain(global int *a, global const int *b)
       kernel void plain(global const int *a, global int *b) {}
       kernel void plain_const(global int *a, const global int *b) {}
@@ -65,6 +67,7 @@ public final class ParameterForms {
             "commented",
             "attributed",
             "macro",
+            "shifted",
             "flagged",
             "twice",
             "directive")) {
@@ -73,6 +76,9 @@ public final class ParameterForms {
       cl_kernel kernel = clCreateKernel(program, name, null);
       clSetKernelArg(kernel, 0, Long.BYTES, Pointer.to(cl.buffer(1)));
       clSetKernelArg(kernel, 1, Long.BYTES, Pointer.to(buffer));
+      if (name.equals("shifted")) {
+        clSetKernelArg(kernel, 2, Long.BYTES, Pointer.to(cl.buffer(1)));
+      }
       try (GpuRange range = GpuRange.open(name)) {
         for (int round = 0; round < 5; round++) {
           clEnqueueWriteBuffer(queue, buffer, true, 0, 4L * INTS, host, 0, null, null);

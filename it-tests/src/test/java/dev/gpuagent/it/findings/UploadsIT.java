@@ -23,10 +23,11 @@ class UploadsIT {
   void openCl(ClStack stack) {
     stack.launch(folder, OpenClUploads.class).agent().run().succeeded();
 
-    assertThat(repeats(12))
+    assertThat(repeats(13))
         .containsExactlyInAnyOrder(
             "only read: 18 unchanged",
             "bound elsewhere: 18 unchanged",
+            "written through a sub-buffer: 18 unless_written",
             "no kernel: 18 unless_written",
             "new bytes halfway: 17 unless_written");
   }
@@ -35,14 +36,27 @@ class UploadsIT {
   void whatAKernelMayWriteIsReadFromItsSource() {
     new Launch(folder, ParameterForms.class).agent().run().succeeded();
 
-    assertThat(repeats(10))
+    assertThat(repeats(11))
         .containsExactlyInAnyOrder(
             "plain_const: 3 unchanged",
             "constant_space: 3 unchanged",
             "attributed: 3 unchanged",
             "flagged: 3 unchanged",
             "macro: 3 unless_written",
+            "shifted: 3 unless_written",
             "directive: 3 unless_written");
+  }
+
+  @Test
+  void aChangeThatIsHardToSeeIsNotTakenForNone() {
+    new Launch(folder, HiddenWrites.class).agent().run().succeeded();
+
+    assertThat(repeats(6))
+        .containsExactlyInAnyOrder(
+            "none: 6 unchanged",
+            "through the parent: 6 unless_written",
+            "by one kernel among many: 6 unless_written",
+            "large: 4 unchanged");
   }
 
   @Test

@@ -66,6 +66,12 @@ public final class Jna implements OpenCl {
   }
 
   @Override
+  public Long subBuffer(Object buffer, int ints) {
+    int region = 0x1220;
+    return make("clCreateSubBuffer", buffer, 0L, region, new long[] {0, 4L * ints}, null);
+  }
+
+  @Override
   public int launch(Object queue, Object kernel, long items) {
     return call(
         "clEnqueueNDRangeKernel",

@@ -36,6 +36,7 @@ import org.jocl.CL;
 import org.jocl.CLException;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
+import org.jocl.cl_buffer_region;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_context;
 import org.jocl.cl_device_id;
@@ -105,6 +106,16 @@ public final class Jocl implements OpenCl {
     // A new array for each buffer would cost more than the buffer does.
     int[] source = zeros.updateAndGet(last -> last.length < ints ? new int[ints] : last);
     return clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 4L * ints, Pointer.to(source), null);
+  }
+
+  @Override
+  public cl_mem subBuffer(Object buffer, int ints) {
+    return CL.clCreateSubBuffer(
+        (cl_mem) buffer,
+        0,
+        CL.CL_BUFFER_CREATE_TYPE_REGION,
+        new cl_buffer_region(0, 4L * ints),
+        null);
   }
 
   @Override

@@ -7,9 +7,11 @@ import java.util.Arrays;
 import org.lwjgl.BufferUtils;
 import org.lwjgl.PointerBuffer;
 import org.lwjgl.opencl.CL10;
+import org.lwjgl.opencl.CL11;
 import org.lwjgl.opencl.CL12;
 import org.lwjgl.opencl.CL20;
 import org.lwjgl.system.MemoryStack;
+import org.lwjgl.system.MemoryUtil;
 
 /** It mixes the overloads that take buffers with those that take arrays. */
 public final class Lwjgl implements OpenCl {
@@ -66,6 +68,13 @@ public final class Lwjgl implements OpenCl {
   @Override
   public Long buffer(int ints) {
     return CL10.clCreateBuffer(context, CL10.CL_MEM_COPY_HOST_PTR, new int[ints], null);
+  }
+
+  @Override
+  public Long subBuffer(Object buffer, int ints) {
+    ByteBuffer region = OpenCl.host(4).putLong(Long.BYTES, 4L * ints);
+    return CL11.nclCreateSubBuffer(
+        (long) buffer, 0, CL11.CL_BUFFER_CREATE_TYPE_REGION, MemoryUtil.memAddress(region), 0);
   }
 
   @Override

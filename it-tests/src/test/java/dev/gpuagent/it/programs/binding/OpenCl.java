@@ -43,6 +43,9 @@ public interface OpenCl {
   /** Filled with zeros. */
   Object buffer(int ints);
 
+  /** From the buffer's start. */
+  Object subBuffer(Object buffer, int ints);
+
   /** Gives the status. */
   int launch(Object queue, Object kernel, long items);
 

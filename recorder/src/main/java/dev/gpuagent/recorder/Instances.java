@@ -5,6 +5,7 @@ import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.RangeInstance;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
@@ -159,14 +160,21 @@ public final class Instances {
           1);
       return;
     }
+    long count = Math.max(1, instance.repeats);
     Histogram time = new Histogram(Distribution.BITS);
-    time.add(instance.gpuNs);
+    time.add(instance.gpuNs / count);
+    Distribution one = time.toDistribution();
+    Distribution times =
+        new Distribution(
+            one.minNs(),
+            one.maxNs(),
+            List.of(new Distribution.Bucket(one.buckets().get(0).nanoseconds(), count)));
     long startNs = instance.startNs;
     long endNs =
         instance.isHeld() ? instance.latestNs : Math.max(instance.latestNs, instance.releasedNs);
-    sink.add(
-        new InstanceTotals(
-            instance.range, startNs, startNs, instance.gpuNs, time.toDistribution()));
-    sink.add(new RangeInstance(instance.range, instance.id, startNs, endNs, instance.gpuNs));
+    sink.add(new InstanceTotals(instance.range, startNs, startNs, instance.gpuNs, times));
+    if (instance.repeats == 0) {
+      sink.add(new RangeInstance(instance.range, instance.id, startNs, endNs, instance.gpuNs));
+    }
   }
 }

@@ -20,6 +20,9 @@ public final class OpenInstance {
   volatile long releasedNs;
   volatile boolean lacksWork;
 
+  /** If it stands for several like ones that cannot be told apart, how many. */
+  public volatile long repeats;
+
   // For the holder of the recorder's lock.
   long gpuNs;
   long latestNs;

@@ -205,6 +205,9 @@ public final class TextReport {
         .time("p99", row -> row.times().percentile(99))
         .text("range", InstanceRow::range)
         .print(rows, page);
+    if (rows.stream().allMatch(row -> row.slowest().isEmpty())) {
+      return;
+    }
     page.heading("The slowest instances:");
     new Table<RangeInstance>()
         .time("GPU time", RangeInstance::gpuNs)

@@ -59,10 +59,10 @@ final class Verdict {
               + ".");
     }
     return Optional.of(
-        "Passed: no growth over %s in %s stands out from the noise%s."
+        "Passed: no clear growth over %s in %s%s."
             .formatted(
                 limit(gate),
-                gate.on().stream().sorted().map(on -> on.title).collect(joining(", ")),
+                gate.on().stream().sorted().map(on -> on.title).collect(joining(" or ")),
                 gate.judgesRanges() ? rangeCounts() : ""));
   }
 

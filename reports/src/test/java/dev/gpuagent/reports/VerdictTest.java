@@ -54,10 +54,11 @@ class VerdictTest {
 
     assertThat(Printed.by(out -> DiffText.write(diff, out)).lines().limit(2))
         .containsExactly(
-            "Passed: no growth over 10% in GPU time, bytes copied stands out from the noise (39 ranges compared, 2 added, 1 missing).",
+            "Passed: no clear growth over 10% in GPU time or bytes copied (39 ranges compared, 2 added, 1 missing).",
             "The later run's figures are not complete: 1 operation was not measured (why)");
     assertThat(Printed.by(out -> DiffMarkdown.write(diff, out)))
-        .containsPattern("^\\*\\*Passed:\\*\\* no growth .*\\s+`The later run's figures are not");
+        .containsPattern(
+            "^\\*\\*Passed:\\*\\* no clear growth .*\\s+`The later run's figures are not");
   }
 
   @Test

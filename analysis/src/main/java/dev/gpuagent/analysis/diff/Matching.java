@@ -3,12 +3,15 @@ package dev.gpuagent.analysis.diff;
 import dev.gpuagent.analysis.CallRow;
 import dev.gpuagent.analysis.Group;
 import dev.gpuagent.analysis.Grouping;
+import dev.gpuagent.analysis.RangeRows;
 import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.diff.Pairing.Pair;
 import dev.gpuagent.analysis.findings.Finding;
 import dev.gpuagent.model.OperationKind;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -100,5 +103,14 @@ final class Matching {
   private static int line(@Nullable String site) {
     Matcher line = LINE.matcher(String.valueOf(site));
     return line.find() ? Integer.parseInt(line.group(1)) : 0;
+  }
+
+  static Map<Object, Long> countsBySize(List<SiteRow> rows) {
+    Map<Object, Long> counts = new HashMap<>();
+    for (SiteRow row : rows) {
+      RangeRows.sizes(row)
+          .forEach(size -> counts.merge(List.of(work(row), size.size()), size.count(), Long::sum));
+    }
+    return counts;
   }
 }

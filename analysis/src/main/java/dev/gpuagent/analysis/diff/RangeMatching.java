@@ -42,12 +42,15 @@ final class RangeMatching {
   /** Outermost ranges that count as work outside ranges, as the program gained or lost them. */
   final Set<String> dissolved = new HashSet<>();
 
+  final Cases cases;
+
   private final Set<String> families = new HashSet<>();
   private final Set<String> earlier;
   private final Set<String> later;
 
   RangeMatching(Profile earlierRun, Profile laterRun) {
-    Map<String, List<SiteRow>> one = RangeRows.split(earlierRun.sites(), path -> path);
+    cases = new Cases(earlierRun, laterRun);
+    Map<String, List<SiteRow>> one = RangeRows.split(earlierRun.sites(), cases::asLater);
     Map<String, List<SiteRow>> other = RangeRows.split(laterRun.sites(), path -> path);
     findFamilies(paths(one), paths(other));
     earlier = paths(one);
@@ -57,7 +60,7 @@ final class RangeMatching {
           .filter(path -> RangePaths.outer(path) == null && !isInBoth(path))
           .forEach(dissolved::add);
     }
-    before = RangeRows.split(earlierRun.sites(), this::place);
+    before = RangeRows.split(earlierRun.sites(), path -> place(cases.asLater(path)));
     after = RangeRows.split(laterRun.sites(), this::place);
     one.forEach(
         (path, rows) -> {

@@ -2,6 +2,7 @@ package dev.gpuagent.analysis.diff;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.gpuagent.analysis.InstanceRow;
 import dev.gpuagent.analysis.RangeRows;
 import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.model.OperationKind;
@@ -25,6 +26,7 @@ record Rounds(double factor, Set<SiteRow.Label> loop, double unevenness) {
   private static final int RECURS = 5;
   private static final int RAREST_PART = 50;
   private static final int ENOUGH_INSTANCES = 30;
+  private static final double MOST_HOST_GAIN = 2;
   private static final double SHORTEST_NS = 90e6;
   private static final double LEAST_TOLERANCE = 0.03;
   private static final double MOST_TOLERANCE = 0.12;
@@ -35,19 +37,46 @@ record Rounds(double factor, Set<SiteRow.Label> loop, double unevenness) {
     }
   }
 
-  /** Null for fixed work. Takes a range's rows with those within it, and its counted instances. */
-  static @Nullable Rounds of(
-      List<SiteRow> before, List<SiteRow> after, long instancesBefore, long instancesAfter) {
-    List<Both> loop = loop(before, after);
-    // A clock would hardly stop a loop at the very same count.
-    if (loop.isEmpty()
-        || loop.stream().anyMatch(line -> count(line.before) == count(line.after))
-        || !lastsEquallyLong(loop)) {
+  /**
+   * A range in one run.
+   *
+   * @param rows with those of the ranges within it
+   */
+  record Run(List<SiteRow> rows, @Nullable InstanceRow instances) {
+    /** Some work may lie in instances that were not measured. 0 if too few tell the rounds. */
+    double rounds() {
+      return instances == null || instances.count() < ENOUGH_INSTANCES || instances.gpuNs() == 0
+          ? 0
+          : (double) instances.count() * Math.max(1, gpuNs() / (double) instances.gpuNs());
+    }
+
+    double gpuNs() {
+      return (double) Cost.of(rows).gpuNs();
+    }
+  }
+
+  /**
+   * Null for fixed work.
+   *
+   * @param mayBeTest a test's length is often that of its host's work, whatever it launches
+   */
+  static @Nullable Rounds of(Run before, Run after, boolean mayBeTest) {
+    List<Both> loop = loop(before.rows, after.rows);
+    if (loop.isEmpty() || !lastsEquallyLong(loop)) {
       return null;
     }
     Set<SiteRow.Label> labels = loop.stream().map(line -> line.before.label()).collect(toSet());
-    if (Math.min(instancesBefore, instancesAfter) >= ENOUGH_INSTANCES) {
-      return new Rounds((double) instancesAfter / (double) instancesBefore, labels, 1);
+    if (before.rounds() > 0 && after.rounds() > 0) {
+      return before.rounds() == after.rounds()
+          ? null
+          : new Rounds(after.rounds() / before.rounds(), labels, 1);
+    }
+    // A clock would hardly stop a loop at the very same count, or at a multiple of it.
+    if (loop.stream().anyMatch(line -> count(line.after) % count(line.before) == 0)
+        || (mayBeTest
+            && loop.get(0).countFactor() >= MOST_HOST_GAIN
+            && after.gpuNs() >= MOST_HOST_GAIN * before.gpuNs())) {
+      return null;
     }
     // Twice the launches for each copy look just like half the copies for each launch.
     double most = loop.stream().mapToDouble(Both::countFactor).max().orElseThrow();

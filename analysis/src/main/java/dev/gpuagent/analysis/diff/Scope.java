@@ -2,6 +2,7 @@ package dev.gpuagent.analysis.diff;
 
 import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.diff.Regression.Reason;
+import dev.gpuagent.model.OperationKind;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,6 +18,7 @@ final class Scope {
   private static final double LEAST_EACH_NS = 500;
   private static final double LEAST_BYTES = 16 << 10;
   private static final double LEAST_LINE_SHARE = 0.02;
+  private static final double SAME_COUNT = 0.03;
   private static final int LEAST_LINE_COUNT = 5;
 
   final List<Line> lines = new ArrayList<>();
@@ -46,10 +48,12 @@ final class Scope {
     Map<String, Double> growthNs = new HashMap<>();
     loads.forEach((line, its) -> growthNs.merge(line.name(), its.sureNs().amount(), Double::sum));
     for (Line line : lines) {
-      judgeSpeed(line, gate, leastNs);
+      Load its = line.load(own);
+      double allowedNs = leastNs + fusedNs(its, loads);
+      judgeSpeed(line, gate, allowedNs);
       // Launches that only moved here from another line are no growth.
       if (growthNs.getOrDefault(line.label.name(), 0.0) >= leastNs) {
-        judgeCount(line, line.load(own), gate, leastNs);
+        judgeCount(line, its, gate, allowedNs);
       }
     }
     for (Measure measure : List.of(Measure.GPU, Measure.BYTES)) {
@@ -92,6 +96,23 @@ final class Scope {
       Growth shown = new Growth(chief.larger() * chief.speed.beforeNs(), chief.speed.afterNs());
       add(Measure.GPU, Reason.SLOWER, line.label, shown);
     }
+  }
+
+  /**
+   * The time of the kernels that a range has lost, and that ran as often as this line: it may do
+   * their work now. Outside ranges, they may be those of a test that was skipped.
+   */
+  private double fusedNs(Load line, Map<SiteRow.Label, Load> loads) {
+    return loads.entrySet().stream()
+        .filter(other -> name != null && other.getKey().kind() == OperationKind.KERNEL)
+        .map(Map.Entry::getValue)
+        .filter(other -> other.count().after() == 0)
+        .filter(
+            other ->
+                Math.abs(other.count().before() - line.count().after())
+                    <= SAME_COUNT * line.count().after())
+        .mapToDouble(other -> other.sureNs().before())
+        .sum();
   }
 
   private static Growth each(BatchPair pair) {

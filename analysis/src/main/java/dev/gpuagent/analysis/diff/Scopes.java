@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,15 +41,15 @@ final class Scopes {
   private final class Side {
     final Map<String, List<SiteRow>> own;
     final Map<String, List<SiteRow>> withInner = new HashMap<>();
-    final Map<String, Long> instances;
+    final Map<String, InstanceRow> instances;
     final Map<Object, Long> countsBySize;
 
-    Side(Profile run, Map<String, List<SiteRow>> own) {
+    Side(Profile run, Map<String, List<SiteRow>> own, UnaryOperator<String> renamed) {
       this.own = own;
       instances =
           run.instances().stream()
-              .collect(toMap(InstanceRow::range, InstanceRow::count, Long::sum));
-      countsBySize = countsBySize(run.sites());
+              .collect(toMap(row -> renamed.apply(row.range()), row -> row, (one, other) -> one));
+      countsBySize = Matching.countsBySize(run.sites());
       own.forEach(
           (place, rows) ->
               (isCompared(place) ? RangePaths.around(place) : List.of(place))
@@ -66,8 +67,8 @@ final class Scopes {
       return withInner.getOrDefault(place, List.of());
     }
 
-    long instances(String place) {
-      return instances.getOrDefault(RangePaths.shown(place), 0L);
+    Rounds.Run run(String place) {
+      return new Rounds.Run(all(place), instances.get(RangePaths.shown(place)));
     }
 
     long gpuNs(Status status) {
@@ -81,8 +82,8 @@ final class Scopes {
   Scopes(Profile earlier, Profile later, @Nullable Gate gate) {
     this.gate = gate;
     matching = new RangeMatching(earlier, later);
-    before = new Side(earlier, matching.before);
-    after = new Side(later, matching.after);
+    before = new Side(earlier, matching.before, matching.cases::asLater);
+    after = new Side(later, matching.after, UnaryOperator.identity());
     Map<SiteRow.Label, Long> lost = new HashMap<>(matching.foldedBefore);
     earlier.sites().forEach(row -> lost.merge(row.label(), row.missing(), Long::sum));
     long lostAnywhere =
@@ -147,9 +148,7 @@ final class Scopes {
     scopes.put(place, scope);
     String outer = RangePaths.outer(place);
     (outer == null ? whole : requireNonNull(scopes.get(outer))).inner.add(scope);
-    scope.rounds =
-        Rounds.of(
-            before.all(place), after.all(place), before.instances(place), after.instances(place));
+    scope.rounds = Rounds.of(before.run(place), after.run(place), !place.equals(OUTSIDE));
     BiPredicate<SiteRow, Long> belongs = belongsTo(place);
     for (Pair<SiteRow> rows : Matching.lines(before.own(place), after.own(place))) {
       long lostHere = lostAnywhere + lost.getOrDefault(rows.earliest().label(), 0L);
@@ -162,25 +161,14 @@ final class Scopes {
    * such work in only one of the runs, while both have equally much of it.
    */
   private BiPredicate<SiteRow, Long> belongsTo(String place) {
-    Map<Object, Long> earlier = countsBySize(before.own(place));
-    Map<Object, Long> later = countsBySize(after.own(place));
+    Map<Object, Long> earlier = Matching.countsBySize(before.own(place));
+    Map<Object, Long> later = Matching.countsBySize(after.own(place));
     return (row, size) -> {
       Object key = List.of(Matching.work(row), size);
       return size == SizeTotals.MIXED
           || (earlier.containsKey(key) && later.containsKey(key))
           || !before.countsBySize.getOrDefault(key, 0L).equals(after.countsBySize.get(key));
     };
-  }
-
-  private static Map<Object, Long> countsBySize(List<SiteRow> rows) {
-    Map<Object, Long> counts = new HashMap<>();
-    for (SiteRow row : rows) {
-      RangeRows.sizes(row)
-          .forEach(
-              size ->
-                  counts.merge(List.of(Matching.work(row), size.size()), size.count(), Long::sum));
-    }
-    return counts;
   }
 
   private RangeChange range(String place, Status status) {

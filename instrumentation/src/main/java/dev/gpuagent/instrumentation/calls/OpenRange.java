@@ -82,6 +82,13 @@ public final class OpenRange {
     return new OpenRange(recording, thread, path, this);
   }
 
+  /** Its work is that of so many instances. */
+  void repeated(long times) {
+    if (ownsInstance && instance != null) {
+      instance.repeats = Math.max(1, times);
+    }
+  }
+
   /** False if it was closed before. */
   boolean close() {
     boolean first = !closed.getAndSet(true);

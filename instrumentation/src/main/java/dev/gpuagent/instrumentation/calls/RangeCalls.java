@@ -53,17 +53,24 @@ public final class RangeCalls {
     }
   }
 
-  /** Opens one that lies in no other. The thread is back in those once it is closed. */
-  public static Object openOutermost(Invocation call, String name) {
+  /**
+   * Opens one that lies in no other. The thread is back in those once it is closed.
+   *
+   * @param repeats whether it holds instances, whose number is known at its end
+   */
+  public static Object openOutermost(Invocation call, String name, boolean repeats) {
     ThreadState thread = call.thread;
+    Session session = call.ranges().session();
+    String id = repeats && session != null && session.seesAllCalls.getAsBoolean() ? "" : null;
     return visit(
-        new OpenRange(call.ranges(), null, null, thread.identity(), name, null, thread.now()),
-        call);
+        new OpenRange(call.ranges(), null, null, thread.identity(), name, id, thread.now()), call);
   }
 
-  public static void closeOutermost(Invocation call, Object opened) {
+  public static void closeOutermost(Invocation call, Object opened, long instances) {
     try {
-      close(call, requireNonNull(((Visit) opened).range));
+      OpenRange range = requireNonNull(((Visit) opened).range);
+      range.repeated(instances);
+      close(call, range);
     } finally {
       leave(call, opened);
     }

@@ -33,16 +33,26 @@ final class Jmh implements TestFramework {
       return arguments -> nameOf(argument(arguments, 1)) + RangePaths.WARM_UP;
     }
     return method.descriptor().startsWith(CONTROL) && method.name().endsWith("_jmhStub")
-        ? this::nameOfStub
+        ? new Stub()
         : null;
   }
 
-  private @Nullable String nameOfStub(Arguments arguments) throws ReflectiveOperationException {
-    Object control = argument(arguments, 1);
-    Object iteration = requireNonNull(members.field(control, "iterationParams"));
-    return ((Enum<?>) members.get(iteration, "getType")).name().equals("MEASUREMENT")
-        ? nameOf(control)
-        : null;
+  private final class Stub implements TestCall.Repeating {
+    @Override
+    public @Nullable String of(Arguments arguments) throws ReflectiveOperationException {
+      Object control = argument(arguments, 1);
+      Object iteration = requireNonNull(members.field(control, "iterationParams"));
+      return ((Enum<?>) members.get(iteration, "getType")).name().equals("MEASUREMENT")
+          ? nameOf(control)
+          : null;
+    }
+
+    /** A single shot leaves it 0. */
+    @Override
+    public long operations(Arguments arguments) throws ReflectiveOperationException {
+      return ((Number) requireNonNull(members.field(argument(arguments, 2), "measuredOps")))
+          .longValue();
+    }
   }
 
   private String nameOf(Object control) throws ReflectiveOperationException {

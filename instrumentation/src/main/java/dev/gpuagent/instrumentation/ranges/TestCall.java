@@ -29,6 +29,12 @@ final class TestCall implements Handler.Silent {
     @Nullable String of(Arguments arguments) throws ReflectiveOperationException;
   }
 
+  /** For a call that repeats an operation, each of which is an instance of its range. */
+  interface Repeating extends Naming {
+    /** Asked when the call has ended. */
+    long operations(Arguments arguments) throws ReflectiveOperationException;
+  }
+
   private record Running(String name, long thread) {}
 
   TestCall(Naming naming) {
@@ -48,9 +54,9 @@ final class TestCall implements Handler.Silent {
     }
     Running before = RUNNING.get();
     RUNNING.set(new Running(name, currentThread()));
-    Object range = RangeCalls.openOutermost(call, name);
+    Object range = RangeCalls.openOutermost(call, name, naming instanceof Repeating);
     return (ended, result) -> {
-      RangeCalls.closeOutermost(ended, range);
+      RangeCalls.closeOutermost(ended, range, operationsOf(ended));
       RUNNING.set(before);
       return result;
     };
@@ -60,13 +66,25 @@ final class TestCall implements Handler.Silent {
     try {
       return naming.of(call.arguments());
     } catch (ReflectiveOperationException | RuntimeException | LinkageError unknown) {
-      // Without a session, no GPU is in use and nothing is lost.
-      Session session = call.ranges().session();
-      if (session != null) {
-        session.log.warn(
-            "some tests get no range, as this version of their framework is not known: " + unknown);
-      }
+      warn(call, "some tests get no range", unknown);
       return null;
+    }
+  }
+
+  private long operationsOf(Invocation call) {
+    try {
+      return naming instanceof Repeating repeating ? repeating.operations(call.arguments()) : 0;
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError unknown) {
+      warn(call, "a benchmark's iterations count as its operations", unknown);
+      return 0;
+    }
+  }
+
+  private static void warn(Invocation call, String what, Throwable unknown) {
+    // Without a session, no GPU is in use and nothing is lost.
+    Session session = call.ranges().session();
+    if (session != null) {
+      session.log.warn(what + ", as this version of their framework is not known: " + unknown);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.gpuagent.it.suites;
 
 import static dev.gpuagent.it.suites.Suites.counts;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Project;
@@ -57,6 +58,12 @@ class BenchmarkRangesIT {
                 202 acme.Bench.shot(path=a/b, size=1) (warm-up)
                 204 acme.Bench.shot(path=a/b, size=2) (warm-up)
                 """));
+    assertThat(report.instances())
+        .extracting(Report.Instances::range, Report.Instances::count)
+        .containsExactlyInAnyOrder(
+            tuple("acme.Bench.crowd", samplesOfCrowd()),
+            tuple("acme.Bench.shot(path=a/b, size=1)", 3L),
+            tuple("acme.Bench.shot(path=a/b, size=2)", 3L));
     assertThat(report.sites()).allMatch(site -> site.site().matches("acme.*\\(Bench.java:.*"));
     assertThat(report.at(Suites.line("acme.Bench", "shot")))
         .extracting(Report.Site::count)

@@ -15,7 +15,6 @@ import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.totals.Folding;
 import dev.gpuagent.model.totals.TimeDetail;
 import dev.gpuagent.model.totals.TotalsTable;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -286,36 +285,6 @@ class LikeWithLikeTest {
         .isEmpty();
   }
 
-  /** A case is its number of launches, and after an x the milliseconds of each. */
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "9 90 40    | 7 9 90 40       | added p[1]",
-        "9 90 40    | 90 40           | missing p[1] (removed)",
-        "9 90 40    | 9 90            | missing p[3]",
-        "9 90 40    | 40 9 90         | ",
-        "9x1 9x5    | 9x20 9x1 9x5    | added p[1]",
-        "9x1 9x5 9x20 | 9x1 9x20      | missing p[2] (removed)",
-        "9 90 40    | 7 9 90x3 40     | added p[1], p[3] gpu slower",
-        "9 90 40    | 40 9x3 90       | p[2] gpu slower",
-        "10 20 40   | 20 40 40        | p[1] gpu more-operations, p[2] gpu more-operations",
-        "5 6 7 8 9 10 11 12 13 14 | 90 5 6 7 8 9 10 11 12 13 14 | added p[1]",
-      })
-  void aParameterizedTestsCasesMatchByTheirWork(String earlier, String later, String expected) {
-    Script before = cases(earlier);
-    Script after = cases(later);
-
-    List<String> found = new ArrayList<>();
-    for (Status status : List.of(Status.ADDED, Status.MISSING)) {
-      names(gated(before, after), status).forEach(name -> found.add(status.label() + " " + name));
-    }
-    found.addAll(regressions(before, after));
-
-    assertThat(found)
-        .containsExactlyInAnyOrder(expected == null ? new String[0] : expected.split(", "));
-  }
-
   @Test
   void aKernelMayTakeOnTheWorkOfOneThatIsGone() {
     Script apart = new Script().inRange("t").repeat(30, (s, i) -> k(s).launch(5, "other", MS));
@@ -441,20 +410,6 @@ class LikeWithLikeTest {
     return script.add(new InstanceTotals("b", Script.START_NS, script.nowNs(), gpuNs, times));
   }
 
-  private static Script cases(String cases) {
-    Script script = new Script();
-    int number = 0;
-    for (String each : cases.split(" ")) {
-      String[] parts = (each + "x1").split("x");
-      script
-          .inRange("p[" + ++number + "]")
-          .repeat(
-              Integer.parseInt(parts[0]),
-              (s, i) -> s.launch(1, "k", Long.parseLong(parts[1]) * MS).sync(2));
-    }
-    return script;
-  }
-
   private static Script totalsOf(Script script) {
     TotalsTable table =
         new TotalsTable(
@@ -481,7 +436,7 @@ class LikeWithLikeTest {
         .toList();
   }
 
-  private static List<String> names(Diff diff, Status status) {
+  static List<String> names(Diff diff, Status status) {
     return diff.ranges(status).stream().map(RangeChange::name).toList();
   }
 }

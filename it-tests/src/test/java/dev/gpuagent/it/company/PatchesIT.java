@@ -55,7 +55,9 @@ class PatchesIT {
     Result bare = launch.run().succeeded();
     Result run = launch.agent().run().succeeded();
 
-    assertThat(run.out()).isEqualTo(bare.out());
+    // async-profiler says so of a run that ends before its first tick.
+    String tooShort = "[INFO] No samples were collected\n";
+    assertThat(run.out().replace(tooShort, "")).isEqualTo(bare.out().replace(tooShort, ""));
   }
 
   @Test

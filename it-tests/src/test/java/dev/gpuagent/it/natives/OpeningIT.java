@@ -137,7 +137,7 @@ class OpeningIT {
                                     entry.group(1),
                                     ", 0".repeat(Integer.parseInt(entry.group(3)) - 1))))
             .toList();
-    assertThat(checks).hasSize(73);
+    assertThat(checks).hasSize(75);
     Path source =
         Project.write(
             folder.resolve("check.c"),

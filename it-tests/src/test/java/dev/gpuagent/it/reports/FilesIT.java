@@ -22,7 +22,12 @@ class FilesIT {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @CsvSource({"new/r.HTML, <!DOCTYPE html>", "r.json, {", "r.csv, 'site,kind'", "r.txt, total"})
+  @CsvSource({
+    "new/r.HTML, <!DOCTYPE html>",
+    "r.json, {",
+    "r.csv, 'site,kind'",
+    "r.txt, The run is bound"
+  })
   void theEndingPicksTheFormat(String name, String start) {
     Result result = run("report", Fixtures.CUDA, "-o", name).succeeded();
 

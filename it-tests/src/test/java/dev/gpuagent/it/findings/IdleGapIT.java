@@ -52,7 +52,10 @@ class IdleGapIT {
     Report report = record(new Launch(folder, Interlude.class, cause, "fixed"));
 
     assertThat(report.gpuNs("hold")).isGreaterThan(Interlude.AT_LEAST_NS);
-    assertThat(report.findings()).allMatch(finding -> finding.evidence().contains("at start-up"));
+    // The kernel that keeps the device busy is a single work-item.
+    assertThat(report.findings())
+        .filteredOn(finding -> !finding.rule().equals("small-grid"))
+        .allMatch(finding -> finding.evidence().contains("at start-up"));
     assertThat(later(report)).extracting(Report.Idle::cause).containsExactly("launch-delay");
   }
 

@@ -57,18 +57,24 @@ final class Cases {
   }
 
   private void match(List<Case> before, List<Case> after) {
-    List<String> taken = after.stream().map(Case::name).toList();
     if (before.size() == after.size()) {
       matchMoved(before, after);
+    } else if (after.isEmpty() || lastName(before).equals(lastName(after))) {
+      // A case that is skipped keeps its number.
+      return;
     } else if (before.size() < after.size()) {
       align(before, after).forEach(laterNames::put);
     } else {
       Map<String, String> kept = align(after, before);
       if (!kept.isEmpty()) {
-        taken.forEach(name -> laterNames.put(name, name + REMOVED));
+        after.forEach(taken -> laterNames.put(taken.name, taken.name + REMOVED));
       }
       kept.forEach((later, earlier) -> laterNames.put(earlier, later));
     }
+  }
+
+  private static String lastName(List<Case> cases) {
+    return cases.get(cases.size() - 1).name;
   }
 
   /** Only if each case is still there: any other change may be a regression. */

@@ -45,9 +45,13 @@ record Rounds(double factor, Set<SiteRow.Label> loop, double unevenness) {
   record Run(List<SiteRow> rows, @Nullable InstanceRow instances) {
     /** Some work may lie in instances that were not measured. 0 if too few tell the rounds. */
     double rounds() {
-      return instances == null || instances.count() < ENOUGH_INSTANCES || instances.gpuNs() == 0
+      return instances == null || count() < ENOUGH_INSTANCES || instances.gpuNs() == 0
           ? 0
-          : (double) instances.count() * Math.max(1, gpuNs() / (double) instances.gpuNs());
+          : (double) count() * Math.max(1, gpuNs() / (double) instances.gpuNs());
+    }
+
+    long count() {
+      return instances == null ? 0 : instances.count();
     }
 
     double gpuNs() {
@@ -67,7 +71,7 @@ record Rounds(double factor, Set<SiteRow.Label> loop, double unevenness) {
     }
     Set<SiteRow.Label> labels = loop.stream().map(line -> line.before.label()).collect(toSet());
     if (before.rounds() > 0 && after.rounds() > 0) {
-      return before.rounds() == after.rounds()
+      return before.count() == after.count()
           ? null
           : new Rounds(after.rounds() / before.rounds(), labels, 1);
     }

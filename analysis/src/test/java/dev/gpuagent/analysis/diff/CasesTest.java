@@ -23,6 +23,7 @@ class CasesTest {
         "9 90 40    | 90 40           | missing p[1] (removed)",
         "9 90 40    | 9 90            | missing p[3]",
         "9 90 40    | 40 9 90         | ",
+        "9 9x3 9    | 9 0 9x3         | missing p[2], p[3] gpu slower",
         "9x1 9x5    | 9x20 9x1 9x5    | added p[1]",
         "9x1 9x5 9x20 | 9x1 9x20      | missing p[2] (removed)",
         "9 90 40    | 7 9 90x3 40     | added p[1], p[3] gpu slower",

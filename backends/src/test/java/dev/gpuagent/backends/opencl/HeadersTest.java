@@ -43,7 +43,7 @@ class HeadersTest {
   private static final Map<String, String> READS =
       Map.of(
           "1 8",
-          "size_t (size|cb)|cl_mem memobj|void\\* (svm_pointer|ptr)|cl_command_queue \\w+|cl_kernel \\w+",
+          "size_t (size|cb)|cl_mem (memobj|buffer)|void\\* (svm_pointer|ptr)|cl_command_queue \\w+|cl_kernel \\w+",
           "1 4",
           "cl_bool blocking\\w*|cl_uint (work_dim|num_svm_pointers)",
           "2",

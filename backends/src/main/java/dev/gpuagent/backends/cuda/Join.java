@@ -386,7 +386,7 @@ final class Join implements WaitingCalls.Sweeper {
             ? ageNs > PATIENCE_FOR_OTHER_NS
             : watermarkNs - found.endNs >= (isWork ? GRACE_NS : 0);
     boolean mayYield = !isWork || (!linked && ageNs > GRACE_NS / 4) || postedNs == Long.MAX_VALUE;
-    boolean due = postedNs > found.endNs && (late || (mayYield && unjoined.isInTheWay(index)));
+    boolean due = postedNs > found.endNs && (late || (mayYield && unjoined.isInTheWay()));
     if (!due && ageNs <= PATIENCE_FOR_WORK_NS) {
       unsettledNs = isWork ? Math.min(unsettledNs, found.startNs) : unsettledNs;
       return false;

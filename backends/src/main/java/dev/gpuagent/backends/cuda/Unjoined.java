@@ -31,6 +31,9 @@ final class Unjoined {
   private final FlatRecord record = new FlatRecord();
   private int inChunk;
 
+  /** Those of the chunk that may yet be put back. */
+  private int untaken;
+
   /** No key of the chunk is higher, which rules out most of a backlog at a glance. */
   private int highestKey;
 
@@ -83,6 +86,7 @@ final class Unjoined {
       int count = queue.peek(chunk, Math.min(most, taken.length));
       queue.drop(count);
       inChunk = count;
+      untaken = count;
     }
     byCall.clear();
     highestKey = Integer.MIN_VALUE;
@@ -121,6 +125,7 @@ final class Unjoined {
   boolean take(int index) {
     boolean first = !taken[index];
     taken[index] = true;
+    untaken -= first ? 1 : 0;
     return first;
   }
 
@@ -130,14 +135,15 @@ final class Unjoined {
       if (!taken[i] && !givenUp.test(i)) {
         queue.add(chunk, i, i + 1, 0);
         taken[i] = true;
+        untaken--;
       }
     }
     inChunk = 0;
   }
 
   /** Whether a record must go, so that the rest of its chunk and one more buffer find room. */
-  boolean isInTheWay(int index) {
-    return room() + index < BUFFER_RECORDS;
+  boolean isInTheWay() {
+    return queue.room() - untaken < BUFFER_RECORDS;
   }
 
   int keyOf(FlatRecord found) {

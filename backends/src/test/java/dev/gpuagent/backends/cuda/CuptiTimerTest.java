@@ -164,6 +164,27 @@ class CuptiTimerTest {
   }
 
   @Test
+  void aKernelWaitsForItsLinkWhereTheOthersLeaveItRoom() {
+    Activities heldBack = cupti.request();
+    Activities early = cupti.request();
+    early.runs.add(kernel(1));
+    cupti.giveBack(early);
+    recorder.hurryUntil(() -> false, System.nanoTime() + Join.GRACE_NS);
+    List<Activities> full = List.of(cupti.request(), cupti.request());
+    for (int id = 2; id < 1202; id++) {
+      cupti.timer.post(cupti.call(8, CallKind.LAUNCH, 0), id);
+      full.get(id / 602).runs.add(kernel(id));
+    }
+    full.forEach(cupti::giveBack);
+    recorder.hurryUntil(() -> recorder.sink.waiting() == 0, System.nanoTime() + Join.GRACE_NS);
+    cupti.timer.end(cupti.call(7, CallKind.LAUNCH, 1));
+    heldBack.links.add(new Link(1, 1));
+    cupti.giveBack(heldBack);
+
+    assertThat(timedByLine(cupti.close())).isEqualTo(Map.of(7, 1L, 8, 1200L));
+  }
+
+  @Test
   void workThatComesAfterItsCallIsForgottenIsAFault() {
     for (int id = 1; id <= 1000; id++) {
       recorder.post(cupti.call(7, CallKind.LIBRARY, id));

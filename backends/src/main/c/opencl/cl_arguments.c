@@ -94,6 +94,10 @@ static enum use use_of(struct kernel *kernel, word handle, uint32_t index, word 
   if (!((LOAD(kernel->writable) >> index) & 1U)) {
     return (LOAD(kernel->read_only) >> index) & 1U ? ONLY_READ : MAYBE_WRITTEN;
   }
+  if (!((LOAD(kernel->set) >> index) & 1U)) {
+    /* A guess may be a buffer that is gone. */
+    return WRITTEN;
+  }
   uint64_t flags = 0;
   return !ask.memory(buffer, MEMORY_FLAGS, sizeof flags, &flags, 0) && (flags & READ_ONLY) ? ONLY_READ : WRITTEN;
 }
@@ -126,10 +130,11 @@ void cl_note_launch(word handle, struct queries ask) {
   }
 }
 
-/* Its arguments stay, as this may not be the last release. A new kernel must set its own. */
+/* Its values stay as guesses: this may not be the last release, or a clone may get the handle. */
 void cl_note_release(word handle) {
   struct kernel *kernel = find(handle);
   if (kernel) {
+    STORE(kernel->set, 0);
     STORE(kernel->all, 0);
     STORE(kernel->is_read, 0);
     STORE(kernel->is_released, 1);

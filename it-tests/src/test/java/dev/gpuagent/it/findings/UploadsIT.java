@@ -60,6 +60,17 @@ class UploadsIT {
   }
 
   @Test
+  void workWithUnseenArgumentsMayHaveWritten() {
+    ClStack.JNA.launch(folder, UnseenArguments.class).agent().run().succeeded();
+
+    assertThat(repeats(3))
+        .containsExactlyInAnyOrder(
+            "none: 6 unchanged",
+            "by a clone: 6 unless_written",
+            "by a native kernel: 6 unless_written");
+  }
+
+  @Test
   void cuda() {
     new Launch(folder, CudaUploads.class)
         .first(Project.library("jna"))

@@ -22,6 +22,8 @@ final class TestCall implements Handler.Silent {
         return test == null || test.thread == currentThread() ? null : test.name;
       };
 
+  private static final String UNKNOWN = ", as this version of their framework is not known: ";
+
   private final Naming naming;
 
   /** Gives the range's name, or null if the call is to have none. */
@@ -66,7 +68,7 @@ final class TestCall implements Handler.Silent {
     try {
       return naming.of(call.arguments());
     } catch (ReflectiveOperationException | RuntimeException | LinkageError unknown) {
-      warn(call, "some tests get no range", unknown);
+      warn(call, "some tests get no range" + UNKNOWN + unknown);
       return null;
     }
   }
@@ -75,16 +77,16 @@ final class TestCall implements Handler.Silent {
     try {
       return naming instanceof Repeating repeating ? repeating.operations(call.arguments()) : 0;
     } catch (ReflectiveOperationException | RuntimeException | LinkageError unknown) {
-      warn(call, "a benchmark's iterations count as its operations", unknown);
+      warn(call, "some benchmarks count iterations, not operations" + UNKNOWN + unknown);
       return 0;
     }
   }
 
-  private static void warn(Invocation call, String what, Throwable unknown) {
+  private static void warn(Invocation call, String message) {
     // Without a session, no GPU is in use and nothing is lost.
     Session session = call.ranges().session();
     if (session != null) {
-      session.log.warn(what + ", as this version of their framework is not known: " + unknown);
+      session.log.warn(message);
     }
   }
 

@@ -11,7 +11,9 @@ import dev.gpuagent.it.harness.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -68,6 +70,46 @@ class BenchmarkRangesIT {
     assertThat(report.at(Suites.line("acme.Bench", "shot")))
         .extracting(Report.Site::count)
         .containsExactly(15L);
+  }
+
+  @Test
+  void aVersionThatHidesItsOperationsCostsOnlyTheirCount() {
+    String source =
+        """
+        package org.openjdk.jmh.runner;
+        public class InfraControl {
+          enum Type { MEASUREMENT }
+          public record Iteration(Type getType) {}
+          public record Benchmark(String getBenchmark, java.util.List<String> getParamsKeys) {}
+          Iteration iterationParams = new Iteration(Type.MEASUREMENT);
+          Benchmark benchmarkParams = new Benchmark("acme.Later.add", java.util.List.of());
+          public static void main(String[] arguments) {
+            dev.gpuagent.it.suites.Device.launch(1);
+            Later_jmhTest.add_jmhStub(new InfraControl(), "results");
+            Later_jmhTest.add_jmhStub(new InfraControl(), "results");
+          }
+        }
+        class Later_jmhTest {
+          static void add_jmhStub(InfraControl control, Object results) {
+            dev.gpuagent.it.suites.Device.launch(5);
+          }
+        }
+        """;
+    Suites suites =
+        new Suites(folder, List.of())
+            .compile(List.of(Project.write(folder.resolve("InfraControl.java"), source)));
+
+    Result run = suites.launch("org.openjdk.jmh.runner.InfraControl").agent().run().succeeded();
+
+    assertThat(run.messages())
+        .singleElement()
+        .asString()
+        .contains("count iterations", "measuredOps");
+    Report report = Report.in(folder, Launch.TRACE, "--by", "range").exact();
+    assertThat(counts(report)).containsEntry("acme.Later.add", 10L);
+    assertThat(report.instances())
+        .extracting(Report.Instances::range, Report.Instances::count)
+        .containsExactly(tuple("acme.Later.add", 2L));
   }
 
   private long samplesOfCrowd() {

@@ -10,7 +10,6 @@ import dev.gpuagent.reports.DiffMarkdown;
 import dev.gpuagent.reports.DiffText;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +41,7 @@ final class DiffCommand extends ReportingCommand {
       split = ",",
       description =
           "What --fail-over gates: gpu and bytes (default; in each range), wall, host, memory or energy.")
-  private List<Measure> on = new ArrayList<>();
+  private @Nullable List<Measure> on;
 
   @Option(
       names = "--format",
@@ -62,8 +61,10 @@ final class DiffCommand extends ReportingCommand {
     DiffFormat format = chosenFormat == null ? DiffFormat.of(file) : chosenFormat;
     if (format == null) {
       throw wrongUsage("diff writes text, json, csv or markdown");
-    } else if (failOver == null && !on.isEmpty()) {
+    } else if (failOver == null && on != null) {
       throw wrongUsage("--on needs --fail-over, which gives the limit");
+    } else if (on != null && on.isEmpty()) {
+      throw wrongUsage("--on names no measure");
     }
     Window window = window();
     Gate gate = failOver == null ? null : gate(failOver);
@@ -86,7 +87,7 @@ final class DiffCommand extends ReportingCommand {
     if (!percent.strip().matches("(\\d+\\.?\\d*|\\.\\d+)%?")) {
       throw wrongUsage("--fail-over takes a percentage such as 10, not '" + percent + "'");
     }
-    Set<Measure> measures = on.isEmpty() ? Gate.BY_RANGE : Set.copyOf(on);
+    Set<Measure> measures = on == null ? Gate.BY_RANGE : Set.copyOf(on);
     return new Gate(Double.parseDouble(percent.replace("%", "")), measures);
   }
 }

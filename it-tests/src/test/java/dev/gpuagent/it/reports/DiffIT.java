@@ -185,6 +185,7 @@ class DiffIT {
     assertThat(diff("--fail-over", "NaN").status()).isEqualTo(2);
     assertThat(diff("--on", "wall").err()).contains("--on needs --fail-over");
     assertThat(diff("--on", "speed").err()).contains("[gpu, bytes, wall, host, memory, energy]");
+    assertThat(diff("--fail-over=10", "--on=,").err()).contains("--on names no measure");
     assertThat(diff("--format", "html").status()).isEqualTo(2);
     assertThat(diff("-o", "diff.html").err()).contains("diff writes text, json, csv or markdown");
   }

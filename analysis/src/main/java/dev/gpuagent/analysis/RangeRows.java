@@ -53,7 +53,7 @@ public final class RangeRows {
   public static boolean hasSeveralGroups(SiteRow row) {
     return row.parts.stream()
         .flatMap(part -> part.sums().geometries.times().keySet().stream())
-        .anyMatch(geometry -> SizeTotals.threads(geometry.grid(), null) > 1);
+        .anyMatch(geometry -> geometry.grid() != null && geometry.grid().volume() > 1);
   }
 
   /** From its first operation to its last, summed over processes, such as a benchmark's forks. */

@@ -45,6 +45,10 @@ public record Geometry(@Nullable Dim3 grid, @Nullable Dim3 block, List<Attribute
 
   /** Those of the whole launch; 0 if they are not known. Without a block, the grid counts them. */
   public long threads() {
+    return threads(grid, block);
+  }
+
+  static long threads(@Nullable Dim3 grid, @Nullable Dim3 block) {
     return grid == null
         ? 0
         : new Dim3(grid.volume(), block == null ? 1 : block.volume(), 1).volume();

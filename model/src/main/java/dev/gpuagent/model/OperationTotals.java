@@ -48,8 +48,7 @@ public record OperationTotals(
     } else if (geometries.size() != 1) {
       return List.of(new SizeTotals(SizeTotals.MIXED, (double) bytes, durationNs(), durations));
     }
-    Geometry only = geometries.keySet().iterator().next();
-    long size = SizeTotals.threads(only.grid(), only.block());
+    long size = geometries.keySet().iterator().next().threads();
     return List.of(new SizeTotals(size, (double) size * (double) count(), durationNs(), durations));
   }
 

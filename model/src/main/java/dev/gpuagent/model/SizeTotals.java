@@ -1,7 +1,5 @@
 package dev.gpuagent.model;
 
-import org.jspecify.annotations.Nullable;
-
 /**
  * The times of those operations of a row that have one size: a kernel's threads, however they are
  * grouped, or the bytes of anything else.
@@ -13,18 +11,12 @@ public record SizeTotals(long size, double sumOfSizes, long gpuNs, Distribution 
   public static final long MIXED = -1;
 
   public static long sizeOf(Work work) {
-    return work.kind() == OperationKind.KERNEL ? threads(work.grid(), work.block()) : work.bytes();
-  }
-
-  public static long threads(@Nullable Dim3 grid, @Nullable Dim3 block) {
-    return grid == null ? 0 : (long) (volume(grid) * (block == null ? 1 : volume(block)));
+    return work.kind() == OperationKind.KERNEL
+        ? Geometry.threads(work.grid(), work.block())
+        : work.bytes();
   }
 
   public long count() {
     return durations.count();
-  }
-
-  private static double volume(Dim3 size) {
-    return (double) size.x() * (double) size.y() * (double) size.z();
   }
 }

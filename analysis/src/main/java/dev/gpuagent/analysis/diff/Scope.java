@@ -47,9 +47,10 @@ final class Scope {
     double leastNs = Math.max(LEAST_NS, LEAST_LINE_SHARE * load.sureNs().before());
     Map<String, Double> growthNs = new HashMap<>();
     loads.forEach((line, its) -> growthNs.merge(line.name(), its.sureNs().amount(), Double::sum));
+    List<Load> lost = lostKernels(loads);
     for (Line line : lines) {
       Load its = line.load(own);
-      double allowedNs = leastNs + fusedNs(its, loads);
+      double allowedNs = leastNs + fusedNs(its, lost);
       judgeSpeed(line, gate, allowedNs);
       // Launches that only moved here from another line are no growth.
       if (growthNs.getOrDefault(line.label.name(), 0.0) >= leastNs) {
@@ -98,15 +99,18 @@ final class Scope {
     }
   }
 
-  /**
-   * The time of the kernels that a range has lost, and that ran as often as this line: it may do
-   * their work now. Outside ranges, they may be those of a test that was skipped.
-   */
-  private double fusedNs(Load line, Map<SiteRow.Label, Load> loads) {
+  /** None outside ranges, where they may be those of a test that was skipped. */
+  private List<Load> lostKernels(Map<SiteRow.Label, Load> loads) {
     return loads.entrySet().stream()
-        .filter(other -> name != null && other.getKey().kind() == OperationKind.KERNEL)
+        .filter(line -> name != null && line.getKey().kind() == OperationKind.KERNEL)
         .map(Map.Entry::getValue)
-        .filter(other -> other.count().after() == 0)
+        .filter(its -> its.count().after() == 0)
+        .toList();
+  }
+
+  /** The time of the lost kernels that ran as often as this line: it may do their work now. */
+  private static double fusedNs(Load line, List<Load> lost) {
+    return lost.stream()
         .filter(
             other ->
                 Math.abs(other.count().before() - line.count().after())

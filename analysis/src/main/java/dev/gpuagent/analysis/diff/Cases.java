@@ -1,6 +1,9 @@
 package dev.gpuagent.analysis.diff;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.RangeRows;
@@ -10,8 +13,10 @@ import dev.gpuagent.model.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,6 +34,9 @@ final class Cases {
   private static final double OTHER_WORK = 100;
 
   private static final double OTHER_COUNTS = 10;
+
+  /** A case that has changed by less is where it was. */
+  private static final double UNCHANGED = 0.05;
 
   /** Past that, the cases match by their numbers. */
   private static final long MOST_STEPS = 4_000_000;
@@ -57,45 +65,66 @@ final class Cases {
   }
 
   private void match(List<Case> before, List<Case> after) {
-    if (before.size() == after.size()) {
-      matchMoved(before, after);
-    } else if (after.isEmpty() || lastName(before).equals(lastName(after))) {
+    boolean hasGrown = before.size() <= after.size();
+    List<Case> fewer = hasGrown ? before : after;
+    List<Case> more = hasGrown ? after : before;
+    boolean hasAsMany = fewer.size() == more.size();
+    if (fewer.isEmpty() || (!hasAsMany && lastName(fewer).equals(lastName(more)))) {
       // A case that is skipped keeps its number.
       return;
-    } else if (before.size() < after.size()) {
-      align(before, after).forEach(laterNames::put);
-    } else {
-      Map<String, String> kept = align(after, before);
-      if (!kept.isEmpty()) {
-        after.forEach(taken -> laterNames.put(taken.name, taken.name + REMOVED));
-      }
-      kept.forEach((later, earlier) -> laterNames.put(earlier, later));
     }
+    Map<Case, Case> partners = hasAsMany ? byNumber(fewer, more) : align(fewer, more);
+    if (partners.size() < fewer.size()) {
+      return;
+    }
+    partners.putAll(moved(fewer, more, partners));
+    after.forEach(taken -> laterNames.put(taken.name, taken.name + REMOVED));
+    partners.forEach(
+        (one, other) ->
+            laterNames.put((hasGrown ? one : other).name, (hasGrown ? other : one).name));
+  }
+
+  private static Map<Case, Case> byNumber(List<Case> fewer, List<Case> more) {
+    Map<String, Case> others = more.stream().collect(toMap(Case::name, each -> each));
+    return fewer.stream()
+        .filter(each -> others.containsKey(each.name))
+        .collect(toMap(each -> each, each -> others.get(each.name)));
   }
 
   private static String lastName(List<Case> cases) {
     return cases.get(cases.size() - 1).name;
   }
 
-  /** Only if each case is still there: any other change may be a regression. */
-  private void matchMoved(List<Case> before, List<Case> after) {
-    Map<Object, List<Case>> left = after.stream().collect(groupingBy(Case::counts));
-    Map<String, String> moved = new HashMap<>();
-    for (Case each : before) {
-      List<Case> alike = left.getOrDefault(each.counts, List.of());
-      if (alike.isEmpty()) {
-        return;
-      }
-      moved.put(each.name, alike.remove(0).name);
-    }
-    laterNames.putAll(moved);
+  /**
+   * New partners for the cases that are unlike theirs, by their counts and then their times. None
+   * unless each finds its counts: any other change may be a regression.
+   */
+  private static Map<Case, Case> moved(
+      List<Case> fewer, List<Case> more, Map<Case, Case> partners) {
+    Set<Case> settled = new HashSet<>(partners.keySet());
+    settled.removeIf(each -> each.distanceTo(requireNonNull(partners.get(each))) > UNCHANGED);
+    Map<Object, List<Case>> open = byCounts(fewer, settled);
+    Map<Object, List<Case>> free =
+        byCounts(more, settled.stream().map(partners::get).collect(toSet()));
+    Map<Case, Case> moved = new HashMap<>();
+    open.forEach(
+        (counts, cases) -> moved.putAll(align(cases, free.getOrDefault(counts, List.of()))));
+    return settled.size() + moved.size() == fewer.size() ? moved : Map.of();
+  }
+
+  /** The quickest first. */
+  private static Map<Object, List<Case>> byCounts(List<Case> cases, Set<Case> without) {
+    return cases.stream()
+        .filter(each -> !without.contains(each))
+        .sorted(Comparator.comparingLong(Case::gpuNs))
+        .collect(groupingBy(Case::counts));
   }
 
   /** Gives each of the fewer cases one of the others, in order and with the least change in all. */
-  private static Map<String, String> align(List<Case> fewer, List<Case> more) {
+  private static Map<Case, Case> align(List<Case> fewer, List<Case> more) {
     int surplus = more.size() - fewer.size();
-    Map<String, String> partners = new HashMap<>();
-    if ((long) fewer.size() * surplus > MOST_STEPS) {
+    Map<Case, Case> partners = new HashMap<>();
+    if (surplus < 0 || (long) fewer.size() * surplus > MOST_STEPS) {
       return partners;
     }
     // The least change for the cases from i on, once so many of the others have been passed over.
@@ -111,7 +140,7 @@ final class Cases {
           > least[i][passed]) {
         passed++;
       }
-      partners.put(fewer.get(i).name, more.get(i + passed).name);
+      partners.put(fewer.get(i), more.get(i + passed));
     }
     return partners;
   }

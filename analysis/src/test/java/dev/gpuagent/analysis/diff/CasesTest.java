@@ -29,6 +29,12 @@ class CasesTest {
         "9 90 40    | 7 9 90x3 40     | added p[1], p[3] gpu slower",
         "9 90 40    | 40 9x3 90       | p[2] gpu slower",
         "10 20 40   | 20 40 40        | p[1] gpu more-operations, p[2] gpu more-operations",
+        "9 9x4      | 9x4 9           | ",
+        "9 9x4 9x20 | 9x4 9 9x30      | p[3] gpu slower",
+        "9 18 36    | 36 9            | missing p[2] (removed)",
+        "9 90 40    | 40 7 9 90       | added p[2]",
+        "9x20 9x22 9x24 9x26 | 9x28 9x22 9x24 9x26 | p[1] gpu slower",
+        "9x20 9x22 9x24 9x26 | 9 9x28 9x22 9x24 9x26 | added p[1], p[2] gpu slower",
         "5 6 7 8 9 10 11 12 13 14 | 90 5 6 7 8 9 10 11 12 13 14 | added p[1]",
       })
   void aParameterizedTestsCasesMatchByTheirWork(String earlier, String later, String expected) {

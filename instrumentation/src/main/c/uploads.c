@@ -140,7 +140,9 @@ static void check_part(struct history *past, struct memory source) {
     past->part += goes_on;
     past->hash = goes_on ? 0 : hash;
     past->hashed_at = past->streak;
-    uint32_t wait = past->streak < MOST_UNCHECKED ? past->streak : MOST_UNCHECKED;
+    /* Of no fixed length, or a change that comes in every tenth upload might never be met. */
+    uint32_t most = past->streak / 2 < MOST_UNCHECKED ? past->streak / 2 : MOST_UNCHECKED;
+    uint32_t wait = most - (uint32_t)(stir(hash, past->streak) >> 32U) % (most / 2 + 1);
     past->due_at = past->streak + (past->is_trusted ? wait : 0);
   }
 }

@@ -28,7 +28,7 @@ enum Rule {
       "Use pinned memory (cuMemAllocHost, cudaHostAlloc): the driver then skips its staging copy.",
       "Give %s pinned memory if the library offers it, or leave the data on the device between calls."),
   REPEATED_UPLOAD(
-      "Upload it once, and keep it on the device.",
+      "Keep it on the device, and upload it only when it has changed.",
       "If %s can keep data on the device between calls, give it this data once."),
   SMALL_GROUPS(
       "Make the size of a group a multiple of %s, such as %s.",

@@ -201,7 +201,8 @@ class RulesTest {
 
     assertThat(finding.costNs()).isEqualTo(18 * MS);
     assertThat(finding.upperBound()).isFalse();
-    assertThat(finding.advice()).isEqualTo("Upload it once, and keep it on the device.");
+    assertThat(finding.advice())
+        .isEqualTo("Keep it on the device, and upload it only when it has changed.");
   }
 
   @Test

@@ -56,6 +56,7 @@ public final class OpenClUploads {
     each("one new byte", round -> host.put(BETWEEN_SAMPLES, (byte) (round + 1)));
     each("two in turn", round -> host.put(BETWEEN_SAMPLES, (byte) (1 - round % 2)));
     each("new bytes halfway", round -> host.putInt(0, round < 9 ? 0 : 1));
+    each("in every fourth", round -> host.put(BETWEEN_SAMPLES, (byte) (round % 4 == 2 ? 1 : 0)));
     each("overwritten", round -> cl.write(queue, buffer, OpenCl.host(1), true));
     each("read back", round -> cl.first(queue, buffer));
     each(

@@ -23,12 +23,13 @@ class UploadsIT {
   void openCl(ClStack stack) {
     stack.launch(folder, OpenClUploads.class).agent().run().succeeded();
 
-    assertThat(repeats(13))
+    assertThat(repeats(14))
         .containsExactlyInAnyOrder(
             "only read: 18 unchanged",
             "bound elsewhere: 18 unchanged",
             "written through a sub-buffer: 18 unless_written",
             "no kernel: 18 unless_written",
+            "in every fourth: 1 unless_written",
             "new bytes halfway: 17 unless_written");
   }
 

@@ -53,6 +53,9 @@ final class Jvm implements Closeable {
     try {
       return new Jvm(pid, container, VirtualMachine.attach(Long.toString(pid)));
     } catch (AttachNotSupportedException | IOException e) {
+      if (ProcessHandle.of(pid).isEmpty()) {
+        throw new IOException("process " + pid + " ended before it answered", e);
+      }
       String problem = "process " + pid + " does not accept an attach (" + Text.reason(e) + "): ";
       throw new IOException(
           problem + "start it with -XX:+StartAttachListener, or with -javaagent", e);

@@ -62,6 +62,17 @@ class RefusalsIT {
     }
   }
 
+  /** Without the listener, PoCL makes the attach wait. */
+  @Test
+  void namesAJvmThatEndsBeforeItAnswers() {
+    try (Running program = new Launch(folder, Relay.class).start().awaitOutput("ready");
+        Running attach = Command.gpuagent(folder, "attach", program.pid()).start()) {
+      attach.awaitOutput("Waiting for process");
+      program.finish().succeeded();
+      assertThat(attach.finish().err()).contains("ended before it answered");
+    }
+  }
+
   @Test
   void refusesATraceThatCannotBeWritten() {
     Project.write(folder.resolve("plain"), "");

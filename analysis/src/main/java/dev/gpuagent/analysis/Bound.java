@@ -17,13 +17,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * What takes most of a run's time, from the first GPU call on.
  *
- * @param share of that time: the kernel's, the idle time's for the host, and else the busy time's
+ * @param busyShare of that time, over all devices
+ * @param kernelShare the same for the kernel
  * @param kernel the costliest row of the kernel that bounds it
  * @param idleNs the time without work on the device
  * @param causes their parts in that, the largest first; empty if none is known
  */
 public record Bound(
-    Kind kind, double share, @Nullable SiteRow kernel, long idleNs, List<Part> causes) {
+    Kind kind,
+    double busyShare,
+    double kernelShare,
+    @Nullable SiteRow kernel,
+    long idleNs,
+    List<Part> causes) {
   /** One kernel, all of them, the device's other work, or what keeps the device idle. */
   public enum Kind implements Labelled {
     KERNEL,
@@ -45,9 +51,11 @@ public record Bound(
     }
     long idleNs = run.hasWholeTimeline() ? run.idleNs() : run.allIdleNs();
     List<Part> causes = causesOf(run, idleNs);
-    double busyShare = (double) busyNs / (double) (busyNs + idleNs);
+    // Where processes share a device, one's idle time may be another's work.
+    long allNs = Math.min(busyNs + idleNs, run.devices().size() * run.wallNs());
+    double busyShare = (double) busyNs / (double) Math.max(busyNs, allNs);
     if (busyShare < MOST) {
-      return new Bound(Kind.HOST, 1 - busyShare, null, idleNs, causes);
+      return new Bound(Kind.HOST, busyShare, 0, null, idleNs, causes);
     }
     // Operations that overlap share the busy time out.
     double sharePerNs = busyShare / run.gpuNs();
@@ -62,7 +70,7 @@ public record Bound(
                     summingLong(row -> row.totals().gpuNs())));
     long kernelsNs = byName.values().stream().reduce(0L, Long::sum);
     if (kernelsNs < MOST * run.gpuNs()) {
-      return new Bound(Kind.COPIES, busyShare, null, idleNs, causes);
+      return new Bound(Kind.COPIES, busyShare, 0, null, idleNs, causes);
     }
     Map.Entry<String, Long> top = Collections.max(byName.entrySet(), Map.Entry.comparingByValue());
     SiteRow row =
@@ -71,8 +79,13 @@ public record Bound(
             .findFirst()
             .orElseThrow();
     return sharePerNs * top.getValue() > MOST && row.isOneKernel()
-        ? new Bound(Kind.KERNEL, sharePerNs * top.getValue(), row, idleNs, causes)
-        : new Bound(Kind.KERNELS, busyShare, null, idleNs, causes);
+        ? new Bound(Kind.KERNEL, busyShare, sharePerNs * top.getValue(), row, idleNs, causes)
+        : new Bound(Kind.KERNELS, busyShare, 0, null, idleNs, causes);
+  }
+
+  /** That of what bounds the run. */
+  public double share() {
+    return kind == Kind.HOST ? 1 - busyShare : kind == Kind.KERNEL ? kernelShare : busyShare;
   }
 
   /** Start-up is seen whole. What was seen of the rest speaks for all of it. */

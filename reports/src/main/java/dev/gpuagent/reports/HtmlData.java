@@ -6,6 +6,7 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
+import dev.gpuagent.analysis.Bound;
 import dev.gpuagent.analysis.DeviceSummary;
 import dev.gpuagent.analysis.DeviceSummary.Point;
 import dev.gpuagent.analysis.EnergyGroup;
@@ -69,6 +70,7 @@ final class HtmlData {
     Json meanings = new Json();
     Arrays.stream(IdleTime.Cause.values())
         .forEach(cause -> meanings.with(cause.label(), cause.meaning));
+    Bound bound = Bound.of(profile);
     root.with(
             "incomplete",
             Caveats.incomplete("The figures", profile).map(HtmlData::shown).orElse(null))
@@ -82,6 +84,7 @@ final class HtmlData {
         .with("calls_ns", profile.callsNs())
         .with("program", shown(String.join(", ", profile.programs())))
         .with("bound", JsonReport.bound(profile))
+        .with("busy_share", bound == null ? null : bound.busyShare())
         .with("meanings", meanings)
         .with("has_energy", profile.hasEnergy())
         .with(
@@ -94,8 +97,7 @@ final class HtmlData {
                 .filter(Objects::nonNull)
                 .max(Long::compare)
                 .orElse(null));
-    for (String key :
-        List.of("busy_ns", "span_ns", "energy_j", "idle_j", "other_j", "idle_error_j")) {
+    for (String key : List.of("busy_ns", "energy_j", "idle_j", "other_j", "idle_error_j")) {
       Stream<JsonElement> values =
           profile.devices().stream().map(device -> JsonReport.device(device).object.get(key));
       root.with(

@@ -22,7 +22,7 @@ function drawTiles() {
   const tiles = d3.select("#tiles").selectAll().data([
     ["Wall time", data.wall_ns ? time(data.wall_ns) : "-", data.wall_ns && "since the first GPU call"],
     ["GPU time", totalNs ? time(totalNs) : "not measured", totalNs && parts && `summed over ${parts}`],
-    ["Device busy", devices ? percent(data.busy_ns, data.span_ns) : "-", devices && `from first to last operation${devices > 1 ? `, over ${count(devices)} devices` : ""}`],
+    ["Device busy", data.busy_share ? percent(data.busy_share, 1) : "-", data.busy_share && `since the first GPU call${devices > 1 ? `, over ${count(devices)} devices` : ""}`],
     ["Operations", count(data.attributed.count + data.unattributed.count)],
     ["Energy", data.has_energy ? joules(data.energy_j) : "not measured", data.has_energy && devices > 1 && `of ${metered} devices`],
     ["Peak memory", bytes(data.peak_bytes), data.peak_bytes && summedOver && "of one process on one device"],

@@ -4,13 +4,16 @@ import static dev.gpuagent.analysis.Script.MS;
 import static dev.gpuagent.analysis.Script.US;
 import static dev.gpuagent.analysis.Script.cuda;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
+import dev.gpuagent.analysis.Bound;
 import dev.gpuagent.analysis.Grouping;
 import dev.gpuagent.analysis.Script;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Geometry;
 import java.io.IOException;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What {@code report} opens with. */
@@ -82,6 +85,22 @@ class FirstScreenTest {
         .startsWith(
             "The run is not bound by the device, which is idle for 80.0% of the time (100.0% waiting for work,");
     assertThat(brief(new Script())).startsWith("No GPU work was timed.");
+  }
+
+  @Test
+  void processesThatTakeTurnsKeepADeviceBusy() {
+    Script[] processes =
+        IntStream.range(0, 4)
+            .mapToObj(
+                turn ->
+                    new Script(Script.process("alpha", 1 + turn), Script.GPU)
+                        .javaCode(turn * 10 * MS)
+                        .repeat(20, (s, i) -> s.launch(10, "k", 9 * MS).sync(11).javaCode(31 * MS)))
+            .toArray(Script[]::new);
+    Bound bound = Bound.of(Script.profileOf(processes));
+
+    assertThat(bound.kind()).isEqualTo(Bound.Kind.KERNEL);
+    assertThat(bound.share()).isCloseTo(0.9, within(0.01));
   }
 
   @Test

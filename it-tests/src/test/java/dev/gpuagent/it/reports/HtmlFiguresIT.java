@@ -107,6 +107,17 @@ class HtmlFiguresIT {
   }
 
   @Test
+  void theBusyTileAndTheFirstLineAddUp() {
+    List<String> said =
+        browse(
+            "tour",
+            """
+            say(parseFloat(tile("Device busy")[0]) + parseFloat(/idle for (.*)/.exec(texts("#bound p"))[1]));
+            """);
+    assertThat(Double.parseDouble(said.get(0))).isBetween(99.85, 100.15);
+  }
+
+  @Test
   void sumsOverProcessesSideBySideSaySo() {
     List<String> said =
         browse(

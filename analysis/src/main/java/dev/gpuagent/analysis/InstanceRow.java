@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The instances of one range that was opened with ids, and the GPU time of each.
+ * The instances of one range, and the GPU time of each.
  *
  * @param slowest the slowest first. Their times count as those of a {@link Window} do.
  */
@@ -31,5 +31,10 @@ public record InstanceRow(
         shifts.keySet().stream().mapToLong(part -> part.gpuNs).sum(),
         new Durations(times),
         slowest);
+  }
+
+  /** Only the operations of a benchmark have no ids. */
+  public boolean isBenchmark() {
+    return slowest.isEmpty();
   }
 }

@@ -205,7 +205,7 @@ public final class TextReport {
         .time("p99", row -> row.times().percentile(99))
         .text("range", InstanceRow::range)
         .print(rows, page);
-    if (rows.stream().allMatch(row -> row.slowest().isEmpty())) {
+    if (rows.stream().allMatch(InstanceRow::isBenchmark)) {
       return;
     }
     page.heading("The slowest instances:");

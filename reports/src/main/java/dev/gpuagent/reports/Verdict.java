@@ -165,9 +165,7 @@ final class Verdict {
     List<RangeChange> timed = diff.ranges().stream().filter(RangeChange::fixedLength).toList();
     if (!timed.isEmpty()) {
       remarks.add(
-          "Judged per round, as both runs lasted equally long and their counts differ: "
-              + names(timed)
-              + ".");
+          "Judged per round, as a benchmark or a run of fixed length: " + names(timed) + ".");
     }
     if (diff.dissolved() > 0) {
       remarks.add(

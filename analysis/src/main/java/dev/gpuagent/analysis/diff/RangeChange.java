@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * A range in both runs, with those within it.
  *
  * @param name as users see it; null for the work outside ranges
- * @param fixedLength whether it was taken to repeat its work for a given time
+ * @param fixedLength whether it is a benchmark, or was taken to repeat its work for a given time
  * @param doubtful whether it passed although it grew, as the runs cannot tell why it did
  */
 public record RangeChange(

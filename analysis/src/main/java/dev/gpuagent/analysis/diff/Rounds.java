@@ -1,5 +1,6 @@
 package dev.gpuagent.analysis.diff;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.gpuagent.analysis.InstanceRow;
@@ -19,9 +20,10 @@ import org.jspecify.annotations.Nullable;
  * @param loop the earlier run's lines that run in every round
  * @param unevenness how many times faster the count of one of them grew than that of another, if
  *     nothing tells which of them counts the rounds
+ * @param isBenchmark whether they are a benchmark's operations, which hold for the ranges within it
  */
-record Rounds(double factor, Set<SiteRow.Label> loop, double unevenness) {
-  static final Rounds SAME = new Rounds(1, Set.of(), 1);
+record Rounds(double factor, Set<SiteRow.Label> loop, double unevenness, boolean isBenchmark) {
+  static final Rounds SAME = new Rounds(1, Set.of(), 1, false);
 
   private static final int RECURS = 5;
   private static final int RAREST_PART = 50;
@@ -43,11 +45,17 @@ record Rounds(double factor, Set<SiteRow.Label> loop, double unevenness) {
    * @param rows with those of the ranges within it
    */
   record Run(List<SiteRow> rows, @Nullable InstanceRow instances) {
-    /** Some work may lie in instances that were not measured. 0 if too few tell the rounds. */
+    /** Some work may lie in instances that were not measured. */
     double rounds() {
-      return instances == null || count() < ENOUGH_INSTANCES || instances.gpuNs() == 0
-          ? 0
-          : (double) count() * Math.max(1, gpuNs() / (double) instances.gpuNs());
+      return (double) count() * Math.max(1, gpuNs() / (double) requireNonNull(instances).gpuNs());
+    }
+
+    boolean isBenchmark() {
+      return instances != null && instances.gpuNs() > 0 && instances.isBenchmark();
+    }
+
+    boolean hasManyInstances() {
+      return instances != null && instances.gpuNs() > 0 && count() >= ENOUGH_INSTANCES;
     }
 
     long count() {
@@ -65,15 +73,18 @@ record Rounds(double factor, Set<SiteRow.Label> loop, double unevenness) {
    * @param mayBeTest a test's length is often that of its host's work, whatever it launches
    */
   static @Nullable Rounds of(Run before, Run after, boolean mayBeTest) {
+    if (before.isBenchmark() && after.isBenchmark()) {
+      return new Rounds(after.rounds() / before.rounds(), inEachOperation(before), 1, true);
+    }
     List<Both> loop = loop(before.rows, after.rows);
     if (loop.isEmpty() || !lastsEquallyLong(loop)) {
       return null;
     }
     Set<SiteRow.Label> labels = loop.stream().map(line -> line.before.label()).collect(toSet());
-    if (before.rounds() > 0 && after.rounds() > 0) {
+    if (before.hasManyInstances() && after.hasManyInstances()) {
       return before.count() == after.count()
           ? null
-          : new Rounds(after.rounds() / before.rounds(), labels, 1);
+          : new Rounds(after.rounds() / before.rounds(), labels, 1, false);
     }
     // A clock would hardly stop a loop at the very same count, or at a multiple of it.
     if (loop.stream().anyMatch(line -> count(line.after) % count(line.before) == 0)
@@ -85,12 +96,12 @@ record Rounds(double factor, Set<SiteRow.Label> loop, double unevenness) {
     // Twice the launches for each copy look just like half the copies for each launch.
     double most = loop.stream().mapToDouble(Both::countFactor).max().orElseThrow();
     double least = loop.stream().mapToDouble(Both::countFactor).min().orElseThrow();
-    return new Rounds(Math.max(most, sizeFactor(loop)), labels, most / least);
+    return new Rounds(Math.max(most, sizeFactor(loop)), labels, most / least, false);
   }
 
   /** For a range within this one, which may do the same work however many rounds there are. */
   Rounds within() {
-    return new Rounds(factor, Set.of(), 1);
+    return new Rounds(factor, Set.of(), 1, false);
   }
 
   /** What a line's earlier operations are scaled by. One that is not in the loop may be set-up. */
@@ -98,6 +109,16 @@ record Rounds(double factor, Set<SiteRow.Label> loop, double unevenness) {
     return loop.contains(before)
         ? factor
         : Math.max(Math.min(1, factor), Math.min(Math.max(1, factor), countFactor));
+  }
+
+  /** The others may set something up at its first use. */
+  private static Set<SiteRow.Label> inEachOperation(Run benchmark) {
+    long longestNs = benchmark.rows.stream().mapToLong(RangeRows::lengthNs).max().orElse(0);
+    return benchmark.rows.stream()
+        .filter(row -> count(row) >= Math.min(RECURS, benchmark.count()))
+        .filter(row -> benchmark.count() < RECURS || 2 * RangeRows.lengthNs(row) >= longestNs)
+        .map(SiteRow::label)
+        .collect(toSet());
   }
 
   /** The lines in both runs that run often and all along, the most frequent first. */

@@ -147,8 +147,12 @@ final class Scopes {
     Scope scope = new Scope(nameOf(place));
     scopes.put(place, scope);
     String outer = RangePaths.outer(place);
-    (outer == null ? whole : requireNonNull(scopes.get(outer))).inner.add(scope);
-    scope.rounds = Rounds.of(before.run(place), after.run(place), !place.equals(OUTSIDE));
+    Scope around = outer == null ? whole : requireNonNull(scopes.get(outer));
+    around.inner.add(scope);
+    scope.rounds =
+        around.rounds != null && around.rounds.isBenchmark()
+            ? around.rounds
+            : Rounds.of(before.run(place), after.run(place), !place.equals(OUTSIDE));
     BiPredicate<SiteRow, Long> belongs = belongsTo(place);
     for (Pair<SiteRow> rows : Matching.lines(before.own(place), after.own(place))) {
       long lostHere = lostAnywhere + lost.getOrDefault(rows.earliest().label(), 0L);

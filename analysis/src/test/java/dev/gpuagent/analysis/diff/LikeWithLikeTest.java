@@ -11,6 +11,7 @@ import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.OperationTotals;
+import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.totals.Folding;
 import dev.gpuagent.model.totals.TimeDetail;
@@ -407,7 +408,9 @@ class LikeWithLikeTest {
 
   private static Script withInstances(Script script, long count, long gpuNs) {
     Distribution times = new Distribution(MS, MS, List.of(new Distribution.Bucket(MS, count)));
-    return script.add(new InstanceTotals("b", Script.START_NS, script.nowNs(), gpuNs, times));
+    return script
+        .add(new InstanceTotals("b", Script.START_NS, script.nowNs(), gpuNs, times))
+        .add(new RangeInstance("b", "1", Script.START_NS, Script.START_NS + MS, MS));
   }
 
   private static Script totalsOf(Script script) {

@@ -62,8 +62,14 @@ public final class HiddenWrites {
     each(name, buffer, small, () -> cl.launch(queue, by, 64));
   }
 
-  @SuppressWarnings("try")
   private void each(String name, cl_mem buffer, ByteBuffer host, Runnable change) {
+    upload(cl, queue, name, buffer, host, change);
+  }
+
+  /** Eight times, in a range of that name. */
+  @SuppressWarnings("try")
+  static void upload(
+      OpenCl cl, Object queue, String name, Object buffer, ByteBuffer host, Runnable change) {
     Object look = cl.kernel("look", buffer, 0);
     try (GpuRange range = GpuRange.open(name)) {
       for (int round = 0; round < 8; round++) {

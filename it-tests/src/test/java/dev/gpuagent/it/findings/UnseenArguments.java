@@ -4,7 +4,6 @@ import com.sun.jna.Callback;
 import com.sun.jna.Memory;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
-import dev.gpuagent.api.GpuRange;
 import dev.gpuagent.it.programs.binding.Jna;
 import dev.gpuagent.it.programs.binding.OpenCl;
 import java.nio.ByteBuffer;
@@ -68,16 +67,7 @@ public final class UnseenArguments {
     }
   }
 
-  @SuppressWarnings("try")
   private void each(String name, long buffer, Runnable change) {
-    long look = cl.kernel("look", buffer, 0);
-    try (GpuRange range = GpuRange.open(name)) {
-      for (int round = 0; round < 8; round++) {
-        cl.write(queue, buffer, host, true);
-        cl.launch(queue, look, 64);
-        change.run();
-      }
-      cl.finish(queue);
-    }
+    HiddenWrites.upload(cl, queue, name, buffer, host, change);
   }
 }

@@ -26,6 +26,7 @@ static const char *unnamed_caller = "";
 static word unstarted_thread;
 static uint32_t wanted, asked, taken, answered;
 static __thread uint32_t found;
+static __thread int is_unheld;
 
 int listener_is_news(const char *path) {
   EACH_API(api) {
@@ -132,7 +133,7 @@ static int may_wait(const char *name) {
   int jvm_allows = state == FOREIGN ||
                    (state == IN_NATIVE && (!jvm_is_loading_library() ||
                                            (may_wait_while_loading && is_among(name, "JNI_OnLoad"))));
-  return jvm_allows && !objects_is_loading();
+  return jvm_allows && !is_unheld && !objects_is_loading();
 }
 
 void listener_look(void *library, const char *name, const void *caller) {
@@ -234,6 +235,17 @@ static void wait_for_answer(word env, word type) {
   await_answer();
 }
 
+/* Its native frame keeps a virtual thread on this carrier. */
+static void run_unheld(word env, word type, word job) {
+  (void)type;
+  word run = CALL(env, GET_METHOD_ID, CALL(env, GET_OBJECT_CLASS, job), (word) "run", (word) "()V");
+  if (run) {
+    is_unheld++;
+    CALL(env, CALL_VOID_METHOD_A, job, run, 0);
+    is_unheld--;
+  }
+}
+
 static int32_t take(word env, word type) {
   (void)env, (void)type;
   claimed |= OWN_THREAD;
@@ -253,6 +265,7 @@ void listener_link(word env) {
       {"stop", "()V", stop},
       {"request", "(I)V", request},
       {"waitForAnswer", "()V", wait_for_answer},
+      {"runUnheld", "(Ljava/lang/Runnable;)V", run_unheld},
       {"take", "()I", take},
       {"answer", "()V", answer}};
   jvm_register(env, "dev/gpuagent/instrumentation/natives/LibraryListener", methods,

@@ -329,12 +329,7 @@ final class Recording implements Supplier<@Nullable Session> {
   private synchronized @Nullable Parts parts() {
     if (parts == null && !ended && unusable == null) {
       try {
-        String problem = NativeLibraries.start();
-        if (problem == null) {
-          start(requireNonNull(connected));
-        } else {
-          giveUp("nothing is timed, as the agent's native code cannot load: " + problem);
-        }
+        LibraryListener.unheld(this::startIfLoadable);
       } catch (RuntimeException | Error fault) {
         if (parts == null && Faults.isPassing(fault)) {
           throw fault;
@@ -344,6 +339,15 @@ final class Recording implements Supplier<@Nullable Session> {
       }
     }
     return ended ? null : parts;
+  }
+
+  private void startIfLoadable() {
+    String problem = NativeLibraries.start();
+    if (problem == null) {
+      start(requireNonNull(connected));
+    } else {
+      giveUp("nothing is timed, as the agent's native code cannot load: " + problem);
+    }
   }
 
   private void giveUp(String reason) {

@@ -8,6 +8,7 @@ import dev.gpuagent.instrumentation.calls.Backend;
 import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.instrumentation.natives.LibraryListener;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.recorder.FlatRecord;
@@ -114,7 +115,7 @@ final class Cuda implements Backend {
    */
   public void prepare(boolean mayInitialize) {
     if (timer == null && !driverless) {
-      start(mayInitialize);
+      LibraryListener.unheld(() -> start(mayInitialize));
     }
   }
 

@@ -6,6 +6,7 @@ import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.instrumentation.calls.Backend;
 import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
+import dev.gpuagent.instrumentation.natives.LibraryListener;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -34,8 +35,10 @@ final class OpenClBackend implements Backend {
 
   /** Null if the agent cannot reach OpenCL, which it has then said. */
   @Nullable OpenCl started() {
-    OpenCl started = openCl;
-    return started != null || failed ? started : start();
+    if (openCl == null && !failed) {
+      LibraryListener.unheld(this::start);
+    }
+    return openCl;
   }
 
   /** Whether native interception sees OpenCL. */
@@ -109,7 +112,7 @@ final class OpenClBackend implements Backend {
     }
   }
 
-  private synchronized @Nullable OpenCl start() {
+  private synchronized void start() {
     if (openCl == null && !failed) {
       try {
         openCl = new OpenCl(context);
@@ -123,6 +126,5 @@ final class OpenClBackend implements Backend {
                     + NativeLibraries.reason(e));
       }
     }
-    return openCl;
   }
 }

@@ -52,6 +52,15 @@ public final class LibraryListener {
     }
   }
 
+  /** For a job that holds a lock which the hooks need to go in, and so must not wait for them. */
+  public static void unheld(Runnable job) {
+    if (started) {
+      runUnheld(job);
+    } else {
+      job.run();
+    }
+  }
+
   /** Every function of that name in the program's libraries, which stay loaded from now on. */
   public static Set<Long> functionsNamed(String name) {
     Set<Long> found = new LinkedHashSet<>();
@@ -83,4 +92,6 @@ public final class LibraryListener {
   private static native void ignore(String prefixes);
 
   private static native void waitForAnswer();
+
+  private static native void runUnheld(Runnable job);
 }

@@ -109,6 +109,21 @@ class BindingsIT {
         .containsExactly(5L);
   }
 
+  /** A thread that waits for the hooks in vain gives up after 10 s. */
+  @Test
+  void theAgentsOwnStartDoesNotWaitForTheHooks() {
+    Result run =
+        new Launch(folder, Framework.EarlyUser.class)
+            .first(Project.library("jna"))
+            .onStandIn()
+            .agent("hook=" + Framework.EarlyUser.class.getName() + ".work")
+            .run()
+            .succeeded();
+
+    assertThat(Integer.parseInt(run.out().strip())).as("seconds").isLessThan(10);
+    assertThat(Report.in(folder).whole().count("framework_kernel")).isEqualTo(13);
+  }
+
   @Test
   void saysWhenAHookMatchesNothing() {
     assertThat(

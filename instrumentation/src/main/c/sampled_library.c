@@ -12,7 +12,8 @@ enum { WINDOW_WORDS = 2048, PAGE_WORDS = 512 };
 
 static __thread char name[128];
 static __thread word wanted;
-static __thread enum { NONE, JVM, BRIDGE, RUNTIME, LIBRARY } kind;
+/* An earlier call may have left its addresses on the stack, so the highest of these gives the name. */
+static __thread enum { NONE, JVM, BRIDGE, RUNTIME, DRIVER, LIBRARY } kind, named;
 
 static word read_word(int memory, word address) {
   word value = 0;
@@ -24,9 +25,14 @@ static void classify(const struct object *object) {
     return;
   }
   int is_jvms = !object->file[0] || !strcmp(file_name(object->file), "libjvm.so") ||
-                object_holds(object, (word)classify);
-  kind = is_jvms ? JVM : object_is_bridge(object) ? BRIDGE : object_is_runtime(object) ? RUNTIME : LIBRARY;
-  if (kind >= RUNTIME) {
+                listener_is_jdks_file(object->file) || object_holds(object, (word)classify);
+  kind = is_jvms                        ? JVM
+         : object_is_bridge(object)     ? BRIDGE
+         : object_is_runtime(object)    ? RUNTIME
+         : object_is_frameworks(object) ? LIBRARY
+                                        : DRIVER;
+  if (kind >= RUNTIME && kind >= named) {
+    named = kind;
     (void)snprintf(name, sizeof name, "%s", object_linked_name(object));
   }
 }
@@ -37,7 +43,7 @@ static void look_up(word address) {
   objects_visit_holder(classify, address);
 }
 
-/* The outermost library on the native stack, or else the system's own. */
+/* The outermost library on the native stack, or else a driver's or the system's own. */
 static void search_stack(int memory, word thread) {
   word words[PAGE_WORDS];
   word sp = read_word(memory, thread + vm.thread_anchor + vm.anchor_sp);
@@ -62,6 +68,7 @@ EXPORT word JNI_METHOD(instrumentation_stack_Jvmti_libraryOf, word thread, word 
     return 0;
   }
   name[0] = 0;
+  named = NONE;
   word known = read_word(memory, method);
   look_up(known ? read_word(memory, known + more.method_size) : 0);
   if (kind == NONE || kind == BRIDGE) {

@@ -1,6 +1,7 @@
 package dev.gpuagent.it.ranges;
 
 import com.sun.jna.Function;
+import com.sun.jna.Pointer;
 import dev.gpuagent.api.GpuRange;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,7 +39,7 @@ public final class WaitingProgram {
         case "stalled" -> whileTheAgentStalls();
         case "churn" -> churn();
         case "think" -> think();
-        case "think-jna" -> function("stages_think").invokeVoid(new Object[] {50, 0});
+        case "think-jna" -> thinkThroughJna();
         case "think-waited" -> Stages.thinkOnThread(false, true);
         case "think-alone", "sleep-alone" -> {
           Stages.thinkOnThread(step.startsWith("sleep"), false);
@@ -68,6 +69,22 @@ public final class WaitingProgram {
     }
     // @own
     Stages.launch(5);
+  }
+
+  private static void thinkThroughJna() {
+    Function think = function("stages_think");
+    Object[] arguments = {1, 0};
+    think.invokeVoid(arguments);
+    arguments[0] = 50;
+    long ofDriver = Pointer.nativeValue(Function.getFunction("libcuda.so.1", "cuInit"));
+    leaveOnStack(100, ofDriver, ofDriver, ofDriver, ofDriver, ofDriver, ofDriver);
+    think.invokeVoid(arguments);
+  }
+
+  private static void leaveOnStack(int depth, long a, long b, long c, long d, long e, long f) {
+    if (depth > 0) {
+      leaveOnStack(depth - 1, a, b, c, d, e, f);
+    }
   }
 
   private static void think() {

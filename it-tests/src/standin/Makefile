@@ -30,7 +30,7 @@ STUBS = { echo '\#define NOT_SUPPORTED $(1)'; echo '\#include "tools/stub.h"'; s
 .PHONY: all
 all: $(DRIVER) $(OUT)/cupti/libcupti.so.$(MAJOR) $(OUT)/nvml/libnvidia-ml.so.1
 
-$(OUT)/driver $(OUT)/cupti $(OUT)/nvml $(OUT)/bin:
+$(OUT)/driver $(OUT)/cupti $(OUT)/nvml $(OUT)/cudf $(OUT)/bin:
 	mkdir -p $@
 
 $(TARGET)/check-scenario: tools/check-scenario.c machine/scenario.c machine/scenario.h Makefile
@@ -118,6 +118,13 @@ $(OUT)/driver/libcurand.so.10: curand/curand.c $(RUNTIME)
 all: $(OUT)/driver/libstandin_framework.so
 $(OUT)/driver/libstandin_framework.so: framework/framework.c $(RUNTIME)
 	$(LINK_ON_RUNTIME) $(JNI)
+
+# cuDF loads both from the folder that a property names. The second has no code.
+all: $(OUT)/cudf/libcudf.so $(OUT)/cudf/libcudfjni.so
+$(OUT)/cudf/libcudf.so: cudf/cudf.c $(RUNTIME) | $(OUT)/cudf
+	$(LINK_ON_RUNTIME) $(JNI)
+$(OUT)/cudf/libcudfjni.so: $(OUT)/cudf/libcudf.so
+	$(LINK_ON_RUNTIME)
 
 all: $(OUT)/bin/standin-offsets
 $(OUT)/bin/standin-offsets: tools/offsets.c $(COMMON) | $(OUT)/bin

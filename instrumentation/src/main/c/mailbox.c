@@ -200,6 +200,25 @@ int mailbox_send(const struct ticket *ticket, struct message *message, work_time
   return kept;
 }
 
+void mailbox_await_reader(const struct header *call) {
+  /* One swap may be under way, the next takes the message, and the last follows its reading. */
+  enum { SWAPS = 3 };
+  static uint32_t latest_stack;
+  static int64_t latest_ns;
+  /* Java ignores a retry. */
+  if (call->stack == LOAD(latest_stack) && call->end_ns - LOAD(latest_ns) < SECOND) {
+    return;
+  }
+  uint32_t first = LOAD(swaps);
+  for (int32_t seen = (int32_t)first; (uint32_t)seen - first < SWAPS; seen = LOAD(swaps)) {
+    if (!mailbox_epoch() || !pause_for_reader(seen, FULL_PRESSURE)) {
+      break;
+    }
+  }
+  STORE(latest_stack, call->stack);
+  STORE(latest_ns, now_ns());
+}
+
 int mailbox_post(uint32_t epoch, const struct header *message) {
   for (;;) {
     int32_t swaps_before = LOAD(swaps);

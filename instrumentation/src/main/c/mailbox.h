@@ -24,6 +24,8 @@ int mailbox_admit(struct ticket *ticket, const struct signature *signature);
 int mailbox_has_room(const struct ticket *ticket);
 /* Adds the caller, and counts the call in any case. Tells whether its handle is kept. */
 int mailbox_send(const struct ticket *ticket, struct message *message, work_timer *timer);
+/* Follows it, for a failure that the program may not survive: waits until Java has read it. */
+void mailbox_await_reader(const struct header *call);
 
 /* For a message that is no call. */
 int mailbox_post(uint32_t epoch, const struct header *message);

@@ -4,11 +4,14 @@
 
 #include "cudart/kernels.h"
 
-enum status { SUCCESS = 0, NOT_INITIALIZED = 1, INVALID_VALUE = 7, MAPPING_ERROR = 11, EXECUTION_FAILED = 13 };
+enum status { SUCCESS = 0, NOT_INITIALIZED = 1, ALLOC_FAILED = 3, INVALID_VALUE = 7, MAPPING_ERROR = 11,
+              EXECUTION_FAILED = 13 };
+enum { WORKSPACE_BYTES = 8 << 20 };
 
 struct handle {
   cudaStream_t stream;
   int math_mode;
+  void *workspace;
 };
 
 KERNEL(gemm, "_ZN7standin4gemmIfLi128EEEvPKT_S3_PS1_")  // void standin::gemm<float, 128>(float const*, ...)
@@ -16,13 +19,17 @@ KERNEL(reduce, "_ZN7standin6reduceIfEEvPT_i")           // void standin::reduce<
 
 enum status cublasCreate_v2(struct handle **handle) {
   if (cudaFree(NULL)) return NOT_INITIALIZED;
+  void *workspace;
+  if (cudaMalloc(&workspace, WORKSPACE_BYTES)) return ALLOC_FAILED;
   *handle = calloc(1, sizeof **handle);
+  (*handle)->workspace = workspace;
   return SUCCESS;
 }
 
 enum status cublasDestroy_v2(struct handle *handle) {
   if (!handle) return NOT_INITIALIZED;
   cudaDeviceSynchronize();
+  cudaFree(handle->workspace);
   free(handle);
   return SUCCESS;
 }

@@ -21,11 +21,12 @@ struct allocation *memory_find(const void *address) {
 }
 
 static void note(CUpti_ActivityMemoryOperationType operation, const struct allocation *allocation, CUstream stream) {
+  bool managed = allocation->kind == CUPTI_ACTIVITY_MEMORY_KIND_MANAGED ||
+                 allocation->kind == CUPTI_ACTIVITY_MEMORY_KIND_MANAGED_STATIC;
+  const char *kind = managed ? "managed" : "device";
+  board_hold(allocation->context->board, memory_is_host(allocation->kind) ? "pinned" : kind, allocation->bytes,
+             operation == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION ? 1 : -1);
   if (allocation->borrowed) return;
-  if (!memory_is_host(allocation->kind)) {
-    bool grows = operation == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION;
-    allocation->context->board->allocated += grows ? allocation->bytes : -allocation->bytes;
-  }
   struct place place = stream ? stream_place(stream) : context_place(allocation->context);
   trace_memory(&(struct memory_change){operation, allocation->kind, (uintptr_t)allocation->start, allocation->bytes,
                                        place, .async = stream != NULL});
@@ -42,7 +43,7 @@ CUresult memory_allocate(size_t bytes, CUpti_ActivityMemoryKind kind, CUstream a
   CUcontext context;
   TRY(context_current(&context));
   if (bytes == 0) return CUDA_ERROR_INVALID_VALUE;
-  if (bytes > BOARD_MEMORY - context->board->allocated) return CUDA_ERROR_OUT_OF_MEMORY;
+  if (bytes > board_free_bytes(context->board)) return CUDA_ERROR_OUT_OF_MEMORY;
   if (!(*address = calloc(1, bytes))) return CUDA_ERROR_OUT_OF_MEMORY;
   add((struct allocation){*address, bytes, kind, context, .borrowed = false}, async_stream);
   return CUDA_SUCCESS;
@@ -132,22 +133,22 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
 }
 
 CUresult cuMemAllocHost_v2(void **address, size_t bytes) {
-  ENTER(cuMemAllocHost_v2);
+  ENTER_WITH(cuMemAllocHost_v2, address, bytes);
   return driver_leave(allocate(address, bytes, CUPTI_ACTIVITY_MEMORY_KIND_PINNED));
 }
 
 CUresult cuMemHostAlloc(void **address, size_t bytes, unsigned flags) {
-  ENTER(cuMemHostAlloc);
+  ENTER_WITH(cuMemHostAlloc, address, bytes, flags);
   return driver_leave(allocate(address, bytes, CUPTI_ACTIVITY_MEMORY_KIND_PINNED));
 }
 
 CUresult cuMemFreeHost(void *address) {
-  ENTER(cuMemFreeHost);
+  ENTER_WITH(cuMemFreeHost, address);
   return driver_leave(release(address, CUPTI_ACTIVITY_MEMORY_KIND_PINNED, NULL));
 }
 
 CUresult cuMemHostRegister_v2(void *address, size_t bytes, unsigned flags) {
-  ENTER(cuMemHostRegister_v2);
+  ENTER_WITH(cuMemHostRegister_v2, address, bytes, flags);
   struct allocation allocation = {address, bytes, CUPTI_ACTIVITY_MEMORY_KIND_PINNED, .borrowed = true};
   CHECK(context_current(&allocation.context));
   REQUIRE(address && bytes, CUDA_ERROR_INVALID_VALUE);
@@ -157,7 +158,7 @@ CUresult cuMemHostRegister_v2(void *address, size_t bytes, unsigned flags) {
 }
 
 CUresult cuMemHostUnregister(void *address) {
-  ENTER(cuMemHostUnregister);
+  ENTER_WITH(cuMemHostUnregister, address);
   struct allocation *allocation = memory_find(address);
   REQUIRE(allocation && allocation->borrowed, CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED);
   memory_release(allocation, NULL);
@@ -176,7 +177,7 @@ CUresult cuMemGetInfo_v2(size_t *available, size_t *total) {
   ENTER(cuMemGetInfo_v2);
   CUcontext context;
   CHECK(context_current(&context));
-  *available = BOARD_MEMORY - context->board->allocated;
+  *available = board_free_bytes(context->board);
   *total = BOARD_MEMORY;
   return driver_leave(CUDA_SUCCESS);
 }

@@ -1,6 +1,7 @@
 // The boards' identities, and which of them CUDA_VISIBLE_DEVICES shows.
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "machine.h"
 
@@ -55,4 +56,20 @@ bool board_has_pci_address(const struct board *board, const char *address) {
     if (sscanf(address, "%x:%x", &bus, &device) != 2) return false;
   }
   return domain == 0 && bus == board->pci_bus && device == 0;
+}
+
+uint64_t board_own_bytes(const struct board *board) {
+  return board->allocated + board->contexts * scenario.context_bytes;
+}
+
+uint64_t board_free_bytes(const struct board *board) {
+  uint64_t used = board_own_bytes(board) + (scenario.other_process ? OTHER_PROCESS_BYTES : 0);
+  return BOARD_MEMORY - sooner(used, BOARD_MEMORY);
+}
+
+void board_hold(struct board *board, const char *kind, uint64_t bytes, int buffers) {
+  ledger_hold(board->index, kind, bytes, buffers);
+  if (strcmp(kind, "pinned") == 0) return;
+  board->allocated += buffers * bytes;
+  board->most_allocated = later(board->most_allocated, board->allocated);
 }

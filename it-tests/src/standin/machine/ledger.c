@@ -39,10 +39,45 @@ struct account *ledger_account(int board, const char *kind, const char *name, do
   return known;
 }
 
+// The buffers of one kind and size.
+struct holding {
+  int board;
+  const char *kind;
+  uint64_t bytes;
+  long live, peak;
+};
+
+static void *holdings;
+
+static int compare_holdings(const void *one, const void *other) {
+  const struct holding *a = one, *b = other;
+  int order = a->board != b->board ? a->board - b->board : strcmp(a->kind, b->kind);
+  return order != 0 ? order : (a->bytes > b->bytes) - (a->bytes < b->bytes);
+}
+
+void ledger_hold(int board, const char *kind, uint64_t bytes, int buffers) {
+  struct holding *holding = malloc(sizeof *holding);
+  *holding = (struct holding){.board = board, .kind = kind, .bytes = bytes};
+  pthread_mutex_lock(&lock);
+  struct holding *known = *(struct holding **)tsearch(holding, &holdings, compare_holdings);
+  known->live += buffers;
+  known->peak = known->live > known->peak ? known->live : known->peak;
+  pthread_mutex_unlock(&lock);
+  if (known != holding) free(holding);
+}
+
+static void write_holding(const void *node, VISIT visit, void *file) {
+  const struct holding *holding = *(struct holding *const *)node;
+  if (visit != postorder && visit != leaf) return;
+  fprintf(file, "memory\t%d\t%s\t%" PRIu64 "\t%ld\t%ld\n", holding->board, holding->kind, holding->bytes,
+          holding->live, holding->peak);
+}
+
 static void write_board(FILE *file, int board) {
   struct board_totals totals = timeline_finish(board);
   fprintf(file, "device\t%d\t%" PRIu64 "\t%" PRIu64 "\t%.9f\t%.9f\t%.9f\n", board, totals.elapsed_ns, totals.busy_ns,
           totals.joules, totals.idle_joules, totals.other_joules);
+  fprintf(file, "peak\t%d\t%" PRIu64 "\n", board, boards[board].most_allocated);
   pthread_mutex_lock(&lock);
   for (const struct account *account = accounts; account; account = account->next) {
     if (account->board != board || account->count == 0) continue;
@@ -64,6 +99,9 @@ __attribute__((destructor)) static void write_ledger(void) {
   }
   locale_t previous = uselocale(newlocale(LC_ALL_MASK, "C", NULL));  // for decimal points
   for (int board = 0; board < scenario.devices; board++) write_board(file, board);
+  pthread_mutex_lock(&lock);
+  twalk_r(holdings, write_holding, file);
+  pthread_mutex_unlock(&lock);
   write_tally(file, "events-created", ledger_tallies.events_created);
   write_tally(file, "events-live", ledger_tallies.events_live);
   write_tally(file, "events-orphaned", ledger_tallies.events_orphaned);

@@ -22,7 +22,8 @@ __attribute__((noreturn, format(printf, 1, 2))) void machine_abort(const char *f
 
 // board.c
 
-#define BOARD_MEMORY (80ull << 30)
+#define BOARD_MEMORY scenario.memory_bytes
+enum { OTHER_PROCESS_BYTES = 1 << 30 };
 enum { BOARD_MULTIPROCESSORS = 132, BOARD_MAJOR = 9, BOARD_MINOR = 0, BOARD_CLOCK_MHZ = 1980 };
 enum { THROTTLED_CLOCK_MHZ = 1200 };
 enum { BOARD_GPU_INSTANCE = 2, BOARD_COMPUTE_INSTANCE = 1 };  // under MIG
@@ -34,6 +35,7 @@ struct board {
   unsigned pci_bus;
   atomic_int contexts;
   atomic_ullong allocated;
+  uint64_t most_allocated;
 };
 
 extern struct board boards[MAX_DEVICES];
@@ -44,6 +46,11 @@ int board_visible_count(void);
 // Hidden boards take the ordinals after the visible ones.
 struct board *board_at_ordinal(int ordinal);
 bool board_has_pci_address(const struct board *board, const char *address);
+// Of this process, with what its contexts take.
+uint64_t board_own_bytes(const struct board *board);
+uint64_t board_free_bytes(const struct board *board);
+// Notes 1 or -1 buffers of a kind, as the ledger spells it. Needs the driver's lock.
+void board_hold(struct board *board, const char *kind, uint64_t bytes, int buffers);
 
 // ledger.c
 
@@ -68,6 +75,7 @@ struct tallies {
 extern struct tallies ledger_tallies;
 
 struct account *ledger_account(int board, const char *kind, const char *name, double watts);
+void ledger_hold(int board, const char *kind, uint64_t bytes, int buffers);
 
 // timeline.c
 

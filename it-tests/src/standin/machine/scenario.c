@@ -16,6 +16,7 @@ struct scenario scenario = {
     .devices = 1,
     .queue_depth = 1024,
     .seed = 1,
+    .memory_bytes = 80ULL << 30,
     .idle_watts = 60,
     .copy = {.bytes_per_ns = 10, .watts = 120},
     .fill = {.bytes_per_ns = 500, .watts = 150},
@@ -176,6 +177,8 @@ static void read_line(const char *key) {
   else if (is(key, "idle")) scenario.idle_watts = watts();
   else if (is(key, "devices")) scenario.devices = whole("COUNT", 0, MAX_DEVICES);
   else if (is(key, "queue")) scenario.queue_depth = whole("DEPTH", 1, 1e7);
+  else if (is(key, "memory")) scenario.memory_bytes = (uint64_t)whole("GIB", 1, 1024) << 30;
+  else if (is(key, "context-memory")) scenario.context_bytes = (uint64_t)whole("MIB", 0, 1024) << 20;
   else if (is(key, "seed")) scenario.seed = whole("SEED", 0, 1e15);
   else if (is(key, "cuda")) scenario.cuda_major = whole("MAJOR", 12, 13);
   else if (is(key, "driver-version")) scenario.driver_version = whole("VERSION", 1000, 99999);

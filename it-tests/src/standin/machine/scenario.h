@@ -56,7 +56,7 @@ struct nvml_spec {
 
 struct scenario {
   int cuda_major, devices, driver_version;
-  uint64_t queue_depth, seed;
+  uint64_t queue_depth, seed, memory_bytes, context_bytes;
   bool mig, other_process, stale_events_crash;
   enum virtualization virtualization;
   double idle_watts, other_watts;

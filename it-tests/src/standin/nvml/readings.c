@@ -5,7 +5,7 @@
 #include "library.h"
 
 enum { IDLE_CLOCK_MHZ = 345, MEMORY_CLOCK_MHZ = 2619, POWER_LIMIT_WATTS = 700 };
-enum { OTHER_PROCESS_ID = 4194303, OTHER_PROCESS_BYTES = 1 << 30 };
+enum { OTHER_PROCESS_ID = 4194303 };
 
 static bool has_passed(uint64_t ns_since_boot) { return machine_now() - machine_boot_time() >= ns_since_boot; }
 
@@ -129,7 +129,7 @@ nvmlReturn_t nvmlDeviceGetMemoryInfo_v2(nvmlDevice_t device, nvmlMemory_v2_t *me
   const uint64_t reserved = 512 << 20, usable = BOARD_MEMORY - reserved;
   TRY(device_check(device, memory));
   if (memory->version != nvmlMemory_v2) return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
-  uint64_t used = sooner(usable, device->board->allocated + (scenario.other_process ? OTHER_PROCESS_BYTES : 0));
+  uint64_t used = sooner(usable, BOARD_MEMORY - board_free_bytes(device->board));
   *memory = (nvmlMemory_v2_t){nvmlMemory_v2, BOARD_MEMORY, reserved, usable - used, used};
   return NVML_SUCCESS;
 }
@@ -155,7 +155,7 @@ nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t device, unsign
   unsigned room = *count;
   *count = 0;
   if (scenario.other_process) running[(*count)++] = process(OTHER_PROCESS_ID, OTHER_PROCESS_BYTES);
-  if (device->board->contexts > 0) running[(*count)++] = process(getpid(), device->board->allocated);
+  if (device->board->contexts > 0) running[(*count)++] = process(getpid(), board_own_bytes(device->board));
   if (*count > room) return NVML_ERROR_INSUFFICIENT_SIZE;
   if (*count && !list) return NVML_ERROR_INVALID_ARGUMENT;
   for (unsigned i = 0; i < *count; i++) list[i] = running[i];

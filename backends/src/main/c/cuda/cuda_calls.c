@@ -4,10 +4,10 @@
 #ifdef __linux__
 #include "mailbox.h"
 
-enum { DRIVER_DOMAIN = 1, RUNTIME_DOMAIN = 2, ENTER = 0, CALLBACK_IDS = 1024 };
+enum { DRIVER_DOMAIN = 1, RUNTIME_DOMAIN = 2, ENTER = 0, CALLBACK_IDS = 1024, OUT_OF_MEMORY = 2 };
 
 /* Positions in a signature's details. CudaFunction.java has the same. */
-enum { ENDS_CONTEXT, LOADS_CODE };
+enum { ENDS_CONTEXT, LOADS_CODE, TAKES_MEMORY };
 
 /* The kind and the key of LocalMemory.java's input. */
 enum { LOCAL_MEMORY = FIRST_OWN_KIND };
@@ -28,6 +28,7 @@ struct callback {
 static int32_t (*flush_all)(uint32_t flags);
 static int32_t (*function_attribute)(int32_t *value, int32_t attribute, word function);
 static int32_t (*function_of_kernel)(word *function, word kernel);
+static int32_t (*current_device)(int32_t *ordinal);
 /* A new module's functions may get the handles of an earlier one's. */
 static uint32_t loads;
 static struct signature signatures[RUNTIME_DOMAIN][CALLBACK_IDS];
@@ -109,7 +110,15 @@ static void leave(const struct outermost *call, const struct callback *details) 
   if (call->local_bytes) {
     message_note(&message, LOCAL_MEMORY, &call->local_bytes, sizeof call->local_bytes);
   }
+  int32_t ordinal = 0;
+  if ((call->ticket.signature->details[TAKES_MEMORY] || status == OUT_OF_MEMORY) &&
+      !current_device(&ordinal)) {
+    message_note(&message, OWN_NOTE, &(word){(word)ordinal}, sizeof(word));
+  }
   mailbox_send(&call->ticket, &message, leave_to_java);
+  if (status == OUT_OF_MEMORY) {
+    mailbox_await_reader(&message.header);
+  }
 }
 
 static struct signature *signature_of(int domain, uint32_t id) {
@@ -144,7 +153,9 @@ EXPORT word JNI_METHOD(backends_cuda_Callbacks_signatureOf, int32_t domain, uint
   return (word)signature_of(domain, id);
 }
 
-EXPORT void JNI_METHOD(backends_cuda_Callbacks_use, void *flush, void *attribute, void *of_kernel) {
+EXPORT void JNI_METHOD(backends_cuda_Callbacks_use, void *flush, void *device, void *attribute,
+                       void *of_kernel) {
+  current_device = device;
   flush_all = flush;
   function_attribute = attribute;
   function_of_kernel = of_kernel;

@@ -126,12 +126,26 @@ static word enqueue(const struct ticket *ticket, const struct stub *stub, const 
   return result;
 }
 
+/* ClErrors.java knows the same errors. Only allocations and releases may not repeat. */
+static int lacks_memory(const struct signature *signature, int32_t status, word result) {
+  enum { NO_MEMORY = -4, NO_RESOURCES = -5, NO_HOST_MEMORY = -6, INVALID_SIZE = -61 };
+  return status == NO_MEMORY ||
+         (!signature->may_repeat &&
+          (status == NO_RESOURCES || status == NO_HOST_MEMORY || status == INVALID_SIZE ||
+           (!result && signature->details[RETURNS] == HANDLE)));
+}
+
 static void send(const struct ticket *ticket, struct message *message, const word *arguments,
                  word result) {
   const struct signature *signature = ticket->signature;
   int succeeded = !message->header.status && (result || signature->details[RETURNS] != HANDLE);
-  for (int i = 0; succeeded && i < MAX_INPUTS; i++) {
+  int is_short = lacks_memory(signature, message->header.status, result);
+  for (int i = 0; i < MAX_INPUTS; i++) {
     const struct input *input = &signature->inputs[i];
+    int is_device = (int)input->kind == ANSWER_DEVICE || (int)input->kind == NAMED_DEVICE;
+    if (!succeeded && !(is_short && is_device && input->argument != RESULT)) {
+      continue;
+    }
     if ((int)input->kind == NAMED_DEVICE && arguments[1]) {
       message_note(message, input->key, &(word){cl_root_device(arguments[1])}, sizeof(word));
     } else if ((int)input->kind == WORK_GROUP) {
@@ -145,6 +159,9 @@ static void send(const struct ticket *ticket, struct message *message, const wor
   if (!mailbox_send(ticket, message, take_time) && message->header.handle &&
       signature->details[ROLE] != TRANSFER) {
     CL(RELEASE_EVENT, message->header.handle, 0);
+  }
+  if (is_short) {
+    mailbox_await_reader(&message->header);
   }
 }
 

@@ -7,9 +7,13 @@ import dev.gpuagent.agent.output.SummaryThread;
 import dev.gpuagent.agent.output.ThisProcess;
 import dev.gpuagent.agent.output.TraceThread;
 import dev.gpuagent.agent.remote.Reply;
+import dev.gpuagent.model.OutOfMemory;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.Recorder;
+import dev.gpuagent.reports.MemoryText;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +71,16 @@ final class Outputs {
         text != null && trace.failure() == null,
         Objects.toString(trace.path(), ""),
         (text == null ? NO_SUMMARY + System.lineSeparator() : text + note) + trace.hint());
+  }
+
+  /** Tells the user even with the option quiet, as the program may be about to die. */
+  void tell(OutOfMemory failure, boolean isNews) {
+    if (isNews) {
+      StringWriter text = new StringWriter();
+      MemoryText.failure(failure, options.siteRules(), new PrintWriter(text));
+      Console.print(text.toString());
+    }
+    trace.awaitFlush();
   }
 
   boolean haveEnded() {

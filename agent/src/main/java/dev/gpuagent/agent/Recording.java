@@ -10,6 +10,7 @@ import dev.gpuagent.agent.remote.Reply;
 import dev.gpuagent.agent.remote.Request;
 import dev.gpuagent.backends.Devices;
 import dev.gpuagent.backends.GpuApi;
+import dev.gpuagent.backends.MemoryFailures;
 import dev.gpuagent.instrumentation.Hooks;
 import dev.gpuagent.instrumentation.Interception;
 import dev.gpuagent.instrumentation.calls.Backend;
@@ -364,13 +365,6 @@ final class Recording implements Supplier<@Nullable Session> {
     RecordingMemory memory = new RecordingMemory();
     Budget budget = new Budget(options.memoryBytes, memory::buffer);
     Recorder recorder = new Recorder(budget, options.siteRules(), options.timeline, log);
-    Devices devices = new Devices(recorder, options.energy, log);
-    List<Backend> backends = new ArrayList<>();
-    for (GpuApi api : profiler.known.apis()) {
-      backends.add(
-          api.newBackend(
-              new GpuApi.Context(backends.size(), recorder, devices, options.forApis, log)));
-    }
     CallPaths paths =
         options.stacks
             ? interception.newCallPaths(
@@ -378,8 +372,6 @@ final class Recording implements Supplier<@Nullable Session> {
                 recorder.symbols.paths,
                 budget)
             : null;
-    Session made =
-        new Session(recorder, ranges(), backends, paths, log, this::seesAllCalls, devices);
     GcPauses pauses = new GcPauses(recorder::offer, log);
     Runnable prepare =
         () -> {
@@ -389,6 +381,17 @@ final class Recording implements Supplier<@Nullable Session> {
           pauses.start();
         };
     Outputs outputs = new Outputs(recorder, options, startNs, prepare, log);
+    Devices devices = new Devices(recorder, options.energy, log);
+    MemoryFailures failures = new MemoryFailures(recorder, outputs::tell);
+    List<Backend> backends = new ArrayList<>();
+    for (GpuApi api : profiler.known.apis()) {
+      backends.add(
+          api.newBackend(
+              new GpuApi.Context(
+                  backends.size(), recorder, devices, failures, options.forApis, log)));
+    }
+    Session made =
+        new Session(recorder, ranges(), backends, paths, log, this::seesAllCalls, devices);
     // Samples are of use only beside the calls on the timeline.
     IdleSampler sampler =
         paths != null && options.timeline

@@ -3,6 +3,8 @@ package dev.gpuagent.analysis;
 import dev.gpuagent.analysis.energy.EnergyAttribution;
 import dev.gpuagent.analysis.findings.Chronology;
 import dev.gpuagent.analysis.findings.Diagnosis;
+import dev.gpuagent.analysis.findings.Finding;
+import dev.gpuagent.analysis.findings.Shortage;
 import dev.gpuagent.model.CommonClock;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceKey;
@@ -15,12 +17,14 @@ import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.totals.Detail;
 import dev.gpuagent.model.totals.Folding;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Adds up any number of parts, which may be open side by side, in bounded memory. */
 public final class Analysis {
@@ -166,6 +170,15 @@ public final class Analysis {
     long firstNs = all.stream().mapToLong(each -> each.firstNs).min().orElse(0);
     long lastNs = all.stream().mapToLong(each -> each.lastNs).max().orElse(0);
     long wallNs = lastNs > firstNs ? lastNs - firstNs : 0;
+    Memory memory = MemoryRows.of(all, names, window);
+    List<Finding> findings = memoryFindings(all, memory);
+    findings.addAll(
+        diagnosis.findings(
+            sites.stream().mapToLong(row -> row.totals().count()).sum(),
+            calls,
+            wallNs,
+            path -> helper == null ? null : helper.callerIn(path),
+            kernels::ofAny));
     return new Profile(
         whole && missing.stream().allMatch(each -> each.kind() == Loss.Kind.UNRECORDED),
         chronologies.size(),
@@ -180,19 +193,14 @@ public final class Analysis {
         diagnosis.operations(),
         all.stream().mapToLong(RecordingTotals::unseenNs).sum(),
         diagnosis.idleTimes(),
-        diagnosis.findings(
-            sites.stream().mapToLong(row -> row.totals().count()).sum(),
-            calls,
-            wallNs,
-            path -> helper == null ? null : helper.callerIn(path),
-            kernels::ofAny),
+        findings.stream().sorted(Finding.BY_RANK).toList(),
         unmatched(rules.app(), sites),
         all.stream().map(each -> each.process.name()).distinct().toList(),
         window,
         recordings.stream().anyMatch(each -> each.clipper != null && each.clipper.isEstimated()),
         wallNs,
         calls,
-        diagnosis.holders(),
+        memory,
         rows.instances(),
         rules,
         helper);
@@ -246,6 +254,17 @@ public final class Analysis {
           totals.device.name() + (namesakes.size() > 1 ? " #" + namesakes.indexOf(totals) : ""));
     }
     return names;
+  }
+
+  /** Each line has one of a rule, however many processes and devices it fits. */
+  private static List<Finding> memoryFindings(List<RecordingTotals> all, Memory memory) {
+    Map<List<?>, Finding> byLine = new LinkedHashMap<>();
+    Stream.concat(
+            memory.failures().stream().map(each -> Shortage.of(each.event(), each.site())),
+            all.stream().flatMap(each -> each.leaks().stream()))
+        .sorted(Finding.BY_RANK)
+        .forEach(each -> byLine.putIfAbsent(Arrays.asList(each.rule(), each.site()), each));
+    return new ArrayList<>(byLine.values());
   }
 
   private static List<String> unmatched(List<String> prefixes, List<SiteRow> rows) {

@@ -9,11 +9,13 @@ import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventVisitor;
 import dev.gpuagent.model.GcPause;
 import dev.gpuagent.model.Geometry;
+import dev.gpuagent.model.Holding;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationTotals;
+import dev.gpuagent.model.OutOfMemory;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangeSpan;
@@ -130,6 +132,17 @@ final class Clipper implements EventVisitor {
   @Override
   public void on(GcPause pause) {
     keepIf(pause.endNs() > fromNs && pause.startNs() < toNs);
+  }
+
+  @Override
+  public void on(OutOfMemory failure) {
+    keepIf(holds(failure.timeNs()));
+  }
+
+  @Override
+  public void on(Holding held) {
+    inside = holds(held.peakNs()) ? held : held.withPeak(held.live().bytes(), held.timeNs());
+    keepIf(held.timeNs() < toNs);
   }
 
   /** One from before tells what held at the start, as for the next two. */

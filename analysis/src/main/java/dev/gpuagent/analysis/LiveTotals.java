@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.gpuagent.analysis.energy.EnergyGain;
 import dev.gpuagent.analysis.live.Snapshot;
 import dev.gpuagent.analysis.live.Snapshot.Series;
+import dev.gpuagent.model.Holder;
+import dev.gpuagent.model.Holding;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.Loss;
@@ -14,6 +16,7 @@ import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.Text;
+import dev.gpuagent.model.totals.Holdings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -126,6 +129,10 @@ public final class LiveTotals {
         rows,
         analysis.devices.values().stream().map(this::board).toList(),
         List.copyOf(instances.values()),
+        recording.table.holdings().all().stream()
+            .filter(points -> points.get(0).holder().scope() == Holder.Scope.LINE)
+            .map(points -> held(Holdings.whole(points)))
+            .toList(),
         losses,
         Map.copyOf(wholeNames));
   }
@@ -134,6 +141,12 @@ public final class LiveTotals {
     Counters counters = countersOf(key);
     counters.joules = requireNonNullElse(counters.joules, 0.0) + gain.joules();
     counters.watts = gain.watts() != null ? gain.watts() : counters.watts;
+  }
+
+  private Snapshot.Held held(Holding whole) {
+    Holder line = whole.holder();
+    String site = label(recording.rules.siteOf(line.path()));
+    return new Snapshot.Held(line.device(), site, line.kind(), whole.live(), whole.peakBytes());
   }
 
   private Snapshot.Board board(DeviceTotals device) {

@@ -1,7 +1,6 @@
 package dev.gpuagent.analysis;
 
 import dev.gpuagent.analysis.findings.Finding;
-import dev.gpuagent.analysis.findings.Holder;
 import dev.gpuagent.analysis.findings.IdleTime;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.SiteRules;
@@ -22,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * @param unseenNs the wall time of the recordings that have most of their work not on the timeline
  * @param cutsInstances whether the window cuts through instances of which only totals were kept
  * @param wallNs from the first call to the last call or operation
- * @param holders the lines that held the most device memory at once, as far as the timeline tells
  * @param rules the prefixes that chose the call sites
  * @param unmatchedApp the prefixes of {@code app} that no call site is under
  */
@@ -47,7 +45,7 @@ public record Profile(
     boolean cutsInstances,
     long wallNs,
     List<CallRow> calls,
-    List<Holder> holders,
+    Memory memory,
     List<InstanceRow> instances,
     SiteRules rules,
     @Nullable Helper helper) {

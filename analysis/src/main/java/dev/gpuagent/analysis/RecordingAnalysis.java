@@ -6,6 +6,8 @@ import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventVisitor;
+import dev.gpuagent.model.Holder;
+import dev.gpuagent.model.Holding;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.Operation;
@@ -14,8 +16,12 @@ import dev.gpuagent.model.PartSink;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Stretch;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Adds the events of one recording to its {@link Analysis}, however many parts they come in. */
@@ -28,6 +34,9 @@ public final class RecordingAnalysis implements PartSink {
 
   /** The latest level of each device before the window. */
   private final Map<Device, MemoryLevel> levelsBefore = new HashMap<>();
+
+  /** The same of each holder, until it has one inside. */
+  private final Map<Holder, Holding> heldBefore = new LinkedHashMap<>();
 
   RecordingAnalysis(
       Analysis analysis, RecordingTotals totals, Chronology chronology, @Nullable Clipper clipper) {
@@ -44,7 +53,11 @@ public final class RecordingAnalysis implements PartSink {
   @Override
   public void accept(Event event) {
     Event inside = clipper == null ? event : clipper.clip(event);
-    if (clipper != null && event instanceof MemoryLevel level && clipper.isBefore(level.timeNs())) {
+    if (event instanceof Holding held) {
+      hold(held, inside);
+    } else if (clipper != null
+        && event instanceof MemoryLevel level
+        && clipper.isBefore(level.timeNs())) {
       levelsBefore.merge(
           level.device(),
           level,
@@ -104,7 +117,24 @@ public final class RecordingAnalysis implements PartSink {
   void finish() {
     chronology.drain();
     levelsBefore.values().forEach(totals::accept);
+    heldBefore.values().forEach(totals::accept);
+    List<Device> holding = totals.table.peaks().stream().map(MemoryLevel::device).toList();
+    if (totals.table.holdings().all().isEmpty()
+        && chronology.tellMemory(holding.size() == 1 ? holding.get(0) : null, totals)) {
+      totals.memoryRules = totals.rules;
+    }
     totals.finish();
+  }
+
+  private void hold(Holding held, @Nullable Event inside) {
+    chronology.leaveMemory();
+    if (clipper != null && clipper.isBefore(held.timeNs())) {
+      heldBefore.put(held.holder(), held.withPeak(held.live().bytes(), held.timeNs()));
+    } else if (inside != null) {
+      Stream.of(heldBefore.remove(held.holder()), inside)
+          .filter(Objects::nonNull)
+          .forEach(this::count);
+    }
   }
 
   /** The first readings in the window lag, and so hold some of the work before it. */

@@ -1,9 +1,12 @@
 package dev.gpuagent.analysis;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.gpuagent.analysis.energy.EnergyAttribution;
 import dev.gpuagent.analysis.energy.EnergyShare;
+import dev.gpuagent.analysis.findings.Finding;
+import dev.gpuagent.analysis.findings.Leaks;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceBusy;
@@ -11,8 +14,10 @@ import dev.gpuagent.model.DeviceFound;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventVisitor;
 import dev.gpuagent.model.Key;
+import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.ProcessInfo;
+import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.SiteRules;
@@ -25,6 +30,7 @@ import dev.gpuagent.model.totals.TimeDetail;
 import dev.gpuagent.model.totals.TotalsTable;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +60,11 @@ final class RecordingTotals implements EventVisitor, TotalsTable.Listener {
   /** Hears of totals, under the key that they count under. */
   BiConsumer<Key, OperationTotals> observer = (key, totals) -> {};
 
+  /** Those by which its memory was added up by line. */
+  SiteRules memoryRules;
+
   final Shared shared;
+  private @Nullable List<Finding> leaks;
 
   private final Map<Device, DeviceTotals> devices = new LinkedHashMap<>();
 
@@ -70,6 +80,7 @@ final class RecordingTotals implements EventVisitor, TotalsTable.Listener {
       Shared shared) {
     this.process = process;
     this.rules = rules;
+    memoryRules = process.rules();
     this.shiftNs = shiftNs;
     this.shared = shared;
     table = new TotalsTable(folding, rules, true, time, this);
@@ -179,6 +190,21 @@ final class RecordingTotals implements EventVisitor, TotalsTable.Listener {
     // A loss names no device.
     long missing = table.losses().mapToLong(Event::operationCount).sum();
     devices.values().forEach(device -> device.leave(missing));
+    leaks = leaks();
+    table.holdings().compact();
+  }
+
+  List<Finding> leaks() {
+    return leaks != null ? leaks : Leaks.in(table.holdings(), rules, this::freeBytes);
+  }
+
+  private @Nullable Long freeBytes(Device device) {
+    MemoryLevel level = table.level(device);
+    if (level == null || device.memoryBytes() == 0) {
+      return null;
+    }
+    double used = requireNonNullElse(shared.of(device).power.latest(Quantity.MEMORY_USED), 0.0);
+    return Math.max(0, device.memoryBytes() - Math.max(level.bytes(), (long) used));
   }
 
   /**

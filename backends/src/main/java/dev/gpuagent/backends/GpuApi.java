@@ -78,7 +78,12 @@ public interface GpuApi {
    * @param options those that only one API understands, by name
    */
   record Context(
-      int api, Recorder recorder, Devices devices, Map<String, String> options, Log log) {
+      int api,
+      Recorder recorder,
+      Devices devices,
+      MemoryFailures failures,
+      Map<String, String> options,
+      Log log) {
     /** Has the timer complete the API's records, in the place of any that did. */
     public void timeWith(DeviceTimer timer) {
       recorder.add(api, timer);

@@ -38,6 +38,9 @@ public record Device(
   public static final String MULTIPROCESSORS = "multiprocessors";
   public static final String COMPUTE_UNITS = "compute_units";
 
+  public static final String MEMORY_BYTES = "memory_bytes";
+
+  private static final Pattern BYTES = Pattern.compile("\\d{1,18}");
   private static final Pattern COUNT = Pattern.compile("\\d{1,9}");
 
   /** Reads a UUID as drivers give it. Anything but 16 bytes, or all zeros, is none. */
@@ -62,6 +65,12 @@ public record Device(
   public int computeUnits() {
     String count = details.getOrDefault(MULTIPROCESSORS, details.getOrDefault(COMPUTE_UNITS, ""));
     return COUNT.matcher(count).matches() ? Integer.parseInt(count) : 0;
+  }
+
+  /** 0 if it is not known. */
+  public long memoryBytes() {
+    String bytes = details.getOrDefault(MEMORY_BYTES, "");
+    return BYTES.matcher(bytes).matches() ? Long.parseLong(bytes) : 0;
   }
 
   public Device withId(int newId) {

@@ -17,6 +17,8 @@ public interface EventVisitor extends EventSink {
 
   default void on(GcPause pause) {}
 
+  default void on(Holding holding) {}
+
   default void on(InstanceTotals instances) {}
 
   default void on(Loss loss) {}
@@ -24,6 +26,8 @@ public interface EventVisitor extends EventSink {
   default void on(MemoryLevel level) {}
 
   default void on(OperationTotals operations) {}
+
+  default void on(OutOfMemory failure) {}
 
   default void on(RangeInstance instance) {}
 

@@ -14,6 +14,19 @@ public final class Units {
     return scaled(nanoseconds, 1000, "ns", "us", "ms", "s");
   }
 
+  /** For times that may be long, such as an age. */
+  public static String longTime(double nanoseconds) {
+    double minutes = nanoseconds / 60e9;
+    if (minutes < 2) {
+      return time(nanoseconds);
+    }
+    return minutes < 120
+        ? Math.round(minutes) + " min"
+        : minutes < 48 * 60
+            ? Math.round(minutes / 60) + " h"
+            : Math.round(minutes / 1440) + " days";
+  }
+
   public static String bytes(long bytes) {
     return scaled((double) bytes, 1024, "B", "KiB", "MiB", "GiB", "TiB");
   }

@@ -16,7 +16,7 @@ public record Budget(long bytes, IntFunction<ByteBuffer> outsideHeap) {
   /** The parts of the budget, in 96ths. */
   public enum Share {
     /** Records that wait for the device or the disk. */
-    RECORDS(32),
+    RECORDS(31),
     RINGS(2),
     PATHS(11),
     STACK_HASHES(2),
@@ -42,6 +42,8 @@ public record Budget(long bytes, IntFunction<ByteBuffer> outsideHeap) {
     IDLE_STACKS(1),
     /** What only saves time. */
     CACHES(1),
+    /** The sums of held memory. */
+    HOLDERS(1),
     /** Instances of ranges, until their work is over. */
     INSTANCES(5);
 

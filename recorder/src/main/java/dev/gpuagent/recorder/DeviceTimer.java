@@ -31,6 +31,11 @@ public interface DeviceTimer {
   /** Whether all work that was launched before that time has been reported. */
   boolean isSettled(long timeNs);
 
+  /** For one that hears of allocations itself: it has told of all before that time. */
+  default long memoryUntilNs() {
+    return Long.MAX_VALUE;
+  }
+
   /** Reports the rest, timed or not, and lets go of the driver's objects unless the JVM exits. */
   void close(boolean exiting);
 

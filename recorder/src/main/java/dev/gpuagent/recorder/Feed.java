@@ -172,7 +172,7 @@ public final class Feed {
     }
   }
 
-  void wake() {
+  public void wake() {
     if (!wanted) {
       wanted = true;
       LockSupport.unpark(reader);

@@ -69,7 +69,7 @@ public final class PathTable {
     return id == NONE ? siteId : id;
   }
 
-  CallPath get(int id) {
+  public CallPath get(int id) {
     if (id <= OTHERS) {
       return id == NONE ? CallPath.NONE : CallPath.OTHERS;
     }
@@ -82,7 +82,7 @@ public final class PathTable {
   }
 
   /** The path that has only this one's call site. */
-  int siteOf(int id) {
+  public int siteOf(int id) {
     return id <= OTHERS ? id : memory().getInt(id * UNIT);
   }
 

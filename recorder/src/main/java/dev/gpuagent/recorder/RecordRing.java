@@ -1,5 +1,6 @@
 package dev.gpuagent.recorder;
 
+import dev.gpuagent.model.CallKind;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -14,6 +15,10 @@ final class RecordRing {
   private static final int RUN = 512;
 
   final int capacity;
+
+  /** The calls that may have run kernels. It is read without the monitor. */
+  long launches;
+
   private final AtomicInteger written = new AtomicInteger();
   private volatile int taken;
 
@@ -45,12 +50,14 @@ final class RecordRing {
     if (records.words.length == 0) {
       records = new Records(capacity);
     }
+    boolean isLaunch = record.callKind == CallKind.LAUNCH || record.callKind == CallKind.LIBRARY;
     boolean owed = !record.counted && record.isOperation();
     records.set(writeAt, record);
     written.lazySet(count + 1);
     // Nothing from here on can throw.
     writeAt = writeAt + 1 == capacity ? 0 : writeAt + 1;
     operations += owed ? 1 : 0;
+    launches += isLaunch ? 1 : 0;
     record.counted = true;
     return waiting + 1;
   }

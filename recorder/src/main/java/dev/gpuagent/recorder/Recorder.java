@@ -45,6 +45,7 @@ public final class Recorder {
   public final RecordSink sink;
   public final Timeline timeline;
   public final Feeders feeders;
+  public final HeldMemory memory;
 
   /** Everything, as totals. */
   public final Feed summary;
@@ -89,6 +90,7 @@ public final class Recorder {
     sink = new RecordSink(lock, symbols, faults, budget, pool, timeline, summary);
     losses = sink.losses;
     feeders = sink.feeders;
+    memory = new HeldMemory(sink, budget, this::launches);
     turn = new Turn(() -> steps.get() + sink.operations());
   }
 
@@ -364,8 +366,25 @@ public final class Recorder {
 
   private boolean endStep() {
     eachStep.run();
+    sink.locked(() -> memory.endStep(closed ? Long.MAX_VALUE : memoryUntilNs()));
     sink.endStep(closed);
     return true;
+  }
+
+  private long memoryUntilNs() {
+    long untilNs = sink.takenUntilNs;
+    for (DeviceTimer timer : timers.values()) {
+      untilNs = Math.min(untilNs, timer.memoryUntilNs());
+    }
+    return untilNs;
+  }
+
+  private long launches() {
+    long launches = 0;
+    for (RecordRing ring : rings) {
+      launches += ring.launches;
+    }
+    return launches;
   }
 
   /** False if it has not, as some calls might find no room. */

@@ -70,6 +70,11 @@ record AdviceText(Profile profile, Page page) {
     findings(profile.findings(), "", Integer.MAX_VALUE);
   }
 
+  void onMemory() {
+    findings(
+        profile.findings().stream().filter(Finding::isOnMemory).toList(), "", Integer.MAX_VALUE);
+  }
+
   private void findings(List<Finding> findings, String scope, int mostLines) {
     if (!findings.isEmpty()) {
       page.heading("What to change" + scope + ":");

@@ -51,6 +51,18 @@ public final class CsvReport {
     }
   }
 
+  /** A row for each line's memory, or by range for each range's. */
+  public static void writeMemory(Profile profile, @Nullable Grouping by, PrintWriter out)
+      throws IOException {
+    String figures = ",device,kind,live_bytes,live_count,peak_bytes,lower_bound";
+    if (by == Grouping.RANGE) {
+      print("range" + figures, profile.memory().ranges().stream().map(MemoryJson::range), out);
+    } else {
+      print(
+          "site" + figures + ",pool", profile.memory().lines().stream().map(MemoryJson::line), out);
+    }
+  }
+
   /** With the keys of its launch and of that one's attributes as its own. */
   private static Json flat(Json site) {
     if (site.object.get("launch") instanceof JsonObject launch) {

@@ -6,13 +6,13 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
-import dev.gpuagent.analysis.Bound;
 import dev.gpuagent.analysis.DeviceSummary;
 import dev.gpuagent.analysis.DeviceSummary.Point;
 import dev.gpuagent.analysis.EnergyGroup;
 import dev.gpuagent.analysis.Group;
 import dev.gpuagent.analysis.Grouping;
 import dev.gpuagent.analysis.Helper;
+import dev.gpuagent.analysis.Memory;
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.ShortNames;
 import dev.gpuagent.analysis.SiteRow;
@@ -70,7 +70,7 @@ final class HtmlData {
     Json meanings = new Json();
     Arrays.stream(IdleTime.Cause.values())
         .forEach(cause -> meanings.with(cause.label(), cause.meaning));
-    Bound bound = Bound.of(profile);
+    BoundText bound = BoundText.of(profile);
     root.with(
             "incomplete",
             Caveats.incomplete("The figures", profile).map(HtmlData::shown).orElse(null))
@@ -83,8 +83,8 @@ final class HtmlData {
         .with("whole_timeline", profile.hasWholeTimeline())
         .with("calls_ns", profile.callsNs())
         .with("program", shown(String.join(", ", profile.programs())))
-        .with("bound", JsonReport.bound(profile))
-        .with("busy_share", bound == null ? null : bound.busyShare())
+        .with("bound", JsonReport.bound(bound))
+        .with("busy_share", bound == null ? null : bound.bound().busyShare())
         .with("meanings", meanings)
         .with("has_energy", profile.hasEnergy())
         .with(
@@ -124,7 +124,11 @@ final class HtmlData {
     list("findings", profile.findings(), LIST_BYTES, HtmlData::finding);
     list("failures", profile.failures(), LIST_BYTES, JsonReport::failure);
     list("calls", first(CALL_ROWS, profile.calls()), LIST_BYTES, JsonReport::call);
-    list("holders", first(ROWS, profile.holders()), LIST_BYTES, JsonReport::holder);
+    Memory memory = profile.memory();
+    stacks.addMemory(memory.stacks(), IDLE_BYTES);
+    list("memory", memory.lines(), LIST_BYTES, MemoryJson::line);
+    list("range_memory", memory.ranges(), LIST_BYTES, MemoryJson::range);
+    root.with("memory_notes", MemoryText.notes(memory));
     list("energy_groups", profile.energyGroups(), LIST_BYTES, this::energyGroup);
     Helper helper = profile.helper();
     root.with("helper", helper == null ? null : shown(Prose.helper(helper)));
@@ -161,7 +165,11 @@ final class HtmlData {
   }
 
   private static String inWords(String list) {
-    return list.equals("idle") ? "causes of idle time" : list.replace("by_", "groups by ");
+    return switch (list) {
+      case "idle" -> "causes of idle time";
+      case "memory", "range_memory" -> "rows of memory";
+      default -> list.replace("by_", "groups by ");
+    };
   }
 
   private static JsonElement makeShown(JsonElement json) {

@@ -2,6 +2,7 @@ package dev.gpuagent.reports;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
+import dev.gpuagent.analysis.Memory;
 import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.Totals;
 import dev.gpuagent.analysis.findings.IdleTime;
@@ -18,8 +19,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stacks of the rows and of idle time as one tree of frames. What is over budget keeps its
- * weight but no frames.
+ * The stacks of the rows, of idle time and of memory as one tree of frames. What is over budget
+ * keeps its weight but no frames.
  */
 final class HtmlStacks {
   private static final int ROOT = -1;
@@ -36,6 +37,9 @@ final class HtmlStacks {
   /** Each is [row of idle time or null, cause, innermost node, nanoseconds]. */
   private final JsonArray idleStacks = new JsonArray();
 
+  /** Each is [kind, innermost node, bytes at the peak]. */
+  private final JsonArray memoryStacks = new JsonArray();
+
   private final Map<Frame, Integer> frameIds = new HashMap<>();
   private final Map<List<Integer>, Integer> nodeIds = new HashMap<>();
   private int bytesLeft;
@@ -48,7 +52,17 @@ final class HtmlStacks {
     root.object
         .asMap()
         .putAll(
-            Map.of("frames", frames, "nodes", nodes, "stacks", stacks, "idle_stacks", idleStacks));
+            Map.of(
+                "frames",
+                frames,
+                "nodes",
+                nodes,
+                "stacks",
+                stacks,
+                "idle_stacks",
+                idleStacks,
+                "memory_stacks",
+                memoryStacks));
   }
 
   /** Tells whether all their stacks fit. */
@@ -92,6 +106,22 @@ final class HtmlStacks {
       }
     }
     rest.forEach((row, ns) -> add(row, node(ROOT, Frame.OTHER_STACKS), ns));
+  }
+
+  /** Takes the largest first. */
+  void addMemory(List<Memory.Stack> all, int budgetBytes) {
+    bytesLeft = budgetBytes;
+    Map<String, Long> rest = new TreeMap<>();
+    for (Memory.Stack stack : all) {
+      int node = node(stack.path());
+      if (bytesLeft > 0) {
+        append(memoryStacks, stack.kind().label(), node, stack.atPeak().bytes());
+      } else {
+        rest.merge(stack.kind().label(), stack.atPeak().bytes(), Long::sum);
+      }
+    }
+    rest.forEach(
+        (kind, bytes) -> append(memoryStacks, kind, node(ROOT, Frame.OTHER_STACKS), bytes));
   }
 
   private void add(IdleRow idle, int node, long nanoseconds) {

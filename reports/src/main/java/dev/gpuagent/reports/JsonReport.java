@@ -16,7 +16,6 @@ import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.Totals;
 import dev.gpuagent.analysis.Window;
 import dev.gpuagent.analysis.findings.Finding;
-import dev.gpuagent.analysis.findings.Holder;
 import dev.gpuagent.analysis.findings.IdleTime;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Dim3;
@@ -52,12 +51,12 @@ public final class JsonReport {
         .with("processes", profile.processes())
         .with("programs", profile.programs())
         .with("wall_ns", profile.wallNs())
-        .with("bound", bound(profile))
+        .with("bound", bound(BoundText.of(profile)))
         .with("devices", profile.devices(), JsonReport::device)
         .with("sites", profile.sites(), row -> site(row, kernels))
         .with("energy_groups", profile.energyGroups(), JsonReport::energyGroup)
         .with("calls", profile.calls(), JsonReport::call)
-        .with("peak_memory", profile.holders(), JsonReport::holder)
+        .and(MemoryJson.of(profile.memory()))
         .with("helper", helper == null ? null : helper(helper))
         .with("findings", profile.findings(), JsonReport::finding)
         .with("idle", profile.idle(), JsonReport::idle)
@@ -90,10 +89,6 @@ public final class JsonReport {
         .with("count", row.count())
         .with("host_ns", row.hostNs())
         .with("failed", row.failed());
-  }
-
-  static Json holder(Holder held) {
-    return Json.of("site", held.site()).with("bytes", held.bytes()).with("count", held.count());
   }
 
   private static Json helper(Helper helper) {
@@ -162,8 +157,7 @@ public final class JsonReport {
         .with("attributes", attributes);
   }
 
-  static @Nullable Json bound(Profile profile) {
-    BoundText text = BoundText.of(profile);
+  static @Nullable Json bound(@Nullable BoundText text) {
     if (text == null) {
       return null;
     }

@@ -37,7 +37,7 @@ public final class PprofReport {
   private Pprof.Profile build(Profile profile, Weight shownFirst) {
     List<Weight> weights =
         Arrays.stream(Weight.values())
-            .filter(weight -> (weight == Weight.IDLE) == (shownFirst == Weight.IDLE))
+            .filter(shownFirst::goesWith)
             .filter(weight -> weight != Weight.ENERGY || profile.hasEnergy())
             .toList();
     for (Weight weight : weights) {

@@ -15,10 +15,8 @@ import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.ShortNames;
 import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.Totals;
-import dev.gpuagent.analysis.findings.Holder;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangePaths;
-import dev.gpuagent.model.Text;
 import dev.gpuagent.model.Units;
 import java.io.PrintWriter;
 import java.util.List;
@@ -32,7 +30,6 @@ public final class TextReport {
   private static final int ROWS = 10;
   private static final int FEW = 3;
   private static final int SCREEN = 5;
-  private static final int HOLDERS = 5;
   private static final int GROUPS = 2000;
   private static final int GROUP_SITES = 100;
 
@@ -86,7 +83,7 @@ public final class TextReport {
       report.instances(by == Grouping.RANGE ? GROUPS : 0);
     }
     report.page.heading(
-        "Add --all for every row and finding, launch sizes, ranges, devices and idle time.");
+        "Add --all for every row and finding, launch sizes, ranges, devices, memory and idle time.");
   }
 
   /** With a grouping, also lists each group's own call sites. */
@@ -111,10 +108,18 @@ public final class TextReport {
     report.devices();
     Caveats.of(profile, false).forEach(report.page::line);
     report.failures(ALL);
-    report.holders();
+    MemoryText.print(profile.memory(), report.page);
     report.advice.helper();
     report.advice.idle();
     report.advice.allFindings();
+  }
+
+  /** Only who holds the memory, and the findings on that. */
+  public static void memory(Profile profile, PrintWriter out) {
+    TextReport report = new TextReport(profile, out);
+    report.devices();
+    MemoryText.print(profile.memory(), report.page);
+    report.advice.onMemory();
   }
 
   private void bound() {
@@ -272,17 +277,6 @@ public final class TextReport {
       page.line(
           "%s failed: %s with %s at %s"
               .formatted(failure.count(), failure.call(), failure.error(), site(failure.site())));
-    }
-  }
-
-  private void holders() {
-    if (!profile.holders().isEmpty()) {
-      page.heading("Device memory at its peak, by the line that allocated it:");
-    }
-    for (Holder holder : first(HOLDERS, profile.holders())) {
-      page.hang(
-          "%9s  ".formatted(Units.bytes(holder.bytes())),
-          Text.counted(holder.count(), "buffer", "buffers") + " from " + site(holder.site()));
     }
   }
 

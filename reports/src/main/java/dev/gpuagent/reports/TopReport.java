@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The table of {@code top}: what was done between two snapshots. */
 public final class TopReport {
   private static final int ROWS = 15;
+  private static final int HOLDERS = 5;
 
   private TopReport() {}
 
@@ -60,6 +61,7 @@ public final class TopReport {
     }
     page.blank();
     sites(lines(before, now), shortNames(now), spanNs, page);
+    memory(now, page);
     long others = lost.applyAsLong(Loss.Kind.UNRECORDED);
     if (others > 0) {
       page.line(others + " not measured: calls, readings or ranges. The summary says why.");
@@ -131,6 +133,27 @@ public final class TopReport {
         .print(Prose.first(ROWS, lines), page);
     if (lines.size() > ROWS) {
       page.line("... and " + (lines.size() - ROWS) + " more rows.");
+    }
+  }
+
+  private static void memory(Snapshot now, Page page) {
+    List<Snapshot.Held> lines =
+        now.memory().stream()
+            .sorted(
+                Comparator.<Snapshot.Held>comparingLong(line -> -line.live().bytes())
+                    .thenComparingLong(line -> -line.peakBytes()))
+            .limit(HOLDERS)
+            .toList();
+    if (!lines.isEmpty()) {
+      page.blank();
+      new Table<Snapshot.Held>()
+          .number("memory", line -> Prose.bytes(line.live().bytes()))
+          .number("buffers", line -> Long.toString(line.live().count()))
+          .number("peak", line -> Units.bytes(line.peakBytes()))
+          .text("kind", line -> line.kind().label())
+          .number("GPU", line -> Integer.toString(line.device().id()))
+          .site(line -> line.site().isEmpty() ? null : line.site())
+          .print(lines, page);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.gpuagent.reports;
 
+import dev.gpuagent.analysis.Memory;
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.findings.IdleTime;
@@ -11,11 +12,11 @@ import java.util.function.ToLongFunction;
 /**
  * A stack of a flame graph.
  *
- * @param leaf a kernel, or a cause of idle time
+ * @param leaf a kernel, a cause of idle time, or a kind of memory
  * @param stackless stands for the path if that is empty
  */
 record WeighedStack(String leaf, CallPath path, String stackless, ToLongFunction<Weight> weights) {
-  /** Idle time has stacks of its own. */
+  /** Idle time and memory have stacks of their own. */
   static List<WeighedStack> of(Profile profile, Weight weight) {
     List<WeighedStack> all = new ArrayList<>();
     if (weight == Weight.IDLE) {
@@ -27,6 +28,14 @@ record WeighedStack(String leaf, CallPath path, String stackless, ToLongFunction
             .forEach(
                 (path, ns) ->
                     all.add(new WeighedStack(reason.cause().label(), path, stackless, any -> ns)));
+      }
+    } else if (weight.isMemory()) {
+      for (Memory.Stack stack : profile.memory().stacks()) {
+        ToLongFunction<Weight> bytes =
+            by -> (by == Weight.LIVE ? stack.live() : stack.atPeak()).bytes();
+        all.add(
+            new WeighedStack(
+                stack.kind().label() + " memory", stack.path(), Prose.site(null), bytes));
       }
     } else {
       for (SiteRow row : profile.sites()) {

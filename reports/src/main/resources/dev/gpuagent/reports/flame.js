@@ -9,6 +9,7 @@ const workLeaves = (key) => data.sites.flatMap((row) => row.stacks.map((stack) =
 const idleLeaves = data.idle_stacks.map(([, cause, node, weight]) => ({
   node, weight, name: cause.replaceAll("-", " "), type: cause === "waiting-for-work" ? "waiting" : "idle",
 }));
+const memoryLeaves = data.memory_stacks.map(([kind, node, weight]) => ({ node, weight, name: `${kind} memory`, type: "copy" }));
 
 // The errors of stacks add up, but all of them together are known as well as the total is.
 function energyOf(node) {
@@ -23,6 +24,7 @@ const WEIGHTS = [
   { title: "Idle time", leaves: idleLeaves, format: (node) => time(node.value) },
   { title: "Energy", leaves: workLeaves("energy_j"), format: energyOf },
   { title: "Bytes", leaves: workLeaves("bytes"), format: (node) => bytes(node.value) },
+  { title: "Peak memory", leaves: memoryLeaves, format: (node) => bytes(node.value) },
 ];
 // The graph is zoomed into `zoomed`. One frame is a tab stop, `current`, and the arrow keys lead to the others.
 const flameView = { root: null, zoomed: null, current: null, weight: null };

@@ -18,8 +18,20 @@ function drawHost() {
     numberColumn("Count", "count", count),
     numberColumn("Failed", "failed", count),
   ], data.calls);
-  plainTable(section("#memory", data.holders.length),
-    [siteColumn("Allocated at"), numberColumn("Held", "bytes", bytes), numberColumn("Buffers", "count", count)], data.holders);
+}
+
+function drawMemory() {
+  const parent = section("#memory", data.memory.length);
+  const figures = [
+    { title: "Kind", text: (row) => row.kind + (row.pool ? " [pool]" : "") },
+    ...(new Set(data.memory.map((row) => row.device)).size > 1 ? [{ title: "Device", text: (row) => row.device ?? "-" }] : []),
+    { ...numberColumn("Peak", "peak_bytes", bytes), text: (row) => (row.lower_bound ? "\u2265 " : "") + bytes(row.peak_bytes) },
+    numberColumn("Live at the end", "live_bytes", bytes),
+    numberColumn("Buffers", "live_count", count),
+  ];
+  plainTable(parent, [siteColumn("Allocated at"), ...figures], data.memory);
+  parent.selectAll().data(data.memory_notes).join("p").attr("class", "faint").text((note) => note);
+  if (data.range_memory.length) plainTable(parent, [{ title: "Allocated in", type: "code", text: (row) => row.range }, ...figures], data.range_memory);
 }
 
 function drawGroups() {
@@ -101,5 +113,6 @@ if (totalNs > 0) drawWeights();
 drawDevices();
 drawIdle();
 drawHost();
+drawMemory();
 drawGroups();
 drawTotals();

@@ -52,7 +52,13 @@ class KernelNamesTest {
             .map(series -> new Snapshot.Row(series, 1, MS, 0, null, null))
             .toList();
     return new Snapshot(
-        10 * MS, rows, List.of(), List.of(), Map.of(), Map.of("one", TANH, "two", SIGMOID));
+        10 * MS,
+        rows,
+        List.of(),
+        List.of(),
+        List.of(),
+        Map.of(),
+        Map.of("one", TANH, "two", SIGMOID));
   }
 
   private static Profile run(int rounds) {

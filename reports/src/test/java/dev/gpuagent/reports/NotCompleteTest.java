@@ -82,7 +82,13 @@ class NotCompleteTest {
 
   private static Snapshot dropped(long timeMs, long count) {
     return new Snapshot(
-        timeMs * MS, List.of(), List.of(), List.of(), Map.of(Loss.Kind.DROPPED, count), Map.of());
+        timeMs * MS,
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        Map.of(Loss.Kind.DROPPED, count),
+        Map.of());
   }
 
   private static Script timed() {

@@ -41,14 +41,10 @@ class SummaryTest {
     tinyKernels(script, 10, 5000);
     tinyKernels(script, 11, 4000);
     tinyKernels(script, 12, 200);
-    leak(script, 1 << 20);
 
     assertThat(summary(script))
         .containsSubsequence(
-            "1. tiny-kernels, up to 45.0 ms",
-            "25.0 ms  App.step10",
-            "20.0 ms  App.step11",
-            "2. leaked-memory")
+            "1. tiny-kernels, up to 45.0 ms", "25.0 ms  App.step10", "20.0 ms  App.step11")
         .doesNotContain("s  App.step12");
   }
 
@@ -101,11 +97,12 @@ class SummaryTest {
         10,
         (s, i) ->
             s.call(
-                20,
-                CallKind.ALLOCATE,
-                US,
-                Attribute.of(Attribute.ADDRESS, 1 + i),
-                Attribute.of(Attribute.BYTES, bytes)));
+                    20,
+                    CallKind.ALLOCATE,
+                    US,
+                    Attribute.of(Attribute.ADDRESS, 1 + i),
+                    Attribute.of(Attribute.BYTES, bytes))
+                .launch(21, "use", MS));
   }
 
   private static String summary(Script script) throws IOException {

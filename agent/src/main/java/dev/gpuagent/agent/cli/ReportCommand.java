@@ -52,7 +52,8 @@ final class ReportCommand extends ReportingCommand {
   @Option(
       names = "--weight",
       paramLabel = "WEIGHT",
-      description = "For collapsed and pprof: time (default), energy, bytes, count or idle.")
+      description =
+          "For collapsed and pprof: time (default), energy, bytes, count, idle, memory (at the peak) or live (memory at the end). With the last two, text and csv show only memory.")
   private Weight weight = Weight.TIME;
 
   @Override
@@ -68,6 +69,19 @@ final class ReportCommand extends ReportingCommand {
     } else if (weight == Weight.IDLE && profile.diagnosed() == 0 && profile.operations() > 0) {
       throw new IOException("idle time has no stacks in this trace, as it has no timeline");
     }
+    if (weight.isMemory() && profile.memory().lines().isEmpty()) {
+      throw new IOException("no allocation was seen in this trace, so it tells nothing of memory");
+    } else if (weight.isMemory() && format == Format.TEXT) {
+      print(out -> TextReport.memory(profile, out));
+    } else if (weight.isMemory() && format == Format.CSV) {
+      print(out -> CsvReport.writeMemory(profile, by, out));
+    } else {
+      write(profile, format);
+    }
+    return 0;
+  }
+
+  private void write(Profile profile, Format format) throws IOException {
     switch (format) {
       case TEXT ->
           print(
@@ -80,6 +94,5 @@ final class ReportCommand extends ReportingCommand {
       case COLLAPSED -> print(out -> CollapsedReport.write(profile, weight, out));
       case PPROF -> writeBinary(out -> PprofReport.write(profile, weight, out));
     }
-    return 0;
   }
 }

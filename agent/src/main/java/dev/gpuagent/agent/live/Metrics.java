@@ -15,6 +15,7 @@ import io.opentelemetry.sdk.metrics.export.MetricReader;
 import io.opentelemetry.sdk.resources.Resource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,8 @@ final class Metrics {
   private final Metric energy;
   private final Metric busyTime;
   private final Metric allocated;
+  private final Metric held;
+  private final Metric peak;
   private final Metric boardEnergy;
   private final Metric power;
   private final Metric utilization;
@@ -54,6 +57,8 @@ final class Metrics {
     energy = total("gpuagent.energy", "J", "A line's estimated share of hw.energy.");
     busyTime = total("gpuagent.device.busy", "s", "Time with any of this JVM's work.");
     allocated = level("gpuagent.device.allocated", "Memory that the program holds.");
+    held = level("gpuagent.memory.live", "What a line has allocated and not released.");
+    peak = level("gpuagent.memory.peak", "The most that it has held at once.");
     boardEnergy = total("hw.energy", "J", "All that the device drew.");
     power = gauge("hw.power", "W", "What the device draws.");
     utilization = gauge("hw.gpu.utilization", "1", "The busy share, of all processes.");
@@ -87,8 +92,14 @@ final class Metrics {
   }
 
   private void observe(Snapshot snapshot) {
-    snapshot.rows().forEach(this::observe);
-    snapshot.boards().forEach(this::observe);
+    List<Device> devices = snapshot.boards().stream().map(Snapshot.Board::device).toList();
+    snapshot.rows().forEach(row -> observe(row, labelsOf(row.series().device(), devices)));
+    snapshot.boards().forEach(board -> observe(board, labelsOf(board.device(), devices)));
+    for (Snapshot.Held line : snapshot.memory()) {
+      AttributesBuilder labels = labelsOf(line.device(), devices).put("site", line.site());
+      held.record(line.live().bytes(), labels.put("kind", line.kind().label()));
+      peak.record(line.peakBytes(), labels);
+    }
     for (Snapshot.Instances range : snapshot.instances()) {
       AttributesBuilder labels = Attributes.builder().put("range", range.range());
       instances.record(range.count(), labels);
@@ -99,10 +110,10 @@ final class Metrics {
         .forEach((kind, sum) -> lost.record(sum, Attributes.builder().put("kind", kind.label())));
   }
 
-  private void observe(Snapshot.Row row) {
+  private void observe(Snapshot.Row row, AttributesBuilder labels) {
     Snapshot.Series series = row.series();
-    AttributesBuilder labels = labelsOf(series.device()).put("site", series.site());
     labels
+        .put("site", series.site())
         .put("kind", series.kind().label())
         .put("kernel", series.name())
         .put("range", series.range());
@@ -112,9 +123,9 @@ final class Metrics {
     energy.record(row.joules(), labels);
   }
 
-  private void observe(Snapshot.Board board) {
+  private void observe(Snapshot.Board board, AttributesBuilder labels) {
     Device device = board.device();
-    AttributesBuilder labels = labelsOf(device).put("hw.type", device.isCpu() ? "cpu" : "gpu");
+    labels.put("hw.type", device.isCpu() ? "cpu" : "gpu");
     labels.put("hw.name", device.name()).put("hw.vendor", device.vendor());
     busyTime.record(board.busyNs() / 1e9, labels);
     allocated.record(board.allocatedBytes(), labels);
@@ -124,10 +135,19 @@ final class Metrics {
     used.record(board.usedBytes(), labels);
   }
 
-  /** The UUID is the same in every process, and spelled as nvidia-smi does. */
-  private static AttributesBuilder labelsOf(Device device) {
-    return Attributes.builder()
-        .put("hw.id", "GPU-" + (device.uuid() == null ? device.id() : device.uuid()));
+  /**
+   * The UUID is the same in every process, and spelled as nvidia-smi does. Some OpenCL drivers give
+   * all their devices the same one.
+   */
+  private static AttributesBuilder labelsOf(Device device, List<Device> all) {
+    UUID uuid = device.uuid();
+    boolean isTaken =
+        uuid != null
+            && all.stream()
+                .anyMatch(other -> other.id() < device.id() && uuid.equals(other.uuid()));
+    String id =
+        (uuid == null ? "" : "-" + uuid) + (uuid == null || isTaken ? "-" + device.id() : "");
+    return Attributes.builder().put("hw.id", "GPU" + id);
   }
 
   private Metric total(String name, String unit, String help) {

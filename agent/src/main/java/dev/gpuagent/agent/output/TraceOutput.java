@@ -8,6 +8,7 @@ import dev.gpuagent.model.DeviceFound;
 import dev.gpuagent.model.EnergyCharge;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventVisitor;
+import dev.gpuagent.model.Holding;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.SensorInfo;
@@ -23,12 +24,12 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,7 @@ final class TraceOutput implements EventVisitor {
   private final Set<DeviceFound> devices = new LinkedHashSet<>();
 
   private final Map<Device, SensorInfo> sensors = new LinkedHashMap<>();
+  private final CarriedMemory memory = new CarriedMemory();
   private ProcessInfo process;
   private @Nullable OutputStream opening;
   private @Nullable OpenFile file;
@@ -166,6 +168,11 @@ final class TraceOutput implements EventVisitor {
   }
 
   @Override
+  public void on(Holding held) {
+    memory.add(held);
+  }
+
+  @Override
   public void on(TimelineGap gap) {
     inLatestGap = gap.operations();
   }
@@ -246,8 +253,11 @@ final class TraceOutput implements EventVisitor {
   private OpenFile begin(ProcessInfo part) throws IOException {
     opening = opening == null ? kept.open(part.part()) : opening;
     OpenFile open = new OpenFile(opening, part, heapBytes);
-    for (Event event : Stream.concat(devices.stream(), sensors.values().stream()).toList()) {
-      open.writer.write(event);
+    for (Collection<? extends Event> lasting :
+        List.of(devices, sensors.values(), memory.forFile(maxBytes))) {
+      for (Event event : lasting) {
+        open.writer.write(event);
+      }
     }
     open.chunks.flush();
     opening = null;

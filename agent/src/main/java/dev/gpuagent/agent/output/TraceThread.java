@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class TraceThread {
   private static final long PAUSE_NS = 100_000_000;
   private static final long FLUSH_PERIOD_NS = 400_000_000;
+  private static final long FLUSH_WAIT_NS = 1_000_000_000;
 
   // The backlog's share of a stop's time, and what it gets at least after the recorder's end.
   private static final double BACKLOG_SHARE = 0.35;
@@ -47,6 +48,7 @@ public final class TraceThread {
   private long flushedNs = System.nanoTime();
   private @Nullable Long backlogDeadlineNs;
   private volatile boolean whole;
+  private volatile @Nullable Latch flushWanted;
 
   /** The process is described on this thread, as the host's name can take seconds. */
   public TraceThread(Recorder recorder, Options options, Supplier<ProcessInfo> process, Log log) {
@@ -80,6 +82,14 @@ public final class TraceThread {
   public String hint() {
     TraceOutput open = output;
     return open == null ? "" : open.hint(whole);
+  }
+
+  /** Waits, briefly, until the totals so far would survive a crash. For one thread at a time. */
+  public void awaitFlush() {
+    Latch flushed = new Latch();
+    flushWanted = flushed;
+    recorder.timeline.rest.wake();
+    flushed.await(System.nanoTime() + (ended.isOpen() ? 0 : FLUSH_WAIT_NS));
   }
 
   /** Lets it write the energy, and close the trace. */
@@ -123,9 +133,14 @@ public final class TraceThread {
     }
     boolean more = takeTimeline(open);
     long nowNs = System.nanoTime();
-    if (nowNs - flushedNs >= FLUSH_PERIOD_NS || timeline.rest.isFillingUp()) {
+    Latch awaited = flushWanted;
+    if (nowNs - flushedNs >= FLUSH_PERIOD_NS || timeline.rest.isFillingUp() || awaited != null) {
       timeline.takeRest(open);
       open.flush();
+      if (awaited != null) {
+        flushWanted = null;
+        awaited.open();
+      }
       flushedNs = nowNs;
     }
     more |= open.foldSome();

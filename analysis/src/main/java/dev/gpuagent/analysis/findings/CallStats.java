@@ -119,12 +119,8 @@ final class CallStats {
   private boolean isRepeat;
 
   long live;
-  long liveBytes;
   long peakLive;
   long released;
-
-  /** Whether it allocated more than could be followed. */
-  boolean anyUntracked;
 
   long throttledNs;
   long throttleCostNs;

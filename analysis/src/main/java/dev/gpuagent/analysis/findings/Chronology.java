@@ -5,8 +5,10 @@ import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Event;
+import dev.gpuagent.model.EventSink;
 import dev.gpuagent.model.EventVisitor;
 import dev.gpuagent.model.GcPause;
+import dev.gpuagent.model.Holding;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorSample;
@@ -31,7 +33,7 @@ public final class Chronology implements EventVisitor {
   private static final Set<Quantity> CLOCKS =
       Set.of(Quantity.THROTTLE_REASONS, Quantity.MAX_CORE_CLOCK, Quantity.CORE_CLOCK);
 
-  final Habits habits;
+  private final Habits habits;
   private final Diagnosis diagnosis;
   private final IdleGaps gaps;
   private final SiteRules rules;
@@ -56,7 +58,7 @@ public final class Chronology implements EventVisitor {
     this.diagnosis = diagnosis;
     this.gaps = gaps;
     this.rules = rules;
-    habits = new Habits(diagnosis.limits.tracked());
+    habits = new Habits(rules, diagnosis.limits);
   }
 
   /** Whether it has a use for a pause or a reading. */
@@ -131,6 +133,20 @@ public final class Chronology implements EventVisitor {
       diagnosis.holding--;
     }
     throttling.values().forEach(device -> device.settle(Long.MAX_VALUE));
+  }
+
+  /** From now on it leaves memory to the trace's own {@link Holding}s. */
+  public void leaveMemory() {
+    habits.memory = null;
+  }
+
+  /** Follows {@link #drain}. Tells whether it has worked the memory out itself. */
+  public boolean tellMemory(@Nullable Device onlyDevice, EventSink sink) {
+    TimelineMemory memory = habits.memory;
+    if (memory != null) {
+      memory.tell(onlyDevice, sink);
+    }
+    return memory != null;
   }
 
   /** When each of its devices was in use, since the start of the first recording. */

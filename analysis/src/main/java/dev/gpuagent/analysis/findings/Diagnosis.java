@@ -6,7 +6,6 @@ import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.SiteRules;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,15 +52,6 @@ public final class Diagnosis {
   /** From now on, no time is taken to be idle for sure. */
   public void noteUnseenWork() {
     hasUnseenWork = true;
-  }
-
-  /** Of the process that held the most. */
-  public List<Holder> holders() {
-    return processes.stream()
-        .map(process -> process.habits)
-        .max(Comparator.comparingLong(Habits::peakBytes))
-        .map(Habits::holdersAtPeak)
-        .orElse(List.of());
   }
 
   public List<IdleTime> idleTimes() {

@@ -37,7 +37,10 @@ public final class Digest {
         chief.site(),
         Math.min(wallNs, alike.stream().mapToLong(Finding::costNs).sum()),
         alike.stream().anyMatch(Finding::upperBound),
-        chief.evidence() + " The cost includes the like in " + others + ".",
+        chief.evidence()
+            + (chief.isOnMemory() ? " The like is in " : " The cost includes the like in ")
+            + others
+            + ".",
         chief.advice(),
         alike.stream()
             .map(

@@ -25,9 +25,11 @@ public record Finding(
     boolean minor,
     IdleTime.@Nullable Reason idle) {
 
-  /** The most worthwhile first. A saving that is only possible counts half. */
-  static final Comparator<Finding> BY_RANK =
+  /** What can end the program first, then by saving. One that is only possible counts half. */
+  public static final Comparator<Finding> BY_RANK =
       Comparator.comparing(Finding::minor)
+          .thenComparing(finding -> !finding.rule.equals(Rule.OUT_OF_MEMORY.label()))
+          .thenComparing(finding -> !finding.isOnMemory())
           .thenComparingLong(finding -> -finding.costNs / (finding.upperBound ? 2 : 1));
 
   /**
@@ -40,6 +42,11 @@ public record Finding(
     Line plus(Line more) {
       return new Line(frame, nanoseconds + more.nanoseconds, note);
     }
+  }
+
+  /** Such a one rests on the totals, and states no cost. */
+  public boolean isOnMemory() {
+    return rule.equals(Rule.OUT_OF_MEMORY.label()) || rule.equals(Rule.LEAKED_MEMORY.label());
   }
 
   /** The line to look at first. */

@@ -1,9 +1,8 @@
 package dev.gpuagent.analysis.findings;
 
-import java.util.Comparator;
+import dev.gpuagent.model.SiteRules;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -17,30 +16,20 @@ final class Habits {
   private final Map<Long, Step> allocations = new HashMap<>();
   private final Set<Long> compiled = new HashSet<>();
   private final Map<Long, Integer> launchesSinceWait = new HashMap<>();
-  private final Map<@Nullable String, Holder> held = new HashMap<>();
-  private List<Holder> atPeak = List.of();
-  private long heldBytes;
-  private long peakBytes;
   private long unseenUntilNs = Long.MIN_VALUE;
 
-  Habits(int limit) {
-    this.limit = limit;
-  }
+  /** Null once the trace is known to tell of memory itself. */
+  @Nullable TimelineMemory memory;
 
-  long peakBytes() {
-    return Math.max(heldBytes, peakBytes);
-  }
-
-  /** The largest first. */
-  List<Holder> holdersAtPeak() {
-    notePeak();
-    return atPeak.stream().sorted(Comparator.comparingLong(Holder::bytes).reversed()).toList();
+  Habits(SiteRules rules, Limits limits) {
+    limit = limits.tracked();
+    memory = new TimelineMemory(rules, limits);
   }
 
   /** A call that is not on the timeline may have released anything, or launched before a wait. */
   void unseenUntil(long timeNs) {
     unseenUntilNs = Math.max(unseenUntilNs, timeNs);
-    allocations.values().forEach(this::forget);
+    allocations.values().forEach(allocation -> hold(allocation, -1, timeNs));
     allocations.clear();
     launchesSinceWait.clear();
   }
@@ -54,6 +43,9 @@ final class Habits {
       case RELEASE -> release(step);
       case COMPILE -> compile(step);
       case LAUNCH, LIBRARY -> {
+        if (memory != null) {
+          memory.launched();
+        }
         if (launchesSinceWait.size() > limit) {
           launchesSinceWait.clear();
         }
@@ -74,49 +66,33 @@ final class Habits {
   }
 
   private void allocate(Step step) {
-    boolean full = allocations.size() >= limit;
-    step.stats.anyUntracked |= full;
-    if (step.handle != 0 && !full) {
+    if (step.handle != 0 && allocations.size() < limit) {
       // An address that comes back was freed in a way that we did not see.
-      forget(allocations.put(step.handle, step));
-      hold(step, 1);
+      hold(allocations.put(step.handle, step), -1, step.endNs);
+      hold(step, 1, step.endNs);
+    } else if (step.handle != 0 && memory != null) {
+      memory.unfollowed++;
     }
   }
 
   private void release(Step step) {
     Step allocation = allocations.remove(step.handle);
     if (allocation != null) {
-      forget(allocation);
+      hold(allocation, -1, step.startNs);
       allocation.stats.released++;
       step.avoidable = allocation.stats.avoidable;
     }
   }
 
-  private void forget(@Nullable Step allocation) {
-    if (allocation != null) {
-      notePeak();
-      hold(allocation, -1);
+  private void hold(@Nullable Step allocation, int buffers, long timeNs) {
+    if (allocation == null) {
+      return;
     }
-  }
-
-  private void hold(Step allocation, int buffers) {
-    long bytes = buffers * allocation.bytes;
     CallStats stats = allocation.stats;
     stats.live += buffers;
-    stats.liveBytes += bytes;
     stats.peakLive = Math.max(stats.peakLive, stats.live);
-    Holder none = new Holder(allocation.site(), 0, 0);
-    Holder before = held.getOrDefault(none.site(), none);
-    held.put(
-        none.site(), new Holder(none.site(), before.bytes() + bytes, before.count() + buffers));
-    held.remove(none.site(), none);
-    heldBytes += bytes;
-  }
-
-  private void notePeak() {
-    if (heldBytes > peakBytes) {
-      peakBytes = heldBytes;
-      atPeak = List.copyOf(held.values());
+    if (memory != null) {
+      memory.add(allocation, buffers, timeNs);
     }
   }
 

@@ -6,9 +6,12 @@ import org.jspecify.annotations.Nullable;
 /** The rules, with what each advises: to the author of the calls, and to the user of a library. */
 enum Rule {
   ALLOC_IN_LOOP("Allocate once, before the loop, and reuse the buffer.", Rule.FEWER_CALLS),
+  OUT_OF_MEMORY(
+      "Have the lines that hold the most release it sooner, or ask for less at a time, as with smaller batches.",
+      null),
   LEAKED_MEMORY(
-      "Release each one when its work is done: the garbage collector does not free device memory.",
-      "Close or dispose of what %s makes when its work is done: the garbage collector does not free device memory."),
+      "Release each one when its work is done.",
+      "Close or dispose of what %s makes when its work is done."),
   REPEATED_COMPILE(
       "Compile once, and keep the program or module and its kernels.",
       "Call %s once, or on one object that you keep, so that the library can keep its compiled code."),

@@ -19,9 +19,7 @@ final class Rules {
   private static final int LOOP = 20;
   private static final int MANY = 100;
   private static final int REPEATS = 8;
-  private static final int LEAKED_BUFFERS = 8;
   private static final long PAGEABLE_BYTES = 8 << 20;
-  private static final long MINOR_LEAK_BYTES = 1 << 20;
 
   /** A driver that records a call takes a microsecond or two longer, and does not tell how much. */
   private static final long BRIEF_CALL_NS = 10_000;
@@ -77,14 +75,6 @@ final class Rules {
           "%s buffers were allocated here and released again, at most %s of them at once."
               .formatted(call.released, call.peakLive);
       add(Rule.ALLOC_IN_LOOP, call, take(call.avoidable), evidence);
-    }
-    if (repeats(call.live, LEAKED_BUFFERS)) {
-      // Releasing saves no time. A leak does its harm by its size.
-      String evidence =
-          "%s%s buffers (%s) allocated here were still held when the recording ended."
-              .formatted(call.anyUntracked ? "At least " : "", call.live, bytes(call.liveBytes));
-      drafts.add(
-          Draft.of(Rule.LEAKED_MEMORY, call, 0, evidence, call.liveBytes < MINOR_LEAK_BYTES));
     }
   }
 

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class Step {
   final CallStats stats;
   final CallPath path;
+  final @Nullable String range;
   final long thread;
   final long startNs;
   final long endNs;
@@ -31,6 +32,7 @@ final class Step {
   Step(Call call, CallStats stats) {
     this.stats = stats;
     path = call.caller().path();
+    range = call.caller().range();
     thread = call.caller().thread().id();
     startNs = call.startNs();
     endNs = call.endNs();

@@ -1,7 +1,9 @@
 package dev.gpuagent.analysis.live;
 
+import dev.gpuagent.model.Buffers;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Loss;
+import dev.gpuagent.model.MemoryKind;
 import dev.gpuagent.model.OperationKind;
 import java.util.List;
 import java.util.Map;
@@ -18,10 +20,11 @@ public record Snapshot(
     List<Row> rows,
     List<Board> boards,
     List<Instances> instances,
+    List<Held> memory,
     Map<Loss.Kind, Long> losses,
     Map<String, String> wholeNames) {
   public static final Snapshot EMPTY =
-      new Snapshot(0, List.of(), List.of(), List.of(), Map.of(), Map.of());
+      new Snapshot(0, List.of(), List.of(), List.of(), List.of(), Map.of(), Map.of());
 
   /**
    * What a row is the sum of.
@@ -58,6 +61,9 @@ public record Snapshot(
       @Nullable Long allocatedBytes,
       @Nullable Long usedBytes,
       @Nullable Double utilization) {}
+
+  /** The memory of one line, whose site is "" if it has none. */
+  public record Held(Device device, String site, MemoryKind kind, Buffers live, long peakBytes) {}
 
   /** The finished instances of one range. */
   public record Instances(String range, long count, long gpuNs) {}

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuagent.analysis.Script;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.Event;
+import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.SiteRules;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -42,20 +45,22 @@ class LimitsTest {
   }
 
   @Test
-  void aLeakThatIsTooLargeToFollowSaysSo() {
-    Script script =
-        new Script()
-            .repeat(
-                5000,
-                (s, i) ->
-                    s.call(1, CallKind.ALLOCATE, 1000, Attribute.of(Attribute.ADDRESS, 1 + i)));
+  void allocationsOfAnOldTraceThatAreTooManyToFollowAreCounted() {
+    Chronology chronology = new Diagnosis(LITTLE).newChronology(SiteRules.DEFAULT, 0);
+    new Script()
+        .repeat(
+            5000,
+            (s, i) -> s.call(1, CallKind.ALLOCATE, 1000, Attribute.of(Attribute.ADDRESS, 1 + i)))
+        .events
+        .forEach(chronology::accept);
+    chronology.drain();
+    List<Event> told = new ArrayList<>();
+    chronology.tellMemory(null, told::add);
 
-    assertThat(evidence(diagnose(script, LITTLE))).startsWith("At least 1024 buffers");
-    assertThat(evidence(diagnose(script, MUCH))).startsWith("5000 buffers");
-  }
-
-  private static String evidence(Diagnosis diagnosis) {
-    return diagnosis.findings(0, List.of(), 0, path -> null, name -> name).get(0).evidence();
+    assertThat(told)
+        .filteredOn(Loss.class::isInstance)
+        .extracting(loss -> ((Loss) loss).count())
+        .containsExactly(5000L - 1024);
   }
 
   private static Map<IdleTime.Reason, Long> causes(Diagnosis diagnosis) {

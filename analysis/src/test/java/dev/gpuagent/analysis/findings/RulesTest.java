@@ -43,10 +43,10 @@ class RulesTest {
 
   @Test
   void leakedMemory() {
-    Script slow = new Script().repeat(10, (s, i) -> allocate(s, 1 + i));
+    Script slow = new Script().repeat(10, (s, i) -> allocate(s, 1 + i).launch(20, "k", MS));
     Script fixed =
         new Script()
-            .repeat(10, (s, i) -> allocate(s, 1 + i))
+            .repeat(10, (s, i) -> allocate(s, 1 + i).launch(20, "k", MS))
             .repeat(10, (s, i) -> release(s, 1 + i));
 
     assertThat(only("leaked-memory", 10, slow, fixed).evidence()).contains("10 buffers (10.0 KiB)");

@@ -48,5 +48,12 @@ final class Activities {
   record Wait(int correlation, long durationNs) {}
 
   /** An allocation or a release of device memory. */
-  record Allocation(boolean release, int device, long address, long bytes, long time) {}
+  record Allocation(
+      boolean release,
+      boolean managed,
+      int correlation,
+      int device,
+      long address,
+      long bytes,
+      long time) {}
 }

@@ -31,6 +31,7 @@ final class Callbacks {
     Function functionOfKernel = NativeLibraries.optional(Driver.link(), "cuKernelGetFunction");
     use(
         cupti.address("cuptiActivityFlushAll"),
+        NativeLibraries.address(Driver.link(), "cuCtxGetDevice"),
         NativeLibraries.address(Driver.link(), "cuFuncGetAttribute"),
         Pointer.nativeValue(functionOfKernel));
     for (int domain = DRIVER; domain <= RUNTIME; domain++) {
@@ -55,5 +56,6 @@ final class Callbacks {
   private static native long signatureOf(int domain, int id);
 
   /** The last may be 0. */
-  private static native void use(long flushAll, long functionAttribute, long functionOfKernel);
+  private static native void use(
+      long flushAll, long currentDevice, long functionAttribute, long functionOfKernel);
 }

@@ -2,15 +2,17 @@ package dev.gpuagent.backends.cuda;
 
 import com.sun.jna.Function;
 import com.sun.jna.Pointer;
-import dev.gpuagent.backends.DeviceMemory;
 import dev.gpuagent.backends.GpuApi;
 import dev.gpuagent.instrumentation.calls.Backend;
 import dev.gpuagent.instrumentation.calls.GpuCall;
+import dev.gpuagent.instrumentation.calls.Input;
+import dev.gpuagent.instrumentation.calls.Invocation;
 import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.instrumentation.natives.LibraryListener;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Loss;
+import dev.gpuagent.model.MemoryKind;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.Recorder;
@@ -31,6 +33,17 @@ final class Cuda implements Backend {
   /** The driver is asked for the names of further ones at each launch. */
   private static final int MAX_FUNCTIONS = 50_000;
 
+  /** The ordinal of the calling thread's device, or else 0. A hook adds it to its message. */
+  private static final Input ORDINAL =
+      new Input(0, Input.FROM_HOOK.key, 0, 0) {
+        @Override
+        protected long read(Invocation call, int word) {
+          return Math.max(0, Driver.currentDevice());
+        }
+      };
+
+  final CudaMemory memory;
+  final Cudf cudf;
   final Captures captures = new Captures();
   final Functions functions = new Functions();
 
@@ -41,7 +54,6 @@ final class Cuda implements Backend {
   private final Map<Long, String> functionNames = new ConcurrentHashMap<>();
   private final Map<Long, Boolean> perThreadForms = new ConcurrentHashMap<>();
   private final Demangler demangler;
-  private final DeviceMemory memory;
   private List<Device> devices = List.of();
   private volatile @Nullable Timer timer;
   private volatile boolean driverless;
@@ -59,14 +71,8 @@ final class Cuda implements Backend {
     recorder = context.recorder();
     log = context.log();
     demangler = new Demangler(recorder.budget);
-    // CUPTI's own records are the better source for the counter: they include what libraries take.
-    this.memory =
-        new DeviceMemory(
-            level -> {
-              if (needsSubmissions()) {
-                recorder.post(FlatRecord.of(level));
-              }
-            });
+    cudf = new Cudf(log);
+    memory = new CudaMemory(recorder.memory);
   }
 
   static Cuda of(GpuCall call) {
@@ -178,12 +184,15 @@ final class Cuda implements Backend {
     }
   }
 
-  /** Without CUPTI, the device is the calling thread's. With it, only the size is needed. */
-  public void allocated(FlatRecord allocation) {
-    Device device = useCurrentDevice();
-    device = device != null || needsSubmissions() || devices.isEmpty() ? device : devices.get(0);
-    if (device != null && allocation.note != 0) {
-      memory.allocated(allocation.note, device, allocation.bytes, allocation.endNs);
+  /** That of the thread which made an allocation. Null if there is no working driver. */
+  @Nullable Device useDeviceOf(GpuCall call) {
+    return timer == null ? null : use((int) call.read(ORDINAL));
+  }
+
+  void lackedMemory(GpuCall call, MemoryKind kind, long askedBytes) {
+    Device device = useDeviceOf(call);
+    if (device != null) {
+      context.failures().add(call, device, kind, askedBytes);
     }
   }
 
@@ -250,7 +259,10 @@ final class Cuda implements Backend {
 
   /** Has the sensor of the calling thread's device read from now on, ahead of its first work. */
   public @Nullable Device useCurrentDevice() {
-    int ordinal = timer == null ? -1 : Driver.currentDevice();
+    return use(timer == null ? -1 : Driver.currentDevice());
+  }
+
+  @Nullable Device use(int ordinal) {
     if (ordinal < 0 || ordinal >= devices.size()) {
       return null;
     }
@@ -258,17 +270,12 @@ final class Cuda implements Backend {
     return devices.get(ordinal);
   }
 
-  /** Gives the bytes that it frees. */
-  public long releasedWithContext(long address, long timeNs) {
+  /** Follows a call that may have ended a context. */
+  void contextEnded(long timeNs) {
     Timer current = timer;
     if (current != null) {
-      current.releasedWithContext(address, timeNs);
+      current.contextEnded(timeNs);
     }
-    return memory.released(address, timeNs);
-  }
-
-  public DeviceMemory memory() {
-    return memory;
   }
 
   public String errorName(int status) {
@@ -342,6 +349,7 @@ final class Cuda implements Backend {
                 devices,
                 recorder,
                 captures,
+                new MemoryChanges(memory, recorder.symbols.devices(), Driver::isGone),
                 new CuptiTimer.Listener(context.devices()::use, this::useEvents, log));
         cupti.enable();
         log.detail("timing CUDA with " + cupti.path + ", API version " + cupti.version);

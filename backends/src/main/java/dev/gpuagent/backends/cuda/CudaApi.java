@@ -45,7 +45,12 @@ public final class CudaApi implements GpuApi {
             "jcuda/jcusolver/JCusolverMg");
     return List.of(
         new Binding("JCuda", Convention.OBJECTS, "jcuda/", "jcuda", "libJCu libJNvrtc", jcuda),
-        Binding.lwjgl(LWJGL_DRIVER, LWJGL_NVRTC));
+        Binding.lwjgl(LWJGL_DRIVER, LWJGL_NVRTC),
+        Binding.partial(
+            Convention.RECEIVER,
+            CudfCall.COLUMN_CLASS,
+            CudfCall.BUFFER_CLASS,
+            CudfCall.CLEANER_CLASS));
   }
 
   @Override
@@ -63,6 +68,8 @@ public final class CudaApi implements GpuApi {
     return switch (className) {
       case DRIVER, RUNTIME, LWJGL_DRIVER -> CudaCalls.handlerOf(function);
       case NVRTC, LWJGL_NVRTC -> CudaCalls.nvrtcHandlerOf(function);
+      case CudfCall.COLUMN_CLASS, CudfCall.BUFFER_CLASS, CudfCall.CLEANER_CLASS ->
+          CudfCall.of(className, function);
       case LEGACY_BLAS -> CudaCalls.legacyBlasHandlerOf(function);
       default -> CudaCalls.libraryHandlerOf(function);
     };

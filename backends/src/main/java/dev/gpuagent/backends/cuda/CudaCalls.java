@@ -5,6 +5,7 @@ import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Handler;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Loss;
+import dev.gpuagent.model.MemoryKind;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -82,40 +83,41 @@ public final class CudaCalls {
   private static @Nullable CudaFunction resourceHandlerOf(String name, Status status) {
     return switch (name) {
       case "MemAlloc",
-          "MemAllocManaged",
           "MemAllocAsync",
           "MemAllocFromPoolAsync",
           "Malloc",
           "MallocAsync",
-          "MallocFromPoolAsync",
-          "MallocManaged" ->
-          MemoryCall.allocate(status);
+          "MallocFromPoolAsync" ->
+          MemoryCall.allocate(status, MemoryKind.DEVICE);
+      case "MemAllocManaged", "MallocManaged" -> MemoryCall.allocate(status, MemoryKind.MANAGED);
+      case "MemAllocHost", "MemHostAlloc", "MallocHost", "HostAlloc" ->
+          MemoryCall.allocate(status, MemoryKind.PINNED);
+      case "MemHostRegister", "HostRegister" -> MemoryCall.register(status);
       case "MemAllocPitch", "MallocPitch" -> MemoryCall.allocatePitched(status);
-      case "MemFree", "MemFreeAsync", "Free", "FreeAsync" -> MemoryCall.free(status);
-      case "MemAllocHost",
-          "MemHostAlloc",
-          "MemHostRegister",
-          "MallocHost",
-          "HostAlloc",
-          "HostRegister",
-          "ArrayCreate",
+      case "MemFree",
+          "MemFreeAsync",
+          "Free",
+          "FreeAsync",
+          "MemFreeHost",
+          "FreeHost",
+          "MemHostUnregister",
+          "HostUnregister" ->
+          MemoryCall.free(status);
+      case "MemCreate" -> new MappedMemory(MappedMemory.Step.CREATE);
+      case "MemMap" -> new MappedMemory(MappedMemory.Step.MAP);
+      case "MemRetainAllocationHandle" -> new MappedMemory(MappedMemory.Step.RETAIN);
+      case "MemUnmap" -> new MappedMemory(MappedMemory.Step.UNMAP);
+      case "MemRelease" -> new MappedMemory(MappedMemory.Step.RELEASE);
+      // Only CUPTI tells their sizes.
+      case "ArrayCreate",
           "Array3DCreate",
           "MipmappedArrayCreate",
-          "MemCreate",
           "MallocArray",
           "Malloc3D",
           "Malloc3DArray",
           "MallocMipmappedArray" ->
           new CudaFunction(CallKind.ALLOCATE, status);
-      case "MemFreeHost",
-          "MemHostUnregister",
-          "FreeHost",
-          "HostUnregister",
-          "ArrayDestroy",
-          "MipmappedArrayDestroy",
-          "MemRelease",
-          "FreeArray",
-          "FreeMipmappedArray" ->
+      case "ArrayDestroy", "MipmappedArrayDestroy", "FreeArray", "FreeMipmappedArray" ->
           new CudaFunction(CallKind.RELEASE, status);
       case "ModuleLoad",
           "ModuleLoadData",
@@ -149,9 +151,7 @@ public final class CudaCalls {
           "MemPrefetchBatchAsync",
           "MemDiscardBatchAsync",
           "MemDiscardAndPrefetchBatchAsync",
-          "MemMap",
           "MemMapArrayAsync",
-          "MemUnmap",
           "MemPoolCreate",
           "MemPoolTrimTo",
           "MemPoolDestroy",

@@ -58,7 +58,7 @@ final class CudaDevices {
     details.put(Device.TYPE, "GPU");
     details.put("cuda_driver", versionName(Driver.version()));
     details.put(Device.MULTIPROCESSORS, Integer.toString(attribute(MULTIPROCESSORS, device)));
-    details.put("memory_bytes", Long.toString(memory[0]));
+    details.put(Device.MEMORY_BYTES, Long.toString(memory[0]));
     details.put(Device.MIG, Boolean.toString(!Arrays.equals(board, own) || name.contains(" MIG ")));
     String virtualization = cupti == null ? null : cupti.virtualization(device);
     if (virtualization != null) {

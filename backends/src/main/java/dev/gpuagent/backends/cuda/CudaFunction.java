@@ -9,6 +9,7 @@ import dev.gpuagent.instrumentation.calls.Input;
 import dev.gpuagent.instrumentation.calls.Invocation;
 import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.MemoryKind;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.recorder.FlatRecord;
 import java.util.List;
@@ -46,6 +47,11 @@ class CudaFunction extends GpuFunction {
     if (kind == CallKind.OTHER) {
       cuda.useCurrentDevice();
     }
+  }
+
+  /** Follows a call that has failed for want of memory. */
+  void lackedMemory(GpuCall call, Cuda cuda) {
+    cuda.lackedMemory(call, MemoryKind.DEVICE, 0);
   }
 
   @Override
@@ -92,21 +98,30 @@ class CudaFunction extends GpuFunction {
     Cuda.of(call).post(call.record, correlation);
   }
 
-  /** Whether it may end a context, and whether it may load code, as cuda_calls.c asks. */
+  /** Whether it may end a context, load code, and take memory, as cuda_calls.c asks. */
   @Override
   public int[] hookDetails() {
-    return new int[] {0, kind == CallKind.COMPILE ? 1 : 0};
+    return new int[] {0, kind == CallKind.COMPILE ? 1 : 0, kind == CallKind.ALLOCATE ? 1 : 0};
   }
 
   private void conclude(GpuCall call, int code) {
     Cuda cuda = Cuda.of(call);
     if (code != 0 && status != Status.NONE) {
       call.fail(status == Status.DRIVER ? cuda.errorName(code) : "error " + code);
+      if (code == outOfMemory(call)) {
+        lackedMemory(call, cuda);
+      }
     }
     if (call.record.error == 0) {
       after(call, cuda);
       Uploads.follow(call, inputs);
     }
+  }
+
+  /** The driver, the runtime and most libraries agree on this code. */
+  private static int outOfMemory(GpuCall call) {
+    String function = call.session().recorder.symbols.names.get(call.record.call);
+    return function.startsWith("cublas") ? 3 : function.startsWith("curand") ? 102 : 2;
   }
 
   private static @Nullable Object leave(Invocation call, @Nullable Object result) {

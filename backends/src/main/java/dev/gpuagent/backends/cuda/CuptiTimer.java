@@ -2,7 +2,6 @@ package dev.gpuagent.backends.cuda;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuagent.backends.DeviceMemory;
 import dev.gpuagent.backends.cuda.Activities.Allocation;
 import dev.gpuagent.backends.cuda.Activities.Link;
 import dev.gpuagent.backends.cuda.Activities.Run;
@@ -63,6 +62,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
   private long latestStreamId;
   private long flushedNs = System.nanoTime();
   private long arrivedAtFlush;
+  private long memoryUntilNs = Long.MIN_VALUE;
 
   /** When CUPTI last gave a buffer back, or was seen to be still ours. */
   private long heardNs = flushedNs;
@@ -84,6 +84,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
       List<Device> devices,
       Recorder recorder,
       Captures captures,
+      MemoryChanges memory,
       Listener listener) {
     this.cupti = cupti;
     this.startNs = startNs;
@@ -93,8 +94,8 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     sink = recorder.sink;
     followsAnother = requestedBefore > 0;
     clock = new CuptiClock(cupti::timestamp, System::nanoTime);
-    join = new Join(sink, recorder.budget, captures);
-    memory = new MemoryChanges(new DeviceMemory(level -> sink.add(FlatRecord.of(level))));
+    this.memory = memory;
+    join = new Join(sink, recorder.budget, captures, memory);
     watermark = new Watermark(startNs, requestedBefore);
   }
 
@@ -150,8 +151,8 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
   }
 
   @Override
-  public void releasedWithContext(long address, long timeNs) {
-    memory.releasedWithContext(address, timeNs);
+  public void contextEnded(long timeNs) {
+    memory.contextEnded(timeNs);
   }
 
   @Override
@@ -193,6 +194,11 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
   @Override
   public boolean isSettled(long timeNs) {
     return join.settledNs() >= timeNs;
+  }
+
+  @Override
+  public long memoryUntilNs() {
+    return memoryUntilNs;
   }
 
   @Override
@@ -247,8 +253,11 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     join.release(
         watermark.timeNs(), closing ? Long.MAX_VALUE : sink.takenUntilNs(), System.nanoTime());
     sink.lend(join.bytes());
-    memory.applyUntil(
-        Math.max(watermark.timeNs() - Join.GRACE_NS, System.nanoTime() - MEMORY_PATIENCE_NS));
+    memoryUntilNs =
+        Math.max(
+            Math.min(join.unjoinedMemoryNs, watermark.timeNs() - Join.GRACE_NS),
+            System.nanoTime() - MEMORY_PATIENCE_NS);
+    memory.applyUntil(memoryUntilNs);
   }
 
   /** Buffers stay where they are while the join is full of records whose calls are on their way. */
@@ -292,13 +301,13 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
         sink.losses.expect(-1);
       }
     }
+    for (Allocation allocation; (allocation = buffer.allocations.poll()) != null; ) {
+      hold(allocation);
+    }
     for (Wait wait; (wait = buffer.waits.poll()) != null; ) {
       record.clear();
       record.note = wait.durationNs();
       join.unjoined.add(record, wait.correlation(), 0, heardNs);
-    }
-    for (Allocation allocation; (allocation = buffer.allocations.poll()) != null; ) {
-      count(allocation);
     }
     watermark.received(buffer.sequence);
     if (!buffer.whole) {
@@ -361,19 +370,12 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     return byCuptiId.getOrDefault(id, id >= 0 && id < devices.size() ? devices.get(id) : null);
   }
 
-  private void count(Allocation allocation) {
+  private void hold(Allocation allocation) {
     Device device = device(allocation.device());
-    long timeNs =
-        Math.max(
-            startNs, requireNonNull(clock.toHost(allocation.time(), allocation.time())).startNs());
-    if (allocation.release() || device != null) {
-      memory.add(
-          new MemoryChanges.Change(
-              allocation.release() ? null : device,
-              allocation.address(),
-              allocation.bytes(),
-              timeNs,
-              allocation.time()));
+    long timeNs = requireNonNull(clock.toHost(allocation.time(), allocation.time())).startNs();
+    if (device != null && allocation.address() != 0 && !(followsAnother && timeNs < startNs)) {
+      MemoryChanges.describe(allocation, device, Math.max(startNs, timeNs), record);
+      join.unjoined.add(record, allocation.correlation(), 0, heardNs);
     }
   }
 

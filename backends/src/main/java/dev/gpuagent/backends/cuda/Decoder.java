@@ -170,6 +170,8 @@ final class Decoder {
       out.allocations.add(
           new Allocation(
               release,
+              named(MEMORY_KINDS, Layout.MEMORY_MEMORY_KIND).startsWith("managed"),
+              int32(Layout.MEMORY_CORRELATION_ID),
               int32(Layout.MEMORY_DEVICE_ID),
               int64(Layout.MEMORY_ADDRESS),
               int64(Layout.MEMORY_BYTES),

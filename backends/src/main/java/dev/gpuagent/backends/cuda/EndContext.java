@@ -34,9 +34,10 @@ final class EndContext extends CudaFunction {
   /** A context takes its memory along. Each buffer gets a call of its own, as if it were freed. */
   @Override
   void after(GpuCall call, Cuda cuda) {
-    for (long address : cuda.memory().handles()) {
+    cuda.contextEnded(call.record.endNs);
+    for (long address : cuda.memory.byAddress.handles()) {
       long bytes =
-          Driver.isGone(address) ? cuda.releasedWithContext(address, call.record.endNs) : 0;
+          Driver.isGone(address) ? cuda.memory.byAddress.released(address, call.record) : 0;
       if (bytes > 0) {
         FlatRecord release = call.record.copy();
         release.awaitsWork = false;

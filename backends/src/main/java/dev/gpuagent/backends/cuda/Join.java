@@ -1,6 +1,8 @@
 package dev.gpuagent.backends.cuda;
 
+import static dev.gpuagent.backends.cuda.Unjoined.isMemory;
 import static dev.gpuagent.backends.cuda.Unjoined.isWait;
+import static dev.gpuagent.backends.cuda.Unjoined.isWork;
 
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Loss;
@@ -52,6 +54,8 @@ final class Join implements WaitingCalls.Sweeper {
   private final RecordSink sink;
   private final Captures captures;
   private final LocalMemory localMemory;
+  private final MemoryChanges memory;
+  private final CutOff cutOff;
 
   /** Calls that have not returned, by key. Only one that may launch without end says so. */
   private final Map<Integer, FlatRecord> open = new ConcurrentHashMap<>();
@@ -72,12 +76,14 @@ final class Join implements WaitingCalls.Sweeper {
 
   private long settledNs = Long.MIN_VALUE;
 
-  /** Of the latest call from before the cut-off, or 0. These ids rise with each call, and wrap. */
-  private int latestCorrelation;
+  /** As of the last release: the earliest allocation whose call is yet to come. */
+  long unjoinedMemoryNs = Long.MAX_VALUE;
 
-  Join(RecordSink sink, Budget budget, Captures captures) {
+  Join(RecordSink sink, Budget budget, Captures captures, MemoryChanges memory) {
+    this.memory = memory;
     this.sink = sink;
     this.captures = captures;
+    cutOff = new CutOff(sink);
     localMemory = new LocalMemory(sink.symbols);
     int bytes = Math.max(LEAST_BYTES, budget.bytesFor(Budget.Share.RECORDS) / 8 * 3);
     correlations = new Correlations(budget, bytes / 4);
@@ -157,7 +163,7 @@ final class Join implements WaitingCalls.Sweeper {
     this.postedNs = postedNs;
     this.watermarkNs = watermarkNs;
     this.nowNs = nowNs;
-    unsettledNs = Long.MAX_VALUE;
+    unsettledNs = unjoinedMemoryNs = Long.MAX_VALUE;
     int left = unjoined.size();
     int all = left;
     do {
@@ -250,7 +256,7 @@ final class Join implements WaitingCalls.Sweeper {
   private boolean hasWork(List<Integer> own) {
     boolean hasWork = false;
     for (int index : own) {
-      hasWork |= !isWait(unjoined.get(index));
+      hasWork |= isWork(unjoined.get(index));
     }
     return hasWork;
   }
@@ -300,12 +306,10 @@ final class Join implements WaitingCalls.Sweeper {
     int first = -1;
     for (int index : own) {
       FlatRecord found = unjoined.get(index);
-      if (done.endNs <= sink.cutOffNs && isAfterAllCalls(found)) {
-        latestCorrelation = Unjoined.correlationOf(found);
-      }
+      cutOff.joined(done, found);
       if (isWait(found)) {
         done.note += hasNote ? 0 : found.note;
-      } else {
+      } else if (isWork(found)) {
         first = first < 0 ? index : first;
         touchesHost |= done.blocking && Transfer.touchesHost(sink.symbols.kernelOf(found).name());
         whole |= kind == CallKind.LAUNCH && found.kind == OperationKind.KERNEL;
@@ -358,7 +362,9 @@ final class Join implements WaitingCalls.Sweeper {
       place.kernel = found.kernel;
       place.counted = true;
       sink.losses.add(Loss.Kind.UNTIMED, sink.symbols.names.get(found.untimedBecause), 1, place);
-    } else if (!isWait(found)) {
+    } else if (isMemory(found)) {
+      memory.add(place, found);
+    } else if (isWork(found)) {
       sink.add(place, localMemory.join(place, found));
     }
   }
@@ -368,7 +374,8 @@ final class Join implements WaitingCalls.Sweeper {
     FlatRecord found = unjoined.get(index);
     int key = unjoined.keyOf(found);
     int other = unjoined.otherKeyOf(found);
-    boolean isWork = !isWait(found);
+    boolean isWork = isWork(found);
+    boolean matters = !isWait(found);
     if (isWork && (correlations.counted.remove(key) || correlations.counted.remove(other))) {
       unjoined.take(index);
       lost.cameAfterAll();
@@ -377,46 +384,38 @@ final class Join implements WaitingCalls.Sweeper {
     }
     // A link means that its call is on the way. There are few of those, so they need not make room.
     boolean linked =
-        isWork
+        matters
             && (Correlations.isLinked(key) || Correlations.isLinked(other))
             && !correlations.forgotten.contains(key);
     long ageNs = nowNs - found.endNs;
     boolean late =
         linked
             ? ageNs > PATIENCE_FOR_OTHER_NS
-            : watermarkNs - found.endNs >= (isWork ? GRACE_NS : 0);
-    boolean mayYield = !isWork || (!linked && ageNs > GRACE_NS / 4) || postedNs == Long.MAX_VALUE;
+            : watermarkNs - found.endNs >= (matters ? GRACE_NS : 0);
+    boolean mayYield = !matters || (!linked && ageNs > GRACE_NS / 4) || postedNs == Long.MAX_VALUE;
     boolean due = postedNs > found.endNs && (late || (mayYield && unjoined.isInTheWay()));
     if (!due && ageNs <= PATIENCE_FOR_WORK_NS) {
       unsettledNs = isWork ? Math.min(unsettledNs, found.startNs) : unsettledNs;
+      unjoinedMemoryNs =
+          Math.min(unjoinedMemoryNs, isMemory(found) ? found.startNs : Long.MAX_VALUE);
       return false;
     }
     if (isWork) {
       correlations.disowned.add(key);
       noteParted(correlations.forgotten.remove(key));
     }
-    boolean isCutOff = startsAfterCutOff(found) && isAfterAllCalls(found);
+    boolean isCutOff = cutOff.excludes(found);
+    // A call that is no longer kept may have told of its allocation itself.
+    boolean mayBeTold = isMemory(found) && found.bytes > 0 && correlations.forgotten.contains(key);
     found.task = 0;
     found.endNs = found.startNs;
     unjoined.take(index);
-    if (isWork && isCutOff) {
-      // CUPTI goes on a little longer than the calls are seen.
-      sink.losses.expect(-1);
-    } else {
+    if (isCutOff) {
+      sink.losses.expect(isWork ? -1 : 0);
+    } else if (!mayBeTold) {
       add(found, found);
     }
     return true;
-  }
-
-  /** Work without times has that of its record's coming, which fits only the unfinished. */
-  private boolean startsAfterCutOff(FlatRecord found) {
-    return found.startNs > sink.cutOffNs
-        && (found.untimedBecause == 0
-            || sink.symbols.names.get(found.untimedBecause).equals(DeviceTimer.UNFINISHED));
-  }
-
-  private boolean isAfterAllCalls(FlatRecord found) {
-    return latestCorrelation == 0 || Unjoined.correlationOf(found) - latestCorrelation > 0;
   }
 
   private void noteParted(boolean parted) {

@@ -63,6 +63,7 @@ final class Layout {
 
   static final int MEMORY_MEMORY_OPERATION_TYPE = 4;
   static final int MEMORY_MEMORY_KIND = 8;
+  static final int MEMORY_CORRELATION_ID = 12;
   static final int MEMORY_ADDRESS = 16;
   static final int MEMORY_BYTES = 24;
   static final int MEMORY_TIMESTAMP = 32;

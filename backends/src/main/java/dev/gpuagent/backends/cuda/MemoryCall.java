@@ -4,52 +4,80 @@ import dev.gpuagent.instrumentation.calls.GpuCall;
 import dev.gpuagent.instrumentation.calls.Input;
 import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.Device;
+import dev.gpuagent.model.MemoryKind;
 
-/** An allocation of device memory, or its release. */
+/** An allocation that has an address, or its release. */
 final class MemoryCall extends CudaFunction {
-  private final boolean isPitched;
+  private static final Input ROWS = Input.number(3);
 
-  /** The inputs begin with the address and the size, or for that the pitch and the height. */
-  private MemoryCall(CallKind kind, Status status, boolean isPitched, Input... inputs) {
+  private final MemoryKind memory;
+
+  /** The inputs begin with the address and the size, or for that the pitch. */
+  private MemoryCall(CallKind kind, Status status, MemoryKind memory, Input... inputs) {
     super(kind, status, inputs);
-    this.isPitched = isPitched;
+    this.memory = memory;
   }
 
-  static CudaFunction allocate(Status status) {
+  static CudaFunction allocate(Status status, MemoryKind memory) {
     return new MemoryCall(
         CallKind.ALLOCATE,
         status,
-        false,
+        memory,
         Input.output(0),
         Input.number(1),
         Uploads.makesMemory(0, 1));
   }
 
-  /** The pitch that the driver chose, times the height. */
+  /** The pitch that the driver chose, times the height. The last input is the width. */
   static CudaFunction allocatePitched(Status status) {
     return new MemoryCall(
-        CallKind.ALLOCATE, status, true, Input.output(0), Input.words(1, 1), Input.number(3));
+        CallKind.ALLOCATE,
+        status,
+        MemoryKind.DEVICE,
+        Input.output(0),
+        Input.words(1, 1),
+        ROWS,
+        Input.number(2));
+  }
+
+  /** Pins memory that the program has already. */
+  static CudaFunction register(Status status) {
+    return new MemoryCall(
+        CallKind.ALLOCATE, status, MemoryKind.PINNED, Input.address(0), Input.number(1));
   }
 
   static CudaFunction free(Status status) {
-    return new MemoryCall(CallKind.RELEASE, status, false, Input.number(0));
+    return new MemoryCall(CallKind.RELEASE, status, MemoryKind.DEVICE, Input.address(0));
   }
 
+  /** A binding may clear the pointer that it frees. */
   @Override
   void before(GpuCall call, Cuda cuda) {
-    if (kind == CallKind.RELEASE) {
-      long address = call.read(inputs.get(0));
-      call.record.bytes = cuda.memory().released(address, call.record.startNs);
-      call.record.note = call.record.bytes == 0 ? 0 : address;
-    }
+    call.handle = kind == CallKind.RELEASE ? call.read(inputs.get(0)) : 0;
   }
 
   @Override
   void after(GpuCall call, Cuda cuda) {
-    if (kind == CallKind.ALLOCATE) {
-      call.record.note = call.read(inputs.get(0));
-      call.record.bytes = call.read(inputs.get(1)) * (isPitched ? call.read(inputs.get(2)) : 1);
-      cuda.allocated(call.record);
+    if (kind == CallKind.RELEASE) {
+      call.released(cuda.memory.byAddress, call.handle);
+      return;
     }
+    Device device = cuda.useDeviceOf(call);
+    long bytes = call.read(inputs.get(1)) * (isPitched() ? call.read(ROWS) : 1);
+    call.allocated(cuda.memory.byAddress, call.read(inputs.get(0)), bytes, device, memory);
+  }
+
+  @Override
+  void lackedMemory(GpuCall call, Cuda cuda) {
+    if (kind == CallKind.ALLOCATE) {
+      long bytes =
+          isPitched() ? call.read(ROWS) * call.read(inputs.get(3)) : call.read(inputs.get(1));
+      cuda.lackedMemory(call, memory, bytes);
+    }
+  }
+
+  private boolean isPitched() {
+    return inputs.contains(ROWS);
   }
 }

@@ -24,5 +24,5 @@ interface Timer {
   Runnable primaryContextMayEnd(int ordinal);
 
   /** From any thread. */
-  default void releasedWithContext(long address, long timeNs) {}
+  default void contextEnded(long timeNs) {}
 }

@@ -13,11 +13,12 @@ import java.util.Map;
 import java.util.function.IntPredicate;
 
 /**
- * CUPTI's operations and waits whose calls are yet to be found, as flat records outside the heap.
- * They go round a chunk at a time, and a chunk outlasts a fault, so none is reported twice.
+ * CUPTI's operations, waits and allocations whose calls are yet to be found, as flat records
+ * outside the heap. They go round a chunk at a time, and a chunk outlasts a fault, so none is
+ * reported twice.
  *
- * <p>A wait has its length as its {@code note}. The {@code task} has the two correlation ids, and
- * {@code endNs} is when the record came.
+ * <p>A wait has its length as its {@code note}, and an allocation its address. The {@code task} has
+ * the two correlation ids, and {@code endNs} is when the record came.
  */
 final class Unjoined {
   /** More operations than one of CUPTI's buffers can have. */
@@ -59,7 +60,15 @@ final class Unjoined {
   }
 
   static boolean isWait(FlatRecord found) {
-    return found.note != 0;
+    return found.note != 0 && found.bytes == 0;
+  }
+
+  static boolean isMemory(FlatRecord found) {
+    return found.note != 0 && found.bytes != 0;
+  }
+
+  static boolean isWork(FlatRecord found) {
+    return found.note == 0;
   }
 
   static int correlationOf(FlatRecord found) {
@@ -134,8 +143,7 @@ final class Unjoined {
     for (int i = 0; i < inChunk; i++) {
       if (!taken[i] && !givenUp.test(i)) {
         queue.add(chunk, i, i + 1, 0);
-        taken[i] = true;
-        untaken--;
+        take(i);
       }
     }
     inChunk = 0;

@@ -106,7 +106,7 @@ public final class ClDevices {
     details.put("driver", info.text(device, DRIVER_VERSION));
     details.put(Device.COMPUTE_UNITS, Long.toString(info.number(device, COMPUTE_UNITS)));
     details.put("max_clock_mhz", Long.toString(info.number(device, CLOCK)));
-    details.put("memory_bytes", Long.toString(info.number(device, MEMORY)));
+    details.put(Device.MEMORY_BYTES, Long.toString(info.number(device, MEMORY)));
     return new Device(
         0,
         info.text(device, NAME),

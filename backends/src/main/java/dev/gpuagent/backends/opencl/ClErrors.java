@@ -26,7 +26,17 @@ public final class ClErrors {
           COMPILER_OPTIONS LINKER_OPTIONS DEVICE_PARTITION_COUNT PIPE_SIZE DEVICE_QUEUE"""
               .split("\\s"));
 
+  /**
+   * CL_MEM_OBJECT_ALLOCATION_FAILURE, which a driver that allocates late gives at the first use.
+   */
+  static final int NO_MEMORY = -4;
+
   private ClErrors() {}
+
+  /** For an allocation: also the two OUT_OF errors, and INVALID_BUFFER_SIZE. So does cl_calls.c. */
+  static boolean mayLackMemory(int status) {
+    return status == NO_MEMORY || status == -5 || status == -6 || status == -61;
+  }
 
   public static String name(int status) {
     if (status <= -1 && status > -1 - FROM_MINUS_1.size()) {

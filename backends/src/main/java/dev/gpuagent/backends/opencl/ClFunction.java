@@ -8,6 +8,8 @@ import dev.gpuagent.instrumentation.calls.Input;
 import dev.gpuagent.instrumentation.calls.Invocation;
 import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.Device;
+import dev.gpuagent.model.MemoryKind;
 import dev.gpuagent.model.Repeat;
 import java.util.List;
 import java.util.Objects;
@@ -121,6 +123,13 @@ class ClFunction extends GpuFunction {
   /** Follows a call that has worked. The handles of any other may be bad. */
   void after(GpuCall call, OpenCl openCl) {}
 
+  void failed(GpuCall call, OpenCl openCl, int status) {
+    if (status == ClErrors.NO_MEMORY && call.record.queue != 0) {
+      Device device = call.session().recorder.symbols.devices().get(call.record.device);
+      openCl.lackedMemory(call, device, MemoryKind.DEVICE, 0);
+    }
+  }
+
   @Override
   public final @Nullable Exit enter(Invocation call) {
     OpenCl openCl = OpenClBackend.of(call).started();
@@ -160,7 +169,9 @@ class ClFunction extends GpuFunction {
 
   final void conclude(GpuCall call, int status) {
     call.fail(status == 0 ? null : ClErrors.name(status));
-    if (call.record.error == 0) {
+    if (status != 0) {
+      failed(call, openCl(call), status);
+    } else if (call.record.error == 0) {
       after(call, openCl(call));
       Uploads.follow(call, inputs);
       if (call.record.repeat == Repeat.UNCHANGED

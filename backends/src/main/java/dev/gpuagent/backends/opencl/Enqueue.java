@@ -130,11 +130,11 @@ final class Enqueue extends ClFunction {
 
   @Override
   public void replay(GpuCall call, int status) {
-    super.replay(call, status);
     if (told(call, DEVICE) != 0) {
       openCl(call)
           .place(call.record, told(call, QUEUE), told(call, DEVICE), told(call, PROPERTIES));
     }
+    super.replay(call, status);
   }
 
   /** It takes the hook's events over. */

@@ -10,6 +10,7 @@ import static dev.gpuagent.model.CallKind.OTHER;
 
 import dev.gpuagent.backends.opencl.ClFunction.Returns;
 import dev.gpuagent.backends.opencl.ClFunction.Role;
+import dev.gpuagent.model.MemoryKind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -33,10 +34,10 @@ final class ExtensionCalls {
           new Enqueue(extension("clEnqueueMemsetINTEL", 7), FILL, bytes(3)),
           new Enqueue(extension("clEnqueueMigrateMemINTEL", 7), OTHER, bytes(2)),
           new Enqueue(extension("clEnqueueMemAdviseINTEL", 7), OTHER, Extent.NONE),
-          MemoryCall.allocateUnified(extension("clDeviceMemAllocINTEL", 6)),
-          MemoryCall.allocateUnified(extension("clSharedMemAllocINTEL", 6)),
+          MemoryCall.allocateUnified(extension("clDeviceMemAllocINTEL", 6), MemoryKind.DEVICE),
+          MemoryCall.allocateUnified(extension("clSharedMemAllocINTEL", 6), MemoryKind.MANAGED),
           MemoryCall.allocateOnHost(extension("clHostMemAllocINTEL", 5)),
-          MemoryCall.create(extension("clCreateBufferWithPropertiesINTEL", 6)),
+          MemoryCall.createBuffer(extension("clCreateBufferWithPropertiesINTEL", 6), 3),
           MemoryCall.release(extension("clMemFreeINTEL", 2), Returns.STATUS, 1),
           MemoryCall.release(extension("clMemBlockingFreeINTEL", 2), Returns.STATUS, 1));
 

@@ -1,16 +1,21 @@
 package dev.gpuagent.backends.opencl;
 
-import dev.gpuagent.backends.DeviceMemory;
 import dev.gpuagent.backends.GpuApi;
+import dev.gpuagent.backends.MemoryFailures;
+import dev.gpuagent.instrumentation.calls.GpuCall;
+import dev.gpuagent.model.Device;
+import dev.gpuagent.model.MemoryKind;
+import dev.gpuagent.recorder.Allocations;
 import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Recorder;
+import org.jspecify.annotations.Nullable;
 
 /** The OpenCL back end of one recording, as the program's threads use it. */
 public final class OpenCl {
   public final Queues queues;
 
-  public final DeviceMemory memory;
+  public final Allocations memory;
   final Kernels kernels;
 
   private final ClDevices devices;
@@ -19,6 +24,7 @@ public final class OpenCl {
   volatile boolean hasUnseenArguments;
 
   private final Recorder recorder;
+  private final MemoryFailures failures;
   private final Poller poller;
 
   /** Throws UnsatisfiedLinkError where there is no OpenCL. */
@@ -28,7 +34,8 @@ public final class OpenCl {
     devices = new ClDevices(context);
     kernels = new Kernels(recorder.symbols);
     queues = new Queues(devices, recorder.symbols, context.log());
-    memory = new DeviceMemory(level -> recorder.post(FlatRecord.of(level)));
+    memory = recorder.memory.newTable();
+    failures = context.failures();
     poller = new Poller(recorder.sink, queues);
     context.timeWith(poller);
   }
@@ -92,16 +99,20 @@ public final class OpenCl {
     FlatRecord release = call.copy();
     release.queue = 0;
     release.note = address;
-    release.bytes = memory.released(address, call.startNs);
+    release.bytes = memory.released(address, call);
     if (release.bytes != 0) {
       recorder.post(release);
     }
   }
 
   /** Memory belongs to a context, and is counted on the first of its devices. */
-  public void allocated(long device, FlatRecord allocation) {
-    if (device != 0) {
-      memory.allocated(allocation.note, devices.of(device), allocation.bytes, allocation.endNs);
+  @Nullable Device deviceOf(long handle) {
+    return handle == 0 ? null : devices.of(handle);
+  }
+
+  void lackedMemory(GpuCall call, @Nullable Device device, MemoryKind kind, long askedBytes) {
+    if (device != null) {
+      failures.add(call, device, kind, askedBytes);
     }
   }
 

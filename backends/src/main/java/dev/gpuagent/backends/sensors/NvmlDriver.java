@@ -1,6 +1,7 @@
 package dev.gpuagent.backends.sensors;
 
 import dev.gpuagent.model.Device;
+import dev.gpuagent.model.OutOfMemory;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,17 @@ public final class NvmlDriver implements SensorDriver {
       // NVML counts its users, so this leaves the application's own use of it alone.
       started.call("nvmlShutdown");
       started = null;
+    }
+  }
+
+  /** Starts NVML for this alone, as energy may be off. Null if it does not tell. */
+  public OutOfMemory.@Nullable Usage memoryOf(Device device) {
+    try {
+      return serves(device) ? NvmlMemory.usage(start(), find(start(), device)) : null;
+    } catch (SensorException unknown) {
+      return null;
+    } finally {
+      close();
     }
   }
 

@@ -29,9 +29,6 @@ final class NvmlSensor implements Sensor {
   private static final int CLOCK_SM = 1;
   private static final int CLOCK_MEMORY = 2;
   private static final int TEMPERATURE_GPU = 0;
-  private static final long MEMORY_V2 = 2 << 24 | 5 * Long.BYTES;
-  private static final int MAX_PROCESSES = 32;
-  private static final int PROCESS_LONGS = 3;
 
   /** A passing failure at the start must not cost a quantity for the whole run. */
   private static final int PROBES = 3;
@@ -40,6 +37,7 @@ final class NvmlSensor implements Sensor {
   private final long handle;
   private final int architecture;
   private final boolean ga100;
+  private final long[] processes = NvmlMemory.newList();
   private final boolean hasInstantField;
   private final String throttleFunction;
   private final Set<Quantity> quantities = EnumSet.noneOf(Quantity.class);
@@ -114,18 +112,11 @@ final class NvmlSensor implements Sensor {
       case MEMORY_CLOCK -> selected("nvmlDeviceGetClockInfo", CLOCK_MEMORY);
       case TEMPERATURE -> selected("nvmlDeviceGetTemperature", TEMPERATURE_GPU);
       case UTILIZATION -> ints("nvmlDeviceGetUtilizationRates", 2)[0];
-      case MEMORY_USED -> memoryUsed();
+      case MEMORY_USED -> (double) NvmlMemory.used(nvml, handle);
       case THROTTLE_REASONS -> (double) longs(throttleFunction, 1)[0];
       case OTHER_PROCESSES -> otherProcesses();
       case POWER_LIMIT -> watts(ints("nvmlDeviceGetEnforcedPowerLimit", 1)[0]);
     };
-  }
-
-  /** The first form of the function counts the driver's reserve as used, so it is no substitute. */
-  private double memoryUsed() throws SensorException {
-    long[] memory = {MEMORY_V2, 0, 0, 0, 0};
-    nvml.require("nvmlDeviceGetMemoryInfo_v2", handle, memory);
-    return (double) memory[4];
   }
 
   /** The same function gives instant power up to the A100, and a second's average after it. */
@@ -162,11 +153,7 @@ final class NvmlSensor implements Sensor {
    * Takes one process to be ours, as NVML's ids are the host's and may not match in a container.
    */
   private int otherProcesses() throws SensorException {
-    String function = "nvmlDeviceGetComputeRunningProcesses_v3";
-    int[] count = {MAX_PROCESSES};
-    int status = nvml.call(function, handle, count, new long[MAX_PROCESSES * PROCESS_LONGS]);
-    Nvml.check(function, status == Nvml.INSUFFICIENT_SIZE ? Nvml.SUCCESS : status);
-    return Math.max(0, count[0] - 1);
+    return Math.max(0, NvmlMemory.processes(nvml, handle, processes) - 1);
   }
 
   private int selected(String function, int selector) throws SensorException {

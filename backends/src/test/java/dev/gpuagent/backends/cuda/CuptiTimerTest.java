@@ -260,11 +260,12 @@ class CuptiTimerTest {
     long startNs = System.nanoTime();
     Activities slow = cupti.request();
     Activities quick = cupti.request();
-    slow.allocations.add(new Allocation(false, 0, 1, 10, startNs + 100_000));
-    quick.allocations.add(new Allocation(false, 0, 2, 20, startNs + 200_000));
-    quick.allocations.add(new Allocation(true, 0, 1, 10, startNs + 300_000));
-    slow.allocations.add(new Allocation(false, 0, 3, 40, startNs + 400_000));
-    cupti.timer.releasedWithContext(3, startNs + 2_000_000);
+    slow.allocations.add(new Allocation(false, false, 0, 0, 1, 10, startNs + 100_000));
+    quick.allocations.add(new Allocation(false, false, 0, 0, 2, 20, startNs + 200_000));
+    quick.allocations.add(new Allocation(true, false, 0, 0, 1, 10, startNs + 300_000));
+    slow.allocations.add(new Allocation(false, false, 0, 0, 3, 40, startNs + 400_000));
+    cupti.gone.add(3L);
+    cupti.timer.contextEnded(startNs + 2_000_000);
     cupti.giveBack(quick);
     recorder.hurryUntil(() -> false, startNs + 200_000_000);
     cupti.giveBack(slow);

@@ -33,6 +33,9 @@ final class FakeCupti implements CuptiSource {
   final Captures captures = new Captures();
   final Recorder recorder;
   final CuptiTimer timer;
+  final CudaMemory memory;
+  final MemoryChanges changes;
+  final List<Long> gone = new ArrayList<>();
   long dropped;
   boolean takenOver;
 
@@ -55,6 +58,8 @@ final class FakeCupti implements CuptiSource {
     recorder = new Recorder(budget, SiteRules.DEFAULT, true, log);
     Device device =
         recorder.symbols.add(new Device(0, "H200", "NVIDIA", null, H200, null, Map.of()));
+    memory = new CudaMemory(recorder.memory);
+    changes = new MemoryChanges(memory, List.of(device), gone::contains);
     timer =
         new CuptiTimer(
             this,
@@ -63,6 +68,7 @@ final class FakeCupti implements CuptiSource {
             List.of(device),
             recorder,
             captures,
+            changes,
             new CuptiTimer.Listener(used -> {}, said::add, log));
     recorder.add(0, timer);
   }

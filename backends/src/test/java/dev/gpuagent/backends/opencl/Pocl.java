@@ -3,6 +3,7 @@ package dev.gpuagent.backends.opencl;
 import com.sun.jna.NativeLibrary;
 import dev.gpuagent.backends.Devices;
 import dev.gpuagent.backends.GpuApi;
+import dev.gpuagent.backends.MemoryFailures;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
 import dev.gpuagent.instrumentation.host.NativeMemory;
 import dev.gpuagent.model.OperationKind;
@@ -21,7 +22,13 @@ final class Pocl implements Log {
           new Budget(Budget.MIN_BYTES, NativeMemory::buffer), SiteRules.DEFAULT, false, this);
   final OpenCl openCl =
       new OpenCl(
-          new GpuApi.Context(0, recorder, new Devices(recorder, false, this), Map.of(), this));
+          new GpuApi.Context(
+              0,
+              recorder,
+              new Devices(recorder, false, this),
+              new MemoryFailures(recorder, (failure, news) -> {}),
+              Map.of(),
+              this));
   final long device;
   final long context;
 

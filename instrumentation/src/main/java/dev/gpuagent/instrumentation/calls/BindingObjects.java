@@ -7,7 +7,6 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Field;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -39,11 +38,7 @@ final class BindingObjects {
   private BindingObjects() {}
 
   static long handleOf(@Nullable Object object) {
-    try {
-      return object == null ? 0 : HANDLE.get(object.getClass()).getLong(object);
-    } catch (IllegalAccessException e) {
-      throw new IllegalStateException(e);
-    }
+    return object == null ? 0 : HANDLE.longIn(object);
   }
 
   static long read(Object pointer, int word) {
@@ -137,44 +132,5 @@ final class BindingObjects {
 
   private static int offset(Object pointer, int word) {
     return (int) byteOffset(pointer) + Long.BYTES * word;
-  }
-
-  private static final class NamedField extends ClassValue<Field> {
-    private final String name;
-
-    NamedField(String name) {
-      this.name = name;
-    }
-
-    @Nullable Object in(Object owner) {
-      try {
-        return get(owner.getClass()).get(owner);
-      } catch (IllegalAccessException e) {
-        throw new IllegalStateException(e);
-      }
-    }
-
-    /** Gives the owner. */
-    Object set(Object owner, Object value) {
-      try {
-        get(owner.getClass()).set(owner, value);
-        return owner;
-      } catch (IllegalAccessException e) {
-        throw new IllegalStateException(e);
-      }
-    }
-
-    @Override
-    protected Field computeValue(Class<?> type) {
-      for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
-        for (Field field : owner.getDeclaredFields()) {
-          if (field.getName().equals(name)) {
-            field.setAccessible(true);
-            return field;
-          }
-        }
-      }
-      throw new IllegalStateException(type.getName() + " has no field " + name);
-    }
   }
 }

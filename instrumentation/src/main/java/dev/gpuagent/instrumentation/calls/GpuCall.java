@@ -1,8 +1,11 @@
 package dev.gpuagent.instrumentation.calls;
 
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Kernel;
+import dev.gpuagent.model.MemoryKind;
 import dev.gpuagent.model.Task;
+import dev.gpuagent.recorder.Allocations;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Symbols;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 /** One call of a {@link GpuFunction}, whichever interception has seen it. */
 public abstract class GpuCall {
   public final FlatRecord record = new FlatRecord();
+
+  /** For the function: what it has read before the call, and needs after it. */
+  public long handle;
 
   public abstract Session session();
 
@@ -45,6 +51,28 @@ public abstract class GpuCall {
   public final void fail(@Nullable String error) {
     if (error != null && record.error == 0) {
       record.error = nameId(error);
+    }
+  }
+
+  /** Notes that it has allocated so much under a handle. Without a device, that does not count. */
+  public final void allocated(
+      Allocations table, long made, long bytes, @Nullable Device device, MemoryKind kind) {
+    if (made != 0 && bytes != 0) {
+      record.note = made;
+      record.bytes = bytes;
+      if (device != null) {
+        table.allocated(record, device, kind);
+      }
+    }
+  }
+
+  /** Notes that it has let go of a handle, and what that freed. */
+  public final void released(Allocations table, long released) {
+    long parent = table.parentOf(released);
+    long bytes = table.released(released, record);
+    if (bytes != 0) {
+      record.note = parent == 0 ? released : parent;
+      record.bytes += bytes;
     }
   }
 

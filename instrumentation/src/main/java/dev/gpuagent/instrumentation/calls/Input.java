@@ -42,6 +42,26 @@ public class Input {
     return of(NUMBER, argument, Long.BYTES);
   }
 
+  /** Where a pointer points, which a binding may keep as a buffer and an offset. */
+  public static Input address(int argument) {
+    return new Input(NUMBER, keyOf(NUMBER, argument), argument, Long.BYTES) {
+      @Override
+      protected long read(Invocation call, int word) {
+        return call.arguments().address(argument);
+      }
+    };
+  }
+
+  /** The first words of a struct. All are 0 where a binding has an object in its place. */
+  public static Input struct(int argument, int count) {
+    return new Input(WORDS, keyOf(WORDS, argument), argument, count) {
+      @Override
+      protected long read(Invocation call, int word) {
+        return call.arguments().pointer(argument) instanceof Long ? super.read(call, word) : 0;
+      }
+    };
+  }
+
   /** A flag or a count of 32 bits, above which a caller may leave anything. */
   public static Input integer(int argument) {
     return of(NUMBER, argument, Integer.BYTES);

@@ -167,23 +167,23 @@ class VendorsIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"", "cupti=off"})
-  void memoryThatEndsWithItsContextIsNoLeak(String option) {
+  void memoryEndsWithItsContext(String option) {
     new Launch(folder, ContextEnds.class).onStandIn().agent(option).run().succeeded();
-    assertThat(leaks())
+    assertThat(holders())
         .singleElement()
         .asString()
         .endsWith(Marks.line(ContextEnds.class, "leaked"));
     assertThat(memoryInMib()).endsWith("12").contains("28");
 
     new Launch(folder, ContextEnds.class, "reset").onStandIn().agent(option).run().succeeded();
-    assertThat(leaks()).isEmpty();
+    assertThat(holders()).isEmpty();
     assertThat(memoryInMib()).endsWith("0");
   }
 
-  private List<String> leaks() {
-    return Report.in(folder).whole().findings().stream()
-        .filter(finding -> finding.rule().equals("leaked-memory"))
-        .flatMap(finding -> finding.frames().stream())
+  private List<String> holders() {
+    return Report.in(folder).whole().memory().stream()
+        .filter(row -> row.liveCount() > 0)
+        .map(Report.Memory::site)
         .toList();
   }
 

@@ -64,11 +64,12 @@ public final class OpenClMistakes {
   }
 
   private void leakedMemory() {
+    Object add = cl.kernel("add", memory, 1);
     Object[] layers = new Object[STEPS];
     for (int i = 0; i < STEPS; i++) {
       // @leaked-memory
       layers[i] = cl.buffer(INTS);
-      cl.write(queue, layers[i], host, false);
+      cl.launch(queue, add, INTS);
     }
     for (int i = 0; fixed && i < STEPS; i++) {
       cl.releaseBuffer(layers[i]);

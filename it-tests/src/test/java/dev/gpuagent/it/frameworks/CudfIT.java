@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Perfetto;
+import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
+import dev.gpuagent.it.harness.Truth;
 import dev.gpuagent.it.natives.Attached;
 import dev.gpuagent.it.ranges.NvtxChecks;
 import java.nio.file.Path;
@@ -13,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The ranges of the real cuDF jar. */
+/** The ranges and the memory of the real cuDF jar. */
 class CudfIT {
   @TempDir Path folder;
 
@@ -36,5 +38,16 @@ class CudfIT {
                 folder.resolve(Launch.TRACE),
                 "select name, depth from slice where category = 'range' order by ts"))
         .endsWith(scan + "\t0", "batch\t1", decode + "\t2", shuffle + "\t0");
+  }
+
+  @ParameterizedTest(name = "pool: {0}")
+  @ValueSource(booleans = {false, true})
+  void buffersBelongToTheirLinesInAPoolToo(boolean hasPool) {
+    Path natives = Project.TARGET.resolve("standin/cuda-12/cudf");
+    CudfChecks.launch(folder, hasPool, natives).onStandIn().run().succeeded();
+
+    Report report = Report.in(folder).exact();
+    CudfChecks.check(report, hasPool);
+    assertThat(report.devices().get(0).peakBytes()).isEqualTo(new Truth(folder).peakBytes());
   }
 }

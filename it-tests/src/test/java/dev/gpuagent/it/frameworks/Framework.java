@@ -25,6 +25,7 @@ public enum Framework {
       "net.java.dev.jna:jna:5.17.0"),
   MODELS("Models"),
   CUDF("WithCudf", Jars.CUDF),
+  CUDF_POOL("CudfPool", Jars.CUDF),
   CUDF_RANGES("CudfRanges", Jars.CUDF);
 
   private static final String SOURCES = "it-tests/src/test/frameworks";

@@ -26,7 +26,16 @@ class InferenceIT {
     Result run = Attached.record(folder, launch, attached);
 
     assertThat(run.err()).doesNotContain("stand-in GPU:");
-    new Truth(folder).assertEquals(InferenceChecks.check(framework, folder, run));
+    Report report = InferenceChecks.check(framework, folder, run);
+    Truth truth = new Truth(folder);
+    truth.assertEquals(report);
+    assertThat(report.findingsOf("leaked-memory")).isEmpty();
+    assertThat(report.memoryAt(framework.line("short")))
+        .isNotEmpty()
+        .allMatch(row -> "ONNX Runtime".equals(row.pool()));
+    if (!attached) {
+      truth.assertEqualMemory(report);
+    }
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.gpuagent.it.hardware;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuagent.it.frameworks.CudfChecks;
 import dev.gpuagent.it.frameworks.Framework;
 import dev.gpuagent.it.frameworks.InferenceChecks;
 import dev.gpuagent.it.harness.Launch;
@@ -78,6 +79,14 @@ final class FrameworkChecks {
     assertThat(report.sites()).allMatch(row -> row.site().contains("WithCudf"));
     assertThat(ranges.get(attached ? "job" : "Java:job")).isGreaterThanOrEqualTo(operations);
     assertThat(attached || ranges.containsKey("Java:job/libcudf:binary_operation")).isTrue();
+  }
+
+  static void cudfMemory(Path folder) {
+    String natives = folderIn("CUDF_LIBRARIES");
+    for (boolean hasPool : natives == null ? List.<Boolean>of() : List.of(false, true)) {
+      CudfChecks.launch(folder, hasPool, natives).run().succeeded();
+      CudfChecks.check(Report.in(folder).exact(), hasPool);
+    }
   }
 
   private static Result record(Path folder, Launch launch, boolean attached) {

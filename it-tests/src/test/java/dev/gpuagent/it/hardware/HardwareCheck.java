@@ -13,7 +13,6 @@ import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
 import dev.gpuagent.it.harness.Steps;
-import dev.gpuagent.it.programs.ContextEnds;
 import dev.gpuagent.it.programs.CudaLoop;
 import dev.gpuagent.it.programs.CudaTour;
 import dev.gpuagent.it.programs.PinnedArrays;
@@ -64,7 +63,7 @@ public final class HardwareCheck {
       steps.step("occupancy-" + way, folder -> ShapeChecks.check(folder, way, launch -> launch));
     }
     steps.step("pinned-arrays", HardwareCheck::pinnedArrays);
-    steps.step("context-end", HardwareCheck::contextEnd);
+    MemorySteps.run(steps);
     steps.step("attach", HardwareCheck::attach);
     steps.step("opencl", HardwareCheck::openCl);
     steps.step("native-cuda", NativeChecks::cuda);
@@ -81,6 +80,7 @@ public final class HardwareCheck {
           "djl" + when, folder -> FrameworkChecks.inference(folder, Framework.DJL, attached));
       steps.step("cudf" + when, folder -> FrameworkChecks.cudf(folder, attached));
     }
+    steps.step("cudf-memory", FrameworkChecks::cudfMemory);
     steps.step("native-cost", NativeChecks::cost);
     steps.step("launch-cost", HardwareCheck::launchCost);
     steps.step("energy", check::energy);
@@ -155,15 +155,6 @@ public final class HardwareCheck {
   private static void pinnedArrays(Path folder) {
     new Launch(folder, PinnedArrays.class).flags("-Xmx128m").agent().run().succeeded();
     assertThat(Report.in(folder).whole().count("spin")).isEqualTo(PinnedArrays.ROUNDS);
-  }
-
-  private static void contextEnd(Path folder) {
-    new Launch(folder, ContextEnds.class).agent().run().succeeded();
-    assertThat(Report.in(folder).whole().findings())
-        .filteredOn(finding -> finding.rule().equals("leaked-memory"))
-        .singleElement()
-        .matches(
-            finding -> finding.evidence().startsWith("12 buffers") && finding.frames().size() == 1);
   }
 
   private static void attach(Path folder) {

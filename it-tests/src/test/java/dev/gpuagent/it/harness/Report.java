@@ -34,6 +34,10 @@ public record Report(
     List<Missing> missing,
     List<Failure> failedCalls,
     List<Instances> instances,
+    List<Memory> memory,
+    List<Memory> rangeMemory,
+    List<Share> peakMemory,
+    List<Shortage> outOfMemory,
     Map<String, List<Group>> groups) {
   public record Bound(String by, double share, String kernel, String text, String command) {}
 
@@ -44,6 +48,7 @@ public record Report(
       String vendor,
       String uuid,
       long busyNs,
+      long peakBytes,
       Double energyJ,
       Double idleJ,
       Double otherJ,
@@ -104,6 +109,30 @@ public record Report(
       String range, long count, long gpuNs, Long medianNs, Long p99Ns, List<Instance> slowest) {}
 
   public record Instance(String id, long gpuNs, String from, String to) {}
+
+  public record Memory(
+      String site,
+      String range,
+      String device,
+      String kind,
+      long liveBytes,
+      long liveCount,
+      long peakBytes,
+      boolean lowerBound,
+      String pool) {}
+
+  public record Share(String site, String kind, long bytes, long count, long ageNs) {}
+
+  public record Shortage(
+      String site,
+      String range,
+      String call,
+      String error,
+      Long askedBytes,
+      long heldBytes,
+      Long unseenBytes,
+      Long othersBytes,
+      List<Share> holders) {}
 
   public record Missing(String kind, String reason, long count) {}
 
@@ -182,5 +211,13 @@ public record Report(
 
   public long countAt(Class<?> program, String mark) {
     return at(program, mark).stream().mapToLong(Site::count).sum();
+  }
+
+  public List<Memory> memoryAt(String line) {
+    return memory.stream().filter(row -> row.site != null && row.site.endsWith(line)).toList();
+  }
+
+  public List<Finding> findingsOf(String rule) {
+    return findings.stream().filter(finding -> finding.rule.equals(rule)).toList();
   }
 }

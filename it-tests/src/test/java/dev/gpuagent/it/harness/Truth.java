@@ -60,4 +60,43 @@ public final class Truth {
     return Long.parseLong(
         rows.stream().filter(row -> row[1].equals(name)).findFirst().orElseThrow()[2]);
   }
+
+  /** For each kind and size of buffer: "KIND LIVE_BYTES LIVE_COUNT PEAK_BYTES". */
+  public List<String> memory() {
+    return rows.stream()
+        .filter(row -> row[0].equals("memory"))
+        .map(
+            row -> {
+              long size = Long.parseLong(row[3]);
+              long live = Long.parseLong(row[4]);
+              return row[2] + " " + size * live + " " + live + " " + size * Long.parseLong(row[5]);
+            })
+        .toList();
+  }
+
+  /** The most device memory that was held at once on the first board. */
+  public long peakBytes() {
+    return Long.parseLong(
+        rows.stream().filter(row -> row[0].equals("peak")).findFirst().orElseThrow()[2]);
+  }
+
+  /** For a program whose lines have no sizes of their own. */
+  public void assertEqualMemory(Report report) {
+    assertThat(report.devices().get(0).peakBytes())
+        .isEqualTo(peakBytes())
+        .isEqualTo(report.peakMemory().stream().mapToLong(Report.Share::bytes).sum());
+    for (String kind : List.of("device", "managed", "pinned")) {
+      assertThat(
+              report.memory().stream()
+                  .filter(row -> row.kind().equals(kind))
+                  .mapToLong(Report.Memory::liveBytes)
+                  .sum())
+          .as(kind)
+          .isEqualTo(
+              memory().stream()
+                  .filter(row -> row.startsWith(kind))
+                  .mapToLong(row -> Long.parseLong(row.split(" ")[1]))
+                  .sum());
+    }
+  }
 }

@@ -18,6 +18,7 @@ public final class CudaLibraries {
 
     JCublas2.setExceptionsEnabled(true);
     cublasHandle blas = new cublasHandle();
+    // @create
     JCublas2.cublasCreate(blas);
     Pointer matrix = gpu.allocate(64);
     Pointer one = Pointer.to(new float[] {1});

@@ -115,6 +115,11 @@ public final class Folding {
     tables.add(table);
   }
 
+  /** They do not fold, and so have a limit of their own. */
+  Holdings newHoldings() {
+    return new Holdings(maxBytes / 4);
+  }
+
   Histogram newHistogram() {
     return new Histogram(bits);
   }

@@ -9,16 +9,20 @@ import dev.gpuagent.model.CallTotals;
 import dev.gpuagent.model.Caller;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceBusy;
+import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventSink;
 import dev.gpuagent.model.EventVisitor;
+import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Histogram;
+import dev.gpuagent.model.Holding;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationTotals;
+import dev.gpuagent.model.OutOfMemory;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.SizeTotals;
@@ -41,6 +45,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TotalsTable implements EventVisitor {
   private static final int RECENT = 256;
+  private static final int FAILURES = 16;
 
   /** Hears of the operations, under the keys that they were added to. */
   public interface Listener {
@@ -77,6 +82,11 @@ public final class TotalsTable implements EventVisitor {
   private final Map<Device, Stretches> busy = new LinkedHashMap<>();
   private final Map<Device, MemoryLevel> peaks = new LinkedHashMap<>();
   private final Map<Device, MemoryLevel> levels = new LinkedHashMap<>();
+  private final Holdings holdings;
+
+  /** The latest of each of the latest lines. */
+  private final Map<@Nullable Frame, OutOfMemory> failures = new LinkedHashMap<>();
+
   private @Nullable Recent[] recent = new Recent[0];
 
   /** Without {@code time}, it keeps no times but each row's first and last. */
@@ -100,6 +110,7 @@ public final class TotalsTable implements EventVisitor {
     calls = new Section<>(folding, 120, this::fold, key -> new Tally(key.error != null));
     losses = new Section<>(folding, 140, this::fold, key -> new Tally(true));
     instances = new Section<>(folding, 1000, folding::range, range -> new InstanceSums(folding));
+    holdings = folding.newHoldings();
     folding.join(this);
   }
 
@@ -208,6 +219,21 @@ public final class TotalsTable implements EventVisitor {
     levels.merge(next.device(), next, (last, same) -> next.timeNs() >= last.timeNs() ? next : last);
   }
 
+  @Override
+  public void on(Holding next) {
+    holdings.add(next);
+  }
+
+  @Override
+  public void on(OutOfMemory failure) {
+    Frame site = rules.callSite(failure.path());
+    failures.remove(site);
+    failures.put(site, failure);
+    if (failures.size() > FAILURES) {
+      failures.remove(failures.keySet().iterator().next());
+    }
+  }
+
   /** Takes time in which the device was not known to be busy before. */
   public void addBusy(Device device, long startNs, long endNs, long busyNs) {
     if (time != null) {
@@ -232,6 +258,15 @@ public final class TotalsTable implements EventVisitor {
     return instances.entries;
   }
 
+  public Holdings holdings() {
+    return holdings;
+  }
+
+  /** The latest last. */
+  public Collection<OutOfMemory> failures() {
+    return failures.values();
+  }
+
   /** The most memory that was held on each device. */
   public Collection<MemoryLevel> peaks() {
     return peaks.values();
@@ -249,11 +284,12 @@ public final class TotalsTable implements EventVisitor {
   public void drain(EventSink sink) {
     folding.settle();
     levels.values().removeAll(peaks.values());
-    for (Map<Device, MemoryLevel> held : List.of(peaks, levels)) {
-      for (Iterator<MemoryLevel> all = held.values().iterator(); all.hasNext(); all.remove()) {
+    for (Map<?, ? extends Event> kept : List.of(peaks, levels, failures)) {
+      for (Iterator<? extends Event> all = kept.values().iterator(); all.hasNext(); all.remove()) {
         sink.accept(all.next());
       }
     }
+    holdings.drain(sink);
     operations.drain((row, sums) -> sink.accept(sums.toEvent()));
     for (Device device : List.copyOf(busy.keySet())) {
       sink.accept(new DeviceBusy(device, requireNonNull(busy.get(device)).toList()));

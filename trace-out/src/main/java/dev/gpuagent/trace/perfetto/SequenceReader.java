@@ -284,6 +284,10 @@ final class SequenceReader {
                 new RangeInstance(name, notes.text("id"), timeNs, endNs(), notes.number("gpu_ns")));
         case "instance_totals" ->
             emit(new InstanceTotals(name, timeNs, endNs(), notes.number("gpu_ns"), durations()));
+        case MemoryInstants.HOLDING ->
+            emit(MemoryInstants.holding(name, timeNs, path, gpu(), notes));
+        case MemoryInstants.OUT_OF_MEMORY ->
+            emit(MemoryInstants.failure(name, timeNs, path, gpu(), notes));
         case "loss" -> emit(loss());
         case "sensor" -> {
           long instantNs = notes.number("instant_window_ns");

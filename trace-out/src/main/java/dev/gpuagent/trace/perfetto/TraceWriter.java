@@ -10,12 +10,14 @@ import dev.gpuagent.model.EnergyCharge;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventVisitor;
 import dev.gpuagent.model.GcPause;
+import dev.gpuagent.model.Holding;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.OperationTotals;
+import dev.gpuagent.model.OutOfMemory;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.RangeInstance;
@@ -159,6 +161,16 @@ public final class TraceWriter {
     @Override
     public void on(MemoryLevel held) {
       counter(held.device(), Names.ALLOCATED_MEMORY, "bytes", held.timeNs(), (double) held.bytes());
+    }
+
+    @Override
+    public void on(Holding held) {
+      MemoryInstants.write(held, sequence, latestNs);
+    }
+
+    @Override
+    public void on(OutOfMemory failure) {
+      MemoryInstants.write(failure, sequence);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.gpuagent.trace.perfetto;
 
 import dev.gpuagent.model.Attribute;
+import dev.gpuagent.model.Buffers;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.CallPath;
@@ -16,14 +17,18 @@ import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.GcPause;
 import dev.gpuagent.model.Geometry;
+import dev.gpuagent.model.Holder;
+import dev.gpuagent.model.Holding;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.Loss;
+import dev.gpuagent.model.MemoryKind;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.OperationTotals;
+import dev.gpuagent.model.OutOfMemory;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangeSpan;
@@ -79,7 +84,7 @@ final class RandomEvents {
               Map.of(word(), word())));
       return new DeviceFound(devices.get(devices.size() - 1));
     }
-    return switch (random.nextInt(18)) {
+    return switch (random.nextInt(20)) {
       case 0 -> new GcPause(word(), time(), time());
       case 1 ->
           new Loss(
@@ -101,8 +106,47 @@ final class RandomEvents {
           new StackSample(thread(), time(), time(), pick(StackSample.State.values()), path());
       case 12 -> new RangeInstance(word(), word(), time(), time(), time());
       case 13 -> new InstanceTotals(word(), time(), time(), time(), distribution());
+      case 14 -> holding();
+      case 15 -> failure();
       default -> call();
     };
+  }
+
+  private Holding holding() {
+    Holder.Scope scope = pick(Holder.Scope.values());
+    boolean isStack = scope == Holder.Scope.STACK;
+    return new Holding(
+        new Holder(scope, device(), pick(MemoryKind.values()), path(), maybe(word())),
+        time(),
+        time(),
+        buffers(),
+        time(),
+        time(),
+        time(),
+        isStack ? buffers() : Buffers.NONE,
+        isStack ? buffers() : Buffers.NONE);
+  }
+
+  private OutOfMemory failure() {
+    return new OutOfMemory(
+        time(),
+        path(),
+        maybe(word()),
+        device(),
+        pick(MemoryKind.values()),
+        word(),
+        word(),
+        time(),
+        buffers(),
+        some(
+            4,
+            () ->
+                new OutOfMemory.Share(maybe(word()), pick(MemoryKind.values()), buffers(), time())),
+        maybe(new OutOfMemory.Usage(time(), maybe(time()))));
+  }
+
+  private Buffers buffers() {
+    return new Buffers(time(), time());
   }
 
   private Call call() {

@@ -70,7 +70,7 @@ public final class Leaks {
 
   private @Nullable Finding judge(List<List<Holding>> line) {
     Trend trend = trendOf(line);
-    Trend.Growth growth = trend.growth();
+    Trend.Growth growth = growthOf(line);
     Buffers collected =
         line.stream()
             .map(series -> Trend.last(series).collected())
@@ -96,6 +96,21 @@ public final class Leaks {
         evidence,
         adviceFor(holder.path(), true),
         peakBytes < MINOR_WAITING_BYTES);
+  }
+
+  /** Others of the line's stacks may hide one that grows, or give it what they held. */
+  private Trend.@Nullable Growth growthOf(List<List<Holding>> line) {
+    Trend whole = trendOf(line);
+    Trend.Growth growth = whole.growth();
+    if (growth != null || line.size() == 1) {
+      return growth;
+    }
+    growth =
+        trendOf(line.stream().filter(stack -> trendOf(List.of(stack)).growth() != null).toList())
+            .growth();
+    return growth != null && whole.gainSince(growth.fromLaunches()) >= growth.bytes()
+        ? growth
+        : null;
   }
 
   private String grew(Holder holder, Buffers live, Trend.Growth growth) {

@@ -24,6 +24,11 @@ final class Trend {
 
   private static final int LEAST_BUFFERS = 4;
 
+  /** A queue's length wanders, and may rise by chance. A leak gains this often its deepest fall. */
+  private static final int WANDERING = 12;
+
+  private static final int FINE_PARTS = 48;
+
   private final List<List<Holding>> stacks;
   private final long endLaunches;
 
@@ -42,7 +47,11 @@ final class Trend {
   /** Null unless it was still growing at the end, and no slower than before. */
   @Nullable Growth growth() {
     long life =
-        endLaunches - stacks.stream().mapToLong(series -> series.get(0).launches()).min().orElse(0);
+        endLaunches
+            - stacks.stream()
+                .mapToLong(series -> series.get(0).launches())
+                .min()
+                .orElse(endLaunches);
     double paceBefore = 0;
     for (int i = 0; i < SCALES.length && life / SCALES[i] >= PARTS; i++) {
       long span = life / SCALES[i];
@@ -58,6 +67,7 @@ final class Trend {
       paceBefore = Math.max(paceBefore, (double) (floors[3] - floors[1]) / (double) span);
       long lengthNs = timeAt(marks[7]) - timeAt(marks[3]);
       if (rises(floors)
+          && WANDERING * deepestFall(marks[1], marks[7]) <= floors[7] - floors[1]
           && (double) (floors[7] - floors[5]) / (double) span >= KEPT_PACE * paceBefore
           && (span >= endLaunches / 4 || lengthNs >= LONG_NS / 2)) {
         return new Growth(floors[7] - floors[3], Math.max(1, lengthNs), marks[1]);
@@ -85,6 +95,18 @@ final class Trend {
         && floors[5] < floors[7]
         && floors[7] < floors[PARTS]
         && floors[7] - floors[1] >= leastBytes;
+  }
+
+  private long deepestFall(long fromLaunches, long toLaunches) {
+    long step = Math.max(1, (toLaunches - fromLaunches) / FINE_PARTS);
+    long highest = 0;
+    long deepest = 0;
+    for (long at = fromLaunches; at < toLaunches; at += step) {
+      long floor = floor(at, at + step);
+      highest = Math.max(highest, floor);
+      deepest = Math.max(deepest, highest - floor);
+    }
+    return deepest;
   }
 
   private long floor(long fromLaunches, long toLaunches) {

@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
 
 /** The hardware check's steps for held memory. */
 final class MemorySteps {
-  private static final int REQUESTS = 500;
+  private static final int REQUESTS = 1000;
 
   private MemorySteps() {}
 

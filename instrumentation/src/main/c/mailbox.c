@@ -335,14 +335,14 @@ EXPORT int64_t NATIVE(takeDropped, int32_t stake) { return SWAP(dropped[stake], 
 
 EXPORT void NATIVE(claim, int32_t apis) { claimed = apis; }
 
-EXPORT void NATIVE(postContext, int64_t thread, int64_t range, int32_t instance,
+EXPORT void NATIVE(postContext, int64_t thread, int64_t range, int64_t span, int32_t instance,
                    int32_t kernel_class) {
   struct header message = {.bytes = sizeof message,
                            .function = CONTEXT_MESSAGE,
                            .thread = thread,
                            .handle = range,
-                           .start_ns = instance,
-                           .end_ns = kernel_class};
+                           .start_ns = span,
+                           .end_ns = (int64_t)kernel_class << 32 | (uint32_t)instance};
   uint32_t epoch = mailbox_epoch();
   if (epoch) {
     keep_pace();

@@ -124,9 +124,11 @@ final class ClassListener implements ClassFileTransformer {
 
   private @Nullable RangeSource rangeSourceOf(
       String name, @Nullable ClassLoader loader, byte @Nullable [] file) {
-    for (int i = 0; isProgramsOwn(loader) && i < rangeSources.size(); i++) {
-      if (rangeSources.get(i).concerns(name, file)) {
-        return rangeSources.get(i);
+    for (int i = 0; i < rangeSources.size(); i++) {
+      RangeSource source = rangeSources.get(i);
+      if ((isProgramsOwn(loader) || (loader == null && source.mayBeAnAgent()))
+          && source.concerns(name, file)) {
+        return source;
       }
     }
     return null;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.gpuagent.agent.remote.CommandLock;
 import dev.gpuagent.agent.remote.Reply;
 import dev.gpuagent.agent.remote.Request;
+import dev.gpuagent.agent.remote.TopView;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.OwnThreads;
@@ -28,7 +29,10 @@ final class CommandPoller {
   CommandPoller(Profiler profiler, Request request, Recording recording) {
     this.profiler = profiler;
     this.request = request;
-    top = request.verb() == Request.Verb.TOP ? new TopTable(recording) : null;
+    top =
+        request.verb() == Request.Verb.TOP
+            ? new TopTable(recording, TopView.decode(request.options()))
+            : null;
   }
 
   /** The command removes its lock's file once it has its reply, so this must come before. */

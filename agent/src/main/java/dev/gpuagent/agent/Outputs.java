@@ -9,6 +9,7 @@ import dev.gpuagent.agent.output.TraceThread;
 import dev.gpuagent.agent.remote.Reply;
 import dev.gpuagent.model.OutOfMemory;
 import dev.gpuagent.model.ProcessInfo;
+import dev.gpuagent.recorder.Instances;
 import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.Recorder;
 import dev.gpuagent.reports.MemoryText;
@@ -28,6 +29,7 @@ final class Outputs {
   private final Exporters exporters;
   private final SummaryThread summary;
   private final Options options;
+  private final Instances instances;
   private final Log log;
   private final long startNs;
   private @Nullable ProcessInfo process;
@@ -38,16 +40,17 @@ final class Outputs {
    */
   Outputs(Recorder recorder, Options options, long startNs, Runnable prepare, Log log) {
     this.options = options;
+    instances = recorder.sink.instances;
     this.startNs = startNs;
     this.log = log;
     trace = new TraceThread(recorder, options, this::process, log);
     live = new LiveFigures(log);
-    exporters = new Exporters(options, live, log);
+    exporters = new Exporters(options, live, this::process, log);
     summary = new SummaryThread(recorder, trace, live, this::process, prepare, log);
   }
 
   void start() {
-    exporters.start(this::process);
+    exporters.start(instances);
     trace.start();
     summary.start();
   }

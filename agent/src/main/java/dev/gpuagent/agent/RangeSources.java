@@ -1,6 +1,7 @@
 package dev.gpuagent.agent;
 
 import dev.gpuagent.agent.options.Options;
+import dev.gpuagent.instrumentation.ranges.OpenTelemetryRanges;
 import dev.gpuagent.instrumentation.ranges.RangeSource;
 import dev.gpuagent.instrumentation.ranges.TestRanges;
 import java.lang.instrument.Instrumentation;
@@ -13,7 +14,12 @@ final class RangeSources {
   private final Map<Options.RangeSource, RangeSource> all;
 
   RangeSources(Instrumentation instrumentation) {
-    all = Map.of(Options.RangeSource.TESTS, new TestRanges(instrumentation));
+    all =
+        Map.of(
+            Options.RangeSource.TESTS,
+            new TestRanges(instrumentation),
+            Options.RangeSource.OTEL,
+            new OpenTelemetryRanges(instrumentation));
   }
 
   List<RangeSource> chosenBy(Options options) {

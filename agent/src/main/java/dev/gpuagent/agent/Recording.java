@@ -295,13 +295,13 @@ final class Recording implements Supplier<@Nullable Session> {
 
   private synchronized Ranges ranges() {
     if (ranges == null) {
-      ranges = new Ranges();
+      ranges = new Ranges(this::seesAllCalls);
     }
     return ranges;
   }
 
   private boolean seesAllCalls() {
-    return !attaching && !lacksHooks;
+    return !attaching && !lacksHooks && schedule.elapsedNs() >= 0;
   }
 
   private void startSchedule() {
@@ -390,8 +390,7 @@ final class Recording implements Supplier<@Nullable Session> {
               new GpuApi.Context(
                   backends.size(), recorder, devices, failures, options.forApis, log)));
     }
-    Session made =
-        new Session(recorder, ranges(), backends, paths, log, this::seesAllCalls, devices);
+    Session made = new Session(recorder, ranges(), backends, paths, log, devices);
     // Samples are of use only beside the calls on the timeline.
     IdleSampler sampler =
         paths != null && options.timeline

@@ -1,6 +1,7 @@
 package dev.gpuagent.agent;
 
 import dev.gpuagent.agent.live.LiveFigures;
+import dev.gpuagent.agent.remote.TopView;
 import dev.gpuagent.analysis.live.Snapshot;
 import dev.gpuagent.reports.TopReport;
 import java.io.PrintWriter;
@@ -16,16 +17,18 @@ final class TopTable {
   private static final int SNAPSHOTS = 6;
 
   private final Recording recording;
+  private final TopView view;
   private final Deque<Snapshot> recent = new ArrayDeque<>();
   private String text = "";
 
-  TopTable(Recording recording) {
+  TopTable(Recording recording, TopView view) {
+    this.view = view;
     this.recording = recording;
   }
 
   String latest() {
     LiveFigures live = recording.live();
-    Snapshot latest = live == null ? Snapshot.EMPTY : live.latest();
+    Snapshot latest = live == null ? Snapshot.EMPTY : live.latest(view.rules());
     if (latest.timeNs() == Snapshot.EMPTY.timeNs()) {
       return recording.status().text();
     } else if (recent.isEmpty() || recent.getLast().timeNs() != latest.timeNs()) {
@@ -35,7 +38,7 @@ final class TopTable {
       }
       StringWriter table = new StringWriter();
       if (recent.size() > 1) {
-        TopReport.print(recent.getFirst(), latest, new PrintWriter(table));
+        TopReport.print(recent.getFirst(), latest, view.byRange(), new PrintWriter(table));
       }
       text = table.toString();
     }

@@ -110,10 +110,7 @@ public final class Analysis {
               process.startNs() + shiftNs - originNs,
               process.foldedUntilNs() + shiftNs - originNs));
     }
-    SiteRules rules =
-        new SiteRules(
-            overrides.app().isEmpty() ? process.rules().app() : overrides.app(),
-            overrides.skip().isEmpty() ? process.rules().skip() : overrides.skip());
+    SiteRules rules = overrides.or(process.rules());
     RecordingAnalysis recording =
         new RecordingAnalysis(
             this,

@@ -7,7 +7,7 @@ public record CallRow(Label label, long count, long hostNs, long failed) {
   /** The site is null when no stack was taken. */
   public record Label(@Nullable String site, String call) {}
 
-  CallRow plus(CallRow other) {
+  public CallRow plus(CallRow other) {
     return new CallRow(label, count + other.count, hostNs + other.hostNs, failed + other.failed);
   }
 }

@@ -11,6 +11,7 @@ import dev.gpuagent.model.GcPause;
 import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Holding;
 import dev.gpuagent.model.InstanceTotals;
+import dev.gpuagent.model.InstanceTotals.Spread;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.Operation;
@@ -27,7 +28,9 @@ import dev.gpuagent.model.StoredEnergy;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.UnattributedWork;
+import dev.gpuagent.model.Usage;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -183,14 +186,11 @@ final class Clipper implements EventVisitor {
   public void on(InstanceTotals all) {
     double part = partOf(all.firstNs(), all.lastNs());
     estimated |= part > 0 && part < 1;
-    Distribution times = thinned(all.times(), part);
-    long gpuNs =
-        Math.round((double) all.gpuNs() * times.count() / Math.max(1, all.times().count()));
-    inside =
-        part == 1
-            ? all
-            : new InstanceTotals(all.range(), all.firstNs(), all.lastNs(), gpuNs, times);
-    keepIf(times.count() > 0);
+    Map<Usage, Spread> usage = new EnumMap<>(Usage.class);
+    all.usage().forEach((kind, spread) -> usage.put(kind, thinned(spread, part)));
+    InstanceTotals some = new InstanceTotals(all.range(), all.firstNs(), all.lastNs(), usage);
+    inside = part == 1 ? all : some;
+    keepIf(some.count() > 0);
   }
 
   @Override
@@ -271,6 +271,12 @@ final class Clipper implements EventVisitor {
     double kept = (double) times.count() / (double) Math.max(1, all.count());
     return new SizeTotals(
         all.size(), kept * all.sumOfSizes(), Math.round(kept * all.gpuNs()), times);
+  }
+
+  private static Spread thinned(Spread all, double part) {
+    Distribution each = thinned(all.each(), part);
+    double kept = (double) each.count() / (double) Math.max(1, all.each().count());
+    return new Spread(Math.round(kept * all.sum()), each);
   }
 
   private static Distribution thinned(Distribution times, double part) {

@@ -36,6 +36,10 @@ public final class Durations {
     return null;
   }
 
+  public long max() {
+    return times.maxNs();
+  }
+
   public double standardDeviation() {
     double count = (double) Math.max(1, times.count());
     double mean =

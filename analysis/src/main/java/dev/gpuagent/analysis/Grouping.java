@@ -16,10 +16,14 @@ public enum Grouping implements Labelled {
   /** Each of the program's methods, with all that it calls. */
   CALLER,
   /** Splits the host's time, and so has {@link CallRow}s and no groups. */
-  CALL;
+  CALL,
+  /** Has {@link InstanceRow}s and no groups. */
+  INSTANCE;
 
   public static List<Grouping> ofDeviceWork() {
-    return Arrays.stream(values()).filter(grouping -> grouping != CALL).toList();
+    return Arrays.stream(values())
+        .filter(grouping -> grouping != CALL && grouping != INSTANCE)
+        .toList();
   }
 
   /** Whether its members are expected to do the same work, so that one can be a straggler. */

@@ -72,7 +72,7 @@ final class Groups {
                   key.path().frames().stream().filter(rules::isProgram).map(Frame::function),
                   Stream.ofNullable(row.label().site()).map(Frame::functionOf))
               .distinct();
-      case CALL -> Stream.empty();
+      case CALL, INSTANCE -> Stream.empty();
     };
   }
 

@@ -1,40 +1,112 @@
 package dev.gpuagent.analysis;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Histogram;
+import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangePaths;
+import dev.gpuagent.model.Usage;
 import dev.gpuagent.model.totals.InstanceSums;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The instances of one range, and the GPU time of each.
- *
- * @param slowest the slowest first. Their times count as those of a {@link Window} do.
- */
-public record InstanceRow(
-    String range, long count, long gpuNs, Durations times, List<RangeInstance> slowest) {
+/** The instances of one range, and what each has used. */
+public final class InstanceRow {
+  private final String range;
+  private final @Nullable Double watts;
+  private final Map<Usage, Histogram> each = new EnumMap<>(Usage.class);
+  private final Map<Usage, Long> sums = new EnumMap<>(Usage.class);
+  private final List<RangeInstance> slowest = new ArrayList<>();
+  private long count;
+
+  /** Of one measure. */
+  public record Figures(Number sum, Number median, Number p99, Number max) {}
+
+  /** Takes the range as it is shown, and the mean power of its work. */
+  public InstanceRow(String range, @Nullable Double watts) {
+    this.range = range;
+    this.watts = watts;
+  }
+
   /** Takes the sums of each recording, with what to add to their times. */
-  static InstanceRow of(String range, Map<InstanceSums, Long> shifts) {
-    Histogram times = new Histogram(Distribution.BITS);
-    List<RangeInstance> slowest = new ArrayList<>();
+  static InstanceRow of(String path, Map<InstanceSums, Long> shifts, @Nullable Double watts) {
+    InstanceRow row = new InstanceRow(RangePaths.shown(path), watts);
     shifts.forEach(
         (part, shiftNs) -> {
-          times.add(part.times);
-          part.slowest.forEach(instance -> instance.shifted(shiftNs).rankIn(slowest));
+          row.count += part.count;
+          part.each.forEach((usage, histogram) -> row.histogramOf(usage).add(histogram));
+          part.sums.forEach((usage, sum) -> row.sums.merge(usage, sum, Long::sum));
+          part.slowest.forEach(instance -> instance.shifted(shiftNs).rankIn(row.slowest));
         });
-    return new InstanceRow(
-        RangePaths.shown(range),
-        shifts.keySet().stream().mapToLong(part -> part.count).sum(),
-        shifts.keySet().stream().mapToLong(part -> part.gpuNs).sum(),
-        new Durations(times),
-        slowest);
+    return row;
+  }
+
+  public void add(InstanceTotals more) {
+    count += more.count();
+    more.usage()
+        .forEach(
+            (usage, spread) -> {
+              histogramOf(usage).add(spread.each());
+              sums.merge(usage, spread.sum(), Long::sum);
+            });
+  }
+
+  public String range() {
+    return range;
+  }
+
+  public long count() {
+    return count;
+  }
+
+  public long gpuNs() {
+    return sums.getOrDefault(Usage.GPU, 0L);
+  }
+
+  /** The slowest first. Their times count as those of a {@link Window} do. */
+  public List<RangeInstance> slowest() {
+    return slowest;
   }
 
   /** Only the operations of a benchmark have no ids. */
   public boolean isBenchmark() {
     return slowest.isEmpty();
+  }
+
+  /** Null if it was not measured. */
+  public @Nullable Figures figures(Usage usage) {
+    Histogram histogram = each.get(usage);
+    Durations amounts = histogram == null ? null : new Durations(histogram);
+    Long median = amounts == null ? null : amounts.percentile(50);
+    return amounts == null || median == null
+        ? null
+        : new Figures(
+            sums.getOrDefault(usage, 0L),
+            median,
+            requireNonNull(amounts.percentile(99)),
+            amounts.max());
+  }
+
+  /** No sensor is quick enough for one instance, so each has its GPU time at the mean power. */
+  public @Nullable Figures joules() {
+    Figures time = figures(Usage.GPU);
+    if (time == null || watts == null) {
+      return null;
+    }
+    double perNs = watts / 1e9;
+    return new Figures(
+        perNs * time.sum.doubleValue(),
+        perNs * time.median.doubleValue(),
+        perNs * time.p99.doubleValue(),
+        perNs * time.max.doubleValue());
+  }
+
+  private Histogram histogramOf(Usage usage) {
+    return each.computeIfAbsent(usage, unused -> new Histogram(Distribution.BITS));
   }
 }

@@ -1,6 +1,7 @@
 package dev.gpuagent.analysis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.gpuagent.analysis.energy.EnergyGain;
@@ -15,6 +16,7 @@ import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.RangePaths;
+import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.model.totals.Holdings;
 import java.util.ArrayList;
@@ -27,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -59,14 +62,22 @@ public final class LiveTotals {
 
   private final Analysis analysis;
   private final RecordingTotals recording;
+  private final SiteRules rules;
+
+  /** Those that show the same work from some moment on; null if it is one itself. */
+  private final @Nullable List<LiveTotals> views;
+
   private final Map<Series, Counters> series = new LinkedHashMap<>();
-  private final Map<String, Snapshot.Instances> instances = new LinkedHashMap<>();
+  private final Map<String, LiveInstances> instances = new LinkedHashMap<>();
   private final Set<String> outermostRanges = new HashSet<>();
   private final Map<String, Integer> familySizes = new HashMap<>();
   private final Map<String, String> wholeNames = new HashMap<>();
   private int wholeNamesLength;
 
   private static final class Counters {
+    /** That of its first work. */
+    @Nullable String range;
+
     long count;
     long gpuNs;
     long bytes;
@@ -75,8 +86,29 @@ public final class LiveTotals {
   }
 
   public LiveTotals(Analysis analysis, RecordingAnalysis recording) {
+    this(analysis, recording.totals, recording.totals.rules, new ArrayList<>());
+  }
+
+  private LiveTotals(
+      Analysis analysis,
+      RecordingTotals recording,
+      SiteRules rules,
+      @Nullable List<LiveTotals> views) {
     this.analysis = analysis;
-    this.recording = recording.totals;
+    this.recording = recording;
+    this.rules = rules;
+    this.views = views;
+  }
+
+  /** For {@code top}. It counts from now on, with its own call sites, until it is closed. */
+  public LiveTotals openView(SiteRules overrides) {
+    LiveTotals view = new LiveTotals(analysis, recording, overrides.or(rules), null);
+    requireNonNull(views).add(view);
+    return view;
+  }
+
+  public void close(LiveTotals view) {
+    requireNonNull(views).remove(view);
   }
 
   /** Takes what the table has just taken. */
@@ -85,15 +117,15 @@ public final class LiveTotals {
     counters.count += more.count();
     counters.gpuNs += more.durationNs();
     counters.bytes += more.bytes();
+    forViews(view -> view.add(key, more));
   }
 
   public void add(InstanceTotals more) {
     String range = labelOf(formsOf(more.range()), instances::containsKey, instances.size(), RANGES);
-    Snapshot.Instances known = instances.getOrDefault(range, new Snapshot.Instances(range, 0, 0));
-    instances.put(
-        range,
-        new Snapshot.Instances(
-            range, known.count() + more.times().count(), known.gpuNs() + more.gpuNs()));
+    instances
+        .computeIfAbsent(range, label -> new LiveInstances(more.range(), views == null))
+        .add(more);
+    forViews(view -> view.add(more));
   }
 
   /**
@@ -108,10 +140,13 @@ public final class LiveTotals {
     return fitted;
   }
 
-  /** Counts so many faults of the live views with those of the recording. */
+  /**
+   * Counts so many faults of the live views with those of the recording. It precedes those of its
+   * views.
+   */
   public Snapshot snapshot(long nowNs, long faults) {
     for (DeviceTotals device : analysis.devices.values()) {
-      if (device.fit != null) {
+      if (device.fit != null && views != null) {
         device.fit.takeGains().forEach((work, gain) -> add(work.key(), gain));
       }
     }
@@ -128,11 +163,8 @@ public final class LiveTotals {
         nowNs,
         rows,
         analysis.devices.values().stream().map(this::board).toList(),
-        List.copyOf(instances.values()),
-        recording.table.holdings().all().stream()
-            .filter(points -> points.get(0).holder().scope() == Holder.Scope.LINE)
-            .map(points -> held(Holdings.whole(points)))
-            .toList(),
+        instances(nowNs),
+        memory(),
         losses,
         Map.copyOf(wholeNames));
   }
@@ -141,11 +173,51 @@ public final class LiveTotals {
     Counters counters = countersOf(key);
     counters.joules = requireNonNullElse(counters.joules, 0.0) + gain.joules();
     counters.watts = gain.watts() != null ? gain.watts() : counters.watts;
+    forViews(view -> view.add(key, gain));
+  }
+
+  private void forViews(Consumer<LiveTotals> action) {
+    if (views != null) {
+      views.forEach(action);
+    }
+  }
+
+  private List<Snapshot.Instances> instances(long nowNs) {
+    Map<String, Double> joules = new HashMap<>();
+    Map<String, Long> gpuNs = new HashMap<>();
+    for (Counters its : instances.isEmpty() ? List.<Counters>of() : series.values()) {
+      Double watts = its.watts;
+      for (String path : RangePaths.around(watts == null || its.gpuNs == 0 ? null : its.range)) {
+        joules.merge(path, requireNonNull(watts) * (double) its.gpuNs / 1e9, Double::sum);
+        gpuNs.merge(path, its.gpuNs, Long::sum);
+      }
+    }
+    List<Snapshot.Instances> all = new ArrayList<>();
+    instances.forEach(
+        (label, its) -> {
+          Long timeNs = gpuNs.get(its.path);
+          Double watts = timeNs == null ? null : 1e9 * joules.getOrDefault(its.path, 0.0) / timeNs;
+          all.add(its.snapshot(label, watts, nowNs));
+        });
+    return all;
+  }
+
+  /** Peaks are kept for the recording's own lines. Another's is the least that it can have been. */
+  private List<Snapshot.Held> memory() {
+    Holder.Scope scope = rules.equals(recording.rules) ? Holder.Scope.LINE : Holder.Scope.STACK;
+    Map<List<?>, Snapshot.Held> lines = new LinkedHashMap<>();
+    for (List<Holding> points : recording.table.holdings().all()) {
+      if (points.get(0).holder().scope() == scope) {
+        Snapshot.Held held = held(Holdings.whole(points));
+        lines.merge(List.of(held.device(), held.site(), held.kind()), held, Snapshot.Held::plus);
+      }
+    }
+    return List.copyOf(lines.values());
   }
 
   private Snapshot.Held held(Holding whole) {
     Holder line = whole.holder();
-    String site = label(recording.rules.siteOf(line.path()));
+    String site = label(rules.siteOf(line.path()));
     return new Snapshot.Held(line.device(), site, line.kind(), whole.live(), whole.peakBytes());
   }
 
@@ -168,21 +240,24 @@ public final class LiveTotals {
 
   /** Series never leave, so a key always gets the same one. */
   private Counters countersOf(Key key) {
-    return series.computeIfAbsent(seriesOf(key), labels -> newCounters(labels, key.name()));
+    return series.computeIfAbsent(seriesOf(key), labels -> newCounters(labels, key));
   }
 
-  private Counters newCounters(Series labels, String kernel) {
+  private Counters newCounters(Series labels, Key key) {
+    String kernel = key.name();
     if (kernel.length() > LABEL_LENGTH
         && !labels.name().equals(Text.OTHERS)
         && wholeNamesLength + kernel.length() <= WHOLE_NAMES
         && wholeNames.putIfAbsent(labels.name(), kernel) == null) {
       wholeNamesLength += kernel.length();
     }
-    return new Counters();
+    Counters counters = new Counters();
+    counters.range = key.range();
+    return counters;
   }
 
   private Series seriesOf(Key key) {
-    String site = label(recording.rules.siteOf(key.path()));
+    String site = label(rules.siteOf(key.path()));
     String name = label(key.name());
     BiFunction<String, String, Series> of =
         (kernel, range) -> new Series(key.device(), site, key.kind(), kernel, range);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.gpuagent.model.CallTotals;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.Loss;
+import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.totals.Detail;
 import dev.gpuagent.model.totals.InstanceSums;
@@ -65,9 +66,22 @@ final class Rows {
   }
 
   List<InstanceRow> instances() {
+    Map<String, Totals> ranges = new HashMap<>();
+    for (SiteRow row : instances.isEmpty() ? List.<SiteRow>of() : sites.values()) {
+      for (SiteRow.Part part : row.parts) {
+        RangePaths.around(part.key().range())
+            .forEach(
+                path -> ranges.computeIfAbsent(path, unused -> new Totals()).add(part.totals()));
+      }
+    }
     return costliestFirst(
         instances.entrySet().stream()
-            .map(each -> InstanceRow.of(each.getKey(), each.getValue()))
+            .map(
+                each ->
+                    InstanceRow.of(
+                        each.getKey(),
+                        each.getValue(),
+                        ranges.getOrDefault(each.getKey(), new Totals()).meanWatts()))
             .filter(row -> row.count() > 0 || !row.slowest().isEmpty()),
         InstanceRow::gpuNs);
   }

@@ -20,6 +20,7 @@ import dev.gpuagent.model.SizeTotals;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.Timing;
+import dev.gpuagent.model.Usage;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -92,13 +93,13 @@ class WindowTest {
     for (int second = 1; second <= 3; second++) {
       long timeNs = Script.START_NS + second * 1000 * MS;
       long gpuNs = second * MS;
-      Distribution times =
-          new Distribution(gpuNs, gpuNs, List.of(new Distribution.Bucket(gpuNs, 1)));
       script.add(new Loss(timeNs, Loss.Kind.UNTIMED, "no times", second));
       script.add(new Loss(timeNs, Loss.Kind.DROPPED, "no room", 10L * second));
       script.add(new Loss(timeNs, Loss.Kind.UNRECORDED, "readings", 100L * second));
-      script.add(new InstanceTotals("request", timeNs, timeNs, gpuNs, times));
-      script.add(new RangeInstance("request", "id" + second, timeNs, timeNs + gpuNs, gpuNs));
+      script.add(InstanceTotals.of("request", timeNs, 1, Map.of(Usage.GPU, gpuNs)));
+      script.add(
+          new RangeInstance(
+              "request", "id" + second, 1, timeNs, timeNs + gpuNs, Map.of(Usage.GPU, gpuNs)));
     }
     script.add(new Loss(Script.START_NS, Loss.Kind.FAULT, "out of memory", 1));
 

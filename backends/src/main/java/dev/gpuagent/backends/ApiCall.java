@@ -20,7 +20,7 @@ record ApiCall(String function) implements Handler.Silent, Handler.Exit {
   public @Nullable Object exit(Invocation call, @Nullable Object result) {
     Session session = call.session();
     // An instance or a meter that began too early would lack some of its work.
-    boolean mayMeasure = session.seesAllCalls.getAsBoolean();
+    boolean mayMeasure = call.ranges().seesAllCalls.getAsBoolean();
     return switch (function) {
       case "openRange" -> RangeCalls.open(call, (String) argument(call, 0), null);
       case "openInstance" ->

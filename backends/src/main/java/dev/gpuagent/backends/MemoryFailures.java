@@ -76,7 +76,7 @@ public final class MemoryFailures {
     return new OutOfMemory(
         call.endNs,
         symbols.paths.get(call.path),
-        symbols.ranges.getOrNull(call.range),
+        recorder.sink.instances.rangeOf(call),
         device,
         outer,
         symbols.names.get(call.call),

@@ -1,5 +1,6 @@
 package dev.gpuagent.model;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,12 @@ public record Attribute(String name, long number, @Nullable String text) {
 
   /** On a call: a hash of the code that it compiled. */
   public static final String SOURCE_HASH = "source_hash";
+
+  /** On a call: the number of the innermost instance that it counts in. */
+  public static final String INSTANCE = "instance";
+
+  /** On a call that is no wait itself: for how long it waited for the device. */
+  public static final String SYNCHRONIZING = "synchronizing_ns";
 
   /** On a copy: the kind of memory at either end. */
   public static final String SOURCE_MEMORY = "source_memory";
@@ -28,6 +35,12 @@ public record Attribute(String name, long number, @Nullable String text) {
 
   public static Attribute of(String name, String text) {
     return new Attribute(name, 0, text);
+  }
+
+  public static List<Attribute> withInstance(List<Attribute> attributes, long number) {
+    List<Attribute> all = new ArrayList<>(attributes);
+    all.add(of(INSTANCE, number));
+    return all;
   }
 
   public static @Nullable Attribute find(List<Attribute> attributes, String name) {

@@ -13,6 +13,11 @@ public enum CallKind implements Labelled {
   LIBRARY,
   OTHER;
 
+  /** Whether its record tells an address or a hash, where others tell how long they waited. */
+  public boolean hasNote() {
+    return this == ALLOCATE || this == RELEASE || this == COMPILE;
+  }
+
   /** What the device does for a call of this kind. */
   public OperationKind operation() {
     return switch (this) {

@@ -4,7 +4,7 @@ import java.util.List;
 
 /** The times of a call and of its one operation, if it has one. It is filled anew for each call. */
 public final class CallTimes {
-  public static final int COUNT = 6;
+  public static final int COUNT = 7;
   public static final int START = 0;
   public static final int END = 1;
   public static final int OPERATION_START = 2;
@@ -12,11 +12,18 @@ public final class CallTimes {
   public static final int FIRST_EXTRA = 4;
   public static final int SECOND_EXTRA = 5;
 
+  /** No time, but the number of its range's instance, or 0. */
+  public static final int INSTANCE = 6;
+
   /** In nanoseconds, in the order above. */
   public final long[] values = new long[COUNT];
 
-  /** What the last two values are. */
+  /** What the two extras are. */
   public Extras extras = Extras.NONE;
+
+  public boolean hasInstance() {
+    return values[INSTANCE] != 0;
+  }
 
   /** A call that is like the given one, but has these times. */
   public Call applyTo(Call like) {
@@ -27,7 +34,9 @@ public final class CallTimes {
         values[START],
         values[END],
         like.error(),
-        like.attributes(),
+        hasInstance()
+            ? Attribute.withInstance(like.attributes(), values[INSTANCE])
+            : like.attributes(),
         like.operations().isEmpty() ? List.of() : List.of(applyTo(like.operations().get(0))),
         like.sequel());
   }

@@ -9,6 +9,12 @@ public record Distribution(long minNs, long maxNs, List<Bucket> buckets) {
   /** How many times were rounded to one value. */
   public record Bucket(long nanoseconds, long count) {}
 
+  /** The same value so many times. */
+  public static Distribution of(long value, long count) {
+    long step = Math.max(1, Long.highestOneBit(value) >> (BITS - 1));
+    return new Distribution(value, value, List.of(new Bucket(value & -step, count)));
+  }
+
   public long count() {
     return buckets.stream().mapToLong(Bucket::count).sum();
   }

@@ -29,6 +29,8 @@ public interface EventVisitor extends EventSink {
 
   default void on(OutOfMemory failure) {}
 
+  default void on(InstancePart part) {}
+
   default void on(RangeInstance instance) {}
 
   default void on(RangeSpan range) {}

@@ -12,7 +12,24 @@ public final class RangePaths {
   /** Ends the name of a range that only prepares for a measurement. */
   public static final String WARM_UP = " (warm-up)";
 
+  /** Stands for the name of a request, which may change until that ends. No text has this one. */
+  public static final String UNNAMED = "\uFFFF";
+
   private RangePaths() {}
+
+  public static String named(String path, String request) {
+    return path.replace(UNNAMED, of(null, request));
+  }
+
+  /** The names of a path after those with which another begins too; null if none are left. */
+  public static @Nullable String beyond(@Nullable String path, @Nullable String other) {
+    for (String shared = other; path != null && shared != null; shared = outer(shared)) {
+      if ((path + "/").startsWith(shared + "/")) {
+        return path.equals(shared) ? null : path.substring(shared.length() + 1);
+      }
+    }
+    return path;
+  }
 
   public static String of(@Nullable String outer, String name) {
     return join(outer, name.replace('/', SLASH_IN_NAME));

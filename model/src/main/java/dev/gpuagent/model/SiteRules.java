@@ -46,6 +46,11 @@ public record SiteRules(List<String> app, List<String> skip) {
         && isUnder(Frameworks.PACKAGES, frame);
   }
 
+  /** Each list that is empty here is the other's. */
+  public SiteRules or(SiteRules other) {
+    return new SiteRules(app.isEmpty() ? other.app : app, skip.isEmpty() ? other.skip : skip);
+  }
+
   /** Takes prefixes as people type them: also {@code com/acme} and {@code com.acme.*}. */
   public static SiteRules typed(List<String> app, List<String> skip) {
     return new SiteRules(prefixes(app), prefixes(skip));

@@ -13,6 +13,10 @@ final class Allocation {
   final int path;
   final long range;
   final long timeNs;
+
+  /** The one whose name its range lacks, until it has been added up. */
+  @Nullable OpenRequest request;
+
   long bytes;
 
   /** More than one where it stands for those that are no longer followed singly. */

@@ -64,7 +64,9 @@ public final class Allocations {
 
   /** Takes a call that has the handle as its note, and the size. */
   public synchronized void allocated(FlatRecord call, Device device, MemoryKind kind) {
-    put(call.note, new Allocation(device, kind, call.path, call.range, call.endNs, call.bytes));
+    Allocation fresh = new Allocation(device, kind, call.path, call.range, call.endNs, call.bytes);
+    fresh.request = memory.requestOf(call);
+    put(call.note, fresh);
   }
 
   /**

@@ -16,7 +16,7 @@ public record Budget(long bytes, IntFunction<ByteBuffer> outsideHeap) {
   /** The parts of the budget, in 96ths. */
   public enum Share {
     /** Records that wait for the device or the disk. */
-    RECORDS(31),
+    RECORDS(29),
     RINGS(2),
     PATHS(11),
     STACK_HASHES(2),
@@ -44,6 +44,8 @@ public record Budget(long bytes, IntFunction<ByteBuffer> outsideHeap) {
     CACHES(1),
     /** The sums of held memory. */
     HOLDERS(1),
+    /** The work of sampled requests: while they run, and until it is sent. */
+    SPANS(2),
     /** Instances of ranges, until their work is over. */
     INSTANCES(5);
 

@@ -66,12 +66,12 @@ final class Expander {
           sink.accept(
               new MemoryLevel(symbols.devices().get(record.device), record.startNs, record.bytes));
       case CALL, OPEN_CALL, SEQUEL -> {
-        // Alone, it gets its extras with its times.
+        // Alone, it gets its extras and its instance with its times.
         boolean alone = !isSequel(records, next, count);
         List<Operation> operations =
             new ArrayList<>(
                 record.timed ? List.of(operation(alone ? Extras.NONE : record.extras)) : List.of());
-        Call call = call(operations);
+        Call call = call(operations, alone);
         // One slice can have the arrows of all the operations that follow it.
         for (;
             operations.size() < Call.MAX_OPERATIONS && isSequelOf(call, records, next, count);
@@ -105,7 +105,8 @@ final class Expander {
     return record.thread == call.caller().thread().id() && record.startNs == call.startNs();
   }
 
-  private Call call(List<Operation> operations) {
+  private Call call(List<Operation> operations, boolean alone) {
+    List<Attribute> notes = record.form == FlatRecord.Form.SEQUEL ? List.of() : notes();
     boolean sequel = record.form == FlatRecord.Form.SEQUEL;
     Caller caller =
         new Caller(
@@ -122,7 +123,9 @@ final class Expander {
         record.startNs,
         record.endNs,
         sequel ? null : symbols.names.getOrNull(record.error),
-        sequel ? List.of() : notes(),
+        alone || record.instance == 0
+            ? notes
+            : Attribute.withInstance(notes, Integer.toUnsignedLong(record.instance)),
         operations,
         sequel);
   }
@@ -144,7 +147,7 @@ final class Expander {
       default -> {
         List<Attribute> notes = new ArrayList<>(record.blocking ? BLOCKING : List.of());
         if (record.note != 0) {
-          notes.add(Attribute.of("synchronizing_ns", record.note));
+          notes.add(Attribute.of(Attribute.SYNCHRONIZING, record.note));
         }
         if (record.repeat != Repeat.NO) {
           notes.add(record.repeat.attribute());

@@ -8,9 +8,11 @@ import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventSink;
 import dev.gpuagent.model.EventVisitor;
 import dev.gpuagent.model.GcPause;
+import dev.gpuagent.model.InstancePart;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.Quantity;
+import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.totals.Folding;
@@ -36,6 +38,9 @@ public final class Feed {
    * between them.
    */
   private static final int INSTANCE_SHARE = 4096;
+
+  /** The same for the ids, by which an instance is found on the timeline. */
+  private static final int ID_SHARE = 1024;
 
   /** Whether its reader writes a timeline too. */
   boolean keepsTimeline;
@@ -70,6 +75,7 @@ public final class Feed {
             time,
             (key, startNs, endNs) -> busy(key.device()).add(startNs, endNs));
     final Deque<Event> moments = new ArrayDeque<>();
+    final Deque<Event> ids = new ArrayDeque<>();
     int instances;
   }
 
@@ -166,6 +172,13 @@ public final class Feed {
         && keepsTimeline
         && changes.instances++ < bytes / INSTANCE_SHARE) {
       changes.moments.add(event);
+    } else if ((event instanceof RangeInstance || event instanceof InstancePart)
+        && keepsTimeline
+        && changes.ids.size() < bytes / ID_SHARE) {
+      changes.ids.add(event);
+      if (changes.ids.size() >= bytes / ID_SHARE / 4) {
+        fillUp();
+      }
     } else {
       changes.totals.accept(event);
       moments.accept(event);
@@ -208,8 +221,10 @@ public final class Feed {
     if (taken != null) {
       // Work comes before readings, as the energy fit goes ahead when it has the readings.
       taken.totals.drain(sink);
-      for (; !taken.moments.isEmpty(); taken.moments.remove()) {
-        sink.accept(taken.moments.element());
+      for (Deque<Event> events : List.of(taken.moments, taken.ids)) {
+        for (; !events.isEmpty(); events.remove()) {
+          sink.accept(events.element());
+        }
       }
       taken = null;
     }

@@ -58,6 +58,9 @@ public final class FlatRecord {
   /** The number of the innermost {@link OpenInstance}, or 0. */
   public int instance;
 
+  /** The id of the thread's current span, if its trace is sampled. */
+  public long span;
+
   public int application;
   public int stage;
   public long task;
@@ -138,6 +141,7 @@ public final class FlatRecord {
     startNs =
         endNs = thread = task = range = bytes = note = event = marker = threadName = kernel = 0;
     api = path = instance = application = stage = call = error = 0;
+    span = 0;
     lane = untimedBecause = device = queue = 0;
     repeat = Repeat.NO;
     timing = Timing.DEVICE;

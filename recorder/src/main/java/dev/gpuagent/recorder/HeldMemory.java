@@ -95,6 +95,10 @@ public final class HeldMemory {
     sink.locked(() -> endStep(Long.MAX_VALUE));
   }
 
+  @Nullable OpenRequest requestOf(FlatRecord call) {
+    return sink.instances.requestOf(call.instance);
+  }
+
   void change(Allocation of, Buffers more, long timeNs, boolean isCollected) {
     if (more.count() == 0) {
       return;
@@ -112,9 +116,16 @@ public final class HeldMemory {
   /** Needs the lock. All changes from before that time have come. */
   void endStep(long untilNs) {
     addUp(untilNs, 0);
+    Change unnamed;
+    synchronized (waiting) {
+      unnamed =
+          waiting.size() > 0 && waiting.element().timeNs <= untilNs ? waiting.element() : null;
+    }
     long nowNs = System.nanoTime();
     if (untilNs == Long.MAX_VALUE || nowNs - toldNs >= PERIOD_NS) {
-      holders.flush(Math.min(untilNs, nowNs), launches.getAsLong());
+      holders.flush(
+          unnamed == null ? Math.min(untilNs, nowNs) : Math.max(latestNs, unnamed.timeNs),
+          unnamed == null ? launches.getAsLong() : unnamed.launches);
       toldNs = nowNs;
     }
   }
@@ -132,7 +143,13 @@ public final class HeldMemory {
 
   private @Nullable Change next(long untilNs, int left) {
     synchronized (waiting) {
-      return waiting.size() > left && waiting.element().timeNs <= untilNs ? waiting.remove() : null;
+      Change next = waiting.size() > left ? waiting.element() : null;
+      if (next == null || next.timeNs > untilNs) {
+        return null;
+      }
+      return untilNs == Long.MAX_VALUE || sink.names.isSure(next.of.request)
+          ? waiting.remove()
+          : null;
     }
   }
 
@@ -140,6 +157,7 @@ public final class HeldMemory {
     Holders.Sums sums = held.sums;
     if (sums == null) {
       Symbols symbols = sink.symbols;
+      String range = symbols.ranges.getOrNull(held.range);
       sums =
           holders.of(
               new Holder(
@@ -147,7 +165,8 @@ public final class HeldMemory {
                   held.device,
                   held.kind,
                   symbols.paths.get(held.path),
-                  symbols.ranges.getOrNull(held.range)));
+                  range == null ? null : sink.names.named(range, held.request)));
+      held.request = null;
       held.sums = sums;
     }
     return sums;

@@ -1,5 +1,10 @@
 package dev.gpuagent.recorder;
 
+import dev.gpuagent.model.Usage;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -9,13 +14,29 @@ import org.jspecify.annotations.Nullable;
  * range, the ranges within, and the tasks that were handed on.
  */
 public final class OpenInstance {
-  /** What its records carry. Never 0. */
-  public final int number;
+  private static final int MAX_ID_LENGTH = 128;
+
+  /** Shared by all recordings, as a range may outlive one. */
+  private static final AtomicInteger NUMBERS = new AtomicInteger();
+
+  /** What its records carry. It is odd. */
+  public final int number = NUMBERS.addAndGet(2) | 1;
 
   final String range;
-  final String id;
+
+  /** Null for one that is not counted, and only ties its work to others or to a request. */
+  final @Nullable String id;
+
   final long startNs;
-  final @Nullable OpenInstance outer;
+
+  /** The one that it is, or lies in. */
+  final @Nullable OpenRequest request;
+
+  final boolean isRequest;
+
+  /** Itself, and then each one around it. */
+  final OpenInstance[] countsIn;
+
   volatile boolean closed;
   volatile long releasedNs;
   volatile boolean lacksWork;
@@ -24,31 +45,54 @@ public final class OpenInstance {
   public volatile long repeats;
 
   // For the holder of the recorder's lock.
-  long gpuNs;
   long latestNs;
+  boolean hasCalls;
+  @Nullable WorkBySpan bySpan;
 
   /** How many of its calls wait for the device, and whether it waits for nothing else. */
   int waiting;
 
   boolean awaitsLastCall;
 
-  private final AtomicInteger holders = new AtomicInteger(1);
-  private final Queue<OpenInstance> released;
+  private long gpuNs;
+  private long waitNs;
+  private long queuedNs;
+  private long bytes;
+  private long ranUntilNs = Long.MIN_VALUE;
 
-  OpenInstance(
-      int number,
+  private final List<OpenInstance> outers;
+  private final AtomicInteger holders = new AtomicInteger(1);
+
+  /** Null until a recorder knows of it. */
+  private volatile @Nullable Queue<OpenInstance> released;
+
+  /**
+   * Takes over the caller's holds on the outer ones.
+   *
+   * @param request null unless it is one itself
+   */
+  public OpenInstance(
       String range,
-      String id,
+      @Nullable String id,
       long startNs,
-      @Nullable OpenInstance outer,
-      Queue<OpenInstance> released) {
-    this.number = number;
+      @Nullable OpenRequest request,
+      List<OpenInstance> outers) {
     this.range = range;
-    this.id = id;
+    this.id = id != null && id.length() > MAX_ID_LENGTH ? id.substring(0, MAX_ID_LENGTH) : id;
     this.startNs = startNs;
-    this.outer = outer;
-    this.released = released;
+    this.outers = outers;
+    this.request = request != null || outers.isEmpty() ? request : outers.get(0).request;
+    isRequest = request != null;
     latestNs = startNs;
+    List<OpenInstance> all = new ArrayList<>(List.of(this));
+    for (OpenInstance outer : outers) {
+      for (OpenInstance each : outer.countsIn) {
+        if (!all.contains(each)) {
+          all.add(each);
+        }
+      }
+    }
+    countsIn = all.toArray(new OpenInstance[0]);
   }
 
   /** The instance, if there is one and it could still be held. */
@@ -56,6 +100,10 @@ public final class OpenInstance {
     return instance != null && instance.holders.updateAndGet(n -> n == 0 ? 0 : n + 1) > 0
         ? instance
         : null;
+  }
+
+  public boolean liesIn(OpenInstance other) {
+    return List.of(countsIn).contains(other);
   }
 
   /** Its own range has ended. */
@@ -66,14 +114,51 @@ public final class OpenInstance {
   public void release() {
     if (holders.decrementAndGet() == 0) {
       releasedNs = System.nanoTime();
-      released.add(this);
-      if (outer != null) {
-        outer.release();
+      synchronized (this) {
+        if (released != null) {
+          released.add(this);
+        }
       }
+      outers.forEach(OpenInstance::release);
+    }
+  }
+
+  /** False for a request whose work no recorder has been told to expect. */
+  public boolean isAdmitted() {
+    return released != null;
+  }
+
+  synchronized void admit(Map<Integer, OpenInstance> byNumber, Queue<OpenInstance> queue) {
+    if (released == null && isHeld()) {
+      byNumber.put(number, this);
+      released = queue;
     }
   }
 
   boolean isHeld() {
     return holders.get() > 0;
+  }
+
+  /** The queued time is exact if its operations come in the order in which they ran. */
+  void add(Records records, int index) {
+    hasCalls = true;
+    waitNs += records.waitNs(index);
+    latestNs = Math.max(latestNs, records.latestNs(index));
+    if (records.isTimed(index)) {
+      long beganNs = records.operationStartNs(index);
+      gpuNs += records.durationNs(index);
+      bytes += records.bytes(index);
+      queuedNs += Math.max(0, beganNs - Math.max(records.startNs(index), ranUntilNs));
+      ranUntilNs = Math.max(ranUntilNs, beganNs + records.durationNs(index));
+    }
+  }
+
+  long endNs() {
+    return isHeld() ? latestNs : Math.max(latestNs, releasedNs);
+  }
+
+  Map<Usage, Long> usage() {
+    return new EnumMap<>(
+        Map.of(Usage.GPU, gpuNs, Usage.WAIT, waitNs, Usage.QUEUED, queuedNs, Usage.BYTES, bytes));
   }
 }

@@ -32,6 +32,8 @@ public final class RecordSink {
   final RecordPool pool;
   final Timeline timeline;
   final Feed summary;
+  final RequestNames names = new RequestNames();
+  final UnnamedRecords unnamed;
   final Feeders feeders = new Feeders();
 
   /** How many calls all timers hold. */
@@ -63,7 +65,8 @@ public final class RecordSink {
     this.pool = pool;
     this.timeline = timeline;
     this.summary = summary;
-    instances = new Instances(budget);
+    instances = new Instances(this, budget);
+    unnamed = new UnnamedRecords(this);
     losses = new Losses(budget, symbols, instances);
   }
 
@@ -74,17 +77,17 @@ public final class RecordSink {
     }
     lock.lock();
     try {
-      try {
-        timeline.add(records, from, to);
-      } finally {
-        summary.add(records, from, to);
+      instances.add(records, from, to);
+      if (instances.hasRequests) {
+        unnamed.add(records, from, to);
+      } else {
+        pass(records, from, to);
       }
       if (records.form(to - 1) != FlatRecord.Form.RANGE) {
         feeders.note(records.thread(to - 1));
       }
       if (records.isTimed(from)) {
         operations.lazySet(operations.get() + to - from);
-        instances.add(records, from, to);
         for (int i = 0; i < stopwatches.size(); i++) {
           stopwatches.get(i).add(records, from, to);
         }
@@ -154,6 +157,25 @@ public final class RecordSink {
     return operations.get();
   }
 
+  /** Takes records whose ranges are named. It needs the lock, as the next does. */
+  void pass(Records records, int from, int to) {
+    try {
+      timeline.add(records, from, to);
+    } finally {
+      summary.add(records, from, to);
+    }
+  }
+
+  /** Frees the pool for so many records. False if calls that wait for the device have the room. */
+  boolean makeRoom(int count) {
+    while (!timeline.makeRoom(count)) {
+      if (!unnamed.freeRoom()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   void add(Event event) {
     locked(
         () -> {
@@ -166,9 +188,10 @@ public final class RecordSink {
   void endStep(boolean closed) {
     locked(
         () -> {
-          timeline.tick();
+          names.nowNs = timeline.tick();
+          unnamed.endStep(closed);
           timeline.samples.decide(summary.busyByDevice, closed);
-          instances.endStep(closed, this);
+          instances.endStep(closed);
           Throwable fault = faults.costly;
           long gaps = losses.gaps();
           if (!Objects.equals(fault, faultHeeded) || gaps != gapsHeeded) {

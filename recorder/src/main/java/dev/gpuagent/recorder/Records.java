@@ -12,7 +12,7 @@ import java.util.Arrays;
 /** Records side by side in one array, which is how they travel and how they are added up. */
 @SuppressWarnings("EnumOrdinal") // A record never leaves the JVM.
 public final class Records {
-  static final int WORDS = 19;
+  static final int WORDS = 20;
   static final int BYTES = WORDS * Long.BYTES;
 
   // The times, as in CallTimes. Until it is timed, its event and its marker stand in for two.
@@ -25,18 +25,19 @@ public final class Records {
 
   // No part of the shape, as each request has another.
   private static final int INSTANCE = 6;
+  private static final int SPAN = 7;
 
   // The shape: what most launches share with the one before.
-  private static final int THREAD = 7;
-  private static final int BYTE_COUNT = 8;
-  private static final int TASK = 9;
-  private static final int SIZES = 10;
-  private static final int RANGE_AND_CALL = 13;
-  private static final int KERNEL_AND_ERROR = 14;
-  private static final int THREAD_NAME_AND_APPLICATION = 15;
-  private static final int PATH_AND_STAGE = 16;
-  private static final int QUEUE_REASON_AND_LANE = 17;
-  private static final int DEVICE_AND_FLAGS = 18;
+  private static final int THREAD = 8;
+  private static final int BYTE_COUNT = 9;
+  private static final int TASK = 10;
+  private static final int SIZES = 11;
+  private static final int RANGE_AND_CALL = 14;
+  private static final int KERNEL_AND_ERROR = 15;
+  private static final int THREAD_NAME_AND_APPLICATION = 16;
+  private static final int PATH_AND_STAGE = 17;
+  private static final int QUEUE_REASON_AND_LANE = 18;
+  private static final int DEVICE_AND_FLAGS = 19;
 
   // Where the flags begin.
   private static final int CALL_KIND = 3;
@@ -77,7 +78,8 @@ public final class Records {
     to[at + DURATION] = record.timed ? record.durationNs : record.marker;
     to[at + FIRST_EXTRA] = record.firstExtra;
     to[at + SECOND_EXTRA] = record.secondExtra;
-    to[at + INSTANCE] = record.instance;
+    to[at + INSTANCE] = Integer.toUnsignedLong(record.instance);
+    to[at + SPAN] = record.span;
     to[at + THREAD] = record.thread;
     to[at + BYTE_COUNT] = record.bytes;
     to[at + TASK] = record.task;
@@ -97,7 +99,7 @@ public final class Records {
     int flags = flags(index);
     into.form = form(index);
     into.api = flags >> API;
-    into.callKind = CALL_KINDS[flags >> CALL_KIND & 15];
+    into.callKind = callKind(index);
     into.kind = KINDS[flags >> KIND & 3];
     into.timing = TIMINGS[flags >> TIMING & 3];
     into.repeat = REPEATS[flags >> REPEAT & 3];
@@ -114,14 +116,15 @@ public final class Records {
     into.firstExtra = word(index, FIRST_EXTRA);
     into.secondExtra = word(index, SECOND_EXTRA);
     into.instance = instance(index);
+    into.span = word(index, SPAN);
     into.thread = thread(index);
-    into.bytes = word(index, BYTE_COUNT);
+    into.bytes = bytes(index);
     into.task = word(index, TASK);
     into.sizes[0] = word(index, SIZES);
     into.sizes[1] = word(index, SIZES + 1);
     into.sizes[2] = into.sizes[0] == 0 ? 0 : word(index, SIZES + 2);
-    into.note = into.sizes[0] == 0 ? word(index, SIZES + 2) : 0;
-    into.range = word(index, RANGE_AND_CALL) >>> Interner.ID_BITS;
+    into.note = note(index);
+    into.range = range(index);
     into.call = (char) word(index, RANGE_AND_CALL);
     into.kernel = word(index, KERNEL_AND_ERROR) >>> Interner.ID_BITS;
     into.error = (char) word(index, KERNEL_AND_ERROR);
@@ -196,6 +199,37 @@ public final class Records {
 
   int instance(int index) {
     return (int) word(index, INSTANCE);
+  }
+
+  long range(int index) {
+    return word(index, RANGE_AND_CALL) >>> Interner.ID_BITS;
+  }
+
+  void setRange(int index, long range) {
+    words[index * WORDS + RANGE_AND_CALL] = ids(range, (char) word(index, RANGE_AND_CALL));
+  }
+
+  long bytes(int index) {
+    return word(index, BYTE_COUNT);
+  }
+
+  /** For how long the call was blocked by the device. */
+  long waitNs(int index) {
+    CallKind kind = callKind(index);
+    if (form(index) != Form.CALL || kind.hasNote()) {
+      return 0;
+    }
+    return kind == CallKind.WAIT || isSet(index, BLOCKING)
+        ? endNs(index) - startNs(index)
+        : note(index);
+  }
+
+  private long note(int index) {
+    return word(index, SIZES) == 0 ? word(index, SIZES + 2) : 0;
+  }
+
+  private CallKind callKind(int index) {
+    return CALL_KINDS[flags(index) >> CALL_KIND & 15];
   }
 
   Form form(int index) {

@@ -6,6 +6,7 @@ import dev.gpuagent.model.TimelineGap;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.locks.Lock;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +64,7 @@ public final class Timeline {
   private long holeStartNs = Long.MAX_VALUE;
   private long holeEndNs = Long.MIN_VALUE;
   private long holeOperations;
+  private @Nullable TimelineGap late;
 
   Timeline(Lock lock, Symbols symbols, RecordPool pool, Feed rest, boolean on) {
     this.lock = lock;
@@ -151,6 +153,7 @@ public final class Timeline {
     Records records = new Records(BATCH);
     // Nothing else uses the pool any more, so this needs no lock.
     samples.latest.forEach(sink::accept);
+    Stream.ofNullable(late).forEach(sink::accept);
     int early = (int) Math.min(firstCount, forgotten);
     for (int index = 0; index < early; ) {
       index = own.expand(first, index, early, sink);
@@ -188,6 +191,16 @@ public final class Timeline {
       forgotAny = true;
       omit(records, from, to);
     }
+  }
+
+  /** Calls of that time will come out of order, so that findings must take it for unseen. */
+  void comesLate(long fromNs, long toNs) {
+    holeStartNs = Math.min(holeStartNs, fromNs);
+    holeEndNs = Math.max(holeEndNs, toNs);
+    late =
+        late == null
+            ? new TimelineGap(fromNs, toNs, 0)
+            : new TimelineGap(Math.min(fromNs, late.startNs()), Math.max(toNs, late.endNs()), 0);
   }
 
   /** Frees the pool for so many records. False if the timeline has not enough to give. */

@@ -43,7 +43,7 @@ public final class WaitingCalls {
         byLane.computeIfAbsent(calls.lane(from), unused -> new RecordQueue(sink.pool));
     int end = from + Math.max(0, Math.min(to - from, sink.room()));
     arrived.addAndGet(end - from);
-    sink.timeline.makeRoom(end - from);
+    sink.makeRoom(end - from);
     queue.add(calls, from, end, 0);
     sink.waiting += end - from;
     sink.instances.beginWaiting(calls, from, end);

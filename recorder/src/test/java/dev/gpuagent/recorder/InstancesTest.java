@@ -7,6 +7,7 @@ import dev.gpuagent.model.Event;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.RangeInstance;
+import dev.gpuagent.model.Usage;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -83,7 +84,10 @@ class InstancesTest {
     device.unfinished.clear();
     rig.work();
 
-    assertThat(Rig.only(InstanceTotals.class, finish()).mapToLong(InstanceTotals::gpuNs).sum())
+    assertThat(
+            Rig.only(InstanceTotals.class, finish())
+                .mapToLong(all -> all.usage().get(Usage.GPU).sum())
+                .sum())
         .isEqualTo(7 + 2000 * 5);
   }
 
@@ -113,8 +117,8 @@ class InstancesTest {
     end(open("x".repeat(1000), System.nanoTime()));
 
     List<Event> events = finish();
-    assertThat(unrecorded(events, "too many")).isEqualTo(600 - 341);
-    assertThat(unrecorded(events, "never ended")).isEqualTo(341);
+    assertThat(unrecorded(events, "too many")).isEqualTo(600 - 227);
+    assertThat(unrecorded(events, "never ended")).isEqualTo(227);
     assertThat(Rig.only(RangeInstance.class, events))
         .extracting(RangeInstance::id)
         .containsExactly("x".repeat(128));

@@ -8,6 +8,7 @@ import com.google.gson.JsonObject;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.gpuagent.analysis.Group;
 import dev.gpuagent.analysis.Grouping;
+import dev.gpuagent.analysis.InstanceRow;
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.ShortNames;
 import dev.gpuagent.model.Geometry;
@@ -45,6 +46,10 @@ public final class CsvReport {
       print(String.join(",", TOTALS, SPREAD, LAUNCH), rows, out);
     } else if (by == Grouping.CALL) {
       print("site,call,count,host_ns,failed", profile.calls().stream().map(JsonReport::call), out);
+    } else if (by == Grouping.INSTANCE) {
+      String heading =
+          String.join(",", InstanceReport.figures(new InstanceRow("", null)).object.keySet());
+      print(heading, profile.instances().stream().map(InstanceReport::figures), out);
     } else {
       Stream<Json> rows = profile.groups(by).stream().flatMap(group -> shares(by, group));
       print(by.label() + "," + TOTALS, rows, out);

@@ -124,6 +124,7 @@ final class HtmlData {
     list("findings", profile.findings(), LIST_BYTES, HtmlData::finding);
     list("failures", profile.failures(), LIST_BYTES, JsonReport::failure);
     list("calls", first(CALL_ROWS, profile.calls()), LIST_BYTES, JsonReport::call);
+    list("instances", profile.instances(), GROUP_BYTES, InstanceReport::json);
     Memory memory = profile.memory();
     stacks.addMemory(memory.stacks(), IDLE_BYTES);
     list("memory", memory.lines(), LIST_BYTES, MemoryJson::line);
@@ -168,6 +169,7 @@ final class HtmlData {
     return switch (list) {
       case "idle" -> "causes of idle time";
       case "memory", "range_memory" -> "rows of memory";
+      case "instances" -> "ranges with instances";
       default -> list.replace("by_", "groups by ");
     };
   }

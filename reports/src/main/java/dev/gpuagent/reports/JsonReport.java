@@ -8,7 +8,6 @@ import dev.gpuagent.analysis.EnergyGroup;
 import dev.gpuagent.analysis.Group;
 import dev.gpuagent.analysis.Grouping;
 import dev.gpuagent.analysis.Helper;
-import dev.gpuagent.analysis.InstanceRow;
 import dev.gpuagent.analysis.Launch;
 import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.ShortNames;
@@ -22,7 +21,6 @@ import dev.gpuagent.model.Dim3;
 import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.Occupancy;
-import dev.gpuagent.model.RangeInstance;
 import java.io.PrintWriter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +61,7 @@ public final class JsonReport {
         .with("missing", profile.missing(), JsonReport::missing)
         .with("failed_calls", profile.failures(), JsonReport::failure)
         .with("groups", groups)
-        .with("instances", profile.instances(), JsonReport::instances)
+        .with("instances", profile.instances(), InstanceReport::json)
         .print(out);
   }
 
@@ -228,21 +226,5 @@ public final class JsonReport {
 
   static Json share(Group.SiteShare share) {
     return label(share.label()).and(totals(share.totals()));
-  }
-
-  private static Json instances(InstanceRow row) {
-    return Json.of("range", row.range())
-        .with("count", row.count())
-        .with("gpu_ns", row.gpuNs())
-        .with("median_ns", row.times().percentile(50))
-        .with("p99_ns", row.times().percentile(99))
-        .with("slowest", row.slowest(), JsonReport::instance);
-  }
-
-  private static Json instance(RangeInstance one) {
-    return Json.of("id", one.id())
-        .with("gpu_ns", one.gpuNs())
-        .with("from", Prose.from(one))
-        .with("to", Prose.to(one));
   }
 }

@@ -15,8 +15,6 @@ import dev.gpuagent.analysis.Profile;
 import dev.gpuagent.analysis.ShortNames;
 import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.Totals;
-import dev.gpuagent.model.RangeInstance;
-import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.Units;
 import java.io.PrintWriter;
 import java.util.List;
@@ -52,7 +50,7 @@ public final class TextReport {
     TextReport report = new TextReport(profile, out);
     report.sites(ROWS, "rows in the report");
     report.groups(Grouping.RANGE, ROWS);
-    report.instances(FEW);
+    report.instances(SCREEN, profile.instances().size() > 1 ? 1 : FEW);
     report.devices();
     Caveats.of(profile, true).forEach(report.page::line);
     report.failures(FEW);
@@ -78,9 +76,13 @@ public final class TextReport {
     report.advice.digest(SCREEN);
     if (by == Grouping.CALL) {
       report.calls(ALL);
+    } else if (by == Grouping.INSTANCE && profile.instances().isEmpty()) {
+      report.page.heading("No request or other instance of a range was measured.");
+    } else if (by == Grouping.INSTANCE) {
+      report.instances(GROUPS, ALL);
     } else if (by != null) {
       report.groupsWithSites(by);
-      report.instances(by == Grouping.RANGE ? GROUPS : 0);
+      report.instances(by == Grouping.RANGE ? GROUPS : 0, ALL);
     }
     report.page.heading(
         "Add --all for every row and finding, launch sizes, ranges, devices, memory and idle time.");
@@ -103,7 +105,7 @@ public final class TextReport {
         report.groups(grouping, GROUPS);
       }
     }
-    report.instances(GROUPS);
+    report.instances(GROUPS, ALL);
     report.calls(by == Grouping.CALL ? ALL : ROWS);
     report.devices();
     Caveats.of(profile, false).forEach(report.page::line);
@@ -198,27 +200,13 @@ public final class TextReport {
     }
   }
 
-  private void instances(int limit) {
+  private void instances(int limit, int slowest) {
     List<InstanceRow> rows = first(limit, profile.instances());
-    if (rows.isEmpty()) {
-      return;
+    if (!rows.isEmpty()) {
+      InstanceReport.table(rows, page);
+      more(profile.instances(), limit, "with --by instance");
+      InstanceReport.slowest(rows, slowest, page);
     }
-    page.heading("GPU time per instance:");
-    new Table<InstanceRow>()
-        .number("count", row -> Long.toString(row.count()))
-        .time("median", row -> row.times().percentile(50))
-        .time("p99", row -> row.times().percentile(99))
-        .text("range", InstanceRow::range)
-        .print(rows, page);
-    if (rows.stream().allMatch(InstanceRow::isBenchmark)) {
-      return;
-    }
-    page.heading("The slowest instances:");
-    new Table<RangeInstance>()
-        .time("GPU time", RangeInstance::gpuNs)
-        .text("when", one -> "--from " + Prose.from(one) + " --to " + Prose.to(one))
-        .text("range and id", one -> RangePaths.shown(one.range()) + " " + one.id())
-        .print(rows.stream().flatMap(row -> row.slowest().stream().limit(limit)).toList(), page);
   }
 
   private void calls(int limit) {

@@ -1,11 +1,13 @@
 package dev.gpuagent.reports;
 
+import dev.gpuagent.analysis.InstanceRow;
 import dev.gpuagent.analysis.ShortNames;
 import dev.gpuagent.analysis.live.Snapshot;
 import dev.gpuagent.analysis.live.Snapshot.Row;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.Units;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -20,10 +22,12 @@ import org.jspecify.annotations.Nullable;
 public final class TopReport {
   private static final int ROWS = 15;
   private static final int HOLDERS = 5;
+  private static final int RANGES = 8;
+  private static final int FEW_RANGES = 2;
 
   private TopReport() {}
 
-  /** One line's work of one name, on all devices and in all ranges. */
+  /** One line's work of one name, or one range's, on all devices. */
   private static final class Line {
     final String site;
     final String name;
@@ -32,13 +36,13 @@ public final class TopReport {
     long bytes;
     @Nullable Double joules = 0.0;
 
-    Line(Snapshot.Series series) {
-      site = series.site();
-      name = series.name();
+    Line(List<String> key) {
+      site = key.get(0);
+      name = key.get(1);
     }
   }
 
-  public static void print(Snapshot before, Snapshot now, PrintWriter out) {
+  public static void print(Snapshot before, Snapshot now, boolean byRange, PrintWriter out) {
     Page page = new Page(out);
     long spanNs = Math.max(1, now.timeNs() - before.timeNs());
     ToLongFunction<Loss.Kind> lost =
@@ -60,7 +64,22 @@ public final class TopReport {
       page.line(describe(board, board.busyNs() - earlierNs, spanNs));
     }
     page.blank();
-    sites(lines(before, now), shortNames(now), spanNs, page);
+    List<Line> lines = lines(before, now, byRange);
+    Table<Line> table = figures(spanNs);
+    if (byRange) {
+      table.text("range", line -> line.name.isEmpty() ? "(in no range)" : line.name);
+    } else {
+      UnaryOperator<String> shortName = shortNames(now);
+      table.text("kernel", line -> shortName.apply(line.name));
+      table.site(line -> line.site.isEmpty() ? null : line.site);
+    }
+    if (lines.isEmpty()) {
+      page.line("No GPU work was timed.");
+    } else {
+      table.print(Prose.first(ROWS, lines), page);
+      more(lines.size() - ROWS, "rows", page);
+    }
+    instances(before, now, byRange ? RANGES : FEW_RANGES, page);
     memory(now, page);
     long others = lost.applyAsLong(Loss.Kind.UNRECORDED);
     if (others > 0) {
@@ -83,7 +102,7 @@ public final class TopReport {
             used == null ? "" : ", " + Units.bytes(used) + " in use");
   }
 
-  private static List<Line> lines(Snapshot before, Snapshot now) {
+  private static List<Line> lines(Snapshot before, Snapshot now, boolean byRange) {
     Map<Snapshot.Series, Row> earlier = new HashMap<>();
     before.rows().forEach(row -> earlier.put(row.series(), row));
     Map<List<String>, Line> lines = new LinkedHashMap<>();
@@ -92,7 +111,9 @@ public final class TopReport {
       Row old = earlier.getOrDefault(series, new Row(series, 0, 0, 0, null, null));
       if (row.count() > old.count()) {
         Line line =
-            lines.computeIfAbsent(List.of(series.site(), series.name()), key -> new Line(series));
+            lines.computeIfAbsent(
+                byRange ? List.of("", series.range()) : List.of(series.site(), series.name()),
+                Line::new);
         long gpuNs = row.gpuNs() - old.gpuNs();
         Double watts = row.watts();
         line.count += row.count() - old.count();
@@ -115,24 +136,37 @@ public final class TopReport {
     return name -> names.of(whole.apply(name));
   }
 
-  private static void sites(
-      List<Line> lines, UnaryOperator<String> shortName, long spanNs, Page page) {
-    if (lines.isEmpty()) {
-      page.line("No GPU work was timed.");
-      return;
-    }
-    new Table<Line>()
+  private static Table<Line> figures(long spanNs) {
+    return new Table<Line>()
         .time("GPU time", line -> line.gpuNs)
         .number("busy", line -> Units.percent(line.gpuNs, spanNs))
         .number("count", line -> Long.toString(line.count))
         .number("bytes", line -> Prose.bytes(line.bytes))
         .number("energy", line -> guess(line, Units::joules))
-        .number("power", line -> guess(line, joules -> Units.watts(joules * 1e9 / line.gpuNs)))
-        .text("kernel", line -> shortName.apply(line.name))
-        .site(line -> line.site.isEmpty() ? null : line.site)
-        .print(Prose.first(ROWS, lines), page);
-    if (lines.size() > ROWS) {
-      page.line("... and " + (lines.size() - ROWS) + " more rows.");
+        .number("power", line -> guess(line, joules -> Units.watts(joules * 1e9 / line.gpuNs)));
+  }
+
+  private static void instances(Snapshot before, Snapshot now, int limit, Page page) {
+    List<InstanceRow> rows = new ArrayList<>();
+    for (Snapshot.Instances range : now.instances()) {
+      InstanceRow row = new InstanceRow(range.range(), range.watts());
+      range.latest().stream()
+          .filter(lot -> lot.timeNs() > before.timeNs())
+          .forEach(lot -> row.add(lot.instances()));
+      if (row.count() > 0) {
+        rows.add(row);
+      }
+    }
+    if (!rows.isEmpty()) {
+      rows.sort(Comparator.comparingLong(row -> -row.gpuNs()));
+      InstanceReport.table(Prose.first(limit, rows), page);
+      more(rows.size() - limit, limit < RANGES ? "with --by range" : "ranges", page);
+    }
+  }
+
+  private static void more(int count, String what, Page page) {
+    if (count > 0) {
+      page.line("... and " + count + " more " + what + ".");
     }
   }
 

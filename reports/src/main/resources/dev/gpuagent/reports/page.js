@@ -107,6 +107,7 @@ drawTiles();
 drawSiteHeading();
 drawSites();
 drawSiteRemarks();
+drawInstances();
 drawFindings();
 section("#flame", totalNs > 0);
 if (totalNs > 0) drawWeights();

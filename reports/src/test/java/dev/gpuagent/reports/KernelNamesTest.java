@@ -36,7 +36,7 @@ class KernelNamesTest {
             summary,
             Printed.by(out -> TextReport.full(slow, Grouping.KERNEL, out)),
             Printed.by(out -> DiffText.write(diff, out)),
-            Printed.by(out -> TopReport.print(Snapshot.EMPTY, withCutLabels(), out)))) {
+            Printed.by(out -> TopReport.print(Snapshot.EMPTY, withCutLabels(), false, out)))) {
       assertThat(text)
           .contains("elementwise_in_a_long_name<Tanh>", "elementwise_in_a_long_name<Sigmoid>")
           .doesNotContain("lib::", "...");

@@ -74,9 +74,9 @@ class NotCompleteTest {
 
   @Test
   void topSaysItOfItsOwnTimeOnly() throws IOException {
-    assertThat(Printed.by(out -> TopReport.print(dropped(0, 3), dropped(5000, 10), out)))
+    assertThat(Printed.by(out -> TopReport.print(dropped(0, 3), dropped(5000, 10), false, out)))
         .startsWith("The last 5.00 s are not complete: 7 operations were not measured");
-    assertThat(Printed.by(out -> TopReport.print(dropped(0, 3), dropped(5000, 3), out)))
+    assertThat(Printed.by(out -> TopReport.print(dropped(0, 3), dropped(5000, 3), false, out)))
         .startsWith("The last 5.00 s:");
   }
 

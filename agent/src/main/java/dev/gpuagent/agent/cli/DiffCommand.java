@@ -65,6 +65,8 @@ final class DiffCommand extends ReportingCommand {
       throw wrongUsage("--on needs --fail-over, which gives the limit");
     } else if (on != null && on.isEmpty()) {
       throw wrongUsage("--on names no measure");
+    } else if (by == Grouping.INSTANCE) {
+      throw wrongUsage("diff compares instances under --by range");
     }
     Window window = window();
     Gate gate = failOver == null ? null : gate(failOver);

@@ -5,7 +5,9 @@ import dev.gpuagent.trace.perfetto.TraceSet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The traces that a command was given. Says on standard error what is amiss with them. */
@@ -14,6 +16,7 @@ final class Inputs {
 
   final TraceSet traces;
   private final BaseCommand command;
+  private final Set<String> told = new HashSet<>();
   private String progress = "";
 
   Inputs(BaseCommand command, List<Path> paths, @Nullable Path output) throws IOException {
@@ -46,7 +49,7 @@ final class Inputs {
       show(" ".repeat(progress.length()));
       show("");
     }
-    warnings.forEach(command::warn);
+    warnings.stream().filter(told::add).forEach(command::warn);
   }
 
   private void show(String line) {

@@ -12,10 +12,10 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What {@code report} and {@code diff} share: which part of a run counts, and where text goes. */
@@ -26,19 +26,7 @@ abstract class ReportingCommand extends BaseCommand {
       description = "Write to this file. Its ending, such as .json, picks the format.")
   @Nullable Path file;
 
-  @Option(
-      names = "--app",
-      paramLabel = "PREFIX",
-      split = ",",
-      description = "Call sites are frames of classes under this prefix.")
-  private List<String> app = new ArrayList<>();
-
-  @Option(
-      names = "--skip",
-      paramLabel = "PREFIX",
-      split = ",",
-      description = "Frames under this prefix are never call sites.")
-  private List<String> skip = new ArrayList<>();
+  @Mixin private SiteOptions sites = new SiteOptions();
 
   @Option(
       names = "--from",
@@ -51,6 +39,10 @@ abstract class ReportingCommand extends BaseCommand {
 
   interface Printer {
     void print(PrintWriter out) throws IOException;
+  }
+
+  SiteRules rules() {
+    return sites.rules();
   }
 
   Window window() {
@@ -73,7 +65,7 @@ abstract class ReportingCommand extends BaseCommand {
   }
 
   Profile analyse(Inputs inputs, Window window) throws IOException {
-    Analysis analysis = new Analysis(SiteRules.typed(app, skip), window);
+    Analysis analysis = new Analysis(rules(), window);
     inputs.read(analysis::begin);
     Profile profile = analysis.result();
     if (!window.isAll() && profile.sites().isEmpty()) {

@@ -2,9 +2,13 @@ package dev.gpuagent.agent.cli;
 
 import dev.gpuagent.agent.remote.Reply;
 import dev.gpuagent.agent.remote.Request;
+import dev.gpuagent.agent.remote.TopView;
+import dev.gpuagent.analysis.Grouping;
 import dev.gpuagent.model.Text;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Shows what a JVM's lines do on the GPU now. */
@@ -20,12 +24,24 @@ final class TopCommand extends JvmCommand {
   @Option(names = "--once", description = "Print one plain table, as into a pipe.")
   private boolean once;
 
+  @Mixin private SiteOptions sites = new SiteOptions();
+
+  @Option(
+      names = "--by",
+      paramLabel = "range",
+      description = "Show ranges and requests, not lines.")
+  private @Nullable Grouping by;
+
   private volatile boolean leaving;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    if (by != null && by != Grouping.RANGE) {
+      throw wrongUsage("top splits only by range, not by " + by.label());
+    }
     try (Jvm jvm = attach()) {
-      Request top = Jvm.request(Request.Verb.TOP, "", "", "");
+      Request top =
+          Jvm.request(Request.Verb.TOP, new TopView(sites.rules(), by != null).encode(), "", "");
       Runtime.getRuntime().addShutdownHook(new Thread(() -> leave(jvm, top.token())));
       try {
         Reply started = jvm.sendForLifeOfCommand(top, err());

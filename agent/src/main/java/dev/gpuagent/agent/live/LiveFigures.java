@@ -7,9 +7,12 @@ import dev.gpuagent.analysis.LiveTotals;
 import dev.gpuagent.analysis.RecordingAnalysis;
 import dev.gpuagent.analysis.live.Snapshot;
 import dev.gpuagent.model.InstanceTotals;
+import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.recorder.Faults;
 import dev.gpuagent.recorder.Latch;
 import dev.gpuagent.recorder.Log;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +39,13 @@ public final class LiveFigures {
   /** Done once all is. */
   final Latch ended = new Latch();
 
+  volatile Runnable atCounted = () -> {};
+
+  final Exemplars exemplars = new Exemplars();
+
   private final Log log;
   private final FlightDetector flight;
+  private final Map<SiteRules, View> views = new ConcurrentHashMap<>();
   private volatile Snapshot latest = Snapshot.EMPTY;
   private volatile long watchedUntilNs = System.nanoTime();
 
@@ -51,6 +59,13 @@ public final class LiveFigures {
   private long faults;
   private int strikes;
 
+  /** The figures of one {@code top}. */
+  private static final class View {
+    volatile Snapshot latest = Snapshot.EMPTY;
+    volatile long watchedUntilNs = System.nanoTime() + WATCH_NS;
+    @Nullable LiveTotals totals;
+  }
+
   public LiveFigures(Log log) {
     this.log = log;
     flight = new FlightDetector(this::latest, log);
@@ -60,6 +75,13 @@ public final class LiveFigures {
   public Snapshot latest() {
     watchedUntilNs = System.nanoTime() + WATCH_NS;
     return latest;
+  }
+
+  /** The same with other call sites and the latest instances, since it was first asked for. */
+  public Snapshot latest(SiteRules overrides) {
+    View view = views.computeIfAbsent(overrides, unused -> new View());
+    view.watchedUntilNs = watchedUntilNs = System.nanoTime() + WATCH_NS;
+    return view.latest;
   }
 
   /** For a reader that may come seldom. */
@@ -97,6 +119,7 @@ public final class LiveFigures {
     }
     if (last) {
       counted.open();
+      atCounted.run();
     }
   }
 
@@ -129,6 +152,16 @@ public final class LiveFigures {
   private void take(long nowNs) {
     latest = totals().snapshot(nowNs, faults);
     publishedNs = nowNs;
+    views.forEach(
+        (rules, view) -> {
+          LiveTotals own = view.totals == null ? totals().openView(rules) : view.totals;
+          view.totals = own;
+          view.latest = own.snapshot(nowNs, faults);
+          if (nowNs - view.watchedUntilNs > 0) {
+            totals().close(own);
+            views.remove(rules);
+          }
+        });
   }
 
   private @Nullable Throwable guarded(Runnable action) {

@@ -9,15 +9,14 @@ import io.opentelemetry.api.metrics.Meter;
 import io.opentelemetry.api.metrics.ObservableDoubleMeasurement;
 import io.opentelemetry.api.metrics.ObservableLongMeasurement;
 import io.opentelemetry.api.metrics.ObservableMeasurement;
-import io.opentelemetry.sdk.autoconfigure.ResourceConfiguration;
+import io.opentelemetry.sdk.common.InstrumentationScopeInfo;
+import io.opentelemetry.sdk.metrics.InstrumentType;
 import io.opentelemetry.sdk.metrics.SdkMeterProvider;
 import io.opentelemetry.sdk.metrics.export.MetricReader;
-import io.opentelemetry.sdk.resources.Resource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The metrics, under OpenTelemetry's names where it has one. docs/service.md lists them. */
@@ -69,25 +68,27 @@ final class Metrics {
   }
 
   /** Whoever gets the result must shut it down. */
-  static SdkMeterProvider offer(
-      MetricReader reader, ProcessInfo process, Supplier<Snapshot> snapshots) {
-    Resource resource =
-        Resource.getDefault().toBuilder()
-            .put("service.name", process.name())
-            .put("service.instance.id", process.host() + ":" + process.pid())
-            .put("host.name", process.host())
-            .put("process.pid", process.pid())
-            .build()
-            .merge(ResourceConfiguration.createEnvironmentResource());
+  static SdkMeterProvider offer(MetricReader reader, ProcessInfo process, LiveFigures figures) {
+    InstrumentationScopeInfo scope =
+        InstrumentationScopeInfo.builder("gpuagent").setVersion(process.agentVersion()).build();
     SdkMeterProvider provider =
-        SdkMeterProvider.builder().setResource(resource).registerMetricReader(reader).build();
+        SdkMeterProvider.builder()
+            .setResource(Otlp.resourceOf(process))
+            .registerMetricProducer(
+                new Histograms(
+                    figures, scope, reader.getAggregationTemporality(InstrumentType.HISTOGRAM)))
+            .registerMetricReader(reader)
+            .build();
     Meter meter =
-        provider.meterBuilder("gpuagent").setInstrumentationVersion(process.agentVersion()).build();
+        provider
+            .meterBuilder(scope.getName())
+            .setInstrumentationVersion(process.agentVersion())
+            .build();
     Metrics metrics = new Metrics(meter);
     ObservableMeasurement[] rest =
         metrics.all.stream().skip(1).toArray(ObservableMeasurement[]::new);
     // With one callback, so that all figures are of one snapshot.
-    meter.batchCallback(() -> metrics.observe(snapshots.get()), metrics.all.get(0), rest);
+    meter.batchCallback(() -> metrics.observe(figures.latest()), metrics.all.get(0), rest);
     return provider;
   }
 

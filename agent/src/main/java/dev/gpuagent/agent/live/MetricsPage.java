@@ -61,7 +61,7 @@ final class MetricsPage {
     registry.register(reader);
     PrometheusScrapeHandler handler =
         new PrometheusScrapeHandler(PrometheusProperties.builder().build(), registry);
-    SdkMeterProvider provider = Metrics.offer(reader, process, figures::latest);
+    SdkMeterProvider provider = Metrics.offer(reader, process, figures);
     try (provider) {
       ScrapeServer.serve(address, heapBytes, request -> answer(request, handler), this::isWanted);
     }

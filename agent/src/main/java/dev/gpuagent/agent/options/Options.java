@@ -38,7 +38,7 @@ public final class Options {
         cupti=PATH|off     the CUPTI library or its folder; off times with CUDA events
         energy=off         do not read power sensors
         prometheus=[HOST:]PORT  serve /metrics there (default host 127.0.0.1)
-        otlp[=URL]         push the same metrics over OTLP; the OTEL_* variables apply
+        otlp[=URL]         push them, and requests' spans, over OTLP; the OTEL_* variables apply
         tmpdir=PATH        where to unpack native code, if the usual folder forbids execution
         quiet              print no summary
         verbose            say what the agent does

@@ -18,8 +18,6 @@ import dev.gpuagent.analysis.SiteRow;
 import dev.gpuagent.analysis.Window;
 import dev.gpuagent.model.CallTotals;
 import dev.gpuagent.model.Caller;
-import dev.gpuagent.model.Distribution;
-import dev.gpuagent.model.Histogram;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.Loss;
@@ -28,6 +26,7 @@ import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.Text;
+import dev.gpuagent.model.Usage;
 import dev.gpuagent.trace.perfetto.TraceSet;
 import java.math.BigInteger;
 import java.nio.file.Files;
@@ -35,6 +34,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -259,10 +259,9 @@ class FoldTest {
           line * 100_000L + random.nextInt(100_000));
     }
     long gpuNs = 1 + random.nextInt(1_000_000_000);
-    Histogram times = new Histogram(Distribution.BITS);
-    times.add(gpuNs);
-    run.add(new InstanceTotals("request", nowNs, nowNs, gpuNs, times.toDistribution()));
-    run.add(new RangeInstance("request", "id" + nowNs, nowNs, nowNs + gpuNs, gpuNs));
+    Map<Usage, Long> usage = Map.of(Usage.GPU, gpuNs, Usage.WAIT, 2 * gpuNs, Usage.BYTES, 64L);
+    run.add(InstanceTotals.of("request", nowNs, 1, usage));
+    run.add(new RangeInstance("request", "id" + nowNs, 1, nowNs, nowNs + gpuNs, usage));
     run.add(new MemoryLevel(GPU, nowNs, random.nextInt(1 << 30)));
     run.add(new CallTotals(path(9, 1), "allocate", "out of memory", 2, 700));
     run.add(
@@ -308,7 +307,11 @@ class FoldTest {
         .forEach(
             row ->
                 all.add(
-                    List.of(row.count(), row.gpuNs(), row.times().percentile(50), row.slowest())));
+                    List.of(
+                        row.count(),
+                        row.figures(Usage.GPU),
+                        row.figures(Usage.WAIT),
+                        row.slowest())));
     profile
         .devices()
         .forEach(device -> all.add(List.of(device.busyNs(), device.spanNs(), device.peakBytes())));

@@ -58,7 +58,7 @@ final class Matching {
   static List<Pair<Group>> groups(Grouping grouping, List<Group> before, List<Group> after) {
     Pairing<Group> pairing = new Pairing<>(before, after).by(Group::name);
     return switch (grouping) {
-      case RANGE, THREAD, KERNEL, CALLER, CALL -> pairing.pairs();
+      case RANGE, THREAD, KERNEL, CALLER, CALL, INSTANCE -> pairing.pairs();
       case STAGE -> pairing.by(group -> group.name().replaceFirst(".* stage ", "")).pairs();
       case HOST, PROCESS, DEVICE -> pairing.inOrder().pairs();
     };

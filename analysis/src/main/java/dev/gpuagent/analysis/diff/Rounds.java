@@ -51,11 +51,15 @@ record Rounds(double factor, Set<SiteRow.Label> loop, double unevenness, boolean
     }
 
     boolean isBenchmark() {
-      return instances != null && instances.gpuNs() > 0 && instances.isBenchmark();
+      return hasInstances() && requireNonNull(instances).isBenchmark();
     }
 
     boolean hasManyInstances() {
-      return instances != null && instances.gpuNs() > 0 && count() >= ENOUGH_INSTANCES;
+      return hasInstances() && count() >= ENOUGH_INSTANCES;
+    }
+
+    private boolean hasInstances() {
+      return instances != null && instances.gpuNs() > 0;
     }
 
     long count() {

@@ -2,9 +2,11 @@ package dev.gpuagent.analysis.live;
 
 import dev.gpuagent.model.Buffers;
 import dev.gpuagent.model.Device;
+import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.MemoryKind;
 import dev.gpuagent.model.OperationKind;
+import dev.gpuagent.model.Usage;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -63,8 +65,30 @@ public record Snapshot(
       @Nullable Double utilization) {}
 
   /** The memory of one line, whose site is "" if it has none. */
-  public record Held(Device device, String site, MemoryKind kind, Buffers live, long peakBytes) {}
+  public record Held(Device device, String site, MemoryKind kind, Buffers live, long peakBytes) {
+    public Held plus(Held other) {
+      Buffers both = live.plus(other.live);
+      return new Held(
+          device, site, kind, both, Math.max(both.bytes(), Math.max(peakBytes, other.peakBytes)));
+    }
+  }
 
-  /** The finished instances of one range. */
-  public record Instances(String range, long count, long gpuNs) {}
+  /**
+   * The finished instances of one range.
+   *
+   * @param joules of those since whose end the power of the range's work was guessed
+   * @param watts that guess
+   * @param latest those of the last seconds, while {@code top} shows them
+   */
+  public record Instances(
+      String range,
+      long count,
+      long gpuNs,
+      Map<Usage, Buckets> usage,
+      @Nullable Buckets joules,
+      @Nullable Double watts,
+      List<Lot> latest) {}
+
+  /** Instances that were first in the snapshot of that time. */
+  public record Lot(long timeNs, InstanceTotals instances) {}
 }

@@ -13,10 +13,12 @@ import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.SiteRules;
+import dev.gpuagent.model.Usage;
 import dev.gpuagent.model.totals.Folding;
 import dev.gpuagent.model.totals.TimeDetail;
 import dev.gpuagent.model.totals.TotalsTable;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -409,8 +411,15 @@ class LikeWithLikeTest {
   private static Script withInstances(Script script, long count, long gpuNs) {
     Distribution times = new Distribution(MS, MS, List.of(new Distribution.Bucket(MS, count)));
     return script
-        .add(new InstanceTotals("b", Script.START_NS, script.nowNs(), gpuNs, times))
-        .add(new RangeInstance("b", "1", Script.START_NS, Script.START_NS + MS, MS));
+        .add(
+            new InstanceTotals(
+                "b",
+                Script.START_NS,
+                script.nowNs(),
+                Map.of(Usage.GPU, new InstanceTotals.Spread(gpuNs, times))))
+        .add(
+            new RangeInstance(
+                "b", "1", 1, Script.START_NS, Script.START_NS + MS, Map.of(Usage.GPU, MS)));
   }
 
   private static Script totalsOf(Script script) {

@@ -231,7 +231,7 @@ final class Join implements WaitingCalls.Sweeper {
       correlations.forgotten.add(keyOf(batch, 0));
       reported.drop(1);
     }
-    done.instance = sink.instances.isMeasuring(done.instance) ? done.instance : 0;
+    done.instance = sink.instances.forStragglers(done.instance);
     reported.add(done);
   }
 
@@ -244,7 +244,7 @@ final class Join implements WaitingCalls.Sweeper {
         List<Integer> own = unjoined.removeAllOf(keyOf(batch, i));
         if (!own.isEmpty()) {
           int instance = batch.get(i, call).instance;
-          if (instance != 0 && !sink.instances.isMeasuring(instance) && hasWork(own)) {
+          if (sink.instances.endedWithout(instance) && hasWork(own)) {
             sink.losses.add(Loss.Kind.FAULT, AFTER_INSTANCE, 1);
           }
           addSequels(call, own);
@@ -299,8 +299,6 @@ final class Join implements WaitingCalls.Sweeper {
   /** Tells whether nothing more can come for the call, as for most launches. */
   private boolean report(FlatRecord done, List<Integer> own) {
     CallKind kind = done.callKind;
-    boolean hasNote =
-        kind == CallKind.ALLOCATE || kind == CallKind.RELEASE || kind == CallKind.COMPILE;
     boolean whole = kind == CallKind.WAIT;
     boolean touchesHost = false;
     int first = -1;
@@ -308,7 +306,7 @@ final class Join implements WaitingCalls.Sweeper {
       FlatRecord found = unjoined.get(index);
       cutOff.joined(done, found);
       if (isWait(found)) {
-        done.note += hasNote ? 0 : found.note;
+        done.note += kind.hasNote() ? 0 : found.note;
       } else if (isWork(found)) {
         first = first < 0 ? index : first;
         touchesHost |= done.blocking && Transfer.touchesHost(sink.symbols.kernelOf(found).name());

@@ -38,7 +38,8 @@ final class MemoryChanges {
       int device,
       MemoryKind kind,
       int path,
-      long range) {}
+      long range,
+      int instance) {}
 
   /** The devices are the recording's, and the test tells whether an address is no longer valid. */
   MemoryChanges(CudaMemory memory, List<Device> devices, LongPredicate isGone) {
@@ -73,7 +74,8 @@ final class MemoryChanges {
               found.device,
               kind,
               of.path,
-              of.range));
+              of.range,
+              of.instance));
     }
   }
 
@@ -84,7 +86,7 @@ final class MemoryChanges {
 
   void applyUntil(long timeNs) {
     for (Long endNs; (endNs = contextEnds.peek()) != null; contextEnds.remove()) {
-      add(new Change(0, 0, endNs, 0, 0, MemoryKind.DEVICE, PathTable.NONE, 0));
+      add(new Change(0, 0, endNs, 0, 0, MemoryKind.DEVICE, PathTable.NONE, 0, 0));
     }
     while (!waiting.isEmpty() && waiting.element().timeNs <= timeNs) {
       applyFirst();
@@ -104,6 +106,7 @@ final class MemoryChanges {
     call.startNs = call.endNs = latestNs;
     call.path = change.path;
     call.range = change.range;
+    call.instance = change.instance;
     call.note = change.address;
     call.bytes = change.bytes;
     boolean isCalls = memory.byAddress.bytesOf(change.address) != 0;

@@ -61,8 +61,8 @@ record BridgeCalls(MethodVisitor code, int function) {
     }
   }
 
-  /** Leaves the exception on the stack. */
-  void exitThrowing() {
+  /** Shows the result or the exception that is on the stack, and leaves it there. */
+  void exitShowing() {
     code.visitInsn(Opcodes.DUP);
     exit(OBJECT);
     code.visitInsn(Opcodes.POP);

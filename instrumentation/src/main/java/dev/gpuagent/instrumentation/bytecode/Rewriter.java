@@ -57,8 +57,9 @@ public final class Rewriter extends ClassVisitor {
   }
 
   /**
-   * Surrounds whole methods. They show the bridge nothing, or else their receiver and then their
-   * arguments; in that case lambdas and the static initialiser are offered too.
+   * Surrounds whole methods. They show the bridge nothing, or else their receiver, their arguments
+   * and an object that they return; in that case lambdas and the static initialiser are offered
+   * too.
    */
   public static byte[] aroundBodies(
       byte[] original, ToIntFunction<Method> ids, boolean showsReceiver) {
@@ -147,7 +148,9 @@ public final class Rewriter extends ClassVisitor {
 
     @Override
     public void visitInsn(int opcode) {
-      if (isNativeCall == null && opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
+      if (showsReceiver && opcode == Opcodes.ARETURN) {
+        bridge.exitShowing();
+      } else if (isNativeCall == null && opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
         bridge.exit(Type.VOID_TYPE);
       }
       mv.visitInsn(opcode);
@@ -180,7 +183,7 @@ public final class Rewriter extends ClassVisitor {
         if (hasFrames) {
           mv.visitFrame(Opcodes.F_FULL, 0, new Object[0], 1, new Object[] {"java/lang/Throwable"});
         }
-        bridge.exitThrowing();
+        bridge.exitShowing();
         mv.visitInsn(Opcodes.ATHROW);
       }
       mv.visitMaxs(Math.max(maxStack, shownWords) + BridgeCalls.EXTRA_STACK, allLocals);

@@ -92,12 +92,18 @@ public abstract class GpuCall {
   }
 
   protected final void noteCaller(
-      long thread, String name, @Nullable String range, int instance, @Nullable Task task) {
+      long thread,
+      String name,
+      @Nullable String range,
+      int instance,
+      long span,
+      @Nullable Task task) {
     Symbols symbols = session().recorder.symbols;
     record.thread = thread;
     record.threadName = symbols.labels.idOf(name);
     record.range = symbols.ranges.idOf(range);
     record.instance = instance;
+    record.span = span;
     record.application = task == null ? 0 : nameId(task.application());
     record.stage = task == null ? 0 : task.stage();
     record.task = task == null ? 0 : task.id();

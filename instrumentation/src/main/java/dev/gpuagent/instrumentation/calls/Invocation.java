@@ -112,7 +112,8 @@ public final class Invocation extends GpuCall implements UnaryOperator<@Nullable
         caller.id(),
         caller.name(),
         thread.rangePath(session()),
-        range == null ? 0 : range.instanceNumber(),
+        range == null ? 0 : range.instanceNumber(session().recorder.sink.instances),
+        thread.span,
         thread.task());
     record.startNs = thread.now();
     recorded = true;

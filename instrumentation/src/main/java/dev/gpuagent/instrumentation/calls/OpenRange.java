@@ -3,6 +3,7 @@ package dev.gpuagent.instrumentation.calls;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.RangeSpan;
+import dev.gpuagent.recorder.Instances;
 import dev.gpuagent.recorder.OpenInstance;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,9 @@ public final class OpenRange {
 
   /** The {@link Ranges#number} of the recording in which it counts. */
   final int recording;
+
+  /** The one that it is, or lies in. */
+  final @Nullable Request request;
 
   private final @Nullable OpenRange outer;
   private final JavaThread thread;
@@ -38,6 +42,7 @@ public final class OpenRange {
       @Nullable String id,
       long startNs) {
     recording = ranges.number;
+    request = outer == null ? null : outer.request;
     this.depth = outer == null ? 1 : outer.depth + 1;
     // Not linked to one that is too deep itself, so ranges that are never closed make no long
     // chain.
@@ -46,7 +51,7 @@ public final class OpenRange {
     this.name = name;
     this.path = outer != null && depth > MAX_DEPTH ? outer.path : RangePaths.of(pathAround, name);
     this.startNs = startNs;
-    OpenInstance around = outer == null ? null : OpenInstance.hold(outer.instance);
+    OpenInstance around = outer == null ? null : outer.holdInstance();
     Session session = ranges.session();
     OpenInstance own =
         id == null || session == null || depth > MAX_DEPTH
@@ -56,15 +61,23 @@ public final class OpenRange {
     instance = ownsInstance ? own : around;
   }
 
-  private OpenRange(int recording, JavaThread thread, String path, @Nullable OpenRange innermost) {
+  /** One that is no slice, and takes over the caller's hold on the instance. */
+  OpenRange(
+      int recording,
+      JavaThread thread,
+      String path,
+      int depth,
+      @Nullable Request request,
+      @Nullable OpenInstance instance) {
     this.recording = recording;
     this.thread = thread;
     this.path = path;
+    this.depth = depth;
+    this.request = request;
+    this.instance = instance;
     outer = null;
     name = "";
-    depth = innermost == null ? 0 : innermost.depth;
     startNs = Long.MIN_VALUE;
-    instance = innermost == null ? null : OpenInstance.hold(innermost.instance);
     ownsInstance = false;
   }
 
@@ -73,13 +86,25 @@ public final class OpenRange {
    */
   static @Nullable OpenRange copyOfAll(ThreadState thread, Ranges ranges) {
     String path = thread.rangePath(ranges.session());
-    return path == null
-        ? null
-        : new OpenRange(ranges.number, thread.identity(), path, thread.innermostRange());
+    OpenRange innermost = thread.innermostRange();
+    if (path == null) {
+      return null;
+    }
+    return innermost == null
+        ? new OpenRange(ranges.number, thread.identity(), path, 0, null, null)
+        : innermost.copy(thread.identity(), path);
   }
 
   OpenRange copy() {
-    return new OpenRange(recording, thread, path, this);
+    return copy(thread, path);
+  }
+
+  private OpenRange copy(JavaThread owner, String wholePath) {
+    return new OpenRange(recording, owner, wholePath, depth, request, holdInstance());
+  }
+
+  @Nullable OpenInstance holdInstance() {
+    return OpenInstance.hold(instance);
   }
 
   /** Its work is that of so many instances. */
@@ -128,7 +153,16 @@ public final class OpenRange {
     return path;
   }
 
-  int instanceNumber() {
+  /** For a call. A request may have begun before there was a recorder to tell. */
+  int instanceNumber(Instances instances) {
+    if (instance != null && !instance.isAdmitted()) {
+      instances.admit(instance);
+    }
     return instance == null ? 0 : instance.number;
+  }
+
+  /** 0 unless a call may have been given it. */
+  int usedNumber() {
+    return instance != null && instance.isAdmitted() ? instance.number : 0;
   }
 }

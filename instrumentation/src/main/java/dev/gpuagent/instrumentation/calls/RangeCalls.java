@@ -10,10 +10,11 @@ public final class RangeCalls {
   private RangeCalls() {}
 
   /** The ranges in which a task was submitted. They are kept open until it has run. */
-  private record Carried(@Nullable OpenRange range) {}
+  private record Carried(@Nullable OpenRange range, long span) {}
 
-  /** One run of a task or a test, and what its thread was in before. */
-  private record Visit(@Nullable OpenRange range, @Nullable OpenRange before, long beforeNs) {}
+  /** One run of a task, a test or a part of a request, and what its thread was in before. */
+  record Visit(
+      @Nullable OpenRange range, @Nullable OpenRange before, long beforeNs, long beforeSpan) {}
 
   public static Object open(Invocation call, String name, @Nullable String id) {
     Session session = call.ranges().session();
@@ -61,9 +62,11 @@ public final class RangeCalls {
   public static Object openOutermost(Invocation call, String name, boolean repeats) {
     ThreadState thread = call.thread;
     Session session = call.ranges().session();
-    String id = repeats && session != null && session.seesAllCalls.getAsBoolean() ? "" : null;
+    String id = repeats && session != null && call.ranges().seesAllCalls.getAsBoolean() ? "" : null;
     return visit(
-        new OpenRange(call.ranges(), null, null, thread.identity(), name, id, thread.now()), call);
+        new OpenRange(call.ranges(), null, null, thread.identity(), name, id, thread.now()),
+        0,
+        call);
   }
 
   public static void closeOutermost(Invocation call, Object opened, long instances) {
@@ -77,7 +80,7 @@ public final class RangeCalls {
   }
 
   public static Object carry(Invocation call) {
-    return new Carried(OpenRange.copyOfAll(call.thread, call.ranges()));
+    return new Carried(OpenRange.copyOfAll(call.thread, call.ranges()), call.thread.span);
   }
 
   public static Object enter(Invocation call, Object carried) {
@@ -86,23 +89,33 @@ public final class RangeCalls {
     if (waiting != null) {
       waiting.close();
     }
-    return visit(range, call);
+    return visit(range, range == null ? 0 : ((Carried) carried).span, call);
   }
 
   public static void leave(Invocation call, Object entered) {
     Visit visit = (Visit) entered;
     call.thread.visitNs = visit.beforeNs;
+    call.thread.span = visit.beforeSpan;
     moveTo(isCurrent(visit.before, call) ? OpenRange.innermost(visit.before) : null, call);
     if (visit.range != null) {
       visit.range.close();
     }
   }
 
-  private static Visit visit(@Nullable OpenRange range, Invocation call) {
-    Visit visit = new Visit(range, call.thread.innermostRange(), call.thread.visitNs);
+  static Visit visit(@Nullable OpenRange range, long span, Invocation call) {
+    Visit visit =
+        new Visit(range, call.thread.innermostRange(), call.thread.visitNs, call.thread.span);
     call.thread.visitNs = call.thread.now();
+    call.thread.span = span;
     moveTo(range, call);
     return visit;
+  }
+
+  static void moveToSpan(long span, Invocation call) {
+    if (call.thread.span != span) {
+      call.thread.span = span;
+      moveTo(call.thread.innermostRange(), call);
+    }
   }
 
   private static boolean isCurrent(@Nullable OpenRange range, Invocation call) {
@@ -111,7 +124,7 @@ public final class RangeCalls {
 
   private static void moveTo(@Nullable OpenRange range, Invocation call) {
     call.thread.range = range;
-    call.ranges().contexts.moved(call.thread.identity().id(), range);
+    call.ranges().contexts.moved(call.thread.identity().id(), range, call.thread.span);
     setFloor(call);
   }
 

@@ -1,6 +1,7 @@
 package dev.gpuagent.instrumentation.calls;
 
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,10 +16,19 @@ public final class Ranges {
 
   final ThreadContexts contexts = new ThreadContexts();
 
+  public final Spans spans = new Spans();
+
+  /** False during a delay, and while interception is being put in under a program at work. */
+  public final BooleanSupplier seesAllCalls;
+
   /** When the session began. */
   volatile long sinceNs;
 
   private volatile @Nullable Session session;
+
+  public Ranges(BooleanSupplier seesAllCalls) {
+    this.seesAllCalls = seesAllCalls;
+  }
 
   /** With null, ranges leave nothing behind from now on. */
   public void recordIn(@Nullable Session started) {

@@ -7,7 +7,6 @@ import dev.gpuagent.recorder.Log;
 import dev.gpuagent.recorder.Recorder;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the handlers of one recording share. */
@@ -27,9 +26,6 @@ public final class Session {
   /** Waits, briefly, until the calls that the hooks have seen so far are posted. */
   public volatile @Nullable Runnable catchUp;
 
-  /** False while interception is being put in under a program that is at work. */
-  public final BooleanSupplier seesAllCalls;
-
   private final Object[] parts;
 
   /** The lasting fault because of which launches and copies are only counted. */
@@ -47,13 +43,11 @@ public final class Session {
       List<Backend> backends,
       @Nullable CallPaths paths,
       Log log,
-      BooleanSupplier seesAllCalls,
       Object common) {
     this.recorder = recorder;
     this.backends = backends;
     this.paths = paths;
     this.log = log;
-    this.seesAllCalls = seesAllCalls;
     this.ranges = ranges;
     contexts = ranges.contexts;
     parts = Arrays.copyOf(backends.toArray(), backends.size() + 1);

@@ -21,6 +21,12 @@ public final class ThreadState {
   /** When it began the task or test that it runs, whose work is in no earlier range of its own. */
   long visitNs = Long.MIN_VALUE;
 
+  /** The id of its current span if that is sampled, else 0. */
+  long span;
+
+  /** The latest change from one request to another that has not been undone. */
+  RequestCalls.@Nullable Stay stay;
+
   private final Invocation outermost = new Invocation(this, null);
 
   /** Starts anywhere, so that short-lived threads are checked too. */
@@ -28,6 +34,7 @@ public final class ThreadState {
       Math.floorMod(System.identityHashCode(this), QuickHash.CHECK_PERIOD);
 
   private @Nullable JavaThread identity;
+  private int recording;
   private boolean isSparkWorker;
   private boolean askedForOwner;
   private boolean isBindingsOwn;
@@ -61,7 +68,12 @@ public final class ThreadState {
   /** For a call that begins now. */
   Invocation next(Ranges ranges) {
     // The agent does not see a range close between two recordings.
-    range = range != null && range.recording == ranges.number ? range : null;
+    if (recording != ranges.number) {
+      recording = ranges.number;
+      range = null;
+      stay = null;
+      span = 0;
+    }
     if (open == null) {
       return outermost;
     }

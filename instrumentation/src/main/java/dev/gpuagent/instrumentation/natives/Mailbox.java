@@ -108,8 +108,12 @@ public final class Mailbox {
   /** From now on, the hooks leave out the calling thread's calls of these APIs. */
   public static native void claim(int apis);
 
-  /** They come back as a message's handle, start and end, in order with the thread's calls. */
-  public static native void postContext(long thread, long range, int instance, int kernelClass);
+  /**
+   * They come back in order with the thread's calls, as a message's handle, start, and two halves
+   * of its end.
+   */
+  public static native void postContext(
+      long thread, long range, long span, int instance, int kernelClass);
 
   /** Admits no more calls, and gives the number of those with work that are still under way. */
   static native int shut();

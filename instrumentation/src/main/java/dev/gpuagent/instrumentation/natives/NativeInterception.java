@@ -58,7 +58,7 @@ public final class NativeInterception {
         mailbox.open();
         session.recorder.postedUntil(System.nanoTime());
         session.catchUp = this::catchUp;
-        session.contexts.startPosting(session.recorder.symbols);
+        session.contexts.startPosting(session.recorder.sink);
       }
       session.nativeRanges.open(wanted);
       for (Backend backend : session.backends) {

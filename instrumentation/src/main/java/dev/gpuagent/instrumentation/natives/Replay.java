@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the hooks' messages into records, as their functions describe. For one thread. */
 final class Replay extends GpuCall {
-  private static final Context NO_CONTEXT = new Context(null, 0, null);
+  private static final Context NO_CONTEXT = new Context(null, 0, 0, null);
 
   // The words of struct sums.
   private static final int COUNT = 0;
@@ -48,7 +48,8 @@ final class Replay extends GpuCall {
 
   private record Hooked(Intercepted intercepted, GpuFunction function) {}
 
-  private record Context(@Nullable String range, int instance, @Nullable String kernelClass) {}
+  private record Context(
+      @Nullable String range, int instance, long span, @Nullable String kernelClass) {}
 
   Replay(Session session, MissedCalls missed, Callers callers) {
     this.session = session;
@@ -77,8 +78,9 @@ final class Replay extends GpuCall {
           posted.thread(),
           new Context(
               symbols.ranges.getOrNull(posted.handle()),
-              (int) posted.startNs(),
-              symbols.names.getOrNull((int) posted.endNs())));
+              (int) posted.endNs(),
+              posted.startNs(),
+              symbols.names.getOrNull((int) (posted.endNs() >> Integer.SIZE))));
     }
   }
 
@@ -166,6 +168,7 @@ final class Replay extends GpuCall {
         caller.name,
         session.nativeRanges.within(context.range, message),
         context.instance,
+        context.span,
         callers.taskOf(message, caller));
   }
 

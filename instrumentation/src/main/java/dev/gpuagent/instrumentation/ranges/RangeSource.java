@@ -18,6 +18,11 @@ public interface RangeSource {
    */
   boolean concerns(String className, byte @Nullable [] file);
 
+  /** Whether its classes may be in the boot loader, as those of another agent are. */
+  default boolean mayBeAnAgent() {
+    return false;
+  }
+
   /**
    * What to do around a method of such a class, through {@link RangeCalls}; null for nothing. The
    * call's first argument is the receiver. It has no session, and comes also in a JVM that never

@@ -60,7 +60,7 @@ class ReplayTest {
   private final Callers callers = new Callers(null, new QuickHash(log), 0);
   private final Replay replay =
       new Replay(
-          new Session(recorder, new Ranges(), List.of(() -> "Toy"), null, log, () -> true, ""),
+          new Session(recorder, new Ranges(() -> true), List.of(() -> "Toy"), null, log, ""),
           missed,
           callers);
   private final Copy copy = new Copy();

@@ -26,7 +26,25 @@ public enum Framework {
   MODELS("Models"),
   CUDF("WithCudf", Jars.CUDF),
   CUDF_POOL("CudfPool", Jars.CUDF),
-  CUDF_RANGES("CudfRanges", Jars.CUDF);
+  CUDF_RANGES("CudfRanges", Jars.CUDF),
+  SDK(
+      "WithSdk",
+      Jars.of(
+          "io.opentelemetry:opentelemetry-%s:1.68.0", "api context common sdk-common sdk-trace")),
+  SHOP(
+      "Shop",
+      Stream.of(
+              Jars.of("org.springframework.boot:spring-%s:3.5.16", "boot boot-autoconfigure"),
+              Jars.of(
+                  "org.springframework:spring-%s:6.2.19",
+                  "core jcl beans aop context expression web webmvc"),
+              Jars.of("io.micrometer:micrometer-%s:1.15.12", "commons observation"),
+              new String[] {
+                "org.apache.tomcat.embed:tomcat-embed-core:10.1.55",
+                "jakarta.annotation:jakarta.annotation-api:2.1.1"
+              })
+          .flatMap(Stream::of)
+          .toArray(String[]::new));
 
   private static final String SOURCES = "it-tests/src/test/frameworks";
   private static final Path CLASSES = Project.TARGET.resolve("test-classes-frameworks");
@@ -42,6 +60,10 @@ public enum Framework {
     static final String CUDF = "ai.rapids:cudf:26.08.1:cuda13";
     static final List<String> LOGGING =
         List.of("org.slf4j:slf4j-api:2.0.17", "org.slf4j:slf4j-nop:2.0.17");
+
+    static String[] of(String coordinates, String names) {
+      return Stream.of(names.split(" ")).map(coordinates::formatted).toArray(String[]::new);
+    }
   }
 
   Framework(String program, String... libraries) {
@@ -49,9 +71,10 @@ public enum Framework {
     this.libraries = Stream.concat(Stream.of(libraries), Jars.LOGGING.stream()).toList();
   }
 
-  /** Compiles all, and prints their jars, for the hardware check's bundle. */
+  /** Compiles those of the hardware check's bundle, and prints their jars. */
   public static void main(String[] arguments) {
     Stream.of(values())
+        .filter(each -> each != SDK && each != SHOP)
         .flatMap(each -> Stream.of(each.build()))
         .distinct()
         .forEach(System.out::println);

@@ -32,6 +32,7 @@ public record Report(
     List<Finding> findings,
     List<Idle> idle,
     List<Missing> missing,
+    List<Call> calls,
     List<Failure> failedCalls,
     List<Instances> instances,
     List<Memory> memory,
@@ -106,7 +107,19 @@ public record Report(
       List<String> frames) {}
 
   public record Instances(
-      String range, long count, long gpuNs, Long medianNs, Long p99Ns, List<Instance> slowest) {}
+      String range,
+      long count,
+      long gpuNs,
+      Long medianNs,
+      Long p99Ns,
+      Long maxNs,
+      Long waitNs,
+      Long waitMaxNs,
+      Long queuedMaxNs,
+      Long maxBytes,
+      Double energyJ,
+      Double energyMaxJ,
+      List<Instance> slowest) {}
 
   public record Instance(String id, long gpuNs, String from, String to) {}
 
@@ -133,6 +146,8 @@ public record Report(
       Long unseenBytes,
       Long othersBytes,
       List<Share> holders) {}
+
+  public record Call(String call, long hostNs) {}
 
   public record Missing(String kind, String reason, long count) {}
 
@@ -179,6 +194,10 @@ public record Report(
     assertThat(missing).isEmpty();
     assertThat(untimed + dropped).isZero();
     return this;
+  }
+
+  public long hostNs(String call) {
+    return calls.stream().filter(row -> row.call.equals(call)).mapToLong(Call::hostNs).sum();
   }
 
   public long unrecorded() {

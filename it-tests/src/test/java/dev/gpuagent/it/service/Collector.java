@@ -4,11 +4,16 @@ import static java.util.stream.Collectors.toMap;
 
 import com.sun.net.httpserver.HttpServer;
 import io.opentelemetry.proto.collector.metrics.v1.ExportMetricsServiceRequest;
+import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
+import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
 import io.opentelemetry.proto.metrics.v1.Metric;
 import io.opentelemetry.proto.metrics.v1.ResourceMetrics;
+import io.opentelemetry.proto.trace.v1.ResourceSpans;
+import io.opentelemetry.proto.trace.v1.ScopeSpans;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -17,9 +22,29 @@ import java.util.concurrent.CopyOnWriteArrayList;
 final class Collector implements AutoCloseable {
   final List<ResourceMetrics> pushes = new CopyOnWriteArrayList<>();
   final List<ResourceMetrics> others = new CopyOnWriteArrayList<>();
+  final List<Span> spans = new CopyOnWriteArrayList<>();
   volatile String tenant;
 
   private final HttpServer server = HttpServer.create(new InetSocketAddress(Http.HOST, 0), 0);
+
+  record Span(
+      String trace,
+      String id,
+      String parent,
+      String name,
+      String service,
+      String scope,
+      long startNs,
+      long endNs,
+      Map<String, AnyValue> attributes) {
+    long number(String key) {
+      return attributes.get(key).getIntValue();
+    }
+
+    String text(String key) {
+      return attributes.get(key).getStringValue();
+    }
+  }
 
   Collector(int status) throws IOException {
     server.createContext(
@@ -38,7 +63,43 @@ final class Collector implements AutoCloseable {
             exchange.sendResponseHeaders(status, -1);
           }
         });
+    server.createContext(
+        "/v1/traces",
+        exchange -> {
+          try (exchange) {
+            ExportTraceServiceRequest.parseFrom(exchange.getRequestBody())
+                .getResourceSpansList()
+                .forEach(this::add);
+            exchange.sendResponseHeaders(status, -1);
+          }
+        });
     server.start();
+  }
+
+  List<Span> spansOf(String trace) {
+    return spans.stream().filter(span -> span.trace.equals(trace)).toList();
+  }
+
+  private void add(ResourceSpans push) {
+    String service = labels(push.getResource().getAttributesList()).get("service.name");
+    for (ScopeSpans scope : push.getScopeSpansList()) {
+      spans.addAll(
+          scope.getSpansList().stream()
+              .map(
+                  span ->
+                      new Span(
+                          HexFormat.of().formatHex(span.getTraceId().toByteArray()),
+                          HexFormat.of().formatHex(span.getSpanId().toByteArray()),
+                          HexFormat.of().formatHex(span.getParentSpanId().toByteArray()),
+                          span.getName(),
+                          service,
+                          scope.getScope().getName(),
+                          span.getStartTimeUnixNano(),
+                          span.getEndTimeUnixNano(),
+                          span.getAttributesList().stream()
+                              .collect(toMap(KeyValue::getKey, KeyValue::getValue))))
+              .toList());
+    }
   }
 
   String url() {

@@ -30,10 +30,15 @@ public final class Http {
 
   /** "" unless it is answered with success. */
   public static String get(int port, String path) {
+    return get(port, path, "*/*");
+  }
+
+  static String get(int port, String path, String accepted) {
     try {
       HttpURLConnection connection =
           (HttpURLConnection)
               URI.create("http://" + HOST + ":" + port + path).toURL().openConnection();
+      connection.setRequestProperty("Accept", accepted);
       connection.setReadTimeout(120_000);
       try (InputStream in = connection.getInputStream()) {
         return new String(in.readAllBytes(), UTF_8);

@@ -109,7 +109,7 @@ public final class TotalsTable implements EventVisitor {
             row -> new OperationSums(row, folding));
     calls = new Section<>(folding, 120, this::fold, key -> new Tally(key.error != null));
     losses = new Section<>(folding, 140, this::fold, key -> new Tally(true));
-    instances = new Section<>(folding, 1000, folding::range, range -> new InstanceSums(folding));
+    instances = new Section<>(folding, 2400, folding::range, range -> new InstanceSums(folding));
     holdings = folding.newHoldings();
     folding.join(this);
   }
@@ -202,9 +202,7 @@ public final class TotalsTable implements EventVisitor {
   @Override
   public void on(InstanceTotals more) {
     folding.makeRoom();
-    InstanceSums sums = instances.get(more.range());
-    folding.histogramBytes += sums.times.add(more.times());
-    sums.add(more.times().count(), more.gpuNs(), more.firstNs(), more.lastNs());
+    instances.get(more.range()).add(more);
   }
 
   @Override
@@ -316,7 +314,7 @@ public final class TotalsTable implements EventVisitor {
             .flatMap(
                 sums ->
                     Stream.concat(Stream.of(sums.durations, sums.delays), sums.sizes.histograms())),
-        instances().values().stream().map(sums -> sums.times));
+        instances().values().stream().flatMap(sums -> sums.each.values().stream()));
   }
 
   /** What its entries would take if they had no detail below the line. */

@@ -45,7 +45,7 @@ final class CallWriter {
   private long eventId;
 
   /** A call that was seen only once has no stencil. It holds while the epoch lasts. */
-  private record Seen(@Nullable Stencil stencil, Extras extras, int epoch) {}
+  private record Seen(@Nullable Stencil stencil, Extras extras, boolean hasInstance, int epoch) {}
 
   CallWriter(SequenceWriter sequence) {
     this.sequence = sequence;
@@ -64,7 +64,10 @@ final class CallWriter {
     }
     Seen before = seen.get(like);
     boolean known =
-        before != null && before.epoch == sequence.epoch() && before.extras == times.extras;
+        before != null
+            && before.epoch == sequence.epoch()
+            && before.extras == times.extras
+            && before.hasInstance == times.hasInstance();
     Stencil stencil = before != null && known ? before.stencil : null;
     if (stencil != null && stencil.fill(numbers)) {
       sequence.chunks.add(stencil.bytes);
@@ -84,17 +87,18 @@ final class CallWriter {
   private void writeSlowly(Call like, CallTimes times, boolean known, @Nullable Stencil narrower) {
     write(times.applyTo(like));
     Stencil stencil =
-        known ? new Stencil(numbers, narrower, values -> encode(like, times.extras, values)) : null;
+        known ? new Stencil(numbers, narrower, values -> encode(like, times, values)) : null;
     if ((long) STENCIL_BYTES * seen.size() >= sequence.chunks.tableBytes / 2) {
       seen.clear();
     }
-    seen.put(like, new Seen(stencil, times.extras, sequence.epoch()));
+    seen.put(like, new Seen(stencil, times.extras, times.hasInstance(), sequence.epoch()));
   }
 
-  private byte[] encode(Call like, Extras extras, long[] values) {
+  private byte[] encode(Call like, CallTimes model, long[] values) {
     CallTimes times = new CallTimes();
-    times.extras = extras;
+    times.extras = model.extras;
     System.arraycopy(values, 0, times.values, 0, CallTimes.COUNT);
+    times.values[CallTimes.INSTANCE] = model.hasInstance() ? values[CallTimes.INSTANCE] : 0;
     Trace.Builder trace = Trace.newBuilder();
     for (Packet.Builder packet :
         packets(times.applyTo(like), values[EVENT_ID], any -> values[RATE])) {

@@ -16,7 +16,6 @@ import dev.gpuagent.model.Distribution;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.GcPause;
 import dev.gpuagent.model.Geometry;
-import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.Key;
 import dev.gpuagent.model.Loss;
@@ -27,7 +26,6 @@ import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.PartSink;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Quantity;
-import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangeSpan;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
@@ -279,11 +277,9 @@ final class SequenceReader {
           StackSample.State state = Names.parse(name, StackSample.State.RUNNING);
           emit(new StackSample(thread, timeNs, notes.number("weight_ns"), state, path));
         }
-        case "instance" ->
-            emit(
-                new RangeInstance(name, notes.text("id"), timeNs, endNs(), notes.number("gpu_ns")));
-        case "instance_totals" ->
-            emit(new InstanceTotals(name, timeNs, endNs(), notes.number("gpu_ns"), durations()));
+        case InstanceInstants.ONE -> emit(InstanceInstants.one(name, timeNs, notes));
+        case InstanceInstants.PART -> emit(InstanceInstants.part(timeNs, notes));
+        case InstanceInstants.TOTALS -> emit(InstanceInstants.totals(name, timeNs, notes, totals));
         case MemoryInstants.HOLDING ->
             emit(MemoryInstants.holding(name, timeNs, path, gpu(), notes));
         case MemoryInstants.OUT_OF_MEMORY ->
@@ -403,10 +399,6 @@ final class SequenceReader {
 
     private Device gpu() throws IOException {
       return device(notes.number("gpu"));
-    }
-
-    private long endNs() {
-      return timeNs + notes.number("span_ns");
     }
 
     private Distribution durations() throws IOException {

@@ -11,6 +11,7 @@ import dev.gpuagent.model.Event;
 import dev.gpuagent.model.EventVisitor;
 import dev.gpuagent.model.GcPause;
 import dev.gpuagent.model.Holding;
+import dev.gpuagent.model.InstancePart;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.Key;
@@ -235,19 +236,19 @@ public final class TraceWriter {
       sequence.write(sequence.packet(latestNs).setTotals(totals));
     }
 
-    /** Instances are instants, as they overlap at will. */
     @Override
     public void on(RangeInstance one) {
-      Draft instant = sequence.instant("instance", one.range()).with("id", one.id());
-      instant.with("span_ns", one.endNs() - one.startNs());
-      instant.with("gpu_ns", one.gpuNs()).write(one.startNs());
+      InstanceInstants.write(one, sequence);
+    }
+
+    @Override
+    public void on(InstancePart part) {
+      InstanceInstants.write(part, sequence);
     }
 
     @Override
     public void on(InstanceTotals all) {
-      Draft instant = sequence.instant("instance_totals", all.range()).with("gpu_ns", all.gpuNs());
-      instant.with("count", all.times().count()).with("span_ns", all.lastNs() - all.firstNs());
-      instant.write(all.firstNs(), Totals.newBuilder().addAllDurations(Series.of(all.times())));
+      InstanceInstants.write(all, sequence);
     }
 
     @Override

@@ -19,6 +19,7 @@ import dev.gpuagent.model.GcPause;
 import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Holder;
 import dev.gpuagent.model.Holding;
+import dev.gpuagent.model.InstancePart;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.JavaThread;
 import dev.gpuagent.model.Key;
@@ -41,6 +42,7 @@ import dev.gpuagent.model.Task;
 import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.Timing;
 import dev.gpuagent.model.UnattributedWork;
+import dev.gpuagent.model.Usage;
 import dev.gpuagent.model.Work;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,6 +50,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Makes events of every type, with awkward names and numbers. */
@@ -104,8 +107,17 @@ final class RandomEvents {
       case 10 -> totals();
       case 11 ->
           new StackSample(thread(), time(), time(), pick(StackSample.State.values()), path());
-      case 12 -> new RangeInstance(word(), word(), time(), time(), time());
-      case 13 -> new InstanceTotals(word(), time(), time(), time(), distribution());
+      case 12 ->
+          random.nextBoolean()
+              ? new RangeInstance(
+                  word(), word(), random.nextInt(), time(), time(), usage(this::time))
+              : new InstancePart(word(), random.nextInt(), time(), time());
+      case 13 ->
+          new InstanceTotals(
+              word(),
+              time(),
+              time(),
+              usage(() -> new InstanceTotals.Spread(time(), distribution())));
       case 14 -> holding();
       case 15 -> failure();
       default -> call();
@@ -267,5 +279,11 @@ final class RandomEvents {
 
   private <T> List<T> some(int below, Supplier<T> item) {
     return Stream.generate(item).limit(random.nextInt(below)).toList();
+  }
+
+  private <T> Map<Usage, T> usage(Supplier<T> amount) {
+    return Stream.of(Usage.values())
+        .filter(usage -> usage == Usage.GPU || random.nextBoolean())
+        .collect(Collectors.toMap(usage -> usage, usage -> amount.get()));
   }
 }

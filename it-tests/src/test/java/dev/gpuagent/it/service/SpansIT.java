@@ -1,0 +1,398 @@
+package dev.gpuagent.it.service;
+
+import static dev.gpuagent.it.service.Kernels.EMBED_NS;
+import static dev.gpuagent.it.service.Kernels.SCORE_NS;
+import static dev.gpuagent.it.service.Kernels.SLOW_NS;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import dev.gpuagent.it.frameworks.Framework;
+import dev.gpuagent.it.harness.Command;
+import dev.gpuagent.it.harness.Jdk;
+import dev.gpuagent.it.harness.Launch;
+import dev.gpuagent.it.harness.Perfetto;
+import dev.gpuagent.it.harness.Project;
+import dev.gpuagent.it.harness.Report;
+import dev.gpuagent.it.harness.Result;
+import dev.gpuagent.it.harness.Running;
+import dev.gpuagent.it.harness.Truth;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Requests of a program that has OpenTelemetry's SDK itself. */
+class SpansIT {
+  private static final String SKIP = "skip=" + Kernels.class.getName();
+
+  @TempDir Path folder;
+
+  /** Of the spans that the program has made. */
+  private final List<String> traces = new ArrayList<>();
+
+  private final List<String> spans = new ArrayList<>();
+
+  @ParameterizedTest
+  @CsvSource({"jcuda,on,", "jcuda,off,", "lwjgl,on,", "lwjgl,off,timeline=off"})
+  void workIsUnderTheNameThatItsRootEndsWith(String binding, String sampling, String option) {
+    Result run = run(program(binding, sampling, option == null ? "" : option), "renamed", "idle");
+
+    Report report = exact();
+    assertThat(ranges(report)).isEqualTo(Map.of("GET /late/{id}", 6L));
+    assertThat(report.instances())
+        .singleElement()
+        .satisfies(
+            row -> {
+              assertThat(row.range()).isEqualTo("GET /late/{id}");
+              assertThat(row.maxNs()).isEqualTo(3 * SCORE_NS + 3 * EMBED_NS);
+              assertThat(row.slowest())
+                  .extracting(Report.Instance::id)
+                  .containsExactly(traces.get(0));
+            });
+    assertThat(run.err()).contains("GET /late/{id}").doesNotContain("no GPU");
+  }
+
+  @Test
+  void anOldSdkWillDo() {
+    Launch launch = program("jcuda", "on", "");
+    Stream.of("context", "api", "sdk-common", "sdk-trace")
+        .forEach(
+            name ->
+                launch.first(
+                    Project.artifact("io.opentelemetry:opentelemetry-" + name + ":1.10.1")));
+    run(
+        launch.first(Project.artifact("io.opentelemetry:opentelemetry-semconv:1.10.1-alpha")),
+        "renamed");
+
+    assertThat(ranges(exact())).isEqualTo(Map.of("GET /late/{id}", 6L));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jcuda", "lwjgl"})
+  void rangesNestInARequestAndNoRequestInAnother(String binding) {
+    run(program(binding, "on", ""), "nested", "around", "twice");
+
+    Report report = exact();
+    assertThat(ranges(report))
+        .isEqualTo(
+            Map.of(
+                "nested",
+                19L,
+                "nested/step",
+                3L,
+                "apart",
+                4L,
+                "outer",
+                1L,
+                "outer/inside",
+                1L,
+                "batched",
+                2L,
+                "batched/batch",
+                2L,
+                "one",
+                1L,
+                "other",
+                2L));
+    assertThat(instances(report))
+        .isEqualTo(
+            Map.of(
+                "nested",
+                19 * SCORE_NS,
+                "nested/step",
+                3 * SCORE_NS,
+                "apart",
+                4 * EMBED_NS,
+                "outer/inside",
+                SCORE_NS,
+                "batched",
+                2 * EMBED_NS,
+                "batch",
+                2 * EMBED_NS,
+                "one",
+                SCORE_NS,
+                "other",
+                2 * EMBED_NS));
+    assertThat(operations(lookUp(traces.get(0)))).isEqualTo(19);
+    assertThat(operations(lookUp("first"))).isEqualTo(3);
+    assertThat(operations(lookUp("b1"))).isEqualTo(2);
+    JsonObject both = lookUp(" 0123456789ABCDEF0123456789ABCDEF");
+    assertThat(operations(both)).isEqualTo(3);
+    assertThat(both.getAsJsonArray("instances")).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"jcuda,V17", "jcuda,V21", "lwjgl,V25"})
+  void itFollowsTheContextToOtherThreads(String binding, Jdk jdk) {
+    run(program(binding, "on", "").on(jdk), "threads");
+
+    Report report = exact();
+    assertThat(ranges(report)).isEqualTo(Map.of("threads", 4L));
+    // The last task ran after the request was over.
+    assertThat(instances(report)).isEqualTo(Map.of("threads", 3 * SCORE_NS));
+    assertThat(operations(lookUp(traces.get(0)))).isEqualTo(4);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jcuda", "lwjgl"})
+  void oneRequestShowsItsLinesItsWaitsAndWhoHadTheDevice(String binding) {
+    run(program(binding, "on", ""), "child", "contending");
+
+    Report.Instances victim =
+        exact().instances().stream()
+            .filter(row -> row.range().equals("victim"))
+            .findAny()
+            .orElseThrow();
+    assertThat(victim.maxBytes()).isEqualTo(4096);
+    JsonObject one = lookUp(traces.get(2));
+    JsonObject other = one.getAsJsonArray("others").get(0).getAsJsonObject();
+    assertThat(one.getAsJsonArray("others")).hasSize(1);
+    assertThat(other.get("range").getAsString()).isEqualTo("hog");
+    assertThat(other.get("chief_id").getAsString()).isEqualTo(traces.get(1));
+    assertThat(other.get("gpu_ns").getAsLong())
+        .isBetween(SLOW_NS, 3 * SLOW_NS)
+        .isLessThanOrEqualTo(victim.queuedMaxNs());
+    assertThat(victim.queuedMaxNs() + victim.gpuNs()).isEqualTo(one.get("launched_ns").getAsLong());
+    assertThat(one.getAsJsonArray("waits").get(0).getAsJsonObject().get("wait_ns").getAsLong())
+        .isEqualTo(victim.waitMaxNs())
+        .isGreaterThan(SLOW_NS);
+    assertThat(report("--id", traces.get(2)).succeeded().out())
+        .containsSubsequence(
+            "victim",
+            "score",
+            Framework.SDK.line("victim"),
+            "It waited for the device in:",
+            "cuMemcpyDtoH",
+            Framework.SDK.line("download"),
+            "the device also ran:",
+            traces.get(1),
+            "hog");
+    assertThat(
+            Perfetto.rows(
+                folder.resolve(Launch.TRACE),
+                "select name from slice where category = 'range' order by ts"))
+        .containsExactly("child", "hog", "victim");
+  }
+
+  @Test
+  void anIdThatIsNotThereGetsTheReason() {
+    run(program("jcuda", "on", "timeline=off"), "child", "idle");
+
+    assertThat(report("--id", traces.get(0)).succeeded().out())
+        .contains("200 us", "not on the timeline");
+    Result unknown = report("--id", traces.get(1));
+    assertThat(unknown.status()).isEqualTo(1);
+    assertThat(unknown.err())
+        .contains("no request", traces.get(1), "only the slowest ids are kept");
+    assertThat(report("--id", "x", "--format", "html").err())
+        .contains("--id gives only text or json");
+    assertThat(report("--id", "x", "--from", "1s").err()).contains("--id does not go with --from");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jcuda", "lwjgl"})
+  void memoryIsUnderTheFinalNameToo(String binding) {
+    run(program(binding, "on", ""), "child", "allocating");
+
+    assertThat(exact().rangeMemory())
+        .extracting(row -> row.range() + " " + row.liveBytes())
+        .containsExactly("POST /models " + (3 << 20));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jcuda", "lwjgl"})
+  void childSpansHangUnderTheSpanThatLaunched(String binding) throws IOException {
+    try (Collector collector = new Collector(200)) {
+      run(program(binding, "on", "otlp=" + collector.url()), "renamed", "many", "idle");
+
+      List<Collector.Span> first = collector.spansOf(traces.get(0));
+      assertThat(first)
+          .extracting(
+              span -> span.parent() + " " + span.name() + " " + span.number("gpuagent.gpu_ns"))
+          .containsExactlyInAnyOrder(
+              spans.get(0) + " score " + 2 * SCORE_NS,
+              spans.get(1) + " embed " + 3 * EMBED_NS,
+              spans.get(0) + " score " + SCORE_NS);
+      assertThat(first)
+          .anyMatch(span -> span.text("gpuagent.site").endsWith(Framework.SDK.line("root")));
+      List<Collector.Span> many = collector.spansOf(traces.get(2));
+      assertThat(many).hasSize(32);
+      assertThat(many.stream().mapToLong(span -> span.number("gpuagent.operations")).sum())
+          .isEqualTo(100);
+      assertThat(many)
+          .filteredOn(span -> span.number("gpuagent.operations") > 1)
+          .extracting(Collector.Span::parent)
+          .containsExactly(spans.get(2));
+      assertThat(collector.spans).hasSize(35);
+    }
+  }
+
+  @Test
+  void nothingIsSentOfATraceThatIsNotSampled() throws IOException {
+    try (Collector collector = new Collector(200)) {
+      run(program("jcuda", "off", "otlp=" + collector.url()), "child");
+
+      assertThat(collector.spans).isEmpty();
+      assertThat(Sample.sum(collector.last("gpuagent.instances"))).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void nothingIsSentWithoutTheOption() throws IOException {
+    try (Collector collector = new Collector(200)) {
+      run(
+          program("jcuda", "on", "").environment("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url()),
+          "child");
+
+      assertThat(collector.spans).isEmpty();
+      assertThat(collector.pushes).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"404,,it answers with HTTP status 404", "200,/own/path,does not end in /v1/metrics"})
+  void aCollectorThatTakesNoSpansCostsOnlyThose(int status, String path, String reason)
+      throws IOException {
+    try (Collector collector = new Collector(status)) {
+      String url = collector.url() + (path == null ? "" : path);
+      Result run = run(program("jcuda", "on", "otlp=" + url), "child", "child", "many");
+
+      assertThat(run.messages())
+          .filteredOn(line -> line.contains("spans"))
+          .singleElement()
+          .asString()
+          .contains(reason);
+      assertThat(ranges(exact())).isEqualTo(Map.of("child", 2L, "many", 100L));
+    }
+  }
+
+  @Test
+  void withoutTheSourceThereAreNoRequests() {
+    run(program("jcuda", "on", "ranges=nvtx+tests"), "child");
+
+    assertThat(ranges(exact())).isEmpty();
+  }
+
+  @Test
+  void aRequestThatOutlastsTheWaitIsCountedAndItsRenamingIsTold() {
+    int port = Http.freePort();
+    try (Running program =
+        program("jcuda", "on", "prometheus=" + port).start().awaitOutput("ready")) {
+      Stream.of("begin", "child").forEach(program::ask);
+      program.await("its work", () -> Http.get(port, "/metrics").contains("range=\"long\""));
+      Stream.of("child", "end").forEach(program::ask);
+      program.finish().succeeded();
+    }
+
+    Report report = Report.in(folder);
+    assertThat(report.count("score")).isEqualTo(2);
+    assertThat(instances(report)).isEqualTo(Map.of("longer", 2 * SCORE_NS));
+    assertThat(report.missing())
+        .singleElement()
+        .matches(loss -> loss.reason().contains("renamed") && loss.count() == 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jcuda", "lwjgl"})
+  void afterAnAttachARequestUnderWayIsARangeButNoInstance(String binding) {
+    Launch launch = Framework.SDK.launch(folder, binding, "on").onStandIn(Kernels.SCENARIO);
+    try (Running program = launch.flags("-XX:+StartAttachListener").start().awaitOutput("ready")) {
+      program.ask("begin");
+      Command.gpuagent(folder, "attach", program.pid(), "-f", Launch.TRACE).run().succeeded();
+      Stream.of("child", "end", "contending").forEach(program::ask);
+      Command.gpuagent(folder, "stop", program.pid()).run().succeeded();
+      program.ask("child");
+      assertThat(program.finish().succeeded().err()).isEmpty();
+    }
+
+    Report report = Report.in(folder).exact();
+    assertThat(ranges(report).keySet())
+        .hasSize(3)
+        .contains("hog", "victim")
+        .anyMatch(name -> name.startsWith("long"));
+    assertThat(instances(report)).containsOnlyKeys("hog", "victim");
+  }
+
+  @Test
+  void itsClassesStartAsTheyDoWithoutTheAgent() {
+    List<List<String>> orders = new ArrayList<>();
+    for (String option : List.of("ranges=off", "")) {
+      run(program("jcuda", "on", option).flags("-Xlog:class+init=info:file=init.log"), "nested");
+      orders.add(
+          Project.read(folder.resolve("init.log"))
+              .lines()
+              .filter(
+                  line ->
+                      line.contains("Initializing 'io/opentelemetry/") && !line.contains("Lambda"))
+              .map(line -> line.split("'")[1])
+              .toList());
+    }
+
+    assertThat(orders.get(1)).hasSizeGreaterThan(30).isEqualTo(orders.get(0));
+  }
+
+  private Launch program(String binding, String sampling, String option) {
+    return Framework.SDK
+        .launch(folder, binding, sampling)
+        .onStandIn(Kernels.SCENARIO)
+        .agent(SKIP, option);
+  }
+
+  private Result run(Launch launch, String... methods) {
+    try (Running program = launch.start().awaitOutput("ready")) {
+      for (String method : methods) {
+        Stream.of(program.ask(method).split(" "))
+            .skip(1)
+            .forEach(
+                ids -> {
+                  traces.add(ids.split("-")[0]);
+                  spans.add(ids.split("-")[1]);
+                });
+      }
+      return program.finish().succeeded();
+    }
+  }
+
+  private Report exact() {
+    Report report = Report.in(folder).exact();
+    new Truth(folder).assertEquals(report);
+    return report;
+  }
+
+  private Result report(Object... options) {
+    return Command.gpuagent(
+            folder, Stream.concat(Stream.of("report", Launch.TRACE), Stream.of(options)).toArray())
+        .run();
+  }
+
+  private JsonObject lookUp(String id) {
+    return JsonParser.parseString(report("--id", id, "--format", "json").succeeded().out())
+        .getAsJsonObject();
+  }
+
+  private static long operations(JsonObject found) {
+    assertThat(found.get("complete").getAsBoolean()).isTrue();
+    return found.getAsJsonArray("sites").asList().stream()
+        .mapToLong(row -> row.getAsJsonObject().get("count").getAsLong())
+        .sum();
+  }
+
+  private static Map<String, Long> ranges(Report report) {
+    return report.groups().get("range").stream()
+        .collect(toMap(Report.Group::name, Report.Group::count));
+  }
+
+  private static Map<String, Long> instances(Report report) {
+    return report.instances().stream()
+        .collect(toMap(Report.Instances::range, Report.Instances::gpuNs));
+  }
+}

@@ -1,0 +1,45 @@
+package dev.gpuagent.recorder;
+
+import dev.gpuagent.model.RootSpan;
+import org.jspecify.annotations.Nullable;
+
+/** A request of a distributed trace. Its name is sure only once it has ended. */
+public final class OpenRequest {
+  public final RootSpan root;
+  final long startNs;
+
+  volatile String name;
+  volatile @Nullable String formerName;
+  volatile boolean ended;
+
+  // For the holder of the recorder's lock.
+  boolean hasCalls;
+
+  /** What some of its work was counted under, as that could not wait. */
+  @Nullable String earlyName;
+
+  public OpenRequest(RootSpan root, String name, long startNs) {
+    this.root = root;
+    this.name = name;
+    this.startNs = startNs;
+  }
+
+  /** One that is not worth waiting for. */
+  public static OpenRequest old(RootSpan root, String name) {
+    return new OpenRequest(root, name, System.nanoTime() - 2 * RequestNames.PATIENCE_NS);
+  }
+
+  public synchronized void rename(String next) {
+    if (!ended && !next.equals(name)) {
+      formerName = name;
+      name = next;
+    }
+  }
+
+  /** False if it had ended before. */
+  public synchronized boolean end() {
+    boolean first = !ended;
+    ended = true;
+    return first;
+  }
+}

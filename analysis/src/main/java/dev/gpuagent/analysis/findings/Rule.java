@@ -32,7 +32,7 @@ enum Rule {
       "Give %s pinned memory if the library offers it, or leave the data on the device between calls."),
   REPEATED_UPLOAD(
       "Keep it on the device, and upload it only when it has changed.",
-      "If %s can keep data on the device between calls, give it this data once."),
+      "If %s can keep data on the device between calls, give it this data only when that has changed."),
   SMALL_GROUPS(
       "Make the size of a group a multiple of %s, such as %s.",
       "If %s lets you choose the size of a group or block, choose a larger one, such as 256."),

@@ -59,7 +59,7 @@ final class Jmh implements TestFramework {
     Object benchmark = requireNonNull(members.field(control, "benchmarkParams"));
     StringJoiner parameters = new StringJoiner(", ", "(", ")").setEmptyValue("");
     for (Object key : (Collection<?>) members.get(benchmark, "getParamsKeys")) {
-      parameters.add(key + "=" + members.lookUp(benchmark, "getParam", (String) key));
+      parameters.add(key + "=" + members.call(benchmark, "getParam", String.class, (String) key));
     }
     return members.get(benchmark, "getBenchmark") + parameters.toString();
   }

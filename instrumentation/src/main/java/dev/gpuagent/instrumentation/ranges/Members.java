@@ -50,10 +50,10 @@ final class Members {
     return value;
   }
 
-  @Nullable Object lookUp(Object owner, String getter, String key)
+  /** Calls a public method that has one parameter. */
+  <T> @Nullable Object call(Object owner, String name, Class<T> type, T argument)
       throws ReflectiveOperationException {
-    Method method = owner.getClass().getMethod(getter, String.class);
-    return opened(method).invoke(owner, key);
+    return opened(owner.getClass().getMethod(name, type)).invoke(owner, argument);
   }
 
   /** Also a private or an inherited one, under any of the names that it has had. */

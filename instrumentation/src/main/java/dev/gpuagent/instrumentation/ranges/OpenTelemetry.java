@@ -3,7 +3,10 @@ package dev.gpuagent.instrumentation.ranges;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuagent.model.RootSpan;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,12 +94,12 @@ final class OpenTelemetry {
     Object resource = requireNonNull(members.field(span, "resource"));
     Service known = service;
     if (known == null || known.resourceHash != System.identityHashCode(resource)) {
-      String name = null;
-      for (Map.Entry<?, ?> each :
-          ((Map<?, ?>) members.get(resource, "getAttributes", "asMap")).entrySet()) {
-        name = each.getKey().toString().equals("service.name") ? each.getValue().toString() : name;
-      }
-      known = new Service(System.identityHashCode(resource), name);
+      Map<String, Object> all = new HashMap<>();
+      BiConsumer<Object, Object> note = (key, value) -> all.put(key.toString(), value);
+      members.call(members.get(resource, "getAttributes"), "forEach", BiConsumer.class, note);
+      known =
+          new Service(
+              System.identityHashCode(resource), Objects.toString(all.get("service.name"), null));
       service = known;
     }
     return known.name;

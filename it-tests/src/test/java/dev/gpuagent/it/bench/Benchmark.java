@@ -21,6 +21,7 @@ public final class Benchmark {
           case "launch" -> new LaunchCost(bench, peer).run();
           case "native" -> NativeCost.run(bench, peer);
           case "ranges" -> RangeCost.run(bench);
+          case "spans" -> SpanCost.run(bench);
           case "scrape" -> new ScrapeCost(bench).run();
           case "examples" -> new Slowdown(bench).run();
           case "start-up" -> new StartUp(bench).run();

@@ -25,14 +25,14 @@ import org.jocl.cl_kernel;
  * stack's depth, and the threads.
  */
 public final class Launches {
-  static final int BURST = 256;
+  public static final int BURST = 256;
   private static final int BURSTS = 3912;
-  static final long ALL = (long) BURST * BURSTS;
+  public static final long ALL = (long) BURST * BURSTS;
 
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
   /** A queue of one thread's own. */
-  interface Lane {
+  public interface Lane {
     /** Launches {@link #BURST} times, and waits for them. */
     void burst();
   }
@@ -75,7 +75,7 @@ public final class Launches {
   }
 
   /** The queue is held shut during a burst: else PoCL's wake-ups swamp the figure. */
-  static Lane openCl(Jocl cl) {
+  public static Lane openCl(Jocl cl) {
     cl_command_queue queue = cl.queue(0);
     cl_kernel kernel = cl.kernel("add", cl.buffer(64), 1);
     long[] items = {64};

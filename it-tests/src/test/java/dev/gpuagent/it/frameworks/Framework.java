@@ -9,6 +9,7 @@ import dev.gpuagent.it.harness.Project;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
@@ -27,10 +28,8 @@ public enum Framework {
   CUDF("WithCudf", Jars.CUDF),
   CUDF_POOL("CudfPool", Jars.CUDF),
   CUDF_RANGES("CudfRanges", Jars.CUDF),
-  SDK(
-      "WithSdk",
-      Jars.of(
-          "io.opentelemetry:opentelemetry-%s:1.68.0", "api context common sdk-common sdk-trace")),
+  SDK("WithSdk", Jars.SDK),
+  SDK_LAUNCHES("LaunchesInSpans", Jars.SDK),
   SHOP(
       "Shop",
       Stream.of(
@@ -58,6 +57,8 @@ public enum Framework {
     static final String ONNX_RUNTIME = "com.microsoft.onnxruntime:onnxruntime_gpu:1.29.0";
 
     static final String CUDF = "ai.rapids:cudf:26.08.1:cuda13";
+    static final String[] SDK =
+        of("io.opentelemetry:opentelemetry-%s:1.68.0", "api context common sdk-common sdk-trace");
     static final List<String> LOGGING =
         List.of("org.slf4j:slf4j-api:2.0.17", "org.slf4j:slf4j-nop:2.0.17");
 
@@ -73,8 +74,7 @@ public enum Framework {
 
   /** Compiles those of the hardware check's bundle, and prints their jars. */
   public static void main(String[] arguments) {
-    Stream.of(values())
-        .filter(each -> each != SDK && each != SHOP)
+    EnumSet.range(ONNX_RUNTIME, CUDF_RANGES).stream()
         .flatMap(each -> Stream.of(each.build()))
         .distinct()
         .forEach(System.out::println);

@@ -48,6 +48,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -284,6 +285,8 @@ final class RandomEvents {
   private <T> Map<Usage, T> usage(Supplier<T> amount) {
     return Stream.of(Usage.values())
         .filter(usage -> usage == Usage.GPU || random.nextBoolean())
-        .collect(Collectors.toMap(usage -> usage, usage -> amount.get()));
+        .collect(
+            Collectors.toMap(
+                usage -> usage, usage -> amount.get(), (one, same) -> one, TreeMap::new));
   }
 }

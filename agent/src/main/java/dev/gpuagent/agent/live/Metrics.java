@@ -140,7 +140,7 @@ final class Metrics {
    * The UUID is the same in every process, and spelled as nvidia-smi does. Some OpenCL drivers give
    * all their devices the same one.
    */
-  private static AttributesBuilder labelsOf(Device device, List<Device> all) {
+  static AttributesBuilder labelsOf(Device device, List<Device> all) {
     UUID uuid = device.uuid();
     boolean isTaken =
         uuid != null

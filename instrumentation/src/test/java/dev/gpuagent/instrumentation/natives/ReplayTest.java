@@ -95,8 +95,10 @@ class ReplayTest {
     replay.setContext(context(0, 0));
     replay.take(call(THREAD, 0).build());
     assertThat(copy.posted)
-        .extracting(record -> symbols.ranges.getOrNull(record.range) + " " + record.instance)
-        .containsExactly("train 5", "null 0", "null 0");
+        .extracting(
+            record ->
+                symbols.ranges.getOrNull(record.range) + " " + record.instance + " " + record.span)
+        .containsExactly("train 5 -5", "null 0 0", "null 0 0");
   }
 
   @Test
@@ -166,7 +168,7 @@ class ReplayTest {
   }
 
   private static Message context(long range, int instance) {
-    return new Words(Message.CONTEXT, instance, 0, range, THREAD, 0, 0, 0).build();
+    return new Words(Message.CONTEXT, -instance, instance, range, THREAD, 0, 0, 0).build();
   }
 
   private static Message name(String name, long hash) {

@@ -1,6 +1,8 @@
 package dev.gpuagent.it.frameworks;
 
 import dev.gpuagent.api.GpuRange;
+import dev.gpuagent.it.programs.binding.OpenCl;
+import dev.gpuagent.it.ranges.Stages;
 import dev.gpuagent.it.service.Kernels;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanContext;
@@ -159,6 +161,52 @@ public final class WithSdk {
     }
     Thread.sleep(700);
     root.updateName("POST /models").end();
+  }
+
+  void library() {
+    Stages.openDevice();
+    Stages.startWorker();
+    within(
+        start("library"),
+        () -> {
+          Stages.push("decode");
+          within(start("child"), () -> Stages.launch(2));
+          Stages.pop();
+          // Its own thread launches these.
+          Stages.run(3);
+          Stages.finish();
+        });
+    Stages.launch(4);
+  }
+
+  void openCl() {
+    OpenCl cl = OpenCl.open();
+    Object queue = cl.queue(0);
+    Object add = cl.kernel("add", cl.buffer(64), 1);
+    for (int i = 0; i < 50; i++) {
+      Span root = start("GET");
+      try (Scope scope = root.makeCurrent()) {
+        cl.launch(queue, add, 64);
+      }
+      root.updateName("GET /sum").end();
+    }
+    cl.finish(queue);
+  }
+
+  /** Long enough for the sensor. */
+  void steady() throws InterruptedException {
+    for (int i = 0; i < 12; i++) {
+      int launches = 100 * (1 + i % 3);
+      within(start("hot"), () -> gpu.launch("score", 3 * launches));
+      gpu.finish();
+      Thread.sleep(70L * (i % 4));
+      within(start("cool"), () -> gpu.launch("embed", 600 - launches));
+      gpu.finish();
+    }
+  }
+
+  void greedy() {
+    within(start("greedy"), () -> gpu.allocate(1L << 40));
   }
 
   void idle() {

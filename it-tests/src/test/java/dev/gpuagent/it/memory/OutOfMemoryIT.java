@@ -3,12 +3,16 @@ package dev.gpuagent.it.memory;
 import static dev.gpuagent.it.memory.Hoarder.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuagent.it.frameworks.Framework;
+import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Marks;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
+import dev.gpuagent.it.harness.Running;
 import dev.gpuagent.it.natives.Way;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,6 +43,24 @@ class OutOfMemoryIT {
                 failure.unseenBytes(),
                 failure.othersBytes()))
         .containsExactly((8192 - 1536 - 300 - 1024 + 256) * MIB, 1536 * MIB, 300 * MIB, 1024 * MIB);
+  }
+
+  @Test
+  void afterAnAttachWhatWasHeldBeforeIsAmongTheUnseen() {
+    Launch launch =
+        Framework.SDK.launch(folder, "jcuda", "off").onStandIn().flags("-XX:+StartAttachListener");
+    try (Running program = launch.start().awaitOutput("ready")) {
+      Command.gpuagent(folder, "attach", program.pid(), "-f", Launch.TRACE).run().succeeded();
+      program.ask("allocating");
+      assertThat(program.send("greedy").finish().messages())
+          .singleElement()
+          .asString()
+          .contains("out of memory at");
+    }
+
+    assertThat(Report.in(folder).outOfMemory())
+        .extracting(failure -> List.of(failure.range(), failure.heldBytes(), failure.unseenBytes()))
+        .containsExactly(List.of("greedy", 3L << 20, 1L << 20));
   }
 
   @Test

@@ -201,6 +201,9 @@ class ExtensionsIT {
           .contains(mark + " " + report.at(UnifiedMemory.class, mark).get(0).gpuNs() + "\n");
     }
     assertThat(mebibytesHeld()).containsSubsequence("1", "3", "2", "0", "1").doesNotContain("7");
+    assertThat(report.memory())
+        .extracting(Report.Memory::kind)
+        .contains("device", "managed", "pinned");
   }
 
   @ParameterizedTest(name = "{0}, attached: {1}")

@@ -8,7 +8,7 @@ import java.io.UncheckedIOException;
 import java.util.concurrent.locks.LockSupport;
 
 /** The Java side of stages.c, a framework with NVTX and a worker thread. */
-final class Stages {
+public final class Stages {
   static final String LIBRARY = System.getProperty("stages");
 
   static {
@@ -17,7 +17,7 @@ final class Stages {
 
   private Stages() {}
 
-  static void openDevice() {
+  public static void openDevice() {
     try (InputStream ptx = Stages.class.getResourceAsStream("../programs/kernels.ptx")) {
       open(new String(ptx.readAllBytes(), UTF_8));
     } catch (IOException e) {
@@ -27,15 +27,15 @@ final class Stages {
 
   private static native void open(String ptx);
 
-  static native void launch(int count);
+  public static native void launch(int count);
 
   static native boolean opensNeighbour();
 
-  static native void finish();
+  public static native void finish();
 
-  static native int push(String name);
+  public static native int push(String name);
 
-  static native int pop();
+  public static native int pop();
 
   static native long start(String name);
 
@@ -51,9 +51,9 @@ final class Stages {
 
   static native void flood(int ranges, int launchEvery, boolean numbered);
 
-  static native void startWorker();
+  public static native void startWorker();
 
-  static native void run(int launches);
+  public static native void run(int launches);
 
   static native void think();
 

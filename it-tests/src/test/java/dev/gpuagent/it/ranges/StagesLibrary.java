@@ -26,10 +26,12 @@ public final class StagesLibrary {
   }
 
   static Launch launchWith(String library, Path folder, Object... words) {
+    return offer(library, new Launch(folder, words));
+  }
+
+  public static Launch offer(String library, Launch launch) {
     build();
-    return new Launch(folder, words)
-        .first(Project.library("jna"))
-        .flags("-Dstages=" + FOLDER.resolve(library));
+    return launch.first(Project.library("jna")).flags("-Dstages=" + FOLDER.resolve(library));
   }
 
   /** The bundle has no compiler, and brings the results. */

@@ -7,6 +7,7 @@ import io.opentelemetry.proto.collector.metrics.v1.ExportMetricsServiceRequest;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
 import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
+import io.opentelemetry.proto.metrics.v1.HistogramDataPoint;
 import io.opentelemetry.proto.metrics.v1.Metric;
 import io.opentelemetry.proto.metrics.v1.ResourceMetrics;
 import io.opentelemetry.proto.trace.v1.ResourceSpans;
@@ -74,6 +75,16 @@ final class Collector implements AutoCloseable {
           }
         });
     server.start();
+  }
+
+  /** One point from each push that has that range. */
+  List<HistogramDataPoint> histogram(String name, String range) {
+    return pushes.stream()
+        .flatMap(push -> metrics(push).stream())
+        .filter(metric -> metric.getName().equals(name))
+        .flatMap(metric -> metric.getHistogram().getDataPointsList().stream())
+        .filter(point -> labels(point.getAttributesList()).get("range").equals(range))
+        .toList();
   }
 
   List<Span> spansOf(String trace) {

@@ -1,6 +1,7 @@
 package dev.gpuagent.it.service;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
@@ -106,6 +107,12 @@ class ServiceIT {
         prometheus.last("hw_energy_joules_total"));
     assertThat(Sample.sum(prometheus.last("gpuagent_instances_total{range='request'}")))
         .isEqualTo(requests);
+    assertThat(Sample.sum(prometheus.last("gpuagent_request_wait_seconds_sum")))
+        .isCloseTo(report.instances().get(0).waitNs() / 1e9, withinPercentage(1e-6));
+    assertThat(Sample.sum(prometheus.last("gpuagent_request_energy_joules_count")))
+        .isEqualTo(requests);
+    assertThat(Sample.sum(prometheus.last("gpuagent_request_energy_joules_sum")))
+        .isCloseTo(report.instances().get(0).energyJ(), withinPercentage(15));
     assertThat(prometheus.last("gpuagent_lost_total"))
         .hasSize(4)
         .allMatch(kind -> kind.value() == 0);
@@ -142,11 +149,23 @@ class ServiceIT {
 
   @Test
   void theQueriesOfTheManualAndTheDashboardReturnData() {
-    String query =
+    List<String> queries =
         Project.read(Project.ROOT.resolve("docs/service.md"))
             .split("```promql\n")[1]
-            .split("```")[0];
-    assertThat(prometheus.query(query))
+            .split("```")[0]
+            .lines()
+            .toList();
+    // The target has gone since, so gauges are asked for at a time when it was there.
+    double scraped = Sample.sum(prometheus.query("max_over_time(timestamp(up == 1)[1h:200ms])"));
+    assertThat(Sample.sum(prometheus.query(queries.get(0), scraped)))
+        .isBetween(
+            report.instances().get(0).medianNs() / 1e9,
+            2.5 * report.instances().get(0).maxNs() / 1e9);
+    assertThat(prometheus.query(queries.get(1), scraped))
+        .extracting(sample -> sample.label("site") + " " + Math.round(sample.value()))
+        .containsExactlyInAnyOrderElementsOf(
+            report.memory().stream().map(row -> row.site() + " " + row.liveBytes()).toList());
+    assertThat(prometheus.query(queries.get(2)))
         .first()
         .satisfies(
             first ->
@@ -162,8 +181,6 @@ class ServiceIT {
             .flatMap(panel -> panel.getAsJsonObject().getAsJsonArray("targets").asList().stream())
             .map(target -> target.getAsJsonObject().get("expr").getAsString())
             .toList();
-    // The target has gone since, so gauges are asked for at a time when it was there.
-    double scraped = Sample.sum(prometheus.query("max_over_time(timestamp(up == 1)[1h:200ms])"));
     assertThat(expressions).hasSizeGreaterThan(5);
     for (String expression : expressions) {
       String filled =
@@ -195,7 +212,16 @@ class ServiceIT {
   void topShowsTheDeviceAndTheLinesAndLeavesTheRecordingRunning() {
     assertThat(top)
         .containsPattern("GPU 0 .*: busy [\\d.]+%, \\d+ W, 1.00 MiB allocated, .* in use")
-        .containsSubsequence("accelerate", SITE, "move", SITE)
+        .containsSubsequence(
+            "accelerate",
+            SITE,
+            "move",
+            SITE,
+            "Per request",
+            "request",
+            "energy",
+            "memory",
+            report.memory().get(0).site())
         .doesNotContain("\033");
   }
 

@@ -5,6 +5,7 @@ import static dev.gpuagent.it.service.Kernels.SCORE_NS;
 import static dev.gpuagent.it.service.Kernels.SLOW_NS;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
@@ -13,14 +14,18 @@ import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Jdk;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Perfetto;
+import dev.gpuagent.it.harness.PoclLog;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
 import dev.gpuagent.it.harness.Truth;
+import dev.gpuagent.it.ranges.StagesLibrary;
+import io.opentelemetry.proto.metrics.v1.HistogramDataPoint;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -181,6 +186,72 @@ class SpansIT {
                 folder.resolve(Launch.TRACE),
                 "select name from slice where category = 'range' order by ts"))
         .containsExactly("child", "hog", "victim");
+  }
+
+  @Test
+  void nvtxRangesNestInsideAndALibrarysWorkerLaunchesForTheRequest() {
+    run(StagesLibrary.offer("libstages.so", program("jcuda", "on", "")), "library");
+
+    assertThat(ranges(exact()))
+        .isEqualTo(
+            Map.of(
+                "library", 5L, "library/decode", 2L, "library/run", 3L, "library/run/batch", 3L));
+    assertThat(operations(lookUp(traces.get(0)))).isEqualTo(5);
+  }
+
+  @Test
+  void openClRequestsEqualPoclsLog() {
+    run(PoclLog.keptBy(program("jcuda", "on", "")), "openCl");
+
+    Report.Instances row = Report.in(folder).whole().instances().get(0);
+    assertThat(row.range() + " " + row.count()).isEqualTo("GET /sum 50");
+    assertThat(row.gpuNs()).isEqualTo(PoclLog.nanosecondsIn(folder, "add"));
+    assertThat(row.maxNs())
+        .isEqualTo(
+            PoclLog.in(folder).named("add").stream()
+                .mapToLong(one -> one.end() - one.start())
+                .max()
+                .orElseThrow());
+  }
+
+  @Test
+  void eachRequestHasItsJoulesAtItsRangesPower() {
+    run(program("jcuda", "on", "timeline=off"), "steady");
+
+    Map<String, Report.Instances> rows =
+        exact().instances().stream().collect(toMap(Report.Instances::range, row -> row));
+    assertThat(rows.get("hot").energyMaxJ())
+        .isCloseTo(400 * 900 * SCORE_NS / 1e9, withinPercentage(10));
+    assertThat(rows.get("cool").energyMaxJ())
+        .isCloseTo(150 * 500 * EMBED_NS / 1e9, withinPercentage(10));
+    assertThat(report("--by", "instance", "--format", "csv").succeeded().out().lines())
+        .hasSize(3)
+        .anyMatch(line -> line.startsWith("range,count,gpu_ns,median_ns,p99_ns,max_ns,wait_ns,"))
+        .anyMatch(line -> line.matches("hot,12,1440000000,\\d+,\\d+,180000000,.*"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cumulative", "delta"})
+  void histogramsArePushedWithTheirTraces(String temporality) throws IOException {
+    try (Collector collector = new Collector(200)) {
+      Launch launch =
+          program("jcuda", "on", "otlp=" + collector.url())
+              .environment("OTEL_METRIC_EXPORT_INTERVAL", 200)
+              .environment("OTEL_EXPORTER_OTLP_METRICS_TEMPORALITY_PREFERENCE", temporality);
+      run(launch, "child", "renamed", "child", "renamed");
+
+      List<HistogramDataPoint> points = collector.histogram("gpuagent.request.gpu.time", "child");
+      List<HistogramDataPoint> counted =
+          points.subList(temporality.equals("delta") ? 0 : points.size() - 1, points.size());
+      assertThat(points).hasSizeGreaterThan(2);
+      assertThat(counted.stream().mapToLong(point -> point.getBucketCounts(1)).sum()).isEqualTo(2);
+      assertThat(counted.stream().mapToDouble(HistogramDataPoint::getSum).sum())
+          .isCloseTo(2 * SCORE_NS / 1e9, withinPercentage(1e-6));
+      assertThat(points.stream().flatMap(point -> point.getExemplarsList().stream()))
+          .extracting(one -> HexFormat.of().formatHex(one.getTraceId().toByteArray()))
+          .isSubsetOf(traces.get(0), traces.get(3))
+          .contains(traces.get(3));
+    }
   }
 
   @Test

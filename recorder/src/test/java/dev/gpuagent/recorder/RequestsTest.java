@@ -1,0 +1,219 @@
+package dev.gpuagent.recorder;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.summingLong;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuagent.model.Call;
+import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.Event;
+import dev.gpuagent.model.Loss;
+import dev.gpuagent.model.OperationTotals;
+import dev.gpuagent.model.RangeInstance;
+import dev.gpuagent.model.RangePaths;
+import dev.gpuagent.model.RootSpan;
+import dev.gpuagent.model.TimelineGap;
+import dev.gpuagent.model.Usage;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Requests whose names come late. Their times lie ahead, unless a test is about their age. */
+class RequestsTest {
+  private static final long SECOND_NS = 1_000_000_000;
+
+  private final Rig rig = new Rig(Budget.MIN_BYTES, true);
+  private final RecordSink sink = rig.recorder.sink;
+  private long clockNs = System.nanoTime() + 3600 * SECOND_NS;
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4, 5})
+  void allWorkIsUnderItsFinalNameAndInItsOrder(int seed) {
+    Random random = new Random(seed);
+    List<Request> open = new ArrayList<>();
+    Map<String, Long> expected = new HashMap<>();
+    List<Event> trace = new ArrayList<>();
+    for (int step = 0; step < 3000 || !open.isEmpty(); step++) {
+      if (step < 3000 && open.size() < 10) {
+        open.add(new Request("GET", clockNs));
+      }
+      Request one = open.get(random.nextInt(open.size()));
+      if (random.nextInt(8) > 0) {
+        one.launch(1);
+        sink.add(rig.launch(Rig.path(1, 0), "outside", clockNs += 100, 1));
+        expected.merge("null", 1L, Long::sum);
+      } else {
+        String name = "GET /" + random.nextInt(5);
+        expected.merge(RangePaths.of(null, name) + "/step", one.launches, Long::sum);
+        one.end(name);
+        open.remove(one);
+        trace.addAll(rig.trace());
+      }
+    }
+
+    assertThat(Rig.only(Call.class, trace).mapToLong(Call::startNs).toArray()).isSorted();
+    assertThat(
+            Rig.only(Call.class, trace)
+                .collect(groupingBy(call -> "" + call.caller().range(), summingLong(call -> 1))))
+        .isEqualTo(expected);
+    assertThat(byRange(rig.summary())).isEqualTo(expected);
+  }
+
+  @Test
+  void othersMakeWayBeforeAnUnsureNameIsUsed() {
+    Request slow = new Request("GET", clockNs).launch(100);
+    for (int i = 0; i < 1000; i++) {
+      new Request("GET", clockNs).launch(10).end("quick");
+      rig.recorder.lendHand();
+    }
+    slow.end("slow");
+
+    List<Event> summary = rig.summary();
+    assertThat(byRange(summary)).isEqualTo(Map.of("slow/step", 100L, "quick/step", 10_000L));
+    assertThat(Rig.only(Loss.class, summary)).isEmpty();
+  }
+
+  @Test
+  void withoutRoomNoWorkIsLostAndTheRenamingIsTold() {
+    new Request("early", clockNs).launch(5000).end("late");
+
+    List<Event> summary = rig.summary();
+    assertThat(byRange(summary).values().stream().mapToLong(count -> count).sum()).isEqualTo(5000);
+    assertThat(byRange(summary)).containsKey("early/step");
+    assertThat(Rig.only(Loss.class, summary))
+        .singleElement()
+        .matches(loss -> loss.reason().equals(RequestNames.RENAMED));
+    assertThat(Rig.sums(rig.trace()).get(0)).isEqualTo(5000);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {10, 600})
+  void aSlowOneStepsAsideAndLeavesAGapIfManyPassIt(int passing) {
+    Request slow = new Request("GET", clockNs);
+    long aheadNs = clockNs;
+    clockNs = System.nanoTime() - 2 * SECOND_NS;
+    slow.launch(1);
+    long endNs = clockNs + 1;
+    clockNs = aheadNs;
+    new Request("GET", clockNs).launch(passing).end("quick");
+
+    List<Event> before = rig.trace();
+    assertThat(byRange(rig.summary())).isEqualTo(Map.of("quick/step", (long) passing));
+    assertThat(Rig.only(TimelineGap.class, before))
+        .containsExactlyElementsOf(
+            passing < 512 ? List.of() : List.of(new TimelineGap(endNs - 11, endNs, 0)));
+    slow.end("slow");
+    assertThat(byRange(rig.summary())).isEqualTo(Map.of("slow/step", 1L));
+  }
+
+  @Test
+  void aLongOneIsWaitedForOnlyIfItsNameMayChange() {
+    new Request("GET", clockNs).launch(1).end("known");
+    rig.summary();
+    clockNs = System.nanoTime() - 2 * SECOND_NS;
+    for (String name : List.of("known", "GET", "unknown")) {
+      new Request(name, clockNs).launch(1);
+    }
+    new Request("old", clockNs - RequestNames.PATIENCE_NS).launch(1);
+
+    assertThat(byRange(rig.summary())).containsOnlyKeys("known/step", "old/step");
+    sink.endStep(true);
+    assertThat(byRange(rig.summary())).containsOnlyKeys("GET/step", "unknown/step");
+  }
+
+  @Test
+  void workThatStragglesGetsTheNameButIsInNoInstance() {
+    Request request = new Request("GET", clockNs).launch(1);
+    request.end("final");
+    rig.work();
+    FlatRecord late = request.record(clockNs, 5);
+    late.instance = sink.instances.forStragglers(late.instance);
+    sink.add(late);
+
+    List<Event> summary = rig.summary();
+    assertThat(sink.instances.endedWithout(late.instance)).isFalse();
+    assertThat(sink.instances.endedWithout(request.instance.number)).isTrue();
+    assertThat(byRange(summary)).isEqualTo(Map.of("final/step", 2L));
+    assertThat(Rig.only(RangeInstance.class, summary))
+        .extracting(RangeInstance::gpuNs)
+        .containsExactly(1L);
+  }
+
+  @Test
+  void itIsQueuedOnlyWhileNoneOfItsOwnWorkRuns() {
+    Request request = new Request("GET", clockNs);
+    // Launched at 0, 10 and 1000; running 100 to 150, 170 to 200, and 1005 to 1006.
+    long[][] times = {{0, 100, 50}, {10, 170, 30}, {1000, 1005, 1}};
+    for (long[] each : times) {
+      FlatRecord record = request.record(clockNs + each[1], each[2]);
+      record.startNs = clockNs + each[0];
+      record.endNs = record.startNs + 7;
+      record.blocking = each[0] == 1000;
+      sink.add(record);
+    }
+    FlatRecord wait = request.record(0, 0);
+    wait.timed = false;
+    wait.callKind = CallKind.WAIT;
+    wait.startNs = clockNs + 20;
+    wait.endNs = clockNs + 210;
+    sink.add(wait);
+    request.end("GET");
+
+    assertThat(Rig.only(RangeInstance.class, rig.summary()).map(RangeInstance::usage))
+        .containsExactly(
+            Map.of(Usage.GPU, 81L, Usage.WAIT, 197L, Usage.QUEUED, 125L, Usage.BYTES, 24L));
+  }
+
+  @Test
+  void oneWithoutCallsLeavesNothingBehind() {
+    new Request("GET", clockNs).end("GET /health");
+
+    assertThat(rig.trace()).hasSize(1);
+  }
+
+  private static Map<String, Long> byRange(List<Event> summary) {
+    return Rig.only(OperationTotals.class, summary)
+        .collect(
+            groupingBy(
+                all -> Objects.toString(all.key().range()), summingLong(OperationTotals::count)));
+  }
+
+  private final class Request {
+    final OpenRequest open;
+    final OpenInstance instance;
+    long launches;
+
+    Request(String name, long startNs) {
+      open = new OpenRequest(new RootSpan("trace", 1, true, null), name, startNs);
+      instance = new OpenInstance(RangePaths.UNNAMED, "trace", startNs, open, List.of());
+      sink.instances.admit(instance);
+    }
+
+    Request launch(int times) {
+      LongStream.range(0, times).forEach(i -> sink.add(record(clockNs += 100, 1)));
+      launches += times;
+      return this;
+    }
+
+    FlatRecord record(long startNs, long durationNs) {
+      FlatRecord record = rig.launch(Rig.path(7, 0), "add", startNs, durationNs);
+      record.range = sink.symbols.ranges.idOf(RangePaths.UNNAMED + "/step");
+      record.instance = instance.number;
+      return record;
+    }
+
+    void end(String name) {
+      open.rename(name);
+      open.end();
+      instance.close();
+      instance.release();
+    }
+  }
+}

@@ -165,11 +165,9 @@ public final class Instances {
     while (!released.isEmpty() && released.element().releasedNs < sink.takenUntilNs) {
       OpenInstance instance = released.remove();
       instance.awaitsLastCall = instance.waiting > 0;
-      if (instance.awaitsLastCall) {
-        continue;
-      } else if (isNamed(instance)) {
+      if (!instance.awaitsLastCall && isNamed(instance)) {
         finish(instance);
-      } else {
+      } else if (!instance.awaitsLastCall) {
         unnamed.add(instance);
       }
     }

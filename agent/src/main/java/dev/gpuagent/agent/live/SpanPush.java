@@ -71,7 +71,9 @@ final class SpanPush implements SpanProcessor {
       SpanExporter exporter = new OtlpSpanExporterProvider().createExporter(config);
       for (boolean last = false; !last; ) {
         last = figures.counted.isOpen();
-        for (List<ChildSpans.Request> batch; !(batch = spans.take()).isEmpty(); ) {
+        for (List<ChildSpans.Request> batch = spans.take();
+            !batch.isEmpty();
+            batch = spans.take()) {
           // The exporter keeps its own time.
           CompletableResultCode result =
               exporter.export(push.spansOf(batch)).join(1, TimeUnit.DAYS);

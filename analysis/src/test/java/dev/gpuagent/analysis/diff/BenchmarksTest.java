@@ -6,10 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.analysis.Script;
 import dev.gpuagent.model.Distribution;
-import dev.gpuagent.model.InstanceTotals;
-import dev.gpuagent.model.Usage;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -55,11 +52,6 @@ class BenchmarksTest {
     long eachNs = gpuNs / operations;
     Distribution times =
         new Distribution(eachNs, eachNs, List.of(new Distribution.Bucket(eachNs, operations)));
-    return script.add(
-        new InstanceTotals(
-            "b",
-            Script.START_NS,
-            script.nowNs(),
-            Map.of(Usage.GPU, new InstanceTotals.Spread(gpuNs, times))));
+    return script.instances("b", gpuNs, times);
   }
 }

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuagent.analysis.Script;
 import dev.gpuagent.analysis.diff.RangeChange.Status;
 import dev.gpuagent.model.Distribution;
-import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.OperationTotals;
@@ -411,12 +410,7 @@ class LikeWithLikeTest {
   private static Script withInstances(Script script, long count, long gpuNs) {
     Distribution times = new Distribution(MS, MS, List.of(new Distribution.Bucket(MS, count)));
     return script
-        .add(
-            new InstanceTotals(
-                "b",
-                Script.START_NS,
-                script.nowNs(),
-                Map.of(Usage.GPU, new InstanceTotals.Spread(gpuNs, times))))
+        .instances("b", gpuNs, times)
         .add(
             new RangeInstance(
                 "b", "1", 1, Script.START_NS, Script.START_NS + MS, Map.of(Usage.GPU, MS)));

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.gson.JsonObject;
-import com.google.gson.JsonParser;
 import dev.gpuagent.it.frameworks.Framework;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Jdk;
@@ -19,33 +18,18 @@ import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
-import dev.gpuagent.it.harness.Truth;
 import dev.gpuagent.it.ranges.StagesLibrary;
-import io.opentelemetry.proto.metrics.v1.HistogramDataPoint;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Requests of a program that has OpenTelemetry's SDK itself. */
-class SpansIT {
-  private static final String SKIP = "skip=" + Kernels.class.getName();
-
-  @TempDir Path folder;
-
-  /** Of the spans that the program has made. */
-  private final List<String> traces = new ArrayList<>();
-
-  private final List<String> spans = new ArrayList<>();
-
+class SpansIT extends SdkRuns {
   @ParameterizedTest
   @CsvSource({"jcuda,on,", "jcuda,off,", "lwjgl,on,", "lwjgl,off,timeline=off"})
   void workIsUnderTheNameThatItsRootEndsWith(String binding, String sampling, String option) {
@@ -230,30 +214,6 @@ class SpansIT {
         .anyMatch(line -> line.matches("hot,12,1440000000,\\d+,\\d+,180000000,.*"));
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"cumulative", "delta"})
-  void histogramsArePushedWithTheirTraces(String temporality) throws IOException {
-    try (Collector collector = new Collector(200)) {
-      Launch launch =
-          program("jcuda", "on", "otlp=" + collector.url())
-              .environment("OTEL_METRIC_EXPORT_INTERVAL", 200)
-              .environment("OTEL_EXPORTER_OTLP_METRICS_TEMPORALITY_PREFERENCE", temporality);
-      run(launch, "child", "renamed", "child", "renamed");
-
-      List<HistogramDataPoint> points = collector.histogram("gpuagent.request.gpu.time", "child");
-      List<HistogramDataPoint> counted =
-          points.subList(temporality.equals("delta") ? 0 : points.size() - 1, points.size());
-      assertThat(points).hasSizeGreaterThan(2);
-      assertThat(counted.stream().mapToLong(point -> point.getBucketCounts(1)).sum()).isEqualTo(2);
-      assertThat(counted.stream().mapToDouble(HistogramDataPoint::getSum).sum())
-          .isCloseTo(2 * SCORE_NS / 1e9, withinPercentage(1e-6));
-      assertThat(points.stream().flatMap(point -> point.getExemplarsList().stream()))
-          .extracting(one -> HexFormat.of().formatHex(one.getTraceId().toByteArray()))
-          .isSubsetOf(traces.get(0), traces.get(3))
-          .contains(traces.get(3));
-    }
-  }
-
   @Test
   void anIdThatIsNotThereGetsTheReason() {
     run(program("jcuda", "on", "timeline=off"), "child", "idle");
@@ -277,73 +237,6 @@ class SpansIT {
     assertThat(exact().rangeMemory())
         .extracting(row -> row.range() + " " + row.liveBytes())
         .containsExactly("POST /models " + (3 << 20));
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"jcuda", "lwjgl"})
-  void childSpansHangUnderTheSpanThatLaunched(String binding) throws IOException {
-    try (Collector collector = new Collector(200)) {
-      run(program(binding, "on", "otlp=" + collector.url()), "renamed", "many", "idle");
-
-      List<Collector.Span> first = collector.spansOf(traces.get(0));
-      assertThat(first)
-          .extracting(
-              span -> span.parent() + " " + span.name() + " " + span.number("gpuagent.gpu_ns"))
-          .containsExactlyInAnyOrder(
-              spans.get(0) + " score " + 2 * SCORE_NS,
-              spans.get(1) + " embed " + 3 * EMBED_NS,
-              spans.get(0) + " score " + SCORE_NS);
-      assertThat(first)
-          .anyMatch(span -> span.text("gpuagent.site").endsWith(Framework.SDK.line("root")));
-      List<Collector.Span> many = collector.spansOf(traces.get(2));
-      assertThat(many).hasSize(32);
-      assertThat(many.stream().mapToLong(span -> span.number("gpuagent.operations")).sum())
-          .isEqualTo(100);
-      assertThat(many)
-          .filteredOn(span -> span.number("gpuagent.operations") > 1)
-          .extracting(Collector.Span::parent)
-          .containsExactly(spans.get(2));
-      assertThat(collector.spans).hasSize(35);
-    }
-  }
-
-  @Test
-  void nothingIsSentOfATraceThatIsNotSampled() throws IOException {
-    try (Collector collector = new Collector(200)) {
-      run(program("jcuda", "off", "otlp=" + collector.url()), "child");
-
-      assertThat(collector.spans).isEmpty();
-      assertThat(Sample.sum(collector.last("gpuagent.instances"))).isEqualTo(1);
-    }
-  }
-
-  @Test
-  void nothingIsSentWithoutTheOption() throws IOException {
-    try (Collector collector = new Collector(200)) {
-      run(
-          program("jcuda", "on", "").environment("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url()),
-          "child");
-
-      assertThat(collector.spans).isEmpty();
-      assertThat(collector.pushes).isEmpty();
-    }
-  }
-
-  @ParameterizedTest
-  @CsvSource({"404,,it answers with HTTP status 404", "200,/own/path,does not end in /v1/metrics"})
-  void aCollectorThatTakesNoSpansCostsOnlyThose(int status, String path, String reason)
-      throws IOException {
-    try (Collector collector = new Collector(status)) {
-      String url = collector.url() + (path == null ? "" : path);
-      Result run = run(program("jcuda", "on", "otlp=" + url), "child", "child", "many");
-
-      assertThat(run.messages())
-          .filteredOn(line -> line.contains("spans"))
-          .singleElement()
-          .asString()
-          .contains(reason);
-      assertThat(ranges(exact())).isEqualTo(Map.of("child", 2L, "many", 100L));
-    }
   }
 
   @Test
@@ -409,61 +302,5 @@ class SpansIT {
     }
 
     assertThat(orders.get(1)).hasSizeGreaterThan(30).isEqualTo(orders.get(0));
-  }
-
-  private Launch program(String binding, String sampling, String option) {
-    return Framework.SDK
-        .launch(folder, binding, sampling)
-        .onStandIn(Kernels.SCENARIO)
-        .agent(SKIP, option);
-  }
-
-  private Result run(Launch launch, String... methods) {
-    try (Running program = launch.start().awaitOutput("ready")) {
-      for (String method : methods) {
-        Stream.of(program.ask(method).split(" "))
-            .skip(1)
-            .forEach(
-                ids -> {
-                  traces.add(ids.split("-")[0]);
-                  spans.add(ids.split("-")[1]);
-                });
-      }
-      return program.finish().succeeded();
-    }
-  }
-
-  private Report exact() {
-    Report report = Report.in(folder).exact();
-    new Truth(folder).assertEquals(report);
-    return report;
-  }
-
-  private Result report(Object... options) {
-    return Command.gpuagent(
-            folder, Stream.concat(Stream.of("report", Launch.TRACE), Stream.of(options)).toArray())
-        .run();
-  }
-
-  private JsonObject lookUp(String id) {
-    return JsonParser.parseString(report("--id", id, "--format", "json").succeeded().out())
-        .getAsJsonObject();
-  }
-
-  private static long operations(JsonObject found) {
-    assertThat(found.get("complete").getAsBoolean()).isTrue();
-    return found.getAsJsonArray("sites").asList().stream()
-        .mapToLong(row -> row.getAsJsonObject().get("count").getAsLong())
-        .sum();
-  }
-
-  private static Map<String, Long> ranges(Report report) {
-    return report.groups().get("range").stream()
-        .collect(toMap(Report.Group::name, Report.Group::count));
-  }
-
-  private static Map<String, Long> instances(Report report) {
-    return report.instances().stream()
-        .collect(toMap(Report.Instances::range, Report.Instances::gpuNs));
   }
 }

@@ -257,7 +257,7 @@ public final class Analysis {
   private static List<Finding> memoryFindings(List<RecordingTotals> all, Memory memory) {
     Map<List<?>, Finding> byLine = new LinkedHashMap<>();
     Stream.concat(
-            memory.failures().stream().map(each -> Shortage.of(each.event(), each.site())),
+            memory.failures().stream().map(each -> Shortage.of(each.event(), each.rules())),
             all.stream().flatMap(each -> each.leaks().stream()))
         .sorted(Finding.BY_RANK)
         .forEach(each -> byLine.putIfAbsent(Arrays.asList(each.rule(), each.site()), each));

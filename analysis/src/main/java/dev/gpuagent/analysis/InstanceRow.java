@@ -23,6 +23,7 @@ public final class InstanceRow {
   private final Map<Usage, Long> sums = new EnumMap<>(Usage.class);
   private final List<RangeInstance> slowest = new ArrayList<>();
   private long count;
+  private long rangeNs;
 
   /** Of one measure. */
   public record Figures(Number sum, Number median, Number p99, Number max) {}
@@ -33,9 +34,12 @@ public final class InstanceRow {
     this.watts = watts;
   }
 
-  /** Takes the sums of each recording, with what to add to their times. */
-  static InstanceRow of(String path, Map<InstanceSums, Long> shifts, @Nullable Double watts) {
-    InstanceRow row = new InstanceRow(RangePaths.shown(path), watts);
+  /**
+   * Takes the sums of each recording, with what to add to their times, and all the range's work.
+   */
+  static InstanceRow of(String path, Map<InstanceSums, Long> shifts, Totals work) {
+    InstanceRow row = new InstanceRow(RangePaths.shown(path), work.meanWatts());
+    row.rangeNs = work.gpuNs();
     shifts.forEach(
         (part, shiftNs) -> {
           row.count += part.count;
@@ -66,6 +70,11 @@ public final class InstanceRow {
 
   public long gpuNs() {
     return sums.getOrDefault(Usage.GPU, 0L);
+  }
+
+  /** The share of its range's GPU time that is in no instance. */
+  public double shareOutside() {
+    return rangeNs <= gpuNs() ? 0 : 1 - (double) gpuNs() / (double) rangeNs;
   }
 
   /** The slowest first. Their times count as those of a {@link Window} do. */

@@ -4,6 +4,7 @@ import dev.gpuagent.model.Buffers;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.MemoryKind;
 import dev.gpuagent.model.OutOfMemory;
+import dev.gpuagent.model.SiteRules;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,5 +28,5 @@ public record Memory(
   public record Share(@Nullable String site, Buffers buffers) {}
 
   /** A call that failed for want of memory, with its call site. */
-  public record Failure(@Nullable String site, OutOfMemory event) {}
+  public record Failure(SiteRules rules, OutOfMemory event) {}
 }

@@ -102,9 +102,7 @@ final class MemoryRows {
       recording
           .table
           .failures()
-          .forEach(
-              each ->
-                  failures.add(0, new Memory.Failure(recording.rules.siteOf(each.path()), each)));
+          .forEach(each -> failures.add(0, new Memory.Failure(recording.rules, each)));
     }
 
     private void addStack(Holding held) {

@@ -195,11 +195,19 @@ final class RecordingTotals implements EventVisitor, TotalsTable.Listener {
   }
 
   List<Finding> leaks() {
-    return leaks != null ? leaks : Leaks.in(table.holdings(), rules, this::freeBytes);
+    return leaks != null
+        ? leaks
+        : Leaks.in(table.holdings(), table.failures(), rules, this::freeBytes);
   }
 
-  private @Nullable Long freeBytes(Device device) {
-    MemoryLevel level = table.level(device);
+  private @Nullable Long freeBytes(Device device, boolean atItsPeak) {
+    MemoryLevel level =
+        atItsPeak
+            ? table.peaks().stream()
+                .filter(peak -> peak.device().equals(device))
+                .findAny()
+                .orElse(null)
+            : table.level(device);
     if (level == null || device.memoryBytes() == 0) {
       return null;
     }

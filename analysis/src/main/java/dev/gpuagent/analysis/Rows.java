@@ -81,7 +81,7 @@ final class Rows {
                     InstanceRow.of(
                         each.getKey(),
                         each.getValue(),
-                        ranges.getOrDefault(each.getKey(), new Totals()).meanWatts()))
+                        ranges.getOrDefault(each.getKey(), new Totals())))
             .filter(row -> row.count() > 0 || !row.slowest().isEmpty()),
         InstanceRow::gpuNs);
   }

@@ -70,11 +70,13 @@ public final class MemoryFailures {
     List<Share> all = recorder.memory.shares(device, call.endNs);
     MemoryKind outer = kind == MemoryKind.PINNED ? kind : MemoryKind.DEVICE;
     List<Share> own = all.stream().filter(share -> share.kind() == outer).toList();
-    Stream<Share> pooled =
+    List<Share> pooled =
         all.stream()
-            .filter(share -> share.kind() == MemoryKind.POOLED && outer != MemoryKind.PINNED);
+            .filter(share -> share.kind() == MemoryKind.POOLED && outer != MemoryKind.PINNED)
+            .toList();
     return new OutOfMemory(
         call.endNs,
+        recorder.memory.launches(),
         symbols.paths.get(call.path),
         recorder.sink.instances.rangeOf(call),
         device,
@@ -83,7 +85,8 @@ public final class MemoryFailures {
         symbols.names.get(call.error),
         askedBytes,
         own.stream().map(Share::buffers).reduce(Buffers.NONE, Buffers::plus),
-        Stream.concat(own.stream().limit(OutOfMemory.SHARES), pooled.limit(OutOfMemory.SHARES))
+        Stream.of(own, pooled)
+            .flatMap(some -> OutOfMemory.fewer(some, symbols.paths.rules).stream())
             .toList(),
         outer == MemoryKind.DEVICE ? new NvmlDriver().memoryOf(device) : null);
   }

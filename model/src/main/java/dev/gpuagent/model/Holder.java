@@ -12,7 +12,7 @@ public record Holder(
 
   /** Which allocations it stands for. */
   public enum Scope implements Labelled {
-    /** Those of one stack in one range. */
+    /** Those of one stack. */
     STACK,
     /** Those of one call site. The path has no more than that. */
     LINE,
@@ -20,6 +20,10 @@ public record Holder(
     RANGE,
     /** All whose kind has this {@link MemoryKind#total}. */
     ALL
+  }
+
+  public static Holder ofStack(Device device, MemoryKind kind, CallPath path) {
+    return new Holder(Scope.STACK, device, kind, path, null);
   }
 
   /** For a stack's: that of its line. */

@@ -4,6 +4,7 @@ import dev.gpuagent.model.Buffers;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.MemoryKind;
 import dev.gpuagent.model.totals.Holders;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Memory that the program holds, and who asked for it. Its table's monitor guards it. */
@@ -33,6 +34,8 @@ final class Allocation {
   /** Where it counts, once it has been added up. */
   volatile Holders.@Nullable Sums sums;
 
+  volatile Holders.@Nullable Sums rangeSums;
+
   Allocation(Device device, MemoryKind kind, int path, long range, long timeNs, long bytes) {
     this.device = device;
     this.kind = kind;
@@ -40,6 +43,16 @@ final class Allocation {
     this.range = range;
     this.timeNs = timeNs;
     this.bytes = bytes;
+  }
+
+  /** The same for all that count alike; null until that is known. */
+  @Nullable List<Holders.Sums> place() {
+    Holders.Sums stack = sums;
+    Holders.Sums inRange = rangeSums;
+    if (stack == null || (range != 0 && inRange == null)) {
+      return null;
+    }
+    return inRange == null ? List.of(stack) : List.of(stack, inRange);
   }
 
   Buffers buffers() {

@@ -40,7 +40,7 @@ public final class Allocations {
   private final Map<Long, Allocation> byHandle = new HashMap<>();
 
   /** Those that are no longer followed singly. A leak's are never released, and so stay exact. */
-  private final Map<Holders.Sums, Allocation> merged = new HashMap<>();
+  private final Map<List<Holders.Sums>, Allocation> merged = new HashMap<>();
 
   /** Releases whose allocation may be yet to come. */
   private final NavigableSet<Early> early = new TreeSet<>();
@@ -185,16 +185,16 @@ public final class Allocations {
     memory.change(most, new Buffers(-1, -bytes), timeNs, false);
     most.bytes -= bytes;
     if (--most.count == 0) {
-      merged.remove(most.sums);
+      merged.remove(most.place());
     }
     losses.add(Loss.Kind.UNRECORDED, ESTIMATED, 1);
   }
 
   /** Takes the oldest of the stacks that hold most buffers, as those are the likeliest to stay. */
   private void mergeOldest() {
-    Map<Holders.Sums, List<Map.Entry<Long, Allocation>>> bySums = new HashMap<>();
+    Map<List<Holders.Sums>, List<Map.Entry<Long, Allocation>>> bySums = new HashMap<>();
     for (Map.Entry<Long, Allocation> each : byHandle.entrySet()) {
-      Holders.Sums sums = each.getValue().sums;
+      List<Holders.Sums> sums = each.getValue().place();
       if (sums != null) {
         bySums.computeIfAbsent(sums, unused -> new ArrayList<>()).add(each);
       }
@@ -210,7 +210,7 @@ public final class Allocations {
             .toList();
     for (long handle : oldest) {
       Allocation one = requireNonNull(byHandle.remove(handle));
-      Allocation all = merged.putIfAbsent(requireNonNull(one.sums), one);
+      Allocation all = merged.putIfAbsent(requireNonNull(one.place()), one);
       if (all != null) {
         all.bytes += one.bytes;
         all.count++;

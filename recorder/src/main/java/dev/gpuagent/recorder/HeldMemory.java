@@ -7,9 +7,7 @@ import dev.gpuagent.model.MemoryKind;
 import dev.gpuagent.model.MemoryLevel;
 import dev.gpuagent.model.OutOfMemory.Share;
 import dev.gpuagent.model.totals.Holders;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HeldMemory {
   private static final int MOST_WAITING = 8192;
-  private static final int HOLDER_BYTES = 512;
+  private static final int HOLDER_BYTES = 800;
   private static final int FEWEST_HOLDERS = 128;
   private static final long PERIOD_NS = 500_000_000;
 
@@ -40,6 +38,10 @@ public final class HeldMemory {
 
   // For the holder of the recorder's lock.
   private final Holders holders;
+
+  /** Those that are not in their ranges' sums yet, as the first awaits the name of its request. */
+  private final Queue<Change> unnamed = new ArrayDeque<>();
+
   private long latestNs = Long.MIN_VALUE;
   private long toldNs = System.nanoTime();
 
@@ -68,31 +70,32 @@ public final class HeldMemory {
     return table;
   }
 
-  /** What each line holds on the device at this moment, the largest first. */
+  /** What each stack holds on the device at this moment. */
   public List<Share> shares(Device device, long nowNs) {
-    Map<List<?>, Share> byLine = new HashMap<>();
-    Map<Integer, @Nullable String> sites = new HashMap<>();
+    Map<List<?>, Share> byStack = new HashMap<>();
     PathTable paths = sink.symbols.paths;
     for (Allocations table : tables) {
       table.forEach(
           held -> {
             if (held.device.equals(device) && held.parent == 0) {
-              String site =
-                  sites.computeIfAbsent(held.path, id -> paths.rules.siteOf(paths.get(id)));
               MemoryKind kind = held.kind.total();
-              Share one = new Share(site, kind, held.buffers(), Math.max(0, nowNs - held.timeNs));
-              byLine.merge(Arrays.asList(site, kind), one, Share::plus);
+              long ageNs = Math.max(0, nowNs - held.timeNs);
+              Share one = new Share(paths.get(held.path), kind, held.buffers(), ageNs);
+              byStack.merge(List.of(held.path, kind), one, Share::plus);
             }
           });
     }
-    List<Share> shares = new ArrayList<>(byLine.values());
-    shares.sort(Comparator.comparingLong(share -> -share.buffers().bytes()));
-    return shares;
+    return List.copyOf(byStack.values());
+  }
+
+  /** How many the program has made. */
+  public long launches() {
+    return launches.getAsLong();
   }
 
   /** Passes all on without waiting for late changes, as the program may be about to die. */
   public void flush() {
-    sink.locked(() -> endStep(Long.MAX_VALUE));
+    sink.locked(() -> endStep(Long.MAX_VALUE, false));
   }
 
   @Nullable OpenRequest requestOf(FlatRecord call) {
@@ -114,18 +117,12 @@ public final class HeldMemory {
   }
 
   /** Needs the lock. All changes from before that time have come. */
-  void endStep(long untilNs) {
+  void endStep(long untilNs, boolean closed) {
     addUp(untilNs, 0);
-    Change unnamed;
-    synchronized (waiting) {
-      unnamed =
-          waiting.size() > 0 && waiting.element().timeNs <= untilNs ? waiting.element() : null;
-    }
+    addToRanges(closed ? 0 : MOST_WAITING);
     long nowNs = System.nanoTime();
     if (untilNs == Long.MAX_VALUE || nowNs - toldNs >= PERIOD_NS) {
-      holders.flush(
-          unnamed == null ? Math.min(untilNs, nowNs) : Math.max(latestNs, unnamed.timeNs),
-          unnamed == null ? launches.getAsLong() : unnamed.launches);
+      holders.flush(Math.min(untilNs, nowNs), launches.getAsLong());
       toldNs = nowNs;
     }
   }
@@ -138,37 +135,49 @@ public final class HeldMemory {
       if (of.kind.total() == MemoryKind.DEVICE) {
         sink.add(FlatRecord.of(new MemoryLevel(of.device, latestNs, bytes)));
       }
+      if (of.range != 0) {
+        unnamed.add(next);
+        addToRanges(MOST_WAITING);
+      }
+    }
+  }
+
+  /** It leaves so many at most. */
+  private void addToRanges(int left) {
+    while (!unnamed.isEmpty()
+        && (unnamed.size() > left || sink.names.isSure(unnamed.element().of.request))) {
+      Change next = unnamed.remove();
+      holders.addToRange(rangeSumsOf(next.of), next.more, next.timeNs);
     }
   }
 
   private @Nullable Change next(long untilNs, int left) {
     synchronized (waiting) {
-      Change next = waiting.size() > left ? waiting.element() : null;
-      if (next == null || next.timeNs > untilNs) {
-        return null;
-      }
-      return untilNs == Long.MAX_VALUE || sink.names.isSure(next.of.request)
-          ? waiting.remove()
-          : null;
+      return waiting.size() > left && waiting.element().timeNs <= untilNs ? waiting.remove() : null;
     }
   }
 
   private Holders.Sums sumsOf(Allocation held) {
     Holders.Sums sums = held.sums;
     if (sums == null) {
-      Symbols symbols = sink.symbols;
-      String range = symbols.ranges.getOrNull(held.range);
-      sums =
-          holders.of(
-              new Holder(
-                  Holder.Scope.STACK,
-                  held.device,
-                  held.kind,
-                  symbols.paths.get(held.path),
-                  range == null ? null : sink.names.named(range, held.request)));
-      held.request = null;
+      sums = holders.of(stackOf(held));
       held.sums = sums;
     }
     return sums;
+  }
+
+  private Holders.Sums rangeSumsOf(Allocation held) {
+    Holders.Sums sums = held.rangeSums;
+    if (sums == null) {
+      String range = sink.names.named(sink.symbols.ranges.get(held.range), held.request);
+      sums = holders.of(stackOf(held).within(range));
+      held.rangeSums = sums;
+      held.request = null;
+    }
+    return sums;
+  }
+
+  private Holder stackOf(Allocation held) {
+    return Holder.ofStack(held.device, held.kind, sink.symbols.paths.get(held.path));
   }
 }

@@ -7,6 +7,7 @@ import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.model.Usage;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,11 @@ public final class Instances {
   /** When room is short, one that has been idle for this long is taken to be forgotten. */
   private static final long FORGOTTEN_NS = 10_000_000_000L;
 
+  /**
+   * A task that a request has handed on may begin this long after its end, and still count in it.
+   */
+  private static final long LINGER_NS = 2_000_000_000;
+
   public volatile @Nullable InstanceListener listener;
 
   /** Whether any record may lack the name of its request. */
@@ -38,6 +44,8 @@ public final class Instances {
   private final int limit;
   private final Map<Integer, OpenInstance> byNumber = new ConcurrentHashMap<>();
   private final Queue<OpenInstance> released = new ConcurrentLinkedQueue<>();
+
+  private final Queue<OpenInstance> lingering = new ArrayDeque<>();
 
   /** Finished ones within a request whose name is not sure. */
   private final List<OpenInstance> unnamed = new ArrayList<>();
@@ -164,11 +172,18 @@ public final class Instances {
   void endStep(boolean closed) {
     while (!released.isEmpty() && released.element().releasedNs < sink.takenUntilNs) {
       OpenInstance instance = released.remove();
-      instance.awaitsLastCall = instance.waiting > 0;
-      if (!instance.awaitsLastCall && isNamed(instance)) {
-        finish(instance);
-      } else if (!instance.awaitsLastCall) {
-        unnamed.add(instance);
+      if (instance.isRequest && !instance.awaitsLastCall) {
+        lingering.add(instance);
+      } else {
+        finishWhenReady(instance);
+      }
+    }
+    while (!lingering.isEmpty()
+        && lingering.element().releasedNs + (byNumber.size() > limit / 2 ? 0 : LINGER_NS)
+            < sink.takenUntilNs) {
+      OpenInstance instance = lingering.remove();
+      if (instance.seal()) {
+        finishWhenReady(instance);
       }
     }
     unnamed.stream().filter(this::isNamed).forEach(this::finish);
@@ -190,6 +205,15 @@ public final class Instances {
         refused.getAndSet(0));
   }
 
+  private void finishWhenReady(OpenInstance instance) {
+    instance.awaitsLastCall = instance.waiting > 0;
+    if (!instance.awaitsLastCall && isNamed(instance)) {
+      finish(instance);
+    } else if (!instance.awaitsLastCall) {
+      unnamed.add(instance);
+    }
+  }
+
   private boolean isMeasuring(int number) {
     OpenInstance[] all = countsIn(number);
     return all.length > 0 && !all[0].lacksWork;
@@ -205,6 +229,7 @@ public final class Instances {
   }
 
   private void addToRequest(OpenInstance own, OpenRequest request, Records records, int index) {
+    request.firstPath = request.hasCalls ? request.firstPath : records.path(index);
     request.hasCalls = true;
     InstanceListener exporter = listener;
     if (records.isTimed(index)
@@ -239,6 +264,7 @@ public final class Instances {
       finished[slotOf(instance.number)] = instance;
     }
     byNumber.remove(instance.number);
+    instance.seal();
     if (request != null && instance.isRequest) {
       finishRequest(instance, request);
     }

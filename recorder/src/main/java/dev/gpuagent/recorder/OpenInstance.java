@@ -6,6 +6,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -61,7 +62,11 @@ public final class OpenInstance {
   private long ranUntilNs = Long.MIN_VALUE;
 
   private final List<OpenInstance> outers;
+
+  /** Negative once it can be held no more. A request can for a while at 0, as a task may wait. */
   private final AtomicInteger holders = new AtomicInteger(1);
+
+  private final AtomicBoolean holdsOuters = new AtomicBoolean(true);
 
   /** Null until a recorder knows of it. */
   private volatile @Nullable Queue<OpenInstance> released;
@@ -97,7 +102,10 @@ public final class OpenInstance {
 
   /** The instance, if there is one and it could still be held. */
   public static @Nullable OpenInstance hold(@Nullable OpenInstance instance) {
-    return instance != null && instance.holders.updateAndGet(n -> n == 0 ? 0 : n + 1) > 0
+    return instance != null
+            && instance.holders.updateAndGet(
+                    n -> n < 0 || (n == 0 && !instance.isRequest) ? n : n + 1)
+                > 0
         ? instance
         : null;
   }
@@ -119,7 +127,9 @@ public final class OpenInstance {
           released.add(this);
         }
       }
-      outers.forEach(OpenInstance::release);
+      if (holdsOuters.getAndSet(false)) {
+        outers.forEach(OpenInstance::release);
+      }
     }
   }
 
@@ -133,6 +143,11 @@ public final class OpenInstance {
       byNumber.put(number, this);
       released = queue;
     }
+  }
+
+  /** False if it has been held again. */
+  boolean seal() {
+    return holders.updateAndGet(n -> n == 0 ? -1 : n) < 0;
   }
 
   boolean isHeld() {

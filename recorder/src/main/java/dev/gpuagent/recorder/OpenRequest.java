@@ -9,18 +9,22 @@ public final class OpenRequest {
   final long startNs;
 
   volatile String name;
-  volatile @Nullable String formerName;
+
+  /** The one before, if it has had another. */
+  volatile String formerName;
+
   volatile boolean ended;
 
   // For the holder of the recorder's lock.
   boolean hasCalls;
+  int firstPath;
 
   /** What some of its work was counted under, as that could not wait. */
   @Nullable String earlyName;
 
   public OpenRequest(RootSpan root, String name, long startNs) {
     this.root = root;
-    this.name = name;
+    this.name = formerName = name;
     this.startNs = startNs;
   }
 

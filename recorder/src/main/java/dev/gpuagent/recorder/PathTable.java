@@ -34,7 +34,7 @@ public final class PathTable {
   private static final int CACHED_PATHS = 512;
 
   private final Budget budget;
-  final SiteRules rules;
+  public final SiteRules rules;
   private final int indexSlots;
   private final int dataBytes;
   private final int maxFrames;

@@ -366,7 +366,7 @@ public final class Recorder {
 
   private boolean endStep() {
     eachStep.run();
-    sink.locked(() -> memory.endStep(closed ? Long.MAX_VALUE : memoryUntilNs()));
+    sink.locked(() -> memory.endStep(closed ? Long.MAX_VALUE : memoryUntilNs(), closed));
     sink.endStep(closed);
     return true;
   }

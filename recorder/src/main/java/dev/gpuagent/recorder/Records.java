@@ -130,7 +130,7 @@ public final class Records {
     into.error = (char) word(index, KERNEL_AND_ERROR);
     into.threadName = word(index, THREAD_NAME_AND_APPLICATION) >>> Interner.ID_BITS;
     into.application = (char) word(index, THREAD_NAME_AND_APPLICATION);
-    into.path = high(index, PATH_AND_STAGE);
+    into.path = path(index);
     into.stage = (int) word(index, PATH_AND_STAGE);
     into.queue = high(index, QUEUE_REASON_AND_LANE) >>> Interner.ID_BITS;
     into.untimedBecause = (char) high(index, QUEUE_REASON_AND_LANE);
@@ -199,6 +199,10 @@ public final class Records {
 
   int instance(int index) {
     return (int) word(index, INSTANCE);
+  }
+
+  int path(int index) {
+    return high(index, PATH_AND_STAGE);
   }
 
   long range(int index) {

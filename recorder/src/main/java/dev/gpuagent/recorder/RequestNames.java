@@ -4,18 +4,20 @@ import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.Text;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Tells when a request's name can be used. For the holder of the recorder's lock. */
 final class RequestNames {
   static final String RENAMED =
-      "requests that were renamed when some of their work had been counted under the old name";
+      "the final name of requests, whose early work is under '%s' and not '%s'";
 
   /** The energy fit waits twice as long for late work. */
   static final long PATIENCE_NS = 10_000_000_000L;
 
-  /** For a name with which requests have always ended, so that the live views lag little. */
+  /** For one whose name can be foreseen, so that the live views lag little. */
   static final long BRIEF_PATIENCE_NS = 1_000_000_000;
 
   private static final int KNOWN_NAMES = 1024;
@@ -23,25 +25,30 @@ final class RequestNames {
   /** As of the last step. */
   long nowNs = System.nanoTime();
 
-  private final Map<String, Boolean> isFinal = new HashMap<>();
+  /** What requests have ended as. It is empty where they have not agreed. */
+  private final Map<Beginning, Optional<String>> endings = new HashMap<>();
+
+  /** The stack of a request's first call nearly always tells its endpoint. */
+  private record Beginning(String name, int path) {}
 
   /** Whether there is no point in waiting for another name. */
   boolean isSure(@Nullable OpenRequest request) {
-    return request == null
-        || request.ended
-        || request.earlyName != null
-        || nowNs - request.startNs
-            > (isFinal.getOrDefault(request.name, false) ? BRIEF_PATIENCE_NS : PATIENCE_NS);
+    if (request == null || request.ended || request.earlyName != null) {
+      return true;
+    }
+    long ageNs = nowNs - request.startNs;
+    return ageNs > PATIENCE_NS || (ageNs > BRIEF_PATIENCE_NS && foreseen(request).isPresent());
   }
 
-  /** With the name that the request has now, under which work is about to be counted. */
+  /** With the likeliest name of the request, under which work is about to be counted. */
   String named(String path, @Nullable OpenRequest request) {
     if (request == null) {
       return RangePaths.named(path, Text.OTHERS);
+    } else if (request.ended) {
+      return RangePaths.named(path, request.name);
     }
-    boolean ended = request.ended;
-    String name = request.name;
-    request.earlyName = ended || request.earlyName != null ? request.earlyName : name;
+    String name = foreseen(request).orElse(request.name);
+    request.earlyName = request.earlyName != null ? request.earlyName : name;
     return RangePaths.named(path, name);
   }
 
@@ -49,16 +56,23 @@ final class RequestNames {
   void finish(OpenRequest request, Losses losses) {
     if (!request.ended || !request.hasCalls) {
       return;
-    } else if (isFinal.size() >= KNOWN_NAMES) {
-      isFinal.clear();
+    } else if (endings.size() >= KNOWN_NAMES) {
+      endings.clear();
     }
-    isFinal.putIfAbsent(request.name, true);
-    if (request.formerName != null) {
-      isFinal.put(request.formerName, false);
+    Optional<String> ending = Optional.of(request.name);
+    for (String name : List.of(request.name, request.formerName)) {
+      endings.merge(
+          new Beginning(name, request.firstPath),
+          ending,
+          (known, same) -> known.equals(ending) ? known : Optional.empty());
     }
     if (request.earlyName != null && !request.earlyName.equals(request.name)) {
+      losses.add(Loss.Kind.UNRECORDED, RENAMED.formatted(request.earlyName, request.name), 1);
       request.earlyName = request.name;
-      losses.add(Loss.Kind.UNRECORDED, RENAMED, 1);
     }
+  }
+
+  private Optional<String> foreseen(OpenRequest request) {
+    return endings.getOrDefault(new Beginning(request.name, request.firstPath), Optional.empty());
   }
 }

@@ -71,10 +71,7 @@ class AllocationsTest {
     assertThat(rig.recorder.memory.shares(rig.queue.device(), leaked + 1))
         .containsExactly(
             new OutOfMemory.Share(
-                Rig.frame(1).toString(),
-                MemoryKind.DEVICE,
-                new Buffers(leaked, 64L * leaked),
-                leaked));
+                Rig.path(1, 0), MemoryKind.DEVICE, new Buffers(leaked, 64L * leaked), leaked));
     assertThat(line(1).live()).isEqualTo(new Buffers(leaked, 64L * leaked));
     assertThat(events).noneMatch(Loss.class::isInstance);
   }

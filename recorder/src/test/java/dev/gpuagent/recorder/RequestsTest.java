@@ -7,7 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Event;
+import dev.gpuagent.model.Holder;
+import dev.gpuagent.model.Holding;
 import dev.gpuagent.model.Loss;
+import dev.gpuagent.model.MemoryKind;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangePaths;
@@ -83,13 +86,14 @@ class RequestsTest {
   @Test
   void withoutRoomNoWorkIsLostAndTheRenamingIsTold() {
     new Request("early", clockNs).launch(5000).end("late");
+    linger();
 
     List<Event> summary = rig.summary();
     assertThat(byRange(summary).values().stream().mapToLong(count -> count).sum()).isEqualTo(5000);
     assertThat(byRange(summary)).containsKey("early/step");
     assertThat(Rig.only(Loss.class, summary))
         .singleElement()
-        .matches(loss -> loss.reason().equals(RequestNames.RENAMED));
+        .matches(loss -> loss.reason().equals(RequestNames.RENAMED.formatted("early", "late")));
     assertThat(Rig.sums(rig.trace()).get(0)).isEqualTo(5000);
   }
 
@@ -114,25 +118,61 @@ class RequestsTest {
   }
 
   @Test
-  void aLongOneIsWaitedForOnlyIfItsNameMayChange() {
-    new Request("GET", clockNs).launch(1).end("known");
+  void aLongOneIsWaitedForOnlyIfItsNameCannotBeForeseen() {
+    new Request("GET", clockNs).launch(1).end("GET /stream");
+    new Request("POST", clockNs).launch(1).end("POST /one");
+    new Request("POST", clockNs).launch(1).end("POST /other");
+    linger();
     rig.summary();
     clockNs = System.nanoTime() - 2 * SECOND_NS;
-    for (String name : List.of("known", "GET", "unknown")) {
+    for (String name : List.of("GET", "POST", "unknown")) {
       new Request(name, clockNs).launch(1);
     }
     new Request("old", clockNs - RequestNames.PATIENCE_NS).launch(1);
 
-    assertThat(byRange(rig.summary())).containsOnlyKeys("known/step", "old/step");
+    assertThat(byRange(rig.summary()))
+        .containsOnlyKeys(RangePaths.of(null, "GET /stream") + "/step", "old/step");
     sink.endStep(true);
-    assertThat(byRange(rig.summary())).containsOnlyKeys("GET/step", "unknown/step");
+    assertThat(byRange(rig.summary())).containsOnlyKeys("POST/step", "unknown/step");
+  }
+
+  @Test
+  void aTaskThatBeginsSoonAfterItsEndStillCountsInIt() {
+    Request request = new Request("GET", clockNs).launch(1);
+    request.end("GET");
+    rig.work();
+    assertThat(OpenInstance.hold(request.instance)).isNotNull();
+    linger();
+    request.launch(2).instance.release();
+    linger();
+
+    assertThat(OpenInstance.hold(request.instance)).isNull();
+    assertThat(Rig.only(RangeInstance.class, rig.summary()))
+        .extracting(RangeInstance::gpuNs)
+        .containsExactly(3L);
+  }
+
+  @Test
+  void onlyTheRangeOfItsMemoryWaitsForItsName() {
+    Request request = new Request("GET", clockNs);
+    FlatRecord call = request.record(0, 0);
+    call.note = 1;
+    rig.recorder.memory.newTable().allocated(call, rig.queue.device(), MemoryKind.DEVICE);
+    rig.recorder.memory.flush();
+    assertThat(Rig.only(Holding.class, rig.summary()).map(held -> held.holder().scope()))
+        .containsExactlyInAnyOrder(Holder.Scope.STACK, Holder.Scope.LINE, Holder.Scope.ALL);
+    request.end("final");
+    rig.recorder.memory.flush();
+
+    assertThat(Rig.only(Holding.class, rig.summary()).map(held -> held.holder().range()))
+        .containsExactlyInAnyOrder("final", "final/step");
   }
 
   @Test
   void workThatStragglesGetsTheNameButIsInNoInstance() {
     Request request = new Request("GET", clockNs).launch(1);
     request.end("final");
-    rig.work();
+    linger();
     FlatRecord late = request.record(clockNs, 5);
     late.instance = sink.instances.forStragglers(late.instance);
     sink.add(late);
@@ -165,6 +205,7 @@ class RequestsTest {
     wait.endNs = clockNs + 210;
     sink.add(wait);
     request.end("GET");
+    linger();
 
     assertThat(Rig.only(RangeInstance.class, rig.summary()).map(RangeInstance::usage))
         .containsExactly(
@@ -174,8 +215,16 @@ class RequestsTest {
   @Test
   void oneWithoutCallsLeavesNothingBehind() {
     new Request("GET", clockNs).end("GET /health");
+    linger();
 
     assertThat(rig.trace()).hasSize(1);
+  }
+
+  /** Lets the time pass in which a task may still begin. */
+  private void linger() {
+    rig.work();
+    sink.takenUntilNs = System.nanoTime() + 3 * SECOND_NS;
+    sink.endStep(false);
   }
 
   private static Map<String, Long> byRange(List<Event> summary) {

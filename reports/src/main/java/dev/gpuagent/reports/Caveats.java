@@ -86,8 +86,8 @@ public final class Caveats {
     if (profile.diagnosed() == 0 && profile.operations() > 0) {
       caveats.add(
           summary
-              ? "No findings were drawn here. A report has them, unless timeline=off."
-              : "There are no findings or causes of idle time without the timeline.");
+              ? "No findings on time were drawn here. A report has them, unless timeline=off."
+              : "There are no findings on time or causes of idle time without the timeline.");
     } else if (!profile.hasWholeTimeline()) {
       boolean sampled = summary && profile.diagnosed() < profile.operations() - profile.omitted();
       caveats.add(

@@ -125,6 +125,7 @@ final class HtmlData {
     list("failures", profile.failures(), LIST_BYTES, JsonReport::failure);
     list("calls", first(CALL_ROWS, profile.calls()), LIST_BYTES, JsonReport::call);
     list("instances", profile.instances(), GROUP_BYTES, InstanceReport::json);
+    notes.addAll(first(ROWS, InstanceReport.notes(profile.instances())));
     Memory memory = profile.memory();
     stacks.addMemory(memory.stacks(), IDLE_BYTES);
     list("memory", memory.lines(), LIST_BYTES, MemoryJson::line);

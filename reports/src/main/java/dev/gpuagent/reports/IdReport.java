@@ -101,6 +101,12 @@ public final class IdReport {
               ? "Its calls cannot be shown, as they are not on the timeline, or the trace is too old."
               : "The rest is not complete, as some of its calls are not on the timeline.");
     }
+    if (found.lateNs() > 0 && !found.instances().isEmpty()) {
+      page.line(
+          "Tasks that began when it was over took "
+              + Units.time(found.lateNs())
+              + " more, which the rest includes.");
+    }
     if (!found.work().isEmpty()) {
       page.blank();
       print(

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What each request or other instance of a range has used, in all formats. */
 final class InstanceReport {
+  private static final double NOTABLE = 0.1;
+
   private InstanceReport() {}
 
   /** One measure of one range. Only its first has the count and the name. */
@@ -33,6 +35,17 @@ final class InstanceReport {
         .number("max", line -> line.show(line.figures.max()))
         .text("range", line -> line.first == null ? "" : line.first.range())
         .print(rows.stream().flatMap(row -> linesOf(row).stream()).toList(), page);
+  }
+
+  /** So that the figures of each are not taken for the whole cost. */
+  static List<String> notes(List<InstanceRow> rows) {
+    return rows.stream()
+        .filter(row -> row.shareOutside() >= NOTABLE && !row.isBenchmark())
+        .map(
+            row ->
+                "%s of the GPU time of %s is in no instance: it came in late tasks, or in instances that were not measured whole."
+                    .formatted(Units.percent(row.shareOutside(), 1), row.range()))
+        .toList();
   }
 
   static void slowest(List<InstanceRow> rows, int each, Page page) {

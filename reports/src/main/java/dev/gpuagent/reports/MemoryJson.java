@@ -4,6 +4,7 @@ import dev.gpuagent.analysis.Memory;
 import dev.gpuagent.analysis.MemoryRow;
 import dev.gpuagent.model.OutOfMemory;
 import dev.gpuagent.model.RangePaths;
+import dev.gpuagent.model.SiteRules;
 
 /** The keys of the JSON report that are about memory. */
 final class MemoryJson {
@@ -43,7 +44,7 @@ final class MemoryJson {
   private static Json failure(Memory.Failure placed) {
     OutOfMemory failure = placed.event();
     String range = failure.range();
-    return Json.of("site", placed.site())
+    return Json.of("site", placed.rules().siteOf(failure.path()))
         .with("range", range == null ? null : RangePaths.shown(range))
         .with("device", failure.device().name())
         .with("kind", failure.kind().label())
@@ -53,11 +54,11 @@ final class MemoryJson {
         .with("held_bytes", failure.held().bytes())
         .with("unseen_bytes", failure.unseenBytes())
         .with("others_bytes", failure.othersBytes())
-        .with("holders", failure.shares(), MemoryJson::holder);
+        .with("holders", failure.holders(placed.rules()), share -> holder(share, placed.rules()));
   }
 
-  private static Json holder(OutOfMemory.Share share) {
-    return Json.of("site", share.site())
+  private static Json holder(OutOfMemory.Share share, SiteRules rules) {
+    return Json.of("site", rules.siteOf(share.path()))
         .with("kind", share.kind().label())
         .with("bytes", share.buffers().bytes())
         .with("count", share.buffers().count())

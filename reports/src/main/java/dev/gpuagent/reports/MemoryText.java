@@ -24,7 +24,7 @@ public final class MemoryText {
   /** What the agent says at the moment of the failure. */
   public static void failure(OutOfMemory failure, SiteRules rules, PrintWriter out) {
     Page page = new Page(out);
-    Finding finding = Shortage.of(failure, rules.siteOf(failure.path()));
+    Finding finding = Shortage.of(failure, rules);
     page.line("gpuagent: out of memory at " + Prose.site(finding.site()));
     page.hang("  ", finding.evidence());
     finding.lines().stream()

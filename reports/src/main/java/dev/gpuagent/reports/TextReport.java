@@ -205,6 +205,7 @@ public final class TextReport {
     if (!rows.isEmpty()) {
       InstanceReport.table(rows, page);
       more(profile.instances(), limit, "with --by instance");
+      InstanceReport.notes(rows).forEach(page::line);
       InstanceReport.slowest(rows, slowest, page);
     }
   }

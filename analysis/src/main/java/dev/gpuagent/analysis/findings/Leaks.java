@@ -12,17 +12,17 @@ import dev.gpuagent.model.Frameworks;
 import dev.gpuagent.model.Holder;
 import dev.gpuagent.model.Holding;
 import dev.gpuagent.model.MemoryKind;
+import dev.gpuagent.model.OutOfMemory;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.model.Units;
 import dev.gpuagent.model.totals.Holdings;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +35,10 @@ public final class Leaks {
 
   private static final int COLLECTED = 8;
   private static final int CALLERS = 5;
+
+  /** A program may tidy up in this last part of its launches. */
+  private static final int TIDYING_PART = 64;
+
   private static final String CLOSE =
       "Close each one when its work is done, as with try-with-resources. Else %s frees it only"
           + " after the garbage collector has found it, and a full device starts no collection.";
@@ -42,9 +46,20 @@ public final class Leaks {
   private final SiteRules rules;
   private final List<Holder> holders;
   private final long endLaunches;
-  private final Function<Device, @Nullable Long> freeBytes;
+  private final Collection<OutOfMemory> failures;
+  private final FreeBytes freeBytes;
 
-  private Leaks(Holdings holdings, SiteRules rules, Function<Device, @Nullable Long> freeBytes) {
+  /** Tells how much of a device is free, if it can. */
+  public interface FreeBytes {
+    @Nullable Long apply(Device device, boolean atItsPeak);
+  }
+
+  /** A line's memory until some moment, and what was free then. */
+  private record Ending(Trend trend, String when, @Nullable Long freeBytes) {}
+
+  private Leaks(
+      Holdings holdings, Collection<OutOfMemory> failures, SiteRules rules, FreeBytes freeBytes) {
+    this.failures = failures;
     this.rules = rules;
     this.freeBytes = freeBytes;
     holders = holdings.all().stream().map(series -> series.get(0).holder()).toList();
@@ -52,10 +67,10 @@ public final class Leaks {
         holdings.all().stream().mapToLong(series -> Trend.last(series).launches()).max().orElse(0);
   }
 
-  /** The largest first. The function tells how much of a device is free at the end, if it can. */
+  /** The largest first. */
   public static List<Finding> in(
-      Holdings holdings, SiteRules rules, Function<Device, @Nullable Long> freeBytes) {
-    Leaks leaks = new Leaks(holdings, rules, freeBytes);
+      Holdings holdings, Collection<OutOfMemory> failures, SiteRules rules, FreeBytes freeBytes) {
+    Leaks leaks = new Leaks(holdings, failures, rules, freeBytes);
     return holdings.all().stream()
         .filter(series -> series.get(0).holder().scope() == Holder.Scope.STACK)
         .collect(
@@ -69,21 +84,23 @@ public final class Leaks {
   }
 
   private @Nullable Finding judge(List<List<Holding>> line) {
-    Trend trend = trendOf(line);
-    Trend.Growth growth = growthOf(line);
     Buffers collected =
         line.stream()
             .map(series -> Trend.last(series).collected())
             .reduce(Buffers.NONE, Buffers::plus);
     Holder holder = line.get(0).get(0).holder();
-    if (growth != null) {
-      List<CallPath> paths = growingPaths(line, growth);
-      return finding(
-          paths,
-          grew(holder, trend.live(), growth),
-          adviceFor(paths.get(0), collected.count() > 0),
-          trend.live().bytes() < MINOR_BYTES);
-    } else if (collected.count() < COLLECTED) {
+    for (Ending ending : endingsOf(trendOf(line), holder)) {
+      Trend.Growth growth = ending.trend.growth();
+      if (growth != null) {
+        List<CallPath> paths = ending.trend.growingPaths(growth);
+        return finding(
+            paths,
+            grew(holder, ending, growth),
+            adviceFor(paths.get(0), collected.count() > 0),
+            ending.trend.live().bytes() < MINOR_BYTES);
+      }
+    }
+    if (collected.count() < COLLECTED) {
       return null;
     }
     long peakBytes =
@@ -98,27 +115,39 @@ public final class Leaks {
         peakBytes < MINOR_WAITING_BYTES);
   }
 
-  /** Others of the line's stacks may hide one that grows, or give it what they held. */
-  private Trend.@Nullable Growth growthOf(List<List<Holding>> line) {
-    Trend whole = trendOf(line);
-    Trend.Growth growth = whole.growth();
-    if (growth != null || line.size() == 1) {
-      return growth;
+  /** Growth need not last beyond a full device, nor through the program's tidying up. */
+  private List<Ending> endingsOf(Trend whole, Holder holder) {
+    Trend working = whole.until(endLaunches - endLaunches / TIDYING_PART - 1);
+    long heldBytes = Math.max(whole.live().bytes(), working.live().bytes());
+    List<Ending> endings = new ArrayList<>();
+    for (OutOfMemory failure : failures) {
+      Trend before = whole.until(failure.launches());
+      if (failure.device().equals(holder.device())
+          && failure.kind() == holder.kind().total()
+          && 10 * heldBytes >= 9 * before.live().bytes()) {
+        endings.add(new Ending(before, "held when the memory ran out", null));
+      }
     }
-    growth =
-        trendOf(line.stream().filter(stack -> trendOf(List.of(stack)).growth() != null).toList())
-            .growth();
-    return growth != null && whole.gainSince(growth.fromLaunches()) >= growth.bytes()
-        ? growth
-        : null;
+    endings.add(
+        new Ending(whole, "still held at the end", freeBytes.apply(holder.device(), false)));
+    Trend.Growth untidied =
+        2 * whole.live().bytes() < working.live().bytes() ? working.growth() : null;
+    // A short job may well keep all until its end. A service that does is stopped in time by
+    // chance.
+    if (untidied != null && untidied.isLong()) {
+      endings.add(
+          new Ending(
+              working, "held until the work was over", freeBytes.apply(holder.device(), true)));
+    }
+    return endings;
   }
 
-  private String grew(Holder holder, Buffers live, Trend.Growth growth) {
+  private String grew(Holder holder, Ending ending, Trend.Growth growth) {
     double bytesPerSecond = 1e9 * (double) growth.bytes() / (double) growth.nanoseconds();
+    Buffers live = ending.trend.live();
     String pool = Frameworks.poolOf(holder, holders);
-    Long free =
-        holder.kind().total() == MemoryKind.DEVICE ? freeBytes.apply(holder.device()) : null;
-    return "%s (%s)%s allocated here %s still held at the end, and that kept growing by %s."
+    Long free = holder.kind().total() == MemoryKind.DEVICE ? ending.freeBytes : null;
+    return "%s (%s)%s allocated here %s %s, and that kept growing by %s."
             .formatted(
                 Text.counted(live.count(), "buffer", "buffers"),
                 bytes(live.bytes()),
@@ -126,6 +155,7 @@ public final class Leaks {
                     ? ""
                     : " of " + holder.kind().label() + " memory",
                 live.count() == 1 ? "was" : "were",
+                ending.when,
                 rate(bytesPerSecond))
         + (free == null
             ? ""
@@ -155,20 +185,6 @@ public final class Leaks {
     return entry == null
         ? Rule.LEAKED_MEMORY.advice
         : Objects.requireNonNull(Rule.LEAKED_MEMORY.libraryAdvice).formatted(entry);
-  }
-
-  /** Those that gained the most first. One that others share the line with may be innocent. */
-  private List<CallPath> growingPaths(List<List<Holding>> line, Trend.Growth growth) {
-    Map<CallPath, Long> gains = new LinkedHashMap<>();
-    for (List<Holding> series : line) {
-      long gain = trendOf(List.of(series)).gainSince(growth.fromLaunches());
-      gains.merge(series.get(0).holder().path(), gain, Long::sum);
-    }
-    long most = gains.values().stream().max(Long::compare).orElse(0L);
-    return gains.keySet().stream()
-        .filter(path -> gains.getOrDefault(path, 0L) >= most / 10)
-        .sorted(Comparator.comparingLong(path -> -gains.getOrDefault(path, 0L)))
-        .toList();
   }
 
   private Finding finding(List<CallPath> paths, String evidence, String advice, boolean minor) {

@@ -7,10 +7,10 @@ import dev.gpuagent.model.Frameworks;
 import dev.gpuagent.model.MemoryKind;
 import dev.gpuagent.model.OutOfMemory;
 import dev.gpuagent.model.RangePaths;
+import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.Units;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The finding {@code out-of-memory}. */
 public final class Shortage {
@@ -18,18 +18,18 @@ public final class Shortage {
 
   private Shortage() {}
 
-  /** Takes the failure's call site. */
-  public static Finding of(OutOfMemory failure, @Nullable String site) {
+  public static Finding of(OutOfMemory failure, SiteRules rules) {
+    String site = rules.siteOf(failure.path());
     List<Finding.Line> lines = new ArrayList<>();
     lines.add(new Finding.Line(requireNonNullElse(site, NO_SITE), 0, "failed"));
-    for (OutOfMemory.Share share : failure.shares()) {
+    for (OutOfMemory.Share share : failure.holders(rules)) {
       String note =
           "held %s%s, the oldest for %s"
               .formatted(
                   share.buffers().describe(),
                   share.kind() == MemoryKind.POOLED ? " of the pool" : "",
                   Units.longTime((double) share.ageNs()));
-      lines.add(new Finding.Line(requireNonNullElse(share.site(), NO_SITE), 0, note));
+      lines.add(new Finding.Line(requireNonNullElse(rules.siteOf(share.path()), NO_SITE), 0, note));
     }
     String evidence = request(failure) + " " + held(failure) + rest(failure);
     return new Finding(

@@ -40,16 +40,13 @@ final class TimelineMemory {
 
   /** The number of buffers is 1 or -1. */
   void add(Step allocation, int buffers, long timeNs) {
-    Holder stack =
-        new Holder(
-            Holder.Scope.STACK, UNKNOWN, MemoryKind.DEVICE, allocation.path, allocation.range);
+    Holder stack = Holder.ofStack(UNKNOWN, MemoryKind.DEVICE, allocation.path);
+    Buffers more = new Buffers(buffers, buffers * allocation.bytes);
     latestNs = Math.max(latestNs, timeNs);
-    holders.add(
-        holders.of(stack),
-        new Buffers(buffers, buffers * allocation.bytes),
-        latestNs,
-        launches,
-        false);
+    holders.add(holders.of(stack), more, latestNs, launches, false);
+    if (allocation.range != null) {
+      holders.addToRange(holders.of(stack.within(allocation.range)), more, latestNs);
+    }
   }
 
   /** Takes the device, if the program held memory on only one. */

@@ -1,8 +1,12 @@
 package dev.gpuagent.analysis.findings;
 
 import dev.gpuagent.model.Buffers;
+import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Holding;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +37,12 @@ final class Trend {
   private final long endLaunches;
 
   /** So many bytes were added in so much time, from that launch on. */
-  record Growth(long bytes, long nanoseconds, long fromLaunches) {}
+  record Growth(long bytes, long nanoseconds, long fromLaunches) {
+    /** Its time is that of half the growth. */
+    boolean isLong() {
+      return nanoseconds >= LONG_NS / 2;
+    }
+  }
 
   Trend(List<List<Holding>> stacks, long endLaunches) {
     this.stacks = stacks;
@@ -44,8 +53,50 @@ final class Trend {
     return stacks.stream().map(series -> last(series).live()).reduce(Buffers.NONE, Buffers::plus);
   }
 
-  /** Null unless it was still growing at the end, and no slower than before. */
+  /** As it was after so many launches. */
+  Trend until(long launches) {
+    return new Trend(
+        stacks.stream()
+            .map(series -> series.stream().filter(point -> point.launches() <= launches).toList())
+            .filter(series -> !series.isEmpty())
+            .toList(),
+        launches);
+  }
+
+  /**
+   * Null unless it was still growing at the end, and no slower than before. Some stacks may hide
+   * one that grows, or give it what they held.
+   */
   @Nullable Growth growth() {
+    Growth growth = growthOfSum();
+    if (growth != null || stacks.size() <= 1) {
+      return growth;
+    }
+    growth =
+        new Trend(
+                stacks.stream().filter(one -> of(one).growthOfSum() != null).toList(), endLaunches)
+            .growthOfSum();
+    return growth != null && gainSince(growth.fromLaunches) >= growth.bytes ? growth : null;
+  }
+
+  /** Those that gained the most first. One that others share the line with may be innocent. */
+  List<CallPath> growingPaths(Growth growth) {
+    Map<CallPath, Long> gains = new LinkedHashMap<>();
+    for (List<Holding> series : stacks) {
+      gains.put(series.get(0).holder().path(), of(series).gainSince(growth.fromLaunches));
+    }
+    long most = gains.values().stream().max(Long::compare).orElse(0L);
+    return gains.keySet().stream()
+        .filter(path -> gains.getOrDefault(path, 0L) >= most / 10)
+        .sorted(Comparator.comparingLong(path -> -gains.getOrDefault(path, 0L)))
+        .toList();
+  }
+
+  private Trend of(List<Holding> stack) {
+    return new Trend(List.of(stack), endLaunches);
+  }
+
+  private @Nullable Growth growthOfSum() {
     long life =
         endLaunches
             - stacks.stream()
@@ -65,19 +116,21 @@ final class Trend {
                 : floor(marks[part], part == PARTS - 1 ? Long.MAX_VALUE : marks[part + 1]);
       }
       paceBefore = Math.max(paceBefore, (double) (floors[3] - floors[1]) / (double) span);
-      long lengthNs = timeAt(marks[7]) - timeAt(marks[3]);
+      Growth growth =
+          new Growth(
+              floors[7] - floors[3], Math.max(1, timeAt(marks[7]) - timeAt(marks[3])), marks[1]);
       if (rises(floors)
           && WANDERING * deepestFall(marks[1], marks[7]) <= floors[7] - floors[1]
           && (double) (floors[7] - floors[5]) / (double) span >= KEPT_PACE * paceBefore
-          && (span >= endLaunches / 4 || lengthNs >= LONG_NS / 2)) {
-        return new Growth(floors[7] - floors[3], Math.max(1, lengthNs), marks[1]);
+          && (span >= endLaunches / 4 || growth.isLong())) {
+        return growth;
       }
     }
     return null;
   }
 
   /** What was added from a launch on. */
-  long gainSince(long launches) {
+  private long gainSince(long launches) {
     return live().bytes() - floor(launches, launches);
   }
 

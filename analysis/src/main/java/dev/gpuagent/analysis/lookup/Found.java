@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param instances one for each time that a request came to a process
  * @param complete whether all of their work is on the timeline, and so in the other lists
+ * @param lateNs the GPU time of its tasks that began when it was over, which no instance has
  * @param waits with only the time in which each was blocked
  * @param launchedNs for how long it had work launched that was not over
  * @param others what its devices ran besides in that time; null if that is too much to go through
@@ -19,6 +20,7 @@ public record Found(
     String id,
     List<RangeInstance> instances,
     boolean complete,
+    long lateNs,
     List<Work> work,
     List<CallRow> waits,
     long launchedNs,

@@ -72,6 +72,7 @@ public final class IdTimeline {
         search.id,
         instances,
         seenNs >= outermostNs(instances),
+        Math.max(0, seenNs - outermostNs(instances)),
         work.values().stream().sorted(Comparator.comparingLong(row -> -row.gpuNs())).toList(),
         waits.values().stream().sorted(Comparator.comparingLong(row -> -row.hostNs())).toList(),
         Window.union(launched.values().stream().flatMap(List::stream).toList()).stream()

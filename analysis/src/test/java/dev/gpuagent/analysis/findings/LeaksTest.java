@@ -9,10 +9,12 @@ import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.Holder;
 import dev.gpuagent.model.Holding;
 import dev.gpuagent.model.MemoryKind;
+import dev.gpuagent.model.OutOfMemory;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.totals.Holders;
 import dev.gpuagent.model.totals.Holdings;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,7 +49,10 @@ class LeaksTest {
         "pool",
         "doubling pool",
         "slow load",
-        "handed over"
+        "handed over",
+        "weights, freed at last",
+        "cache, and a later failure",
+        "emptied at a failure"
       })
   void isNoLeak(String shape) {
     assertThat(leaksAmongSeeds(shape)).isZero();
@@ -61,7 +67,9 @@ class LeaksTest {
         "beside a queue",
         "from 70%",
         "one buffer",
-        "beside a filling cache"
+        "beside a filling cache",
+        "freed at last",
+        "until the device is full"
       })
   void isALeak(String shape) {
     assertThat(leaksAmongSeeds(shape)).isEqualTo(SEEDS);
@@ -107,6 +115,7 @@ class LeaksTest {
     private final Holders holders =
         new Holders(SiteRules.DEFAULT, 100, held -> holdings.add((Holding) held));
     private final Deque<Long> queue = new ArrayDeque<>();
+    private final List<OutOfMemory> failures = new ArrayList<>();
     private final Set<Integer> keys = new HashSet<>();
     private final Random random;
     private final Holders.Sums line;
@@ -128,7 +137,7 @@ class LeaksTest {
                   new Frame("com.acme.App.serve", "App.java", 1, Frame.Origin.APPLICATION),
                   new Frame(
                       "com.acme.App.main", "App.java", callersLine, Frame.Origin.APPLICATION)));
-      return holders.of(new Holder(Holder.Scope.STACK, GPU, MemoryKind.DEVICE, path, null));
+      return holders.of(Holder.ofStack(GPU, MemoryKind.DEVICE, path));
     }
 
     List<Finding> run(String shape) {
@@ -139,7 +148,7 @@ class LeaksTest {
           holders.flush(request * REQUEST_NS, 3L * request + 3);
         }
       }
-      return Leaks.in(holdings, SiteRules.DEFAULT, device -> 72_000 * MIB);
+      return Leaks.in(holdings, failures, SiteRules.DEFAULT, (device, atPeak) -> 72_000 * MIB);
     }
 
     private IntConsumer shapeOf(String shape) {
@@ -164,8 +173,43 @@ class LeaksTest {
         case "beside a filling cache" ->
             i -> allocateBy(i % 5 == 0 ? 1 : 0, i < REQUESTS / 2 ? 1 : 0);
         case "handed over" -> i -> allocateBy(1, i == 0 ? REQUESTS : -1);
+        case "freed at last" ->
+            shapeOf("steady").andThen(i -> free(i == REQUESTS - 1 ? REQUESTS : 0));
+        case "weights, freed at last" ->
+            shapeOf("weights").andThen(i -> free(i == REQUESTS - 1 ? 300 : 0));
+        case "until the device is full" -> shapeOf("slow load").andThen(failingAt(REQUESTS / 2));
+        case "cache, and a later failure" -> shapeOf("slow load").andThen(failingAt(REQUESTS - 9));
+        case "emptied at a failure" ->
+            shapeOf("until the device is full")
+                .andThen(i -> free(i == REQUESTS / 2 + 1 ? 2000 : 0));
         default -> throw new IllegalArgumentException(shape);
       };
+    }
+
+    private IntConsumer failingAt(int when) {
+      return i -> {
+        if (i == when) {
+          holders.flush(i * REQUEST_NS, 3L * i);
+          failures.add(
+              new OutOfMemory(
+                  0,
+                  3L * i,
+                  CallPath.NONE,
+                  null,
+                  GPU,
+                  MemoryKind.DEVICE,
+                  "",
+                  "",
+                  MIB,
+                  Buffers.NONE,
+                  List.of(),
+                  null));
+        }
+      };
+    }
+
+    private void free(int buffers) {
+      IntStream.range(0, buffers).forEach(i -> add(-1, -MIB));
     }
 
     private void walk() {

@@ -16,6 +16,7 @@ public final class Request {
 
   private final @Nullable String pathAround;
   private final String path;
+  private final @Nullable OpenInstance around;
 
   /** It holds this until it ends. */
   private final OpenInstance instance;
@@ -28,6 +29,7 @@ public final class Request {
       long startNs) {
     this.open = open;
     this.pathAround = pathAround;
+    this.around = around;
     path = RangePaths.join(pathAround, RangePaths.UNNAMED);
     instance =
         new OpenInstance(
@@ -63,6 +65,14 @@ public final class Request {
       instance.close();
       instance.release();
     }
+  }
+
+  /** The range for a thread that turns away from it. */
+  @Nullable OpenRange rangeAround(ThreadState thread, Ranges ranges) {
+    return pathAround == null
+        ? null
+        : new OpenRange(
+            ranges.number, thread.identity(), pathAround, 1, null, OpenInstance.hold(around));
   }
 
   /** The range for a thread that turns to it. What that has open besides lies within. */

@@ -52,12 +52,14 @@ public final class RequestCalls {
 
   private static RangeCalls.@Nullable Visit visit(Invocation call, Spans.@Nullable Span span) {
     OpenRange range = call.thread.innermostRange();
-    if (Objects.equals(
-        range == null ? null : range.request, span == null ? null : span.request())) {
-      return null;
+    Request before = range == null ? null : range.request;
+    if (span == null) {
+      return before == null
+          ? null
+          : RangeCalls.visit(before.rangeAround(call.thread, call.ranges()), 0, call);
     }
-    return span == null
-        ? RangeCalls.visit(null, 0, call)
+    return span.request().equals(before)
+        ? null
         : RangeCalls.visit(
             span.request().rangeFor(call.thread, call.ranges()), span.sampledId(), call);
   }
@@ -69,7 +71,7 @@ public final class RequestCalls {
     }
     OpenRange range = stay.visit.range();
     Session session = call.ranges().session();
-    if (session != null && range != null && range.usedNumber() != 0) {
+    if (session != null && stay.request != null && range != null && range.usedNumber() != 0) {
       long fromNs = Math.max(stay.startNs, call.ranges().sinceNs);
       RangeSpan span =
           new RangeSpan(call.thread.identity(), RangePaths.UNNAMED, fromNs, call.thread.now());

@@ -61,6 +61,10 @@ final class OpenTelemetry {
     return (Boolean) members.get(span, "getSpanContext", "isSampled");
   }
 
+  boolean isRecorded(@Nullable Object span) throws ReflectiveOperationException {
+    return span != null && members.find(span, "getParentSpanContext") != null;
+  }
+
   /** Whether it is a local root that knows its own name. */
   boolean isRecordedRoot(@Nullable Object span) throws ReflectiveOperationException {
     Object parent = span == null ? null : members.find(span, "getParentSpanContext");

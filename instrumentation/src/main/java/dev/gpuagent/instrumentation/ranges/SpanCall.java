@@ -92,12 +92,11 @@ record SpanCall(Step step, OpenTelemetry library) implements Handler.Silent, Han
       throws ReflectiveOperationException {
     Spans spans = call.ranges().spans;
     Object context = library.parentOf(builder);
-    Request request;
-    if (library.localIdOf(library.spanIn(context)) == 0) {
+    Span parent = spanIn(context, spans);
+    Request request = parent == null ? null : parent.request();
+    // A parent that was made of ids is another process's, though it may not say so.
+    if (parent == null && !library.isRecorded(library.spanIn(context))) {
       request = Request.begin(call, library.rootOf(span), library.nameIn(builder, span));
-    } else {
-      Span parent = spanIn(context, spans);
-      request = parent == null ? null : parent.request();
     }
     if (request != null) {
       spans.add(library.localIdOf(span), request, library.isSampled(span));

@@ -29,6 +29,7 @@ public final class WithSdk {
   private final Tracer tracer;
   private final Kernels gpu;
   private final StringBuilder ids = new StringBuilder();
+  private Context over;
   private Span left;
   private Scope leftScope;
 
@@ -87,7 +88,12 @@ public final class WithSdk {
 
   void around() {
     try (GpuRange outer = GpuRange.open("outer")) {
-      within(start("inside"), () -> gpu.launch("score", 1));
+      within(
+          start("inside"),
+          () -> {
+            gpu.launch("score", 1);
+            Context.root().wrap(() -> gpu.launch("score", 1)).run();
+          });
     }
     Span root = start("batched");
     try (GpuRange batch = GpuRange.open("batch", "b1")) {
@@ -113,6 +119,24 @@ public final class WithSdk {
     root.end();
     CompletableFuture.runAsync(context.wrap(work), pool).join();
     pool.shutdown();
+    over = context;
+  }
+
+  void late() {
+    over.wrap(() -> gpu.launch("score", 1)).run();
+  }
+
+  /** As a consumer does whose message has the ids. */
+  void message() {
+    SpanContext sender =
+        SpanContext.create(
+            "0123456789abcdef0123456789abcdee",
+            "00000000000000bb",
+            TraceFlags.getSampled(),
+            TraceState.getDefault());
+    try (Scope sent = Span.wrap(sender).makeCurrent()) {
+      within(start("consume"), () -> gpu.launch("score", 1));
+    }
   }
 
   /** One trace comes to this process twice. */

@@ -11,6 +11,7 @@ import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
 import dev.gpuagent.it.natives.Way;
+import dev.gpuagent.it.service.Kernels;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -61,6 +62,23 @@ class OutOfMemoryIT {
     assertThat(Report.in(folder).outOfMemory())
         .extracting(failure -> List.of(failure.range(), failure.heldBytes(), failure.unseenBytes()))
         .containsExactly(List.of("greedy", 3L << 20, 1L << 20));
+  }
+
+  @Test
+  void aReportChoosesTheHoldersLinesAnew() {
+    Launch launch = Framework.SDK.launch(folder, "jcuda", "off").onStandIn().agent();
+    try (Running program = launch.start().awaitOutput("ready")) {
+      Stream.of("allocating", "allocating").forEach(program::ask);
+      program.send("greedy").finish();
+    }
+
+    assertThat(
+            Report.in(folder, Launch.TRACE, "--skip", Kernels.class.getName())
+                .outOfMemory()
+                .get(0)
+                .holders())
+        .extracting(share -> share.site().replaceAll(".*\\.(.*)\\(.*", "$1") + " " + share.bytes())
+        .containsExactly("allocating " + (6 << 20), "<init> " + (1 << 20));
   }
 
   @Test

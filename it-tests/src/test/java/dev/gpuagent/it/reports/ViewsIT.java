@@ -112,8 +112,9 @@ class ViewsIT {
 
   @Test
   void theLackOfFindingsIsExplained() {
-    assertThat(summaryOfTotals).contains("No findings were drawn here");
-    assertThat(report(TOTALS)).contains("no findings or causes of idle time without the timeline");
+    assertThat(summaryOfTotals).contains("No findings on time were drawn here");
+    assertThat(report(TOTALS))
+        .contains("no findings on time or causes of idle time without the timeline");
   }
 
   @Test

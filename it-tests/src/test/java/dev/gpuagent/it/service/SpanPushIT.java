@@ -28,7 +28,7 @@ class SpanPushIT extends SdkRuns {
           program("jcuda", "on", "otlp=" + collector.url())
               .environment("OTEL_METRIC_EXPORT_INTERVAL", 200)
               .environment("OTEL_EXPORTER_OTLP_METRICS_TEMPORALITY_PREFERENCE", temporality);
-      run(launch, "child", "renamed", "child", "renamed");
+      run(launch, "child", "renamed", "child", "renamed", "renamed");
 
       List<HistogramDataPoint> points = collector.histogram("gpuagent.request.gpu.time", "child");
       List<HistogramDataPoint> counted =

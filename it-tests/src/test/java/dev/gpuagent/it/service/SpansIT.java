@@ -68,7 +68,7 @@ class SpansIT extends SdkRuns {
   @ParameterizedTest
   @ValueSource(strings = {"jcuda", "lwjgl"})
   void rangesNestInARequestAndNoRequestInAnother(String binding) {
-    run(program(binding, "on", ""), "nested", "around", "twice");
+    run(program(binding, "on", ""), "nested", "around", "twice", "message");
 
     Report report = exact();
     assertThat(ranges(report))
@@ -81,6 +81,8 @@ class SpansIT extends SdkRuns {
                 "apart",
                 4L,
                 "outer",
+                2L,
+                "consume",
                 1L,
                 "outer/inside",
                 1L,
@@ -103,6 +105,8 @@ class SpansIT extends SdkRuns {
                 4 * EMBED_NS,
                 "outer/inside",
                 SCORE_NS,
+                "consume",
+                SCORE_NS,
                 "batched",
                 2 * EMBED_NS,
                 "batch",
@@ -122,13 +126,23 @@ class SpansIT extends SdkRuns {
   @ParameterizedTest
   @CsvSource({"jcuda,V17", "jcuda,V21", "lwjgl,V25"})
   void itFollowsTheContextToOtherThreads(String binding, Jdk jdk) {
-    run(program(binding, "on", "").on(jdk), "threads");
+    int port = Http.freePort();
+    String trace;
+    try (Running program =
+        program(binding, "on", "prometheus=" + port).on(jdk).start().awaitOutput("ready")) {
+      trace = program.ask("threads").split("[ -]")[1];
+      program.await(
+          "its end", () -> Http.get(port, "/metrics").contains("gpuagent_instances_total"));
+      program.ask("late");
+      assertThat(program.finish().succeeded().err())
+          .contains("20.0% of the GPU time of threads is in no instance");
+    }
 
     Report report = exact();
-    assertThat(ranges(report)).isEqualTo(Map.of("threads", 4L));
-    // The last task ran after the request was over.
-    assertThat(instances(report)).isEqualTo(Map.of("threads", 3 * SCORE_NS));
-    assertThat(operations(lookUp(traces.get(0)))).isEqualTo(4);
+    assertThat(ranges(report)).isEqualTo(Map.of("threads", 5L));
+    assertThat(instances(report)).isEqualTo(Map.of("threads", 4 * SCORE_NS));
+    assertThat(operations(lookUp(trace))).isEqualTo(5);
+    assertThat(report("--id", trace).out()).contains("when it was over took 200 us more");
   }
 
   @ParameterizedTest
@@ -262,7 +276,8 @@ class SpansIT extends SdkRuns {
     assertThat(instances(report)).isEqualTo(Map.of("longer", 2 * SCORE_NS));
     assertThat(report.missing())
         .singleElement()
-        .matches(loss -> loss.reason().contains("renamed") && loss.count() == 1);
+        .matches(
+            loss -> loss.reason().endsWith("under 'long' and not 'longer'") && loss.count() == 1);
   }
 
   @ParameterizedTest

@@ -58,6 +58,11 @@ class SpringIT {
       try (Running shop = launch.start().awaitOutput("ready")) {
         visit();
         shop.await(
+            "the last span",
+            () ->
+                collector.spans.stream().filter(span -> span.name().startsWith("GET /")).count()
+                    == 5 * CLIENTS);
+        shop.await(
             "the last request",
             () ->
                 Http.get(metrics, "/metrics")
@@ -91,6 +96,26 @@ class SpringIT {
                   .succeeded()
                   .out())
           .containsSubsequence(SEARCH, "1.20 ms      4", "embed", Framework.SHOP.line("embed"));
+    }
+  }
+
+  @Test
+  void aRealViewerShowsTheKernelUnderItsRequest() {
+    try (TraceViewer viewer = new TraceViewer(folder)) {
+      Launch launch =
+          shop("jcuda")
+              .flags(openTelemetry())
+              .agent("otlp=" + viewer.url())
+              .environment("OTEL_TRACES_EXPORTER", "otlp")
+              .environment("OTEL_BSP_SCHEDULE_DELAY", 100)
+              .environment("OTEL_EXPORTER_OTLP_ENDPOINT", viewer.url());
+      try (Running shop = launch.start().awaitOutput("ready")) {
+        assertThat(Http.get(port, "/search")).isEqualTo("found");
+        viewer.await(SEARCH);
+        assertThat(shop.finish().succeeded().messages()).isEmpty();
+      }
+
+      assertThat(viewer.treeOf(SEARCH)).containsSubsequence("\u25bc" + SEARCH, "\u2514 embed");
     }
   }
 

@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
  * Adds up allocations and releases, which come in order of time, and tells of the sums as {@link
@@ -26,13 +26,14 @@ public final class Holders {
   private final int room;
   private final EventSink out;
   private final Map<Holder, Sums> byHolder = new LinkedHashMap<>();
+  private int ranges;
   private long launches;
 
   /** Of one holder. */
   public static final class Sums {
     private final Holder holder;
 
-    /** For a stack: its line, its ranges, and last its total. */
+    /** For a stack: its line and its total. For a range: those around it. */
     private final List<Sums> around = new ArrayList<>(0);
 
     private final long firstLaunches;
@@ -82,27 +83,35 @@ public final class Holders {
     }
   }
 
-  /** It has room for about so many holders. */
+  /** It has room for about so many stacks and lines, and as many ranges. */
   public Holders(SiteRules rules, int room, EventSink out) {
     this.rules = rules;
     this.room = room;
     this.out = out;
   }
 
-  /** Where the allocations of a stack count. The coarser a form, the more room it may use. */
-  public Sums of(Holder stack) {
-    Sums known = byHolder.get(stack);
+  /** Where the allocations of a stack, or those in a range, count. */
+  public Sums of(Holder wanted) {
+    Sums known = byHolder.get(wanted);
     if (known != null) {
       return known;
     }
-    List<Holder> forms = formsOf(stack);
+    List<Holder> forms = formsOf(wanted);
+    int used = wanted.scope() == Holder.Scope.RANGE ? ranges : byHolder.size() - ranges;
     int form = 0;
+    // The coarser a form, the more room it may use.
     while (form < forms.size() - 1
-        && byHolder.size() >= room / 8 * (4 + form)
+        && used >= room / 8 * (6 + form)
         && !byHolder.containsKey(forms.get(form))) {
       form++;
     }
     return sumsOf(forms.get(form));
+  }
+
+  /** Apart from the stack, as the name of a request comes late. */
+  public void addToRange(Sums range, Buffers more, long timeNs) {
+    range.add(more, timeNs, launches);
+    range.around.forEach(outer -> outer.add(more, timeNs, launches));
   }
 
   /** A release is negative. Tells what the total of its kind is now. */
@@ -159,10 +168,12 @@ public final class Holders {
       sums = new Sums(holder, launches);
       if (holder.scope() == Holder.Scope.STACK) {
         sums.around.add(sumsOf(holder.line(rules)));
-        for (String range : RangePaths.around(holder.range())) {
-          sums.around.add(sumsOf(holder.within(range)));
-        }
         sums.around.add(sumsOf(holder.all()));
+      } else if (holder.range() != null) {
+        ranges++;
+        for (String outer : RangePaths.around(RangePaths.outer(holder.range()))) {
+          sums.around.add(sumsOf(holder.within(outer)));
+        }
       }
       byHolder.put(holder, sums);
     }
@@ -170,23 +181,16 @@ public final class Holders {
   }
 
   /** From the finest on, in the order in which the totals of operations fold. */
-  private List<Holder> formsOf(Holder stack) {
-    String range = stack.range();
-    String plain = range == null ? null : Text.withoutNumbers(range);
-    String outermost = plain == null ? null : RangePaths.around(plain).get(0);
-    String rest = outermost == null ? null : RangePaths.join(outermost, Text.OTHERS);
-    String any = range == null ? null : Text.OTHERS;
-    CallPath line = stack.line(rules).path();
-    return List.of(
-        stack,
-        form(stack, stack.path(), plain),
-        form(stack, stack.path(), rest),
-        form(stack, line, rest),
-        form(stack, line, any),
-        form(stack, CallPath.OTHERS, any));
-  }
-
-  private static Holder form(Holder stack, CallPath path, @Nullable String range) {
-    return new Holder(Holder.Scope.STACK, stack.device(), stack.kind(), path, range);
+  private List<Holder> formsOf(Holder wanted) {
+    String range = wanted.range();
+    if (range == null) {
+      return Stream.of(wanted.path(), wanted.line(rules).path(), CallPath.OTHERS)
+          .map(path -> Holder.ofStack(wanted.device(), wanted.kind(), path))
+          .toList();
+    }
+    String plain = Text.withoutNumbers(range);
+    String outermost = RangePaths.around(plain).get(0);
+    String rest = outermost.equals(plain) ? plain : RangePaths.join(outermost, Text.OTHERS);
+    return Stream.of(range, plain, rest, Text.OTHERS).map(wanted::within).toList();
   }
 }

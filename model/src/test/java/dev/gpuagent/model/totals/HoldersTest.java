@@ -30,7 +30,8 @@ class HoldersTest {
   private final Map<Holder, Long> peaks = new HashMap<>();
   private Map<Holder, Long> atPeak = Map.of();
 
-  private record Buffer(Holder stack, Holders.Sums sums, long bytes) {}
+  private record Buffer(
+      Holder stack, String range, Holders.Sums sums, Holders.Sums inRange, long bytes) {}
 
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3})
@@ -50,25 +51,12 @@ class HoldersTest {
 
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3})
-  void linesAndTotalsStayExactWhenRangesAreCountless(long seed) {
+  void stacksAndOuterRangesStayExactWhenRangesAreCountless(long seed) {
     run(seed, 128, CHANGES);
 
     assertThat(holdings.all()).hasSizeLessThan(140);
-    for (Holder.Scope scope : List.of(Holder.Scope.LINE, Holder.Scope.ALL)) {
-      peaks.forEach(
-          (holder, bytes) -> {
-            if (holder.scope() == scope) {
-              assertThat(told(Holding::peakBytes)).containsEntry(holder, bytes);
-              assertThat(told(held -> held.live().bytes())).containsEntry(holder, live.get(holder));
-            }
-          });
-    }
-    assertThat(
-            told(held -> held.live().bytes()).entrySet().stream()
-                .filter(each -> each.getKey().scope() == Holder.Scope.STACK)
-                .mapToLong(Map.Entry::getValue)
-                .sum())
-        .isEqualTo(live.get(stack(0, 0, null).all()));
+    assertThat(told(Holding::peakBytes)).containsAllEntriesOf(peaks);
+    assertThat(told(held -> held.live().bytes())).containsAllEntriesOf(live);
   }
 
   private void run(long seed, int room, int steps) {
@@ -77,19 +65,23 @@ class HoldersTest {
     List<Buffer> buffers = new ArrayList<>();
     for (int time = 0; time < CHANGES; time++) {
       boolean frees = !buffers.isEmpty() && random.nextBoolean();
-      Holder stack =
-          stack(
-              random.nextInt(4),
-              random.nextInt(3),
-              random.nextBoolean() ? null : "serve/step " + random.nextInt(steps));
+      Holder stack = stack(random.nextInt(4), random.nextInt(3));
+      String range = random.nextBoolean() ? "load" : "serve/step " + random.nextInt(steps);
       if (!frees) {
-        buffers.add(new Buffer(stack, holders.of(stack), 1 + random.nextInt(1000)));
+        buffers.add(
+            new Buffer(
+                stack,
+                range,
+                holders.of(stack),
+                holders.of(stack.within(range)),
+                1 + random.nextInt(1000)));
       }
       Buffer buffer =
           frees ? buffers.remove(random.nextInt(buffers.size())) : buffers.get(buffers.size() - 1);
       int sign = frees ? -1 : 1;
       holders.add(buffer.sums, new Buffers(sign, sign * buffer.bytes), time, time / 3, false);
-      add(buffer.stack, sign * buffer.bytes, steps < CHANGES);
+      holders.addToRange(buffer.inRange, new Buffers(sign, sign * buffer.bytes), time);
+      add(buffer.stack, buffer.range, sign * buffer.bytes, steps < CHANGES);
       if (random.nextInt(100) == 0) {
         holders.flush(time, time / 3);
       }
@@ -97,13 +89,13 @@ class HoldersTest {
     holders.flush(CHANGES, CHANGES);
   }
 
-  private void add(Holder stack, long bytes, boolean inDetail) {
+  private void add(Holder stack, String path, long bytes, boolean inDetail) {
     long before = peaks.getOrDefault(stack.all(), 0L);
     List<Holder> all = new ArrayList<>(List.of(stack.line(SiteRules.DEFAULT), stack.all()));
-    if (inDetail) {
-      all.add(stack);
-      RangePaths.around(stack.range()).forEach(range -> all.add(stack.within(range)));
-    }
+    all.add(stack);
+    RangePaths.around(path).stream()
+        .limit(inDetail ? 2 : 1)
+        .forEach(range -> all.add(stack.within(range)));
     all.forEach(holder -> peaks.merge(holder, live.merge(holder, bytes, Long::sum), Math::max));
     atPeak = peaks.get(stack.all()) > before ? Map.copyOf(live) : atPeak;
   }
@@ -116,9 +108,9 @@ class HoldersTest {
     return told;
   }
 
-  private static Holder stack(int line, int caller, String range) {
+  private static Holder stack(int line, int caller) {
     CallPath path = new CallPath(List.of(frame(line), frame(100 + caller)));
-    return new Holder(Holder.Scope.STACK, GPU, MemoryKind.DEVICE, path, range);
+    return Holder.ofStack(GPU, MemoryKind.DEVICE, path);
   }
 
   private static Frame frame(int line) {

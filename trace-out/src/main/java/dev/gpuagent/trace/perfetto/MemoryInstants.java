@@ -8,6 +8,7 @@ import dev.gpuagent.model.Holding;
 import dev.gpuagent.model.MemoryKind;
 import dev.gpuagent.model.OutOfMemory;
 import dev.gpuagent.trace.perfetto.SequenceWriter.Draft;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -52,7 +53,7 @@ final class MemoryInstants {
     Draft instant = sequence.instant(OUT_OF_MEMORY, failure.call()).from(failure.path());
     instant.on(failure.device()).with("kind", failure.kind().label());
     instant.with("range", failure.range()).with("error", failure.error());
-    instant.with("bytes", failure.askedBytes());
+    instant.with("bytes", failure.askedBytes()).with("launches", failure.launches());
     write("held", failure.held(), instant);
     OutOfMemory.Usage usage = failure.usage();
     if (usage != null) {
@@ -64,7 +65,11 @@ final class MemoryInstants {
     for (int i = 0; i < failure.shares().size(); i++) {
       OutOfMemory.Share share = failure.shares().get(i);
       String holder = "holder" + i;
-      instant.with(holder + "_site", share.site()).with(holder + "_kind", share.kind().label());
+      if (!share.path().frames().isEmpty()) {
+        InternWriter.Stack stack = sequence.interned.stack(share.path());
+        instant.with(holder + "_site", stack.site()).with(holder + "_stack", stack.id());
+      }
+      instant.with(holder + "_kind", share.kind().label());
       instant.with(holder + "_age_ns", share.ageNs());
       write(holder, share.buffers(), instant);
     }
@@ -72,12 +77,15 @@ final class MemoryInstants {
   }
 
   static OutOfMemory failure(
-      String call, long timeNs, CallPath path, Device gpu, Attributes notes) {
+      String call, long timeNs, CallPath path, Device gpu, Attributes notes, InternReader interned)
+      throws IOException {
     List<OutOfMemory.Share> shares = new ArrayList<>();
     for (String holder; notes.has((holder = "holder" + shares.size()) + "_kind"); ) {
       shares.add(
           new OutOfMemory.Share(
-              notes.optional(holder + "_site"),
+              notes.has(holder + "_stack")
+                  ? interned.get(notes.number(holder + "_stack"), CallPath.class)
+                  : CallPath.NONE,
               kind(holder + "_kind", notes),
               buffers(holder, notes),
               notes.number(holder + "_age_ns")));
@@ -85,6 +93,7 @@ final class MemoryInstants {
     Long ownBytes = notes.has("own_bytes") ? notes.number("own_bytes") : null;
     return new OutOfMemory(
         timeNs,
+        notes.number("launches"),
         path,
         notes.optional("range"),
         gpu,

@@ -283,7 +283,7 @@ final class SequenceReader {
         case MemoryInstants.HOLDING ->
             emit(MemoryInstants.holding(name, timeNs, path, gpu(), notes));
         case MemoryInstants.OUT_OF_MEMORY ->
-            emit(MemoryInstants.failure(name, timeNs, path, gpu(), notes));
+            emit(MemoryInstants.failure(name, timeNs, path, gpu(), notes, interned));
         case "loss" -> emit(loss());
         case "sensor" -> {
           long instantNs = notes.number("instant_window_ns");

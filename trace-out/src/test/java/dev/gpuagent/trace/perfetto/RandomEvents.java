@@ -143,6 +143,7 @@ final class RandomEvents {
   private OutOfMemory failure() {
     return new OutOfMemory(
         time(),
+        time(),
         path(),
         maybe(word()),
         device(),
@@ -151,10 +152,7 @@ final class RandomEvents {
         word(),
         time(),
         buffers(),
-        some(
-            4,
-            () ->
-                new OutOfMemory.Share(maybe(word()), pick(MemoryKind.values()), buffers(), time())),
+        some(4, () -> new OutOfMemory.Share(path(), pick(MemoryKind.values()), buffers(), time())),
         maybe(new OutOfMemory.Usage(time(), maybe(time()))));
   }
 

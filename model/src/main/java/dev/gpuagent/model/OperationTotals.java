@@ -33,6 +33,13 @@ public record OperationTotals(
     }
   }
 
+  public OperationTotals in(String range) {
+    Key other =
+        new Key(key.path(), key.kind(), key.name(), key.device(), range, key.stage(), key.timing());
+    return new OperationTotals(
+        other, thread, bytes, durations, delays, busy, geometries, sizes, energy);
+  }
+
   public long count() {
     return durations.count();
   }

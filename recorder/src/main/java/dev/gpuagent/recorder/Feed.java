@@ -230,7 +230,7 @@ public final class Feed {
     }
   }
 
-  private BusyTime busy(Device device) {
+  BusyTime busy(Device device) {
     while (busyByDevice.size() <= device.id()) {
       Device next = symbols.devices().get(busyByDevice.size());
       busyByDevice.add(

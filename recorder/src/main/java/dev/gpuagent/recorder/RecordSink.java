@@ -66,7 +66,7 @@ public final class RecordSink {
     this.timeline = timeline;
     this.summary = summary;
     instances = new Instances(this, budget);
-    unnamed = new UnnamedRecords(this);
+    unnamed = new UnnamedRecords(this, budget);
     losses = new Losses(budget, symbols, instances);
   }
 

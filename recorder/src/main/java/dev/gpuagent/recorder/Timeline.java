@@ -193,6 +193,12 @@ public final class Timeline {
     }
   }
 
+  /** Takes records that will come as totals. */
+  void leaveOut(Records records, int from, int to) {
+    forgotAny = true;
+    widenHole(records, from, to);
+  }
+
   /** Calls of that time will come out of order, so that findings must take it for unseen. */
   void comesLate(long fromNs, long toNs) {
     holeStartNs = Math.min(holeStartNs, fromNs);
@@ -239,6 +245,10 @@ public final class Timeline {
 
   private void omit(Records records, int from, int to) {
     rest.add(records, from, to);
+    widenHole(records, from, to);
+  }
+
+  private void widenHole(Records records, int from, int to) {
     for (int i = from; i < to; i++) {
       holeStartNs = Math.min(holeStartNs, records.startNs(i));
       holeEndNs = Math.max(holeEndNs, records.latestNs(i));

@@ -2,6 +2,7 @@ package dev.gpuagent.recorder;
 
 import dev.gpuagent.model.RangePaths;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps the records of a request back until its name is sure, and then puts that into their ranges.
  * All others wait in line behind them, as findings need their order. Those of a slow request step
- * aside. They take their room from the timeline. For the holder of the recorder's lock.
+ * aside. They take their room from the timeline, and become totals where that is not enough. For
+ * the holder of the recorder's lock.
  */
 final class UnnamedRecords {
   private static final long IN_LINE_NS = 1_000_000_000;
@@ -27,18 +29,24 @@ final class UnnamedRecords {
   private final Records first = new Records(WaitingCalls.BATCH);
   private final Records released = new Records(WaitingCalls.BATCH);
   private final boolean[] all = new boolean[WaitingCalls.BATCH];
+  private final long mostTotalsBytes;
+  private final Expander expander;
+  private long totalsBytes;
   private long passed;
 
   private final class Aside {
     final RecordQueue records = new RecordQueue(sink.pool);
     final long passedBefore = passed;
+    @Nullable UnnamedTotals totals;
 
     // The time of its calls, as far as the timeline has not been told that they are late.
     long fromNs = Long.MAX_VALUE;
     long toNs = Long.MIN_VALUE;
   }
 
-  UnnamedRecords(RecordSink sink) {
+  UnnamedRecords(RecordSink sink, Budget budget) {
+    mostTotalsBytes = budget.bytesFor(Budget.Share.RECORDS) / 8;
+    expander = new Expander(sink.symbols);
     this.sink = sink;
     line = new RecordQueue(sink.pool);
     Arrays.fill(all, true);
@@ -72,10 +80,22 @@ final class UnnamedRecords {
   boolean freeRoom() {
     if (line.size() > 0) {
       advance(true);
-    } else if (aside.isEmpty()) {
+      return true;
+    }
+    Map.Entry<OpenRequest, Aside> largest =
+        aside.entrySet().stream()
+            .filter(each -> each.getValue().records.size() > 0)
+            .max(Comparator.comparingInt(each -> each.getValue().records.size()))
+            .orElse(null);
+    if (largest == null) {
       return false;
-    } else {
-      release(aside.keySet().iterator().next());
+    } else if (totalsBytes >= mostTotalsBytes || sink.names.isSure(largest.getKey())) {
+      release(largest.getKey());
+    }
+    for (RecordQueue queue = largest.getValue().records; queue.size() > 0; ) {
+      int count = queue.peek(released, released.capacity());
+      queue.drop(count);
+      addUp(largest.getValue(), released, 0, count);
     }
     return true;
   }
@@ -91,6 +111,19 @@ final class UnnamedRecords {
       }
     }
     aside.remove(request);
+    if (its != null && its.totals != null) {
+      totalsBytes -= its.totals.bytes();
+      its.totals.passOn(request);
+    }
+  }
+
+  private void addUp(Aside its, Records records, int from, int to) {
+    UnnamedTotals totals = its.totals == null ? new UnnamedTotals(sink) : its.totals;
+    totalsBytes -= its.totals == null ? 0 : totals.bytes();
+    its.totals = totals;
+    totals.add(records, from, to, expander);
+    totalsBytes += totals.bytes();
+    tellOfLateness(its);
   }
 
   private void advance(boolean wholly) {
@@ -102,7 +135,7 @@ final class UnnamedRecords {
         end = endOfInstance(first, from, first.endOfRun(from, count));
         route(sink.instances.requestOf(first.instance(from)), first, from, end);
       }
-      aside.values().forEach(this::tellIfLate);
+      aside.values().forEach(this::tellOfLateness);
     }
   }
 
@@ -119,12 +152,17 @@ final class UnnamedRecords {
   private void route(@Nullable OpenRequest request, Records records, int from, int to) {
     // Whether it makes any GPU call may not be known yet.
     boolean waits = request != null && !(request.hasCalls && sink.names.isSure(request));
-    if (request != null && waits && sink.timeline.makeRoom(to - from)) {
+    boolean hasRoom = waits && sink.timeline.makeRoom(to - from);
+    if (request != null && waits && (hasRoom || totalsBytes < mostTotalsBytes)) {
       Aside its = aside.computeIfAbsent(request, unused -> new Aside());
-      its.records.add(records, from, to, sink.names.nowNs);
       for (int index = from; index < to && !areSlices(records, from); index++) {
         its.fromNs = Math.min(its.fromNs, records.startNs(index));
         its.toNs = Math.max(its.toNs, records.latestNs(index));
+      }
+      if (hasRoom) {
+        its.records.add(records, from, to, sink.names.nowNs);
+      } else {
+        addUp(its, records, from, to);
       }
       return;
     } else if (request != null) {
@@ -134,8 +172,9 @@ final class UnnamedRecords {
     passed += to - from;
   }
 
-  private void tellIfLate(Aside its) {
-    if (passed - its.passedBefore > HARMLESS_PASSES && its.fromNs <= its.toNs) {
+  private void tellOfLateness(Aside its) {
+    if (its.fromNs <= its.toNs
+        && (its.totals != null || passed - its.passedBefore > HARMLESS_PASSES)) {
       sink.timeline.comesLate(its.fromNs, its.toNs);
       its.fromNs = Long.MAX_VALUE;
       its.toNs = Long.MIN_VALUE;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
+import dev.gpuagent.model.DeviceBusy;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Holder;
 import dev.gpuagent.model.Holding;
@@ -15,6 +16,7 @@ import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.RootSpan;
+import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.Usage;
 import java.util.ArrayList;
@@ -24,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -84,17 +87,41 @@ class RequestsTest {
   }
 
   @Test
-  void withoutRoomNoWorkIsLostAndTheRenamingIsTold() {
+  void withoutRoomItsRecordsWaitAsTotals() {
     new Request("early", clockNs).launch(5000).end("late");
     linger();
 
     List<Event> summary = rig.summary();
-    assertThat(byRange(summary).values().stream().mapToLong(count -> count).sum()).isEqualTo(5000);
-    assertThat(byRange(summary)).containsKey("early/step");
-    assertThat(Rig.only(Loss.class, summary))
-        .singleElement()
-        .matches(loss -> loss.reason().equals(RequestNames.RENAMED.formatted("early", "late")));
-    assertThat(Rig.sums(rig.trace()).get(0)).isEqualTo(5000);
+    List<Event> trace = rig.trace();
+    assertThat(byRange(summary)).isEqualTo(Map.of("late/step", 5000L));
+    assertThat(Rig.only(Loss.class, summary)).isEmpty();
+    assertThat(
+            Rig.only(DeviceBusy.class, summary)
+                .flatMap(busy -> busy.stretches().stream())
+                .mapToLong(Stretch::busyNs)
+                .sum())
+        .isEqualTo(5000);
+    assertThat(Rig.sums(trace)).containsExactly(5000L, 5000L, 40_000L);
+    assertThat(byRange(trace))
+        .isEqualTo(
+            Map.of(
+                "late/step",
+                Rig.only(TimelineGap.class, trace).mapToLong(TimelineGap::operations).sum()));
+  }
+
+  @Test
+  void withoutRoomForThoseNoWorkIsLostAndBothNamesAreTold() {
+    List<Request> all =
+        Stream.generate(() -> new Request("early", clockNs).launch(1000)).limit(20).toList();
+    all.forEach(request -> request.end("late"));
+    linger();
+
+    List<Event> summary = rig.summary();
+    Map<String, Long> counts = byRange(summary);
+    assertThat(counts.get("early/step") + counts.get("late/step")).isEqualTo(20_000);
+    assertThat(Rig.only(Loss.class, summary).map(Loss::reason))
+        .containsOnly(RequestNames.RENAMED.formatted("early", "late"));
+    assertThat(Rig.sums(rig.trace()).get(0)).isEqualTo(20_000);
   }
 
   @ParameterizedTest

@@ -22,11 +22,17 @@ import org.jspecify.annotations.Nullable;
 public final class Dispatcher implements Consumer<Object> {
   private static final ThreadLocal<ThreadState> THREADS = new ThreadLocal<>();
 
+  /** The probe costs more than a span does, and by then their classes have loaded. */
+  private static final int PROBED_RANGE_CALLS = 100_000;
+
   public final MissedCalls missed = new MissedCalls();
   private final Map<String, Integer> ids = new HashMap<>();
   private volatile Intercepted[] functions = new Intercepted[256];
   private volatile @Nullable Supplier<@Nullable Session> sessions;
   private volatile @Nullable Ranges ranges;
+
+  /** A race only has it probe a little longer. */
+  private int rangeCalls;
 
   /** The supplier is asked at each call, so that it can start a recording at the first. */
   public void connect(@Nullable Supplier<@Nullable Session> supplier) {
@@ -91,7 +97,10 @@ public final class Dispatcher implements Consumer<Object> {
     Invocation call = Invocation.of((Object[]) slots);
     call.begin();
     if (!call.hasSession()) {
-      Faults.requireStack();
+      if (rangeCalls < PROBED_RANGE_CALLS) {
+        Faults.requireStack();
+        rangeCalls++;
+      }
       call.exit = OwnThreads.privileged(() -> call.function().handler().enter(call));
     } else if (System.getSecurityManager() == null && call.session().knows(call.index())) {
       enter(call);

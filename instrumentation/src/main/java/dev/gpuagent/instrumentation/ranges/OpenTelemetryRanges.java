@@ -45,6 +45,6 @@ public final class OpenTelemetryRanges implements RangeSource {
   @Override
   public synchronized @Nullable Handler handlerOf(String className, Rewriter.Method method) {
     library = library == null ? new OpenTelemetry(new Members(instrumentation)) : library;
-    return SpanCall.of(method.name(), library);
+    return method.isStatic() ? null : SpanCall.of(method.name(), library);
   }
 }

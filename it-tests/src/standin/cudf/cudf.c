@@ -44,6 +44,7 @@ static jlong new_column(void *data, jint rows) {
 JNIEXPORT size_t column_bytes(const struct column *column) __asm__("_ZNK4cudf6column10alloc_sizeEv");
 size_t column_bytes(const struct column *column) { return column->rows * sizeof(jint); }
 
+// NOLINTBEGIN(misc-unused-parameters): the signatures are given.
 NATIVE(jlong, Rmm_newPoolMemoryResource, jlong upstream, jlong bytes, jlong most) {
   pool_bytes = bytes;
   cudaMalloc((void **)&pool, bytes);
@@ -88,3 +89,4 @@ GIVES(0, Cuda_memcpyOnStream)
 GIVES(0, ColumnView_getNativeDataAddress)
 GIVES(0, ColumnView_getNativeValidityAddress)
 GIVES(0, ColumnView_getNativeOffsetsAddress)
+// NOLINTEND(misc-unused-parameters)

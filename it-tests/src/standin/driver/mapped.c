@@ -28,6 +28,7 @@ static void let_go(struct physical *physical) {
   pool_give_back(physical);
 }
 
+// NOLINTBEGIN(misc-unused-parameters): the signatures are given.
 CUresult cuMemGetAllocationGranularity(size_t *granularity, const CUmemAllocationProp *properties,
                                        CUmemAllocationGranularity_flags option) {
   ENTER(cuMemGetAllocationGranularity);
@@ -47,6 +48,7 @@ CUresult cuMemAddressFree(CUdeviceptr start, size_t bytes) {
   free((void *)start);
   return driver_leave(CUDA_SUCCESS);
 }
+// NOLINTEND(misc-unused-parameters)
 
 CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t bytes, const CUmemAllocationProp *properties,
                      unsigned long long flags) {

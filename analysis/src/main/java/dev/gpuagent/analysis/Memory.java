@@ -27,6 +27,6 @@ public record Memory(
   /** One line's part of a peak. */
   public record Share(@Nullable String site, Buffers buffers) {}
 
-  /** A call that failed for want of memory, with its call site. */
+  /** A call that failed for want of memory, and the rules that name its lines. */
   public record Failure(SiteRules rules, OutOfMemory event) {}
 }

@@ -29,7 +29,7 @@ public record OutOfMemory(
     long askedBytes,
     Buffers held,
     List<Share> shares,
-    @Nullable Usage usage)
+    @Nullable InUse usage)
     implements Event {
 
   /** So many lines are shown of the device's memory, and as many of a pool's. */
@@ -84,7 +84,7 @@ public record OutOfMemory(
    *
    * @param ownBytes this process's part of it; null if the processes cannot be told apart
    */
-  public record Usage(long usedBytes, @Nullable Long ownBytes) {}
+  public record InUse(long usedBytes, @Nullable Long ownBytes) {}
 
   /** What its process held beyond {@link #held}. Null if that is not known, as for the next. */
   public @Nullable Long unseenBytes() {

@@ -106,8 +106,8 @@ final class Expander {
   }
 
   private Call call(List<Operation> operations, boolean alone) {
-    List<Attribute> notes = record.form == FlatRecord.Form.SEQUEL ? List.of() : notes();
     boolean sequel = record.form == FlatRecord.Form.SEQUEL;
+    List<Attribute> notes = sequel ? List.of() : notes();
     Caller caller =
         new Caller(
             thread(),

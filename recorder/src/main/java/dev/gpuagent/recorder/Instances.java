@@ -7,6 +7,7 @@ import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.model.Usage;
+import dev.gpuagent.recorder.OpenInstance.Release;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,9 +44,9 @@ public final class Instances {
   private final RecordSink sink;
   private final int limit;
   private final Map<Integer, OpenInstance> byNumber = new ConcurrentHashMap<>();
-  private final Queue<OpenInstance> released = new ConcurrentLinkedQueue<>();
+  private final Queue<Release> released = new ConcurrentLinkedQueue<>();
 
-  private final Queue<OpenInstance> lingering = new ArrayDeque<>();
+  private final Queue<Release> lingering = new ArrayDeque<>();
 
   /** Finished ones within a request whose name is not sure. */
   private final List<OpenInstance> unnamed = new ArrayList<>();
@@ -159,7 +160,7 @@ public final class Instances {
     for (int index = 0; index < count; index++) {
       for (OpenInstance each : countsIn(over[index] ? calls.instance(index) : 0)) {
         if (--each.waiting == 0 && each.awaitsLastCall) {
-          released.add(each);
+          released.add(new Release(each, each.releasedNs));
         }
       }
     }
@@ -170,19 +171,19 @@ public final class Instances {
    * on after a stop.
    */
   void endStep(boolean closed) {
-    while (!released.isEmpty() && released.element().releasedNs < sink.takenUntilNs) {
-      OpenInstance instance = released.remove();
-      if (instance.isRequest && !instance.awaitsLastCall) {
-        lingering.add(instance);
+    while (!released.isEmpty() && released.element().timeNs() < sink.takenUntilNs) {
+      Release next = released.remove();
+      if (next.instance().isRequest && !next.instance().awaitsLastCall) {
+        lingering.add(next);
       } else {
-        finishWhenReady(instance);
+        finishWhenReady(next.instance());
       }
     }
-    while (!lingering.isEmpty()
-        && lingering.element().releasedNs + (byNumber.size() > limit / 2 ? 0 : LINGER_NS)
-            < sink.takenUntilNs) {
-      OpenInstance instance = lingering.remove();
-      if (instance.seal()) {
+    long lingerNs = byNumber.size() > limit / 2 ? 0 : LINGER_NS;
+    while (!lingering.isEmpty() && lingering.element().timeNs() + lingerNs < sink.takenUntilNs) {
+      OpenInstance instance = lingering.remove().instance();
+      // Else a later release is on its way here.
+      if (instance.seal() && instance.releasedNs < sink.takenUntilNs) {
         finishWhenReady(instance);
       }
     }
@@ -249,8 +250,8 @@ public final class Instances {
     for (OpenInstance instance : byNumber.values()) {
       if (instance.isHeld()
           && instance.latestNs < sinceNs
-          && (instance.hasCalls || !instance.isRequest)) {
-        instance.lacksWork = true;
+          && (instance.counts() || instance.closed)) {
+        instance.lacksWork = instance.counts();
         finish(instance);
       }
     }
@@ -273,7 +274,7 @@ public final class Instances {
           Loss.Kind.UNRECORDED,
           "instances of ranges that lack the time of some work, or never ended",
           1);
-    } else if (instance.id != null && (instance.hasCalls || !instance.isRequest)) {
+    } else if (instance.id != null && instance.counts()) {
       report(instance, instance.id);
     }
     if (instance.hasCalls) {

@@ -69,7 +69,10 @@ public final class OpenInstance {
   private final AtomicBoolean holdsOuters = new AtomicBoolean(true);
 
   /** Null until a recorder knows of it. */
-  private volatile @Nullable Queue<OpenInstance> released;
+  private volatile @Nullable Queue<Release> released;
+
+  /** A moment from which no one held it. A request may have several. */
+  record Release(OpenInstance instance, long timeNs) {}
 
   /**
    * Takes over the caller's holds on the outer ones.
@@ -120,11 +123,12 @@ public final class OpenInstance {
   }
 
   public void release() {
+    // First, so that whoever finds it free also finds its time.
+    releasedNs = System.nanoTime();
     if (holders.decrementAndGet() == 0) {
-      releasedNs = System.nanoTime();
       synchronized (this) {
         if (released != null) {
-          released.add(this);
+          released.add(new Release(this, releasedNs));
         }
       }
       if (holdsOuters.getAndSet(false)) {
@@ -138,7 +142,7 @@ public final class OpenInstance {
     return released != null;
   }
 
-  synchronized void admit(Map<Integer, OpenInstance> byNumber, Queue<OpenInstance> queue) {
+  synchronized void admit(Map<Integer, OpenInstance> byNumber, Queue<Release> queue) {
     if (released == null && isHeld()) {
       byNumber.put(number, this);
       released = queue;
@@ -148,6 +152,11 @@ public final class OpenInstance {
   /** False if it has been held again. */
   boolean seal() {
     return holders.updateAndGet(n -> n == 0 ? -1 : n) < 0;
+  }
+
+  /** A request that makes no GPU call leaves nothing behind. */
+  boolean counts() {
+    return hasCalls || !isRequest;
   }
 
   boolean isHeld() {

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -177,6 +178,38 @@ class RequestsTest {
     assertThat(Rig.only(RangeInstance.class, rig.summary()))
         .extracting(RangeInstance::gpuNs)
         .containsExactly(3L);
+  }
+
+  @Test
+  void aTaskThatRecursInAnEndedRequestHoldsUpNoOther() {
+    Request scheduler = new Request("schedule", clockNs).launch(1);
+    scheduler.end("schedule");
+    new Request("other", clockNs).launch(1).end("other");
+    rig.work();
+    sink.takenUntilNs = System.nanoTime() + 3 * SECOND_NS;
+    OpenInstance.hold(scheduler.instance).release();
+    scheduler.instance.releasedNs = sink.takenUntilNs;
+    sink.endStep(false);
+
+    assertThat(OpenInstance.hold(scheduler.instance)).isNull();
+    assertThat(Rig.only(RangeInstance.class, rig.summary()))
+        .extracting(RangeInstance::range)
+        .containsExactly("other");
+  }
+
+  @Test
+  void thoseWhoseScopesAreNeverClosedAreForgottenWithoutALoss() {
+    for (int i = 0; i < 1000; i++) {
+      Request request = new Request("GET", System.nanoTime() - 60 * SECOND_NS);
+      OpenInstance.hold(request.instance);
+      request.end("GET");
+    }
+    while (sink.instances.isFull()) {
+      rig.recorder.lendHand();
+      LockSupport.parkNanos(10_000_000);
+    }
+
+    assertThat(Rig.only(Loss.class, rig.summary())).isEmpty();
   }
 
   @Test

@@ -132,8 +132,7 @@ public final class Leaks {
         new Ending(whole, "still held at the end", freeBytes.apply(holder.device(), false)));
     Trend.Growth untidied =
         2 * whole.live().bytes() < working.live().bytes() ? working.growth() : null;
-    // A short job may well keep all until its end. A service that does is stopped in time by
-    // chance.
+    // A short job may keep all until its end. A long one that does would have filled the device.
     if (untidied != null && untidied.isLong()) {
       endings.add(
           new Ending(

@@ -59,7 +59,7 @@ public final class Shortage {
   }
 
   private static String rest(OutOfMemory failure) {
-    OutOfMemory.Usage usage = failure.usage();
+    OutOfMemory.InUse usage = failure.usage();
     if (usage == null) {
       return failure.kind() == MemoryKind.PINNED ? "" : " No sensor tells what else was in use.";
     }

@@ -52,7 +52,7 @@ public final class NvmlDriver implements SensorDriver {
   }
 
   /** Starts NVML for this alone, as energy may be off. Null if it does not tell. */
-  public OutOfMemory.@Nullable Usage memoryOf(Device device) {
+  public OutOfMemory.@Nullable InUse memoryOf(Device device) {
     try {
       return serves(device) ? NvmlMemory.usage(start(), find(start(), device)) : null;
     } catch (SensorException unknown) {

@@ -33,8 +33,8 @@ final class NvmlMemory {
     return new long[MAX_PROCESSES * PROCESS_LONGS];
   }
 
-  static OutOfMemory.Usage usage(Nvml nvml, long handle) throws SensorException {
-    return new OutOfMemory.Usage(used(nvml, handle), own(nvml, handle));
+  static OutOfMemory.InUse usage(Nvml nvml, long handle) throws SensorException {
+    return new OutOfMemory.InUse(used(nvml, handle), own(nvml, handle));
   }
 
   /** In a container NVML's ids may be the host's, and then only a sole process can be ours. */

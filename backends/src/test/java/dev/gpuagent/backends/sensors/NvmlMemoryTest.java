@@ -2,7 +2,7 @@ package dev.gpuagent.backends.sensors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpuagent.model.OutOfMemory.Usage;
+import dev.gpuagent.model.OutOfMemory.InUse;
 import org.junit.jupiter.api.Test;
 
 class NvmlMemoryTest {
@@ -11,19 +11,19 @@ class NvmlMemoryTest {
 
   @Test
   void thisProcessIsFoundByItsIdOrAsTheOnlyOne() throws SensorException {
-    assertThat(usage(OTHER, 70, OWN, 20)).isEqualTo(new Usage(100, 20L));
-    assertThat(usage(OTHER, 70)).isEqualTo(new Usage(100, 70L));
+    assertThat(usage(OTHER, 70, OWN, 20)).isEqualTo(new InUse(100, 20L));
+    assertThat(usage(OTHER, 70)).isEqualTo(new InUse(100, 70L));
   }
 
   @Test
   void itsShareIsNotKnownAmongTheHostsIdsOrWithoutBytes() throws SensorException {
-    assertThat(usage(OTHER, 70, OTHER + 1, 20)).isEqualTo(new Usage(100, null));
-    assertThat(usage(OWN, -1)).isEqualTo(new Usage(100, null));
-    assertThat(usage()).isEqualTo(new Usage(100, null));
+    assertThat(usage(OTHER, 70, OTHER + 1, 20)).isEqualTo(new InUse(100, null));
+    assertThat(usage(OWN, -1)).isEqualTo(new InUse(100, null));
+    assertThat(usage()).isEqualTo(new InUse(100, null));
   }
 
   /** Takes the id and the bytes of each process. */
-  private static Usage usage(long... processes) throws SensorException {
+  private static InUse usage(long... processes) throws SensorException {
     Nvml nvml =
         (function, arguments) -> {
           if (function.contains("MemoryInfo")) {

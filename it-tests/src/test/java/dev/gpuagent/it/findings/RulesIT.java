@@ -153,8 +153,12 @@ class RulesIT {
               assertThat(finding.rule()).isEqualTo(rule.equals("spills") ? "low-occupancy" : rule);
               assertThat(finding.site()).endsWith(Marks.line(program, rule));
               assertThat(finding.evidence()).contains(evidence);
-              assertThat(finding.frames()).containsExactly(finding.site());
-              assertThat(finding.costNs() > 0).isEqualTo(!rule.equals("leaked-memory"));
+              boolean leak = rule.equals("leaked-memory");
+              assertThat(finding.frames()).startsWith(finding.site()).hasSize(leak ? 2 : 1);
+              if (leak) {
+                assertThat(finding.frames().get(1)).startsWith(program.getName() + ".run(");
+              }
+              assertThat(finding.costNs() > 0).isEqualTo(!leak);
             });
     assertThat(findings(launch, "fixed", program)).isEmpty();
   }

@@ -84,7 +84,12 @@ class RequestsIT {
         .isIn(List.of(1L, 501L), List.of(2L, 501L + 44));
     assertThat(window.estimated()).isFalse();
     assertThat(summary)
-        .contains("--from " + slowest.from() + " --to " + slowest.to() + "  request 42")
+        .contains("--from " + slowest.from() + " --to " + slowest.to() + "  request 42");
+    assertThat(
+            Command.gpuagent(folder, "report", Launch.TRACE, "--by", "instance")
+                .run()
+                .succeeded()
+                .out())
         .contains("\\u001b[2J")
         .doesNotContain("\033");
   }

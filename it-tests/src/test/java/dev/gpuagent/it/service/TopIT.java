@@ -53,7 +53,7 @@ class TopIT {
       }
     }
     assertThat(table)
-        .containsOnlyOnce("GPU time")
+        .containsOnlyOnce("kernel, call site")
         .containsPattern("GPU 0 .*: busy [\\d.]+%")
         .contains("  add", "binding.Jocl.launch(")
         .doesNotContain("\033", "~");

@@ -55,7 +55,7 @@ final class MemoryInstants {
     instant.with("range", failure.range()).with("error", failure.error());
     instant.with("bytes", failure.askedBytes()).with("launches", failure.launches());
     write("held", failure.held(), instant);
-    OutOfMemory.Usage usage = failure.usage();
+    OutOfMemory.InUse usage = failure.usage();
     if (usage != null) {
       instant.with("used_bytes", usage.usedBytes());
       if (usage.ownBytes() != null) {
@@ -104,7 +104,7 @@ final class MemoryInstants {
         buffers("held", notes),
         shares,
         notes.has("used_bytes")
-            ? new OutOfMemory.Usage(notes.number("used_bytes"), ownBytes)
+            ? new OutOfMemory.InUse(notes.number("used_bytes"), ownBytes)
             : null);
   }
 

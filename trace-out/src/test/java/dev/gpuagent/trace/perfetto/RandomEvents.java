@@ -153,7 +153,7 @@ final class RandomEvents {
         time(),
         buffers(),
         some(4, () -> new OutOfMemory.Share(path(), pick(MemoryKind.values()), buffers(), time())),
-        maybe(new OutOfMemory.Usage(time(), maybe(time()))));
+        maybe(new OutOfMemory.InUse(time(), maybe(time()))));
   }
 
   private Buffers buffers() {

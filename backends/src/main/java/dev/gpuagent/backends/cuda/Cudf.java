@@ -52,7 +52,8 @@ final class Cudf {
         columnSize = Function.getFunction(new Pointer(found.iterator().next()));
       } else {
         log.warn(
-            "the columns in cuDF's pool are not seen, as this libcudf does not tell their size");
+            "the columns in cuDF's pool are not seen, as their size takes native interception and"
+                + " a libcudf that tells it");
       }
       hasLookedUp = true;
     }

@@ -1,22 +1,31 @@
 package dev.gpuagent.it.frameworks;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Perfetto;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
+import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Truth;
+import dev.gpuagent.it.memory.MemoryChecks;
 import dev.gpuagent.it.natives.Attached;
 import dev.gpuagent.it.ranges.NvtxChecks;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The ranges and the memory of the real cuDF jar. */
 class CudfIT {
+  private static final Path NATIVES = Project.TARGET.resolve("standin/cuda-12/cudf");
+
   @TempDir Path folder;
 
   /** cuDF has made its domain before the attach, when NVTX could not keep the name. */
@@ -43,11 +52,27 @@ class CudfIT {
   @ParameterizedTest(name = "pool: {0}")
   @ValueSource(booleans = {false, true})
   void buffersBelongToTheirLinesInAPoolToo(boolean hasPool) {
-    Path natives = Project.TARGET.resolve("standin/cuda-12/cudf");
-    CudfChecks.launch(folder, hasPool, natives).onStandIn().run().succeeded();
+    CudfChecks.launch(folder, hasPool, NATIVES).onStandIn().run().succeeded();
 
     Report report = Report.in(folder).exact();
     CudfChecks.check(report, hasPool);
     assertThat(report.devices().get(0).peakBytes()).isEqualTo(new Truth(folder).peakBytes());
+  }
+
+  @Test
+  void aCudfThatTellsNoSizeOfColumnsShowsOnlyBuffers() throws IOException {
+    for (String name : List.of("libcudf.so", "libcudfjni.so")) {
+      String code = Files.readString(NATIVES.resolve(name), ISO_8859_1);
+      Files.writeString(folder.resolve(name), code.replace("alloc_size", "other_name"), ISO_8859_1);
+    }
+
+    Result run = CudfChecks.launch(folder, true, folder).onStandIn().run().succeeded();
+
+    assertThat(run.err()).containsOnlyOnce("the columns in cuDF's pool are not seen");
+    Report report = Report.in(folder);
+    assertThat(report.memoryAt(Framework.CUDF_POOL.line("kept"))).isEmpty();
+    assertThat(report.memoryAt(Framework.CUDF_POOL.line("buffer")))
+        .extracting(MemoryChecks::describe)
+        .containsExactly("pooled 0 0 " + (3 << 20));
   }
 }

@@ -61,6 +61,17 @@ public final class ClBuffers {
     }
   }
 
+  /** Through any binding: uses a buffer for the first time. */
+  public static final class FirstUse {
+    public static void main(String[] arguments) {
+      OpenCl cl = OpenCl.open();
+      // @unused
+      Object buffer = cl.buffer(MIB);
+      // @first-use
+      cl.launch(cl.queue(0), cl.kernel("add", buffer, 1), 1);
+    }
+  }
+
   /**
    * Fills a GPU whose driver allocates at the first use. A CPU device would take all the host has.
    */

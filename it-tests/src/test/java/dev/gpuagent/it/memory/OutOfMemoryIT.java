@@ -4,9 +4,11 @@ import static dev.gpuagent.it.memory.Hoarder.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.it.frameworks.Framework;
+import dev.gpuagent.it.harness.ClStack;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Launch;
 import dev.gpuagent.it.harness.Marks;
+import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
@@ -18,6 +20,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The message and the finding at a failed allocation. */
@@ -161,6 +164,29 @@ class OutOfMemoryIT {
             Marks.line(Way.SOURCES_25, program, "failing"),
             "clSVMAlloc of 1.00 TiB failed",
             Marks.line(Way.SOURCES_25, program, "held") + " held 4.00 KiB in 1 buffer");
+    assertThat(Report.in(folder).findingsOf("out-of-memory")).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"JOCL", "JNA"})
+  void aDriverThatAllocatesLateFailsAtTheLaunch(ClStack stack) {
+    Path driver = folder.resolve("libfull.so");
+    String build =
+        "gcc -Wall -Werror -shared -fPIC it-tests/src/test/c/full_driver.c -o \"$0\""
+            + " -Wl,--no-as-needed -l:libpocl.so.2";
+    new Command(Project.ROOT, "bash", "-c", build, driver).run().succeeded();
+    Result run =
+        stack
+            .launch(folder, ClBuffers.FirstUse.class)
+            .environment("OCL_ICD_VENDORS", driver)
+            .agent("quiet", ClStack.SKIP)
+            .run();
+
+    assertThat(run.err().replaceAll("\\s+", " "))
+        .containsSubsequence(
+            Marks.line(ClBuffers.class, "first-use"),
+            "clEnqueueNDRangeKernel failed with CL_MEM_OBJECT_ALLOCATION_FAILURE",
+            Marks.line(ClBuffers.class, "unused") + " held 4.00 MiB in 1 buffer");
     assertThat(Report.in(folder).findingsOf("out-of-memory")).hasSize(1);
   }
 

@@ -19,10 +19,12 @@ import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
 import dev.gpuagent.it.ranges.StagesLibrary;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -48,6 +50,46 @@ class SpansIT extends SdkRuns {
                   .containsExactly(traces.get(0));
             });
     assertThat(run.err()).contains("GET /late/{id}").doesNotContain("no GPU");
+  }
+
+  @Test
+  void anSdkOfAnotherShapeCostsOnlyTheRequests() {
+    Path source =
+        Project.write(
+            folder.resolve("SdkSpanBuilder.java"),
+            """
+            package io.opentelemetry.sdk.trace;
+            public class SdkSpanBuilder {
+              Object startSpan() { return "a span"; }
+              public static void main(String[] arguments) {
+                var cl = dev.gpuagent.it.programs.binding.OpenCl.open();
+                Object queue = cl.queue(0);
+                Object add = cl.kernel("add", cl.buffer(1), 1);
+                for (int i = 0; i < 3; i++) {
+                  System.out.println(new SdkSpanBuilder().startSpan());
+                  cl.launch(queue, add, 1);
+                }
+                cl.finish(queue);
+              }
+            }""");
+    String[] words = {
+      "-cp", Project.TEST_CLASSES.toString(), "-d", folder.toString(), source.toString()
+    };
+    assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, words)).isZero();
+
+    Result run =
+        new Launch(folder, "io.opentelemetry.sdk.trace.SdkSpanBuilder")
+            .withTestClasses()
+            .first(folder)
+            .agent()
+            .run()
+            .succeeded();
+
+    assertThat(run.out().lines()).containsExactly("a span", "a span", "a span");
+    assertThat(run.err()).containsOnlyOnce("this version of OpenTelemetry is not known");
+    Report report = Report.in(folder).whole();
+    assertThat(report.count("add")).isEqualTo(3);
+    assertThat(report.instances()).isEmpty();
   }
 
   @Test

@@ -20,6 +20,9 @@ public record SpanWork(
     long bytes,
     long startNs,
     long endNs) {
+  /** For one request. */
+  public static final int MOST = 32;
+
   /** It has the first one's span. */
   public SpanWork plus(SpanWork other) {
     return new SpanWork(

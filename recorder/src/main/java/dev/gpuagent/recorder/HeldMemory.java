@@ -9,10 +9,12 @@ import dev.gpuagent.model.OutOfMemory.Share;
 import dev.gpuagent.model.totals.Holders;
 import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -144,11 +146,34 @@ public final class HeldMemory {
 
   /** It leaves so many at most. */
   private void addToRanges(int left) {
-    while (!unnamed.isEmpty()
-        && (unnamed.size() > left || sink.names.isSure(unnamed.element().of.request))) {
-      Change next = unnamed.remove();
-      holders.addToRange(rangeSumsOf(next.of), next.more, next.timeNs);
+    while (!unnamed.isEmpty() && sink.names.isSure(unnamed.element().of.request)) {
+      addToRange(unnamed.remove());
     }
+    if (unnamed.size() > left) {
+      letOthersPass();
+      while (unnamed.size() > left / 2) {
+        addToRange(unnamed.remove());
+      }
+    }
+  }
+
+  /** A request's own changes stay in order, also if it ends meanwhile. */
+  private void letOthersPass() {
+    Set<OpenRequest> slow = new HashSet<>();
+    for (int count = unnamed.size(); count > 0; count--) {
+      Change next = unnamed.remove();
+      OpenRequest request = next.of.request;
+      if (request != null && (slow.contains(request) || !sink.names.isSure(request))) {
+        slow.add(request);
+        unnamed.add(next);
+      } else {
+        addToRange(next);
+      }
+    }
+  }
+
+  private void addToRange(Change change) {
+    holders.addToRange(rangeSumsOf(change.of), change.more, change.timeNs);
   }
 
   private @Nullable Change next(long untilNs, int left) {

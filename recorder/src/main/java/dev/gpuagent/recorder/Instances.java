@@ -1,10 +1,13 @@
 package dev.gpuagent.recorder;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpuagent.model.InstancePart;
 import dev.gpuagent.model.InstanceTotals;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangePaths;
+import dev.gpuagent.model.SpanWork;
 import dev.gpuagent.model.Text;
 import dev.gpuagent.model.Usage;
 import dev.gpuagent.recorder.OpenInstance.Release;
@@ -173,14 +176,17 @@ public final class Instances {
   void endStep(boolean closed) {
     while (!released.isEmpty() && released.element().timeNs() < sink.takenUntilNs) {
       Release next = released.remove();
-      if (next.instance().isRequest && !next.instance().awaitsLastCall) {
+      OpenInstance instance = next.instance();
+      if (instance.isRequest && instance.id != null && !instance.awaitsLastCall) {
         lingering.add(next);
+        sink.names.learnFrom(requireNonNull(instance.request));
       } else {
-        finishWhenReady(next.instance());
+        finishWhenReady(instance);
       }
     }
-    long lingerNs = byNumber.size() > limit / 2 ? 0 : LINGER_NS;
-    while (!lingering.isEmpty() && lingering.element().timeNs() + lingerNs < sink.takenUntilNs) {
+    while (!lingering.isEmpty()
+        && (lingering.element().timeNs() + LINGER_NS < sink.takenUntilNs
+            || byNumber.size() > limit / 2)) {
       OpenInstance instance = lingering.remove().instance();
       // Else a later release is on its way here.
       if (instance.seal() && instance.releasedNs < sink.takenUntilNs) {
@@ -290,7 +296,11 @@ public final class Instances {
     if (work != null && exporter != null) {
       instance.bySpan = null;
       roomForWork += work.size();
-      exporter.finished(request.root, work.toList(sink.symbols));
+      // A task that recurs in an ended request would else add to its trace for ever.
+      if (request.spans == 0 || request.spans + work.size() <= SpanWork.MOST) {
+        request.spans += work.size();
+        exporter.finished(request.root, work.toList(sink.symbols));
+      }
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.gpuagent.recorder;
 
 import dev.gpuagent.model.RootSpan;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 
 /** A request of a distributed trace. Its name is sure only once it has ended. */
 public final class OpenRequest {
@@ -20,7 +20,10 @@ public final class OpenRequest {
   int firstPath;
 
   /** What some of its work was counted under, as that could not wait. */
-  @Nullable String earlyName;
+  List<String> earlyNames = List.of();
+
+  /** How many child spans it has been given, at most. */
+  int spans;
 
   public OpenRequest(RootSpan root, String name, long startNs) {
     this.root = root;

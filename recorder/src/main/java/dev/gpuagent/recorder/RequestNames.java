@@ -7,20 +7,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells when a request's name can be used. For the holder of the recorder's lock. */
 final class RequestNames {
   static final String RENAMED =
-      "the final name of requests, whose early work is under '%s' and not '%s'";
+      "names of requests that came too late, so that some work of '%s' is under '%s'";
 
   /** The energy fit waits twice as long for late work. */
   static final long PATIENCE_NS = 10_000_000_000L;
 
-  /** For one whose name can be foreseen, so that the live views lag little. */
+  /** For one that is likely to keep its name, so that the live views lag little. */
   static final long BRIEF_PATIENCE_NS = 1_000_000_000;
 
   private static final int KNOWN_NAMES = 1024;
+  private static final int EARLY_NAMES = 4;
 
   /** As of the last step. */
   long nowNs = System.nanoTime();
@@ -33,11 +35,12 @@ final class RequestNames {
 
   /** Whether there is no point in waiting for another name. */
   boolean isSure(@Nullable OpenRequest request) {
-    if (request == null || request.ended || request.earlyName != null) {
+    if (request == null || request.ended) {
       return true;
     }
     long ageNs = nowNs - request.startNs;
-    return ageNs > PATIENCE_NS || (ageNs > BRIEF_PATIENCE_NS && foreseen(request).isPresent());
+    return ageNs > PATIENCE_NS
+        || (ageNs > BRIEF_PATIENCE_NS && foreseen(request).equals(Optional.of(request.name)));
   }
 
   /** With the likeliest name of the request, under which work is about to be counted. */
@@ -48,12 +51,14 @@ final class RequestNames {
       return RangePaths.named(path, request.name);
     }
     String name = foreseen(request).orElse(request.name);
-    request.earlyName = request.earlyName != null ? request.earlyName : name;
+    if (!request.earlyNames.contains(name) && request.earlyNames.size() < EARLY_NAMES) {
+      request.earlyNames = Stream.concat(request.earlyNames.stream(), Stream.of(name)).toList();
+    }
     return RangePaths.named(path, name);
   }
 
-  /** Follows the last of a request's work. */
-  void finish(OpenRequest request, Losses losses) {
+  /** Notes what it has ended as, once that and its first call are known. */
+  void learnFrom(OpenRequest request) {
     if (!request.ended || !request.hasCalls) {
       return;
     } else if (endings.size() >= KNOWN_NAMES) {
@@ -66,9 +71,17 @@ final class RequestNames {
           ending,
           (known, same) -> known.equals(ending) ? known : Optional.empty());
     }
-    if (request.earlyName != null && !request.earlyName.equals(request.name)) {
-      losses.add(Loss.Kind.UNRECORDED, RENAMED.formatted(request.earlyName, request.name), 1);
-      request.earlyName = request.name;
+  }
+
+  /** Follows the last of a request's work. */
+  void finish(OpenRequest request, Losses losses) {
+    learnFrom(request);
+    if (request.ended) {
+      request.earlyNames.stream()
+          .filter(early -> !early.equals(request.name))
+          .forEach(
+              early -> losses.add(Loss.Kind.UNRECORDED, RENAMED.formatted(request.name, early), 1));
+      request.earlyNames = List.of();
     }
   }
 

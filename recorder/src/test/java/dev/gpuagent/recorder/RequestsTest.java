@@ -2,6 +2,7 @@ package dev.gpuagent.recorder;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.summingLong;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.model.Call;
@@ -16,6 +17,7 @@ import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.RootSpan;
+import dev.gpuagent.model.SpanWork;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.TimelineGap;
 import dev.gpuagent.model.Usage;
@@ -121,7 +123,7 @@ class RequestsTest {
     Map<String, Long> counts = byRange(summary);
     assertThat(counts.get("early/step") + counts.get("late/step")).isEqualTo(20_000);
     assertThat(Rig.only(Loss.class, summary).map(Loss::reason))
-        .containsOnly(RequestNames.RENAMED.formatted("early", "late"));
+        .containsOnly(RequestNames.RENAMED.formatted("late", "early"));
     assertThat(Rig.sums(rig.trace()).get(0)).isEqualTo(20_000);
   }
 
@@ -146,22 +148,80 @@ class RequestsTest {
   }
 
   @Test
-  void aLongOneIsWaitedForOnlyIfItsNameCannotBeForeseen() {
-    new Request("GET", clockNs).launch(1).end("GET /stream");
-    new Request("POST", clockNs).launch(1).end("POST /one");
-    new Request("POST", clockNs).launch(1).end("POST /other");
-    linger();
+  void aLongOneIsWaitedForUnlessItsLikeHaveKeptTheirNames() {
+    new Request("kept", clockNs).launch(1).end("kept");
+    new Request("GET", clockNs).launch(1).end("stream");
+    new Request("POST", clockNs).launch(1).end("POST");
+    new Request("POST", clockNs).launch(1).end("other");
     rig.summary();
     clockNs = System.nanoTime() - 2 * SECOND_NS;
-    for (String name : List.of("GET", "POST", "unknown")) {
-      new Request(name, clockNs).launch(1);
+    List<Request> waited =
+        Stream.of("GET", "POST", "unknown")
+            .map(name -> new Request(name, clockNs).launch(1))
+            .toList();
+    new Request("kept", clockNs).launch(1);
+    for (String name : List.of("GET", "old")) {
+      new Request(name, clockNs - RequestNames.PATIENCE_NS).launch(2);
     }
-    new Request("old", clockNs - RequestNames.PATIENCE_NS).launch(1);
 
     assertThat(byRange(rig.summary()))
-        .containsOnlyKeys(RangePaths.of(null, "GET /stream") + "/step", "old/step");
-    sink.endStep(true);
-    assertThat(byRange(rig.summary())).containsOnlyKeys("POST/step", "unknown/step");
+        .isEqualTo(Map.of("kept/step", 1L, "stream/step", 2L, "old/step", 2L));
+    waited.forEach(request -> request.end("new"));
+    assertThat(byRange(rig.summary())).isEqualTo(Map.of("new/step", 3L));
+  }
+
+  @Test
+  void aGuessThatIsWithdrawnIsToldOfLikeAnyOtherName() {
+    new Request("GET", clockNs).launch(1).end("long");
+    rig.summary();
+    Request request = new Request("GET", System.nanoTime() - 2 * RequestNames.PATIENCE_NS);
+    request.launch(1);
+    new Request("GET", clockNs).launch(1).end("short");
+    rig.work();
+    request.launch(2).end("long");
+    linger();
+
+    List<Event> summary = rig.summary();
+    assertThat(byRange(summary))
+        .isEqualTo(Map.of("long/step", 1L, "short/step", 1L, "GET/step", 2L));
+    assertThat(Rig.only(Loss.class, summary).map(Loss::reason))
+        .containsExactly(RequestNames.RENAMED.formatted("long", "GET"));
+  }
+
+  @Test
+  void whenRoomIsShortOnlyTheOldestStopWaitingForTasks() {
+    List<Request> all = new ArrayList<>();
+    while (!sink.instances.isFull()) {
+      all.add(new Request("GET", clockNs).launch(1));
+      all.get(all.size() - 1).end("GET");
+    }
+    rig.work();
+
+    assertThat(OpenInstance.hold(all.get(all.size() / 3).instance)).isNull();
+    assertThat(OpenInstance.hold(all.get(all.size() * 2 / 3).instance)).isNotNull();
+  }
+
+  @Test
+  void theMemoryOfOthersPassesThatOfASlowOne() {
+    Allocations table = rig.recorder.memory.newTable();
+    Request slow = new Request("GET", clockNs);
+    Request quick = new Request("GET", clockNs);
+    quick.end("quick");
+    for (int handle = 1; handle <= 20_000; handle++) {
+      FlatRecord call = (handle == 1 ? slow : quick).record(clockNs += 100, 0);
+      call.note = handle;
+      table.allocated(call, rig.queue.device(), MemoryKind.DEVICE);
+    }
+    rig.recorder.memory.flush();
+    slow.end("slow");
+    rig.recorder.memory.flush();
+
+    assertThat(
+            Rig.only(Holding.class, rig.summary())
+                .filter(held -> held.holder().range() != null)
+                .collect(
+                    toMap(held -> held.holder().range(), held -> held.live().count(), Math::max)))
+        .isEqualTo(Map.of("slow", 1L, "slow/step", 1L, "quick", 19_999L, "quick/step", 19_999L));
   }
 
   @Test
@@ -195,6 +255,42 @@ class RequestsTest {
     assertThat(Rig.only(RangeInstance.class, rig.summary()))
         .extracting(RangeInstance::range)
         .containsExactly("other");
+  }
+
+  @Test
+  void aTaskThatRecursAddsSpansOnlyUntilItsRequestHasEnough() {
+    List<SpanWork> sent = new ArrayList<>();
+    sink.instances.listener =
+        new InstanceListener() {
+          @Override
+          public void finished(RangeInstance instance, RootSpan root) {}
+
+          @Override
+          public void finished(RootSpan root, List<SpanWork> work) {
+            sent.addAll(work);
+          }
+
+          @Override
+          public boolean wantsWork() {
+            return true;
+          }
+        };
+    Request request = new Request("GET", clockNs).launch(1);
+    request.end("GET");
+    for (int run = 0; run < 40; run++) {
+      linger();
+      OpenInstance task =
+          new OpenInstance(RangePaths.UNNAMED, null, clockNs, request.open, List.of());
+      sink.instances.admit(task);
+      FlatRecord launch = request.record(clockNs += 100, 1);
+      launch.instance = task.number;
+      sink.add(launch);
+      task.release();
+    }
+    linger();
+
+    assertThat(sent).hasSize(32);
+    assertThat(byRange(rig.summary())).isEqualTo(Map.of("GET/step", 41L));
   }
 
   @Test

@@ -64,7 +64,7 @@ public final class Caveats {
     }
     if (!profile.folded().isEmpty()) {
       String folded =
-          "Detail was folded to stay within the memory budget: "
+          "Detail was folded to stay within memory= or disk=: "
               + String.join(", ", profile.folded());
       caveats.add(folded + (summary ? ". A report may have more." : "."));
       caveats.add(

@@ -43,7 +43,7 @@ final class InstanceReport {
         .filter(row -> row.shareOutside() >= NOTABLE && !row.isBenchmark())
         .map(
             row ->
-                "%s of the GPU time of %s is in no instance: it came in late tasks, or in instances that were not measured whole."
+                "%s of the GPU time of %s is in no instance, as with late tasks, or instances that are not here whole."
                     .formatted(Units.percent(row.shareOutside(), 1), row.range()))
         .toList();
   }

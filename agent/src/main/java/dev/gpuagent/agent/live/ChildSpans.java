@@ -1,5 +1,7 @@
 package dev.gpuagent.agent.live;
 
+import static dev.gpuagent.model.SpanWork.MOST;
+
 import dev.gpuagent.model.RootSpan;
 import dev.gpuagent.model.SpanWork;
 import dev.gpuagent.recorder.OwnThreads;
@@ -17,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The spans of GPU work that wait to be sent. What finds no room is left out. */
 final class ChildSpans {
-  /** For one request. */
-  static final int MOST = 32;
-
   static final int BATCH = 512;
 
   private static final int SPAN_BYTES = 80;

@@ -115,7 +115,10 @@ public final class Leaks {
         peakBytes < MINOR_WAITING_BYTES);
   }
 
-  /** Growth need not last beyond a full device, nor through the program's tidying up. */
+  /**
+   * Growth need not last through the program's tidying up, nor beyond a full device. A cache,
+   * unlike a leak, grows on after a failure or makes room.
+   */
   private List<Ending> endingsOf(Trend whole, Holder holder) {
     Trend working = whole.until(endLaunches - endLaunches / TIDYING_PART - 1);
     long heldBytes = Math.max(whole.live().bytes(), working.live().bytes());
@@ -124,7 +127,8 @@ public final class Leaks {
       Trend before = whole.until(failure.launches());
       if (failure.device().equals(holder.device())
           && failure.kind() == holder.kind().total()
-          && 10 * heldBytes >= 9 * before.live().bytes()) {
+          && Math.abs(heldBytes - before.live().bytes()) <= before.live().bytes() / 10
+          && !working.releasesSince((failure.launches() + endLaunches) / 2)) {
         endings.add(new Ending(before, "held when the memory ran out", null));
       }
     }

@@ -92,6 +92,22 @@ final class Trend {
         .toList();
   }
 
+  /** Whether a stack that holds much of it has released anything from a launch on. */
+  boolean releasesSince(long launches) {
+    long muchBytes = live().bytes() / 10;
+    for (List<Holding> series : stacks) {
+      for (int i = 1; i < series.size() && last(series).live().bytes() >= muchBytes; i++) {
+        Holding point = series.get(i);
+        if (series.get(i - 1).launches() >= launches
+            && (point.leastBytes() < series.get(i - 1).live().bytes()
+                || point.peakBytes() > point.live().bytes())) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   private Trend of(List<Holding> stack) {
     return new Trend(List.of(stack), endLaunches);
   }

@@ -52,7 +52,9 @@ class LeaksTest {
         "handed over",
         "weights, freed at last",
         "cache, and a later failure",
-        "emptied at a failure"
+        "emptied at a failure",
+        "cache, and an earlier failure",
+        "evicts at each failure"
       })
   void isNoLeak(String shape) {
     assertThat(leaksAmongSeeds(shape)).isZero();
@@ -69,7 +71,8 @@ class LeaksTest {
         "one buffer",
         "beside a filling cache",
         "freed at last",
-        "until the device is full"
+        "until the device is full",
+        "full, beside brief buffers"
       })
   void isALeak(String shape) {
     assertThat(leaksAmongSeeds(shape)).isEqualTo(SEEDS);
@@ -179,6 +182,16 @@ class LeaksTest {
             shapeOf("weights").andThen(i -> free(i == REQUESTS - 1 ? 300 : 0));
         case "until the device is full" -> shapeOf("slow load").andThen(failingAt(REQUESTS / 2));
         case "cache, and a later failure" -> shapeOf("slow load").andThen(failingAt(REQUESTS - 9));
+        case "cache, and an earlier failure" ->
+            shapeOf("slow load").andThen(failingAt(REQUESTS / 4));
+        case "evicts at each failure" ->
+            shapeOf("until the device is full")
+                .andThen(i -> free(i > REQUESTS / 2 ? 1 : 0))
+                .andThen(i -> allocate(i > REQUESTS / 2 ? 1 : 0));
+        case "full, beside brief buffers" ->
+            shapeOf("until the device is full")
+                .andThen(i -> allocateBy(0, 1))
+                .andThen(i -> allocateBy(0, -1));
         case "emptied at a failure" ->
             shapeOf("until the device is full")
                 .andThen(i -> free(i == REQUESTS / 2 + 1 ? 2000 : 0));

@@ -54,6 +54,9 @@ public final class Handlers {
       }
       closed.countDown();
       answer.get();
+      // Its last task returns after the answer, and printed times are rounded outwards.
+      pool.submit(() -> {}).get();
+      Thread.sleep(1);
     }
   }
 

@@ -77,11 +77,10 @@ class RequestsIT {
     assertThat(window.count("spin")).isEqualTo(2);
     assertThat(window.gpuNs("spin")).isEqualTo(slowest.gpuNs());
     assertThat(window.instances().get(0).slowest()).containsExactly(slowest);
-    // The next request, of 44 units, may begin before this one's last task has returned.
     assertThat(window.instances())
         .singleElement()
         .extracting(row -> List.of(row.count(), row.gpuNs() / UNIT_NS))
-        .isIn(List.of(1L, 501L), List.of(2L, 501L + 44));
+        .isEqualTo(List.of(1L, 501L));
     assertThat(window.estimated()).isFalse();
     assertThat(summary)
         .contains("--from " + slowest.from() + " --to " + slowest.to() + "  request 42");

@@ -319,7 +319,7 @@ class SpansIT extends SdkRuns {
     assertThat(report.missing())
         .singleElement()
         .matches(
-            loss -> loss.reason().endsWith("under 'long' and not 'longer'") && loss.count() == 1);
+            loss -> loss.reason().endsWith("of 'longer' is under 'long'") && loss.count() == 1);
   }
 
   @ParameterizedTest

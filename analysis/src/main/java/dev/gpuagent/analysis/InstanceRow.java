@@ -9,8 +9,8 @@ import dev.gpuagent.model.RangeInstance;
 import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.Usage;
 import dev.gpuagent.model.totals.InstanceSums;
+import dev.gpuagent.model.totals.UsageSums;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class InstanceRow {
   private final String range;
   private final @Nullable Double watts;
-  private final Map<Usage, Histogram> each = new EnumMap<>(Usage.class);
-  private final Map<Usage, Long> sums = new EnumMap<>(Usage.class);
+  private final UsageSums used = new UsageSums(() -> new Histogram(Distribution.BITS));
   private final List<RangeInstance> slowest = new ArrayList<>();
   private long count;
   private long rangeNs;
@@ -43,8 +42,7 @@ public final class InstanceRow {
     shifts.forEach(
         (part, shiftNs) -> {
           row.count += part.count;
-          part.each.forEach((usage, histogram) -> row.histogramOf(usage).add(histogram));
-          part.sums.forEach((usage, sum) -> row.sums.merge(usage, sum, Long::sum));
+          row.used.add(part.usage);
           part.slowest.forEach(instance -> instance.shifted(shiftNs).rankIn(row.slowest));
         });
     return row;
@@ -52,12 +50,7 @@ public final class InstanceRow {
 
   public void add(InstanceTotals more) {
     count += more.count();
-    more.usage()
-        .forEach(
-            (usage, spread) -> {
-              histogramOf(usage).add(spread.each());
-              sums.merge(usage, spread.sum(), Long::sum);
-            });
+    used.add(more);
   }
 
   public String range() {
@@ -69,7 +62,7 @@ public final class InstanceRow {
   }
 
   public long gpuNs() {
-    return sums.getOrDefault(Usage.GPU, 0L);
+    return used.sum(Usage.GPU);
   }
 
   /** The share of its range's GPU time that is in no instance. */
@@ -89,16 +82,13 @@ public final class InstanceRow {
 
   /** Null if it was not measured. */
   public @Nullable Figures figures(Usage usage) {
-    Histogram histogram = each.get(usage);
+    Histogram histogram = used.each(usage);
     Durations amounts = histogram == null ? null : new Durations(histogram);
     Long median = amounts == null ? null : amounts.percentile(50);
     return amounts == null || median == null
         ? null
         : new Figures(
-            sums.getOrDefault(usage, 0L),
-            median,
-            requireNonNull(amounts.percentile(99)),
-            amounts.max());
+            used.sum(usage), median, requireNonNull(amounts.percentile(99)), amounts.max());
   }
 
   /** No sensor is quick enough for one instance, so each has its GPU time at the mean power. */
@@ -113,9 +103,5 @@ public final class InstanceRow {
         perNs * time.median.doubleValue(),
         perNs * time.p99.doubleValue(),
         perNs * time.max.doubleValue());
-  }
-
-  private Histogram histogramOf(Usage usage) {
-    return each.computeIfAbsent(usage, unused -> new Histogram(Distribution.BITS));
   }
 }

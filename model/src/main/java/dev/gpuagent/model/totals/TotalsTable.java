@@ -314,7 +314,7 @@ public final class TotalsTable implements EventVisitor {
             .flatMap(
                 sums ->
                     Stream.concat(Stream.of(sums.durations, sums.delays), sums.sizes.histograms())),
-        instances().values().stream().flatMap(sums -> sums.each.values().stream()));
+        instances().values().stream().flatMap(sums -> sums.usage.histograms()));
   }
 
   /** What its entries would take if they had no detail below the line. */

@@ -160,8 +160,6 @@ public final class IdReport {
 
   private <T> void print(Table<T> table, List<T> rows) {
     table.print(Prose.first(limit, rows), page);
-    if (rows.size() > limit) {
-      page.line("... and " + (rows.size() - limit) + " more with --all.");
-    }
+    page.more(rows, limit, "with --all");
   }
 }

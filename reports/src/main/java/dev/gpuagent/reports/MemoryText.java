@@ -79,8 +79,6 @@ public final class MemoryText {
       table.text("device", row -> Objects.toString(row.label().device(), "-"));
     }
     table.text(name, row -> Prose.site(row.label().name())).print(first(ROWS, rows), page);
-    if (rows.size() > ROWS) {
-      page.line("... and " + (rows.size() - ROWS) + " more in the JSON report.");
-    }
+    page.more(rows, ROWS, "in the JSON report");
   }
 }

@@ -2,6 +2,7 @@ package dev.gpuagent.reports;
 
 import dev.gpuagent.model.Text;
 import java.io.PrintWriter;
+import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.WordUtils;
 
@@ -31,6 +32,13 @@ final class Page {
   /** Wraps the text in a column to the right of {@code lead}. */
   void hang(String lead, String text) {
     wrap(lead, " ".repeat(lead.length()), text);
+  }
+
+  /** Tells of the rows past those that were shown, if there are any. */
+  void more(List<?> rows, int shown, String where) {
+    if (rows.size() > shown) {
+      line("... and " + (rows.size() - shown) + " more " + where + ".");
+    }
   }
 
   void unbroken(String line) {

@@ -142,7 +142,7 @@ public final class TextReport {
           .site(row -> row.label().site())
           .print(first(limit, rows), page);
     }
-    more(rows, limit, rest);
+    page.more(rows, limit, rest);
     for (EnergyGroup group : first(limit, profile.energyGroups())) {
       List<String> names =
           group.sites().stream().map(row -> kernels.of(row.label().name())).toList();
@@ -180,7 +180,7 @@ public final class TextReport {
                   grouping == Grouping.KERNEL ? kernels.of(group.name()) : Prose.groupName(group))
           .print(first(limit, groups), page);
     }
-    more(groups, limit, "in the JSON report");
+    page.more(groups, limit, "in the JSON report");
   }
 
   private void groupsWithSites(Grouping grouping) {
@@ -196,7 +196,7 @@ public final class TextReport {
     for (Group group : first(GROUPS, groups)) {
       page.heading((grouping == Grouping.KERNEL ? kernels.of(group.name()) : group.name()) + ":");
       sites.print(first(GROUP_SITES, group.sites()), page);
-      more(group.sites(), GROUP_SITES, "in the JSON report");
+      page.more(group.sites(), GROUP_SITES, "in the JSON report");
     }
   }
 
@@ -204,7 +204,7 @@ public final class TextReport {
     List<InstanceRow> rows = first(limit, profile.instances());
     if (!rows.isEmpty()) {
       InstanceReport.table(rows, page);
-      more(profile.instances(), limit, "with --by instance");
+      page.more(profile.instances(), limit, "with --by instance");
       InstanceReport.notes(rows).forEach(page::line);
       InstanceReport.slowest(rows, slowest, page);
     }
@@ -224,7 +224,7 @@ public final class TextReport {
           .site(row -> row.label().site())
           .print(first(limit, calls), page);
     }
-    more(calls, limit, "with --by call");
+    page.more(calls, limit, "with --by call");
   }
 
   private void devices() {
@@ -266,12 +266,6 @@ public final class TextReport {
       page.line(
           "%s failed: %s with %s at %s"
               .formatted(failure.count(), failure.call(), failure.error(), site(failure.site())));
-    }
-  }
-
-  private void more(List<?> rows, int shown, String where) {
-    if (rows.size() > shown) {
-      page.line("... and " + (rows.size() - shown) + " more " + where + ".");
     }
   }
 

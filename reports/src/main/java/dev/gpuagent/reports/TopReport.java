@@ -77,7 +77,7 @@ public final class TopReport {
       page.line("No GPU work was timed.");
     } else {
       table.print(Prose.first(ROWS, lines), page);
-      more(lines.size() - ROWS, "rows", page);
+      page.more(lines, ROWS, "rows");
     }
     instances(before, now, byRange ? RANGES : FEW_RANGES, page);
     memory(now, page);
@@ -160,13 +160,7 @@ public final class TopReport {
     if (!rows.isEmpty()) {
       rows.sort(Comparator.comparingLong(row -> -row.gpuNs()));
       InstanceReport.table(Prose.first(limit, rows), page);
-      more(rows.size() - limit, limit < RANGES ? "with --by range" : "ranges", page);
-    }
-  }
-
-  private static void more(int count, String what, Page page) {
-    if (count > 0) {
-      page.line("... and " + count + " more " + what + ".");
+      page.more(rows, limit, limit < RANGES ? "with --by range" : "ranges");
     }
   }
 

@@ -68,11 +68,12 @@ public final class IdTimeline {
     long seenNs = work.values().stream().mapToLong(Found.Work::gpuNs).sum();
     List<RangeInstance> instances =
         search.found.stream().sorted(Comparator.comparingLong(RangeInstance::startNs)).toList();
+    long ownNs = outermostNs(instances);
     return new Found(
         search.id,
         instances,
-        seenNs >= outermostNs(instances),
-        Math.max(0, seenNs - outermostNs(instances)),
+        seenNs >= ownNs,
+        Math.max(0, seenNs - ownNs),
         work.values().stream().sorted(Comparator.comparingLong(row -> -row.gpuNs())).toList(),
         waits.values().stream().sorted(Comparator.comparingLong(row -> -row.hostNs())).toList(),
         Window.union(launched.values().stream().flatMap(List::stream).toList()).stream()

@@ -6,12 +6,14 @@ import dev.gpuagent.it.company.Driver;
 import dev.gpuagent.it.harness.ClStack;
 import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Launch;
+import dev.gpuagent.it.harness.Marks;
 import dev.gpuagent.it.harness.Perfetto;
 import dev.gpuagent.it.harness.PoclLog;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
+import dev.gpuagent.it.memory.MemoryChecks;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -201,9 +203,14 @@ class ExtensionsIT {
           .contains(mark + " " + report.at(UnifiedMemory.class, mark).get(0).gpuNs() + "\n");
     }
     assertThat(mebibytesHeld()).containsSubsequence("1", "3", "2", "0", "1").doesNotContain("7");
-    assertThat(report.memory())
-        .extracting(Report.Memory::kind)
-        .contains("device", "managed", "pinned");
+    assertThat(Stream.of("device", "shared", "host", "kept"))
+        .flatExtracting(mark -> report.memoryAt(Marks.line(UnifiedMemory.class, mark)))
+        .extracting(MemoryChecks::describe)
+        .containsExactly(
+            "device 0 0 " + UnifiedMemory.BYTES,
+            "managed 0 0 " + 2 * UnifiedMemory.BYTES,
+            "pinned 0 0 " + 4 * UnifiedMemory.BYTES,
+            "device " + UnifiedMemory.BYTES + " 1 " + UnifiedMemory.BYTES);
   }
 
   @ParameterizedTest(name = "{0}, attached: {1}")

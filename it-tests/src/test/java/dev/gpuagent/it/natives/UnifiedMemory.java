@@ -14,10 +14,16 @@ public final class UnifiedMemory {
     long queue = raw(pointers.queue);
     long context = pointers.context();
     Stage.awaitStart();
-    long device =
-        pointers.make("clDeviceMemAllocINTEL", context, pointers.device(), null, BYTES, 0, null);
-    long shared = pointers.make("clSharedMemAllocINTEL", context, null, null, 2 * BYTES, 0, null);
-    long host = pointers.make("clHostMemAllocINTEL", context, null, 4 * BYTES, 0, null);
+    long gpu = pointers.device();
+    Function onDevice = pointers.get("clDeviceMemAllocINTEL");
+    Function onBoth = pointers.get("clSharedMemAllocINTEL");
+    Function onHost = pointers.get("clHostMemAllocINTEL");
+    // @device
+    long device = onDevice.invokeLong(new Object[] {context, gpu, null, BYTES, 0, null});
+    // @shared
+    long shared = onBoth.invokeLong(new Object[] {context, null, null, 2 * BYTES, 0, null});
+    // @host
+    long host = onHost.invokeLong(new Object[] {context, null, 4 * BYTES, 0, null});
     Function fill = pointers.get("clEnqueueMemFillINTEL");
     Function copy = pointers.get("clEnqueueMemcpyINTEL");
     Function migrate = pointers.get("clEnqueueMigrateMemINTEL");
@@ -35,7 +41,8 @@ public final class UnifiedMemory {
     pointers.call("clMemBlockingFreeINTEL", context, shared);
     System.out.println("result " + new Pointer(host).getByte(BYTES / 2 - 1));
     pointers.call("clMemFreeINTEL", context, host);
-    pointers.make("clDeviceMemAllocINTEL", context, pointers.device(), null, BYTES, 0, null);
+    // @kept
+    onDevice.invokeLong(new Object[] {context, gpu, null, BYTES, 0, null});
   }
 
   private static void printTime(Pointers pointers, String name, long event) {

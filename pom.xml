@@ -22,6 +22,7 @@
     <module>recorder</module>
     <module>instrumentation</module>
     <module>backends</module>
+    <module>prelink</module>
     <module>agent</module>
     <module>examples</module>
     <module>it-tests</module>

@@ -32,6 +32,12 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.gpuagent</groupId>
+      <artifactId>gpuagent-prelink</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -190,6 +196,11 @@
                 <unzip src="${project.build.directory}/payload.zip" dest="${stage}/gpuagent-payload">
                   <patternset excludes="dev/gpuagent/*.class"/>
                 </unzip>
+                <java classname="dev.gpuagent.prelink.Prelink" classpathref="maven.compile.classpath" fork="true" failonerror="true">
+                  <jvmarg value="-XX:TieredStopAtLevel=1"/>
+                  <arg file="${stage}/gpuagent-payload"/>
+                  <arg value="dev/gpuagent"/>
+                </java>
                 <move todir="${stage}/gpuagent-payload">
                   <fileset dir="${stage}/gpuagent-payload" includes="**/*.class"/>
                   <globmapper from="*.class" to="*.classdata"/>

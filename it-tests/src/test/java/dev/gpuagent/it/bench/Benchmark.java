@@ -9,7 +9,7 @@ import java.nio.file.Path;
  * peer's folder or "".
  */
 public final class Benchmark {
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments) throws IOException, InterruptedException {
     Path peer = arguments[4].isEmpty() ? null : Path.of(arguments[4]);
     System.out.println("| what | JDK | median (least to greatest) |\n|---|---|---|");
     for (String part : arguments[2].split(" ")) {
@@ -20,6 +20,8 @@ public final class Benchmark {
         switch (part) {
           case "launch" -> new LaunchCost(bench, peer).run();
           case "native" -> NativeCost.run(bench, peer);
+          case "service" -> new ServiceCost(bench).run();
+          case "inference" -> new InferenceCost(bench).run();
           case "ranges" -> RangeCost.run(bench);
           case "spans" -> SpanCost.run(bench);
           case "scrape" -> new ScrapeCost(bench).run();

@@ -1,6 +1,12 @@
 package dev.gpuagent.it.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuagent.it.harness.Command;
 import dev.gpuagent.it.harness.Launch;
+import dev.gpuagent.it.harness.Project;
+import dev.gpuagent.it.harness.Report;
+import dev.gpuagent.it.harness.Tools;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -10,6 +16,8 @@ final class LaunchCost {
   private static final String DEEP = "stacks 30 deep";
   private static final String TOTALS_ONLY = "`timeline=off`";
   private static final String NO_STACKS = "`stacks=off`";
+  private static final List<Integer> THREADS = List.of(8, 200);
+  private static final String SCENARIO = "kernel nothing 0.1 200";
 
   private final Bench bench;
 
@@ -26,6 +34,8 @@ final class LaunchCost {
 
   /** The set-ups take turns, so that a slow minute of the machine meets them all. */
   void run() throws IOException {
+    String cuptiAlone = "-Dcupti=" + buildCuptiAlone();
+    Samples newStack = new Samples();
     for (int i = 0; i < bench.repetitions(); i++) {
       timings.time("bare", openCl(30, 1));
       timings.record(DEEP, openCl(30, 1), "add", "");
@@ -35,12 +45,18 @@ final class LaunchCost {
       timings.record("stacks 100 deep", openCl(100, 1), "add", "");
       timings.record(TOTALS_ONLY, openCl(30, 1), "add", "timeline=off");
       timings.record(NO_STACKS, openCl(30, 1), "add", "stacks=off");
-      timings.time("bare 8", openCl(30, 8));
-      timings.record("8 threads", openCl(30, 8), "add", "");
+      for (int threads : THREADS) {
+        timings.time("bare " + threads, openCl(30, threads));
+        timings.record(threads + " threads", openCl(30, threads), "add", "");
+      }
       timings.time("bare cuda", cuda());
+      timings.time("cupti", cuda().flags(cuptiAlone));
       timings.record("cuda", cuda(), "nothing", "");
+      newStack.add(newStackUs(newStacks().agent()) - newStackUs(newStacks()));
+      assertThat(Report.in(bench.folder()).exact().count("nothing")).isEqualTo(NewStacks.STACKS);
     }
     print();
+    bench.row("wall time added to a launch from a new stack, us", newStack);
   }
 
   private void print() {
@@ -65,17 +81,26 @@ final class LaunchCost {
     bench.row(
         "added wall time of the whole process" + against,
         timings.added(DEEP, "bare", " process").over(timings.unit(" process")));
-    bench.row(
-        "added wall time with 8 threads, against 1",
-        timings.added("8 threads", "bare 8", "").over(full));
-    bench.row(
-        "added wall time, CUDA on the stand-in, against OpenCL",
-        timings.added("cuda", "bare cuda", "").over(full));
-    bench.row("garbage a launch, bytes", timings.added(DEEP, "bare", " heap"));
+    for (int threads : THREADS) {
+      bench.row(
+          "added wall time with " + threads + " threads, against 1",
+          timings.added(threads + " threads", "bare " + threads, "").over(full));
+    }
+    for (String figure : List.of("", " cpu")) {
+      String time = figure.isEmpty() ? "wall time" : "CPU time";
+      bench.row(
+          time + " added by the stand-in's CUPTI, us", timings.added("cupti", "bare cuda", figure));
+      bench.row(
+          "added " + time + " of CUDA beyond that, against OpenCL's",
+          timings.added("cuda", "cupti", figure).over(timings.added(DEEP, "bare", figure)));
+    }
+    bench.row("garbage a launch on all threads, bytes", timings.added(DEEP, "bare", " heap"));
     bench.row("the same, CUDA", timings.added("cuda", "bare cuda", " heap"));
+    bench.row("trace bytes a launch, CUDA", timings.get("cuda trace"));
     bench.row("trace bytes a launch", timings.get(DEEP + " trace"));
     bench.row("the same, " + TOTALS_ONLY, timings.get(TOTALS_ONLY + " trace"));
-    for (String name : List.of(DEEP, "stacks 100 deep", NO_STACKS, "8 threads", "cuda")) {
+    for (String name :
+        List.of(DEEP, "stacks 100 deep", NO_STACKS, "8 threads", "200 threads", "cuda")) {
       bench.row("launches not on the timeline, " + name, timings.get(name + " omitted"));
     }
   }
@@ -85,6 +110,37 @@ final class LaunchCost {
   }
 
   private Launch cuda() {
-    return bench.launch(Launches.class, "cuda", 30, 1).onStandIn("kernel nothing 0.1 200");
+    return bench.launch(Launches.class, "cuda", 30, 1).onStandIn(SCENARIO);
+  }
+
+  private Launch newStacks() {
+    return bench.launch(NewStacks.class).onStandIn(SCENARIO);
+  }
+
+  private static double newStackUs(Launch launch) {
+    return launch.run().succeeded().figures().get("ns") / 1000;
+  }
+
+  private Path buildCuptiAlone() {
+    // Builds the stand-in.
+    newStacks().run().succeeded();
+    Path library = bench.folder().resolve("libcupti_alone.so");
+    new Command(
+            bench.folder(),
+            "gcc",
+            "-O2",
+            "-Wall",
+            "-Werror",
+            "-shared",
+            "-fPIC",
+            "-isystem",
+            Tools.fromConda("cuda-12").resolve("targets/x86_64-linux/include"),
+            Project.ROOT.resolve("it-tests/src/test/c/cupti_alone.c"),
+            Project.TARGET.resolve("standin/cuda-12/cupti/libcupti.so.12"),
+            "-o",
+            library)
+        .run()
+        .succeeded();
+    return library;
   }
 }

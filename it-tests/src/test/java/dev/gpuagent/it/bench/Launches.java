@@ -5,6 +5,7 @@ import dev.gpuagent.it.natives.Late;
 import dev.gpuagent.it.programs.CudaDevice;
 import dev.gpuagent.it.programs.binding.Jocl;
 import java.lang.management.ManagementFactory;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
@@ -22,11 +23,11 @@ import org.jocl.cl_kernel;
 
 /**
  * Times a million tiny launches, with no warm-up and no pause. Arguments: opencl, cuda or jni, the
- * stack's depth, and the threads.
+ * stack's depth, and the threads. The property "cupti" names a build of cupti_alone.c to start.
  */
 public final class Launches {
   public static final int BURST = 256;
-  private static final int BURSTS = 3912;
+  private static final int BURSTS = 4000;
   public static final long ALL = (long) BURST * BURSTS;
 
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -42,26 +43,41 @@ public final class Launches {
     int threads = Integer.parseInt(arguments[2]);
     Jocl cl = arguments[0].equals("opencl") ? new Jocl() : null;
     AtomicLong startNs = new AtomicLong();
-    CyclicBarrier ready = new CyclicBarrier(threads, () -> startNs.set(System.nanoTime()));
-    Callable<Long> share =
+    AtomicLong startBytes = new AtomicLong();
+    CyclicBarrier ready =
+        new CyclicBarrier(
+            threads,
+            () -> {
+              startBytes.set(allocatedBytes());
+              startNs.set(System.nanoTime());
+            });
+    Callable<Void> share =
         () -> {
           // The call, the lane and the binding's method are the last three frames.
           int levels = depth - new Throwable().getStackTrace().length - 3;
           Lane lane = cl != null ? openCl(cl) : arguments[0].equals("jni") ? jni() : cuda();
-
+          if (System.getProperty("cupti") != null) {
+            System.load(System.getProperty("cupti"));
+            startCupti();
+          }
           ready.await();
-          long before = THREADS.getCurrentThreadAllocatedBytes();
           descend(levels, lane, BURSTS / threads);
-          return THREADS.getCurrentThreadAllocatedBytes() - before;
+          return null;
         };
     ExecutorService pool = Executors.newFixedThreadPool(threads);
-    long bytes = 0;
-    for (Future<Long> each : pool.invokeAll(Collections.nCopies(threads, share))) {
-      bytes += each.get();
+    for (Future<Void> each : pool.invokeAll(Collections.nCopies(threads, share))) {
+      each.get();
     }
     System.out.println("ns " + (double) (System.nanoTime() - startNs.get()) / ALL);
-    System.out.println("bytes " + (double) bytes / ALL);
+    System.out.println("bytes " + (double) (allocatedBytes() - startBytes.get()) / ALL);
     pool.shutdown();
+  }
+
+  private static native void startCupti();
+
+  /** By all threads, of which none ends meanwhile. */
+  private static long allocatedBytes() {
+    return Arrays.stream(THREADS.getThreadAllocatedBytes(THREADS.getAllThreadIds())).sum();
   }
 
   private static void descend(int levels, Lane lane, int bursts) {

@@ -3,6 +3,7 @@ package dev.gpuagent.it.bench;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.DoubleBinaryOperator;
 import java.util.stream.IntStream;
 
@@ -13,6 +14,10 @@ import java.util.stream.IntStream;
 record Samples(List<Double> values) {
   Samples() {
     this(new ArrayList<>());
+  }
+
+  static void book(Map<String, Samples> figures, String name, double value) {
+    figures.computeIfAbsent(name, key -> new Samples()).add(value);
   }
 
   void add(double value) {
@@ -31,11 +36,15 @@ record Samples(List<Double> values) {
     return with(other, (one, two) -> one / two);
   }
 
+  double median() {
+    return values.stream().sorted().toList().get(values.size() / 2);
+  }
+
   /** The median, and the least and the greatest. */
   @Override
   public String toString() {
     List<Double> sorted = values.stream().sorted().toList();
-    double median = sorted.get(sorted.size() / 2);
+    double median = median();
     String number = Math.abs(median) >= 100 ? "%.0f" : Math.abs(median) >= 10 ? "%.1f" : "%.2f";
     return String.format(
         Locale.ROOT,

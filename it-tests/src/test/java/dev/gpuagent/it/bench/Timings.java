@@ -26,7 +26,8 @@ final class Timings {
     Report report = Report.in(bench.folder()).exact();
     assertThat(report.count(kernel)).as(name).isEqualTo(Launches.ALL);
     book(name + " omitted", report.omitted());
-    bookTrace(name, Launch.TRACE);
+    bookTrace(
+        name, Launch.TRACE, Launches.ALL - (option.equals("timeline=off") ? 0 : report.omitted()));
   }
 
   /** Takes the folder of a build of opencl-intercept-layer. */
@@ -40,28 +41,18 @@ final class Timings {
     time(
         "peer",
         launch.environment("LD_LIBRARY_PATH", peer).environment("CLI_DumpDir", bench.folder()));
-    bookTrace("peer", "clintercept_trace.json");
+    bookTrace("peer", "clintercept_trace.json", Launches.ALL);
   }
 
-  /** The shell prints what the whole process took, from its start to its exit. */
   void time(String name, Launch launch) {
-    Map<String, Double> printed =
-        launch
-            .through(
-                "bash",
-                "-c",
-                "TIMEFORMAT=$'process %R\\nuser %U\\nsystem %S'; { time \"$@\" 2>&3; } 3>&2 2>&1",
-                "bash")
-            .run()
-            .succeeded()
-            .figures();
+    Map<String, Double> printed = Bench.timed(launch);
     double microseconds = 1e6 / Launches.ALL;
     if (printed.containsKey("ns")) {
       book(name, printed.get("ns") / 1000);
       book(name + " heap", printed.get("bytes"));
     }
     book(name + " process", printed.get("process") * microseconds);
-    book(name + " cpu", (printed.get("user") + printed.get("system")) * microseconds);
+    book(name + " cpu", printed.get("cpu") * microseconds);
   }
 
   Samples get(String figure) {
@@ -81,13 +72,13 @@ final class Timings {
     return ", against " + (figures.containsKey("peer") ? "the peer" : "a bare launch");
   }
 
-  private void bookTrace(String name, String file) throws IOException {
+  private void bookTrace(String name, String file, long launches) throws IOException {
     Path trace = bench.folder().resolve(file);
-    book(name + " trace", Files.size(trace) / (double) Launches.ALL);
+    book(name + " trace", Files.size(trace) / (double) launches);
     Files.delete(trace);
   }
 
   private void book(String name, double value) {
-    figures.computeIfAbsent(name, key -> new Samples()).add(value);
+    Samples.book(figures, name, value);
   }
 }

@@ -28,6 +28,7 @@ public enum Framework {
   CUDF("WithCudf", Jars.CUDF),
   CUDF_POOL("CudfPool", Jars.CUDF),
   CUDF_RANGES("CudfRanges", Jars.CUDF),
+  MODEL_RUNS("ModelRuns", Jars.ONNX_RUNTIME),
   SDK("WithSdk", Jars.SDK),
   SDK_LAUNCHES("LaunchesInSpans", Jars.SDK),
   SHOP(

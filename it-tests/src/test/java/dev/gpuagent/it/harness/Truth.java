@@ -31,6 +31,13 @@ public final class Truth {
         .sum();
   }
 
+  public List<String> kernels() {
+    return rows.stream()
+        .filter(row -> row[0].equals("op") && row[2].equals("kernel"))
+        .map(row -> row[3])
+        .toList();
+  }
+
   /** Of one kind of operation: kernel, copy or fill. */
   public Totals totals(String kind) {
     List<String[]> chosen =

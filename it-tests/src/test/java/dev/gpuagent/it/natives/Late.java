@@ -85,5 +85,5 @@ public final class Late {
 
   static native boolean isRedirected();
 
-  static native String lookUps();
+  public static native String lookUps();
 }

@@ -14,6 +14,11 @@ typedef __UINT64_TYPE__ uint64_t;
 /* Any argument of a C function that is no floating-point number. */
 typedef uintptr_t word;
 
+static inline uint64_t stir(uint64_t hash, uint64_t value) {
+  uint64_t product = (hash ^ value) * 0x9E3779B97F4A7C15U;
+  return product ^ (product >> 29U);
+}
+
 #ifdef _WIN32
 #define EXPORT __declspec(dllexport)
 #else

@@ -157,9 +157,4 @@ static inline void wake_all(int32_t *variable) {
   system_call(SYS_FUTEX, (word)variable, FUTEX_WAKE, __INT32_MAX__, 0, 0, 0);
 }
 
-static inline uint64_t stir(uint64_t hash, uint64_t value) {
-  uint64_t product = (hash ^ value) * 0x9E3779B97F4A7C15U;
-  return product ^ (product >> 29U);
-}
-
 #endif

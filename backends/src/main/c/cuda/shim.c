@@ -6,6 +6,11 @@
  */
 #include "library.h"
 
+/* The kinds of CUPTI's records, as in Layout.java. */
+enum { MEMCPY = 1, MEMSET = 2, CONCURRENT_KERNEL = 10, MEMCPY2 = 22 };
+
+#define NATIVE(name, ...) JNI_METHOD(backends_cuda_CuptiBuffers_##name, ##__VA_ARGS__)
+
 /*
  * Follows each buffer, for CuptiBuffers.java to read. A client that takes CUPTI over is given our
  * open buffers, and can free them as it would its own.
@@ -30,6 +35,8 @@ enum { SLACK_BYTES = 2 << 20 };
 static void *(*allocate)(size_t);
 static void (*deallocate)(void *);
 static int (*next_record)(uint8_t *, size_t, void **);
+static int (*push_id)(int kind, uint64_t id);
+static int (*pop_id)(int kind, uint64_t *last);
 static size_t buffer_bytes;
 
 static struct trailer *waiting;
@@ -38,22 +45,22 @@ static int crowded;
 static uint64_t requested;
 static uint64_t lost_operations;
 
-EXPORT void gpuagent_init(void *malloc_function, void *free_function, void *next_record_function,
-                          size_t bytes) {
+EXPORT void NATIVE(init, void *malloc_function, void *free_function, void *next_record_function,
+                   void *push_function, void *pop_function, size_t bytes) {
+  push_id = push_function;
+  pop_id = pop_function;
   allocate = malloc_function;
   deallocate = free_function;
   next_record = next_record_function;
   buffer_bytes = bytes;
 }
 
-EXPORT void gpuagent_limit(uint64_t bytes) {
+EXPORT void NATIVE(limit, uint64_t bytes) {
   __atomic_store_n(&max_waiting_bytes, bytes, __ATOMIC_RELAXED);
 }
 
-EXPORT int gpuagent_is_crowded(void) { return __atomic_load_n(&crowded, __ATOMIC_RELAXED); }
-
 /* For Java to read on each launch, with no call. */
-EXPORT const int *gpuagent_crowded_flag(void) { return &crowded; }
+EXPORT const int *NATIVE(crowdedFlag) { return &crowded; }
 
 static void add_waiting(int64_t bytes) {
   uint64_t now = __atomic_add_fetch(&waiting_bytes, bytes, __ATOMIC_RELAXED);
@@ -80,7 +87,6 @@ EXPORT void gpuagent_request(uint8_t **buffer, size_t *size, size_t *max_records
 }
 
 static void count_as_lost(uint8_t *buffer, size_t used) {
-  enum { MEMCPY = 1, MEMSET = 2, CONCURRENT_KERNEL = 10, MEMCPY2 = 22 };
   for (void *record = 0; next_record(buffer, used, &record) == 0;) {
     uint32_t kind = *(uint32_t *)record;
     if (kind == MEMCPY || kind == MEMSET || kind == CONCURRENT_KERNEL || kind == MEMCPY2) {
@@ -111,7 +117,7 @@ EXPORT void gpuagent_complete(void *context, uint32_t stream, uint8_t *buffer, s
 }
 
 /* All completed buffers, oldest first. Each must be released. */
-EXPORT struct trailer *gpuagent_take(void) {
+EXPORT struct trailer *NATIVE(takeAll) {
   struct trailer *oldest = 0;
   for (struct trailer *newest = __atomic_exchange_n(&waiting, 0, __ATOMIC_ACQUIRE); newest;) {
     struct trailer *older = newest->next;
@@ -122,13 +128,54 @@ EXPORT struct trailer *gpuagent_take(void) {
   return oldest;
 }
 
-EXPORT void gpuagent_release(struct trailer *trailer) {
+/* An address may name another kernel once its module is unloaded, so only the text can tell. */
+static uint64_t hash_of(const char *name) {
+  uint64_t hash = 1;
+  for (uint64_t part = 0; name && *name; part = 0) {
+    for (int i = 0; i < 8 && *name; i++) {
+      part = part << 8U | (uint8_t)*name++;
+    }
+    hash = stir(hash, part);
+  }
+  return stir(hash, 0);
+}
+
+/* Writes the entries of CuptiBuffer.java. Only CUPTI's own function knows every record's size. */
+EXPORT int32_t NATIVE(list, struct trailer *trailer, uint64_t *entries) {
+  enum { END_OF_BUFFER = 12, KERNEL_NAME = 104, PLACE_BITS = 13 };
+  const char *latest_name = 0;
+  uint64_t latest_hash = hash_of(0);
+  int32_t count = 0;
+  int result = END_OF_BUFFER;
+  void *record = 0;
+  while (trailer->used && (size_t)count < buffer_bytes / sizeof *entries &&
+         (result = next_record(trailer->buffer, trailer->used, &record)) == 0) {
+    uint64_t entry = (uint64_t)((uint8_t *)record - trailer->buffer) / sizeof *entries;
+    if (*(uint32_t *)record == CONCURRENT_KERNEL) {
+      const char *name = *(const char **)((uint8_t *)record + KERNEL_NAME);
+      latest_hash = name == latest_name ? latest_hash : hash_of(name);
+      latest_name = name;
+      entry |= latest_hash << PLACE_BITS;
+    }
+    entries[count++] = entry;
+  }
+  return result == END_OF_BUFFER ? count : ~count;
+}
+
+/* The kind of id that is left for tools like this one. */
+enum { CUSTOM_ID = 3 };
+
+EXPORT void NATIVE(pushId, uint64_t id) { push_id(CUSTOM_ID, id); }
+
+EXPORT void NATIVE(popId) { pop_id(CUSTOM_ID, 0); }
+
+EXPORT void NATIVE(free, struct trailer *trailer) {
   add_waiting(-(int64_t)buffer_bytes);
   deallocate(trailer->buffer);
 }
 
-EXPORT uint64_t gpuagent_requested(void) { return __atomic_load_n(&requested, __ATOMIC_SEQ_CST); }
+EXPORT uint64_t NATIVE(requestedSoFar) { return __atomic_load_n(&requested, __ATOMIC_SEQ_CST); }
 
-EXPORT uint64_t gpuagent_take_lost(void) {
+EXPORT uint64_t NATIVE(takeLost) {
   return __atomic_exchange_n(&lost_operations, 0, __ATOMIC_RELAXED);
 }

@@ -51,6 +51,11 @@ public final class DetailInterner<T> {
     return id;
   }
 
+  /** Whether the id will always stand for as much as it does now. */
+  public static boolean lasts(long id) {
+    return numberIn(id) == 0;
+  }
+
   public T get(long id) {
     String text = numberIn(id) == 0 ? null : recent.get(numberIn(id));
     return text != null ? parse.apply(text) : lasting.get((char) id);

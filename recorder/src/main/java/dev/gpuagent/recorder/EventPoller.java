@@ -85,7 +85,7 @@ public abstract class EventPoller implements DeviceTimer {
 
   @Override
   public boolean isBusy() {
-    return !calls.lanes().isEmpty();
+    return !calls.isEmpty();
   }
 
   @Override

@@ -166,6 +166,28 @@ public final class FlatRecord {
     timed = true;
   }
 
+  /** Takes over the operation of another record, which cannot have begun before this call. */
+  public FlatRecord with(FlatRecord operation) {
+    kind = operation.kind;
+    kernel = operation.kernel;
+    bytes = operation.bytes;
+    device = operation.device;
+    queue = operation.queue;
+    timing = operation.timing;
+    setExtras(operation.extras, operation.firstExtra, operation.secondExtra);
+    time(Math.max(startNs, operation.operationStartNs), operation.durationNs);
+    sizes[0] = operation.sizes[0];
+    sizes[1] = operation.sizes[1];
+    sizes[2] = operation.sizes[2];
+    return this;
+  }
+
+  public void setExtras(Extras which, long first, long second) {
+    extras = which;
+    firstExtra = first;
+    secondExtra = second;
+  }
+
   /** Sets one of the three dimensions of a launch. A block of 0 is none. */
   public void setSize(int dimension, long grid, long block) {
     sizes[dimension] = Math.min(grid, MAX_GRID) << BLOCK_BITS | Math.min(block, MAX_BLOCK);

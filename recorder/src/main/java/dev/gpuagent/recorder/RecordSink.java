@@ -107,24 +107,6 @@ public final class RecordSink {
     }
   }
 
-  /** Takes a call with the operation of another record, which cannot have begun before it. */
-  public void add(FlatRecord call, FlatRecord operation) {
-    call.kind = operation.kind;
-    call.kernel = operation.kernel;
-    call.bytes = operation.bytes;
-    call.device = operation.device;
-    call.queue = operation.queue;
-    call.timing = operation.timing;
-    call.extras = operation.extras;
-    call.firstExtra = operation.firstExtra;
-    call.secondExtra = operation.secondExtra;
-    call.operationStartNs = Math.max(call.startNs, operation.operationStartNs);
-    call.durationNs = operation.durationNs;
-    call.timed = true;
-    System.arraycopy(operation.sizes, 0, call.sizes, 0, call.sizes.length);
-    add(call);
-  }
-
   /** Takes a call that came through a ring, and whose operation has no time. */
   public void addUntimed(FlatRecord record, String reason) {
     record.counted = true;

@@ -193,6 +193,10 @@ public final class Records {
         : endNs(index);
   }
 
+  public long task(int index) {
+    return word(index, TASK);
+  }
+
   long thread(int index) {
     return word(index, THREAD);
   }
@@ -228,11 +232,11 @@ public final class Records {
         : note(index);
   }
 
-  private long note(int index) {
+  public long note(int index) {
     return word(index, SIZES) == 0 ? word(index, SIZES + 2) : 0;
   }
 
-  private CallKind callKind(int index) {
+  public CallKind callKind(int index) {
     return CALL_KINDS[flags(index) >> CALL_KIND & 15];
   }
 

@@ -9,7 +9,6 @@ import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceQueue;
 import dev.gpuagent.model.Extras;
 import dev.gpuagent.model.Kernel;
-import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.RangePaths;
 import dev.gpuagent.model.SiteRules;
 import dev.gpuagent.model.Text;
@@ -89,15 +88,6 @@ public final class Symbols {
       record.firstExtra = attributes.get(attributes.size() - 2).number();
       record.secondExtra = attributes.get(attributes.size() - 1).number();
     }
-  }
-
-  /** Makes it the record's operation. */
-  public void setOperation(FlatRecord record, Operation operation) {
-    setWork(record, operation.work(), operation.attributes());
-    record.device = operation.queue().device().id();
-    record.queue = queues.idOf(operation.queue());
-    record.timing = operation.timing();
-    record.time(operation.startNs(), operation.durationNs());
   }
 
   private static List<String> coarser(String name) {

@@ -20,6 +20,7 @@ public final class WaitingCalls {
   private final Records batch = new Records(BATCH);
   private final boolean[] over = new boolean[BATCH];
   private final AtomicLong arrived = new AtomicLong();
+  private volatile int held;
 
   /**
    * Decides which calls wait no longer. They leave between its two steps, so that no fault can have
@@ -46,12 +47,17 @@ public final class WaitingCalls {
     sink.makeRoom(end - from);
     queue.add(calls, from, end, 0);
     sink.waiting += end - from;
+    held += end - from;
     sink.instances.beginWaiting(calls, from, end);
     return end;
   }
 
   public Set<Integer> lanes() {
     return byLane.keySet();
+  }
+
+  public boolean isEmpty() {
+    return held == 0;
   }
 
   /** How many calls it has ever held. */
@@ -111,6 +117,7 @@ public final class WaitingCalls {
       int before = sink.pool.used;
       int next = queue.remove(cursor, count, over);
       sink.waiting -= before - sink.pool.used;
+      held -= before - sink.pool.used;
       sink.released += before - sink.pool.used;
       sink.instances.endWaiting(batch, count, over);
       return next;

@@ -10,7 +10,6 @@ import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.SiteRules;
-import dev.gpuagent.model.Timing;
 import dev.gpuagent.model.Work;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -68,15 +67,10 @@ final class Rig {
     record.threadName = symbols.labels.idOf("main");
     record.startNs = startNs - 10;
     record.endNs = startNs - 3;
-    symbols.setOperation(
-        record,
-        new Operation(
-            queue,
-            Work.of(OperationKind.KERNEL, kernel, 8),
-            startNs,
-            durationNs,
-            Timing.DEVICE,
-            List.of()));
+    symbols.setWork(record, Work.of(OperationKind.KERNEL, kernel, 8), List.of());
+    record.device = queue.device().id();
+    record.queue = symbols.queues.idOf(queue);
+    record.time(startNs, durationNs);
     return record;
   }
 

@@ -12,14 +12,12 @@ import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.DeviceQueue;
 import dev.gpuagent.model.Frame;
-import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Quantity;
 import dev.gpuagent.model.SensorInfo;
 import dev.gpuagent.model.SensorSample;
 import dev.gpuagent.model.SiteRules;
-import dev.gpuagent.model.Timing;
 import dev.gpuagent.model.Work;
 import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.FlatRecord;
@@ -157,15 +155,10 @@ class SameFiguresTest {
         record.threadName = symbols.labels.idOf("main");
         record.startNs = nowNs + i * 260_000L;
         record.endNs = record.startNs + 1000;
-        symbols.setOperation(
-            record,
-            new Operation(
-                new DeviceQueue(gpu, "CUDA", "stream"),
-                Work.of(OperationKind.KERNEL, "" + kernel, i),
-                record.endNs,
-                durationNs,
-                Timing.DEVICE,
-                List.of()));
+        symbols.setWork(record, Work.of(OperationKind.KERNEL, "" + kernel, i), List.of());
+        record.device = gpu.id();
+        record.queue = symbols.queues.idOf(new DeviceQueue(gpu, "CUDA", "stream"));
+        record.time(record.endNs, durationNs);
         recorder.post(record);
         joules += (WATTS[kernel] - 60) * durationNs / 1e9;
       }

@@ -5,11 +5,15 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,9 +27,18 @@ record BufferDump(Path file) {
     return file == null ? null : new BufferDump(Path.of(file));
   }
 
-  void append(ByteBuffer buffer, List<Integer> offsets, Map<Long, String> names) {
-    byte[] bytes = new byte[buffer.limit()];
-    buffer.get(0, bytes);
+  void append(CuptiBuffer buffer, int used) {
+    ByteBuffer whole = ByteBuffer.allocate(CuptiBuffers.BUFFER_BYTES);
+    whole.order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().put(buffer.words);
+    byte[] bytes = Arrays.copyOf(whole.array(), used);
+    List<Integer> offsets = IntStream.range(0, buffer.count).mapToObj(buffer::offsetOf).toList();
+    Map<Long, String> names = new HashMap<>();
+    for (int offset : offsets) {
+      if (whole.getInt(offset) == Layout.Kind.KERNEL
+          && buffer.from(offset + Layout.KERNEL_NAME) != 0) {
+        names.computeIfAbsent(buffer.from(offset + Layout.KERNEL_NAME), buffer.names::apply);
+      }
+    }
     try (DataOutputStream out =
         new DataOutputStream(
             new BufferedOutputStream(

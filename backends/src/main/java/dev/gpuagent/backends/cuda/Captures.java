@@ -18,6 +18,7 @@ final class Captures {
 
   private int open;
   private long openSinceNs;
+  private long latestEndNs = Long.MIN_VALUE;
 
   synchronized void begin(long timeNs) {
     openSinceNs = open++ == 0 ? timeNs : Math.min(openSinceNs, timeNs);
@@ -34,6 +35,7 @@ final class Captures {
       endNs = Math.max(endNs, overlapping.getKey());
     }
     past.put(endNs, startNs);
+    latestEndNs = past.lastKey();
     if (past.size() > KEPT) {
       long oldestStartNs = past.pollFirstEntry().getValue();
       past.put(past.firstKey(), oldestStartNs);
@@ -42,7 +44,8 @@ final class Captures {
 
   /** Whether the call's work may have gone into a graph, and so not to the device. */
   synchronized boolean mayHold(FlatRecord call) {
-    Map.Entry<Long, Long> next = past.isEmpty() ? null : past.ceilingEntry(call.startNs);
+    Map.Entry<Long, Long> next =
+        call.startNs > latestEndNs ? null : past.ceilingEntry(call.startNs);
     return (open > 0 && openSinceNs <= call.endNs)
         || (next != null && next.getValue() <= call.endNs);
   }

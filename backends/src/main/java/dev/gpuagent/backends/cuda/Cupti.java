@@ -6,7 +6,6 @@ import com.sun.jna.NativeLibrary;
 /** The CUPTI functions that the agent calls. */
 final class Cupti {
   static final int SUCCESS = 0;
-  static final int END_OF_BUFFER = 12;
 
   /** The kind of external id that is left for tools like this one. */
   static final int CUSTOM_ID = 3;
@@ -42,11 +41,5 @@ final class Cupti {
 
   static native int cuptiActivityFlushAll(int flags);
 
-  static native int cuptiActivityGetNextRecord(long buffer, long used, long record);
-
   static native int cuptiActivityGetNumDroppedRecords(long context, int stream, long[] count);
-
-  static native int cuptiActivityPushExternalCorrelationId(int kind, long id);
-
-  static native int cuptiActivityPopExternalCorrelationId(int kind, long lastId);
 }

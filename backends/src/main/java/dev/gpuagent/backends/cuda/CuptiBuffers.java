@@ -2,7 +2,6 @@ package dev.gpuagent.backends.cuda;
 
 import static dev.gpuagent.instrumentation.host.NativeLibraries.address;
 
-import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
 import dev.gpuagent.instrumentation.host.NativeLibraries;
@@ -10,11 +9,7 @@ import dev.gpuagent.instrumentation.host.NativeMemory;
 import dev.gpuagent.instrumentation.host.OwnLibrary;
 import dev.gpuagent.recorder.Budget;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.function.LongFunction;
+import java.nio.LongBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The Java side of shim.c, which holds CUPTI's buffers until one recording reads them. */
@@ -40,23 +35,26 @@ final class CuptiBuffers implements CuptiSource {
 
   final long requestedBefore;
 
-  private final ByteBuffer crowded =
-      new Pointer(gpuagent_crowded_flag()).getByteBuffer(0, Integer.BYTES);
-  private final ByteBuffer cursor = NativeMemory.buffer(Long.BYTES);
-  private final long cursorAddress = NativeMemory.addressOf(cursor);
-  private final Demangler demangler;
+  private final ByteBuffer crowded = new Pointer(crowdedFlag()).getByteBuffer(0, Integer.BYTES);
+  private final LongBuffer entries;
+  private final long entriesAddress;
+  private final CuptiBuffer buffer;
   private final @Nullable BufferDump dump = BufferDump.ifAsked();
 
   /** Throws away what an earlier recording has left. */
   CuptiBuffers(CuptiProcess cupti, Budget budget) {
     this.cupti = cupti;
-    demangler = new Demangler(budget);
+    Demangler demangler = new Demangler(budget);
+    buffer = new CuptiBuffer(address -> demangler.demangle(NativeLibraries.text(address)));
+    ByteBuffer memory = NativeMemory.buffer(CuptiBuffer.WORDS * Long.BYTES);
+    entries = memory.asLongBuffer();
+    entriesAddress = NativeMemory.addressOf(memory);
     while (take()) {
       release();
     }
-    gpuagent_take_lost();
-    gpuagent_limit(budget.bytesFor(Budget.Share.RECORDS) / 16L * 7);
-    requestedBefore = gpuagent_requested();
+    takeLost();
+    limit(budget.bytesFor(Budget.Share.RECORDS) / 16L * 7);
+    requestedBefore = requestedSoFar();
   }
 
   /** Gives the library that has the callbacks. */
@@ -65,19 +63,20 @@ final class CuptiBuffers implements CuptiSource {
     if (own == null) {
       throw new CuptiUnavailable(OwnLibrary.whyMissing());
     }
-    Native.register(CuptiBuffers.class, own);
     NativeLibrary c = NativeLibraries.libc();
-    gpuagent_init(
+    init(
         address(c, "malloc"),
         address(c, "free"),
         address(cupti, "cuptiActivityGetNextRecord"),
+        address(cupti, "cuptiActivityPushExternalCorrelationId"),
+        address(cupti, "cuptiActivityPopExternalCorrelationId"),
         BUFFER_BYTES);
     return own;
   }
 
   @Override
   public long requested() {
-    return gpuagent_requested();
+    return requestedSoFar();
   }
 
   @Override
@@ -85,18 +84,29 @@ final class CuptiBuffers implements CuptiSource {
     Cupti.cuptiActivityFlushAll(forced ? Cupti.FLUSH_FORCED : Cupti.FLUSH_COMPLETE);
   }
 
+  @Override
+  public CuptiBuffer buffer() {
+    return buffer;
+  }
+
   /** After a fault, the same buffer is read again. */
   @Override
-  public @Nullable Activities next() {
+  public boolean next() {
     if (!take()) {
-      return null;
+      return false;
     }
-    Activities found = new Activities();
-    found.sequence = new Pointer(taken).getLong(SEQUENCE);
-    long used = new Pointer(taken).getLong(USED);
-    found.whole = used == 0 || read(taken - BUFFER_BYTES, used, found);
+    int used = (int) NativeMemory.getLong(taken + USED);
+    int listed = list(taken, entriesAddress);
+    buffer.sequence = NativeMemory.getLong(taken + SEQUENCE);
+    buffer.whole = listed >= 0;
+    buffer.count = buffer.whole ? listed : ~listed;
+    entries.get(0, buffer.entries, 0, buffer.count);
+    NativeMemory.getLongs(taken - BUFFER_BYTES, buffer.words, (used + Long.BYTES - 1) / Long.BYTES);
+    if (dump != null && used > 0) {
+      dump.append(buffer, used);
+    }
     release();
-    return found;
+    return true;
   }
 
   @Override
@@ -113,7 +123,7 @@ final class CuptiBuffers implements CuptiSource {
 
   @Override
   public long takeDiscarded() {
-    return gpuagent_take_lost();
+    return takeLost();
   }
 
   @Override
@@ -132,55 +142,37 @@ final class CuptiBuffers implements CuptiSource {
     cupti.disable();
   }
 
-  /** It steps with CUPTI's own function, which knows every record's size. */
-  private boolean read(long records, long used, Activities into) {
-    ByteBuffer bytes = new Pointer(records).getByteBuffer(0, used);
-    // An address may name another kernel once its module is unloaded, so none outlives the buffer.
-    Map<Long, String> names = new HashMap<>();
-    LongFunction<String> nameAt =
-        address ->
-            names.computeIfAbsent(address, at -> demangler.demangle(NativeLibraries.text(at)));
-    Decoder decoder = new Decoder(bytes, nameAt, into);
-    List<Integer> offsets = new ArrayList<>();
-    cursor.putLong(0, 0);
-    int result;
-    while ((result = Cupti.cuptiActivityGetNextRecord(records, used, cursorAddress))
-        == Cupti.SUCCESS) {
-      int offset = (int) (cursor.getLong(0) - records);
-      decoder.decode(offset);
-      if (dump != null) {
-        offsets.add(offset);
-      }
-    }
-    if (dump != null) {
-      dump.append(bytes, offsets, names);
-    }
-    return result == Cupti.END_OF_BUFFER;
-  }
-
   private static boolean take() {
-    taken = taken != 0 ? taken : gpuagent_take();
+    taken = taken != 0 ? taken : takeAll();
     return taken != 0;
   }
 
   private static void release() {
-    long next = new Pointer(taken).getLong(NEXT);
-    gpuagent_release(taken);
+    long next = NativeMemory.getLong(taken + NEXT);
+    free(taken);
     taken = next;
   }
 
-  static native long gpuagent_requested();
+  static native long requestedSoFar();
 
-  private static native void gpuagent_init(
-      long malloc, long free, long nextRecord, long bufferBytes);
+  /** Precedes a call on its thread. JNI costs a tenth of what JNA would. */
+  static native void pushId(long id);
 
-  private static native void gpuagent_limit(long waitingBytes);
+  static native void popId();
 
-  private static native long gpuagent_crowded_flag();
+  private static native void init(
+      long malloc, long free, long nextRecord, long push, long pop, long bufferBytes);
 
-  private static native long gpuagent_take();
+  private static native void limit(long waitingBytes);
 
-  private static native void gpuagent_release(long trailer);
+  private static native long crowdedFlag();
 
-  private static native long gpuagent_take_lost();
+  private static native long takeAll();
+
+  /** Gives the number of entries, or its complement if CUPTI could not step to the end. */
+  private static native int list(long trailer, long entries);
+
+  private static native void free(long trailer);
+
+  private static native long takeLost();
 }

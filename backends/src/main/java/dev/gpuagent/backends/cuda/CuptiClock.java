@@ -3,7 +3,6 @@ package dev.gpuagent.backends.cuda;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Maps CUPTI's clock to the host's. It is the wall clock, which may be set at any time, while
@@ -24,8 +23,9 @@ final class CuptiClock {
   /** The latest first. */
   private final List<Period> periods = new ArrayList<>();
 
-  /** On the host's clock. */
-  record Span(long startNs, long durationNs) {}
+  // What was last mapped, on the host's clock.
+  long startNs;
+  long durationNs;
 
   /** Two overlap by the time between the readings around their step. */
   private record Period(long fromNs, long toNs, long offsetNs) {
@@ -70,22 +70,27 @@ final class CuptiClock {
     }
   }
 
-  /** Null if it ends before it starts. Of the periods that fit, one for both ends goes first. */
-  @Nullable Span toHost(long start, long end) {
-    Span best = null;
+  /** False if it ends before it starts. Of the periods that fit, one for both ends goes first. */
+  boolean map(long start, long end) {
+    if (periods.size() == 1) {
+      startNs = start + periods.get(0).offsetNs;
+      durationNs = end - start;
+      return durationNs >= 0;
+    }
     long bestNs = Long.MAX_VALUE;
     for (int steps = 0; steps < periods.size() && bestNs > 0; steps++) {
       for (int last = 0; last + steps < periods.size() && bestNs > 0; last++) {
         Period from = periods.get(last + steps);
         Period to = periods.get(last);
-        long durationNs = end + to.offsetNs - (start + from.offsetNs);
+        long lengthNs = end + to.offsetNs - (start + from.offsetNs);
         long distanceNs = (from.distanceNs(start) + to.distanceNs(end)) / STEP_NS;
-        if (durationNs >= 0 && distanceNs < bestNs) {
-          best = new Span(start + from.offsetNs, durationNs);
+        if (lengthNs >= 0 && distanceNs < bestNs) {
+          startNs = start + from.offsetNs;
+          durationNs = lengthNs;
           bestNs = distanceNs;
         }
       }
     }
-    return best;
+    return bestNs != Long.MAX_VALUE;
   }
 }

@@ -156,11 +156,11 @@ final class CuptiProcess {
   }
 
   private static boolean ping() {
-    long before = CuptiBuffers.gpuagent_requested();
-    for (int i = 0; i < MAX_PINGS && CuptiBuffers.gpuagent_requested() == before; i++) {
+    long before = CuptiBuffers.requestedSoFar();
+    for (int i = 0; i < MAX_PINGS && CuptiBuffers.requestedSoFar() == before; i++) {
       Driver.cuInit(0);
     }
-    return CuptiBuffers.gpuagent_requested() != before;
+    return CuptiBuffers.requestedSoFar() != before;
   }
 
   /** Turns the records on, and makes sure that they come here. It initialises the driver. */

@@ -1,7 +1,5 @@
 package dev.gpuagent.backends.cuda;
 
-import org.jspecify.annotations.Nullable;
-
 /** What the timer asks of CUPTI. Only {@link #isCrowded} is for more than one thread at a time. */
 interface CuptiSource {
   /** How many buffers CUPTI has asked for. */
@@ -10,8 +8,11 @@ interface CuptiSource {
   /** Has it give back the buffers whose work is over, or if forced, all. */
   void flush(boolean forced);
 
-  /** The oldest buffer that has come back, or null. */
-  @Nullable Activities next();
+  /** What {@link #next} fills. */
+  CuptiBuffer buffer();
+
+  /** Takes the oldest buffer that has come back. False if there is none. */
+  boolean next();
 
   /** Whether so many wait to be read that launches should slow down. */
   boolean isCrowded();

@@ -1,17 +1,8 @@
 package dev.gpuagent.backends.cuda;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.gpuagent.backends.cuda.Activities.Allocation;
-import dev.gpuagent.backends.cuda.Activities.Link;
-import dev.gpuagent.backends.cuda.Activities.Run;
-import dev.gpuagent.backends.cuda.Activities.Wait;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Device;
-import dev.gpuagent.model.DeviceQueue;
 import dev.gpuagent.model.Loss;
-import dev.gpuagent.model.Operation;
-import dev.gpuagent.model.Timing;
 import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Log;
@@ -19,11 +10,7 @@ import dev.gpuagent.recorder.OwnThreads;
 import dev.gpuagent.recorder.RecordSink;
 import dev.gpuagent.recorder.Recorder;
 import dev.gpuagent.recorder.Records;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -44,31 +31,21 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
   private final Recorder recorder;
   private final RecordSink sink;
   private final Listener listener;
-  private final List<Device> devices;
-  private final Map<Integer, Device> byCuptiId = new HashMap<>();
   private final CuptiClock clock;
   private final Join join;
   private final Watermark watermark;
   private final MemoryChanges memory;
-  private final FlatRecord record = new FlatRecord();
-  private final long firstId = IDS.get() + 1;
-  private final long startNs;
-  private final boolean followsAnother;
+  private final BufferReader reader;
 
-  /** The buffer that is being handed over. After a fault, that goes on with the next record. */
-  private @Nullable Activities inHand;
+  /** Whether a buffer is being handed over. */
+  private boolean inHand;
 
-  private @Nullable DeviceQueue latestStream;
-  private long latestStreamId;
   private long flushedNs = System.nanoTime();
   private long arrivedAtFlush;
   private long memoryUntilNs = Long.MIN_VALUE;
 
   /** When CUPTI last gave a buffer back, or was seen to be still ours. */
   private long heardNs = flushedNs;
-
-  /** Whether the last flush forced out work that was still queued, which has no times yet. */
-  private boolean flushedUnfinished;
 
   /** No more calls will come. */
   private boolean closing;
@@ -87,16 +64,15 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
       MemoryChanges memory,
       Listener listener) {
     this.cupti = cupti;
-    this.startNs = startNs;
-    this.devices = devices;
     this.recorder = recorder;
     this.listener = listener;
     sink = recorder.sink;
-    followsAnother = requestedBefore > 0;
     clock = new CuptiClock(cupti::timestamp, System::nanoTime);
     this.memory = memory;
     join = new Join(sink, recorder.budget, captures, memory);
     watermark = new Watermark(startNs, requestedBefore);
+    BufferReader.Start start = new BufferReader.Start(startNs, IDS.get() + 1, requestedBefore > 0);
+    reader = new BufferReader(cupti.buffer(), clock, join, sink, devices, listener.onUse, start);
   }
 
   @Override
@@ -122,13 +98,13 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
       call.form = FlatRecord.Form.CALL;
       call.counted = false;
     }
-    Cupti.cuptiActivityPushExternalCorrelationId(Cupti.CUSTOM_ID, call.event);
+    CuptiBuffers.pushId(call.event);
     return this;
   }
 
   @Override
   public void leave() {
-    Cupti.cuptiActivityPopExternalCorrelationId(Cupti.CUSTOM_ID, 0);
+    CuptiBuffers.popId();
   }
 
   @Override
@@ -208,7 +184,7 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     }
     long nowNs = System.nanoTime();
     watermark.mark(nowNs, cupti.requested());
-    flushedUnfinished = !isSettled(nowNs - FLUSH_PERIOD_NS);
+    reader.flushedUnfinished = !isSettled(nowNs - FLUSH_PERIOD_NS);
     closing = true;
     cupti.flush(true);
     // A buffer can come back a little after the flush has returned.
@@ -263,52 +239,30 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
   /** Buffers stay where they are while the join is full of records whose calls are on their way. */
   private int readBuffers(int most) {
     for (int read = 0; read < most; read++) {
-      if (inHand == null) {
+      if (!inHand) {
         if (!join.hasRoom()) {
           release();
         }
         if (!join.hasRoom()) {
           return read;
         }
-        Activities next = cupti.next();
-        if (next == null) {
+        reader.rewind();
+        inHand = cupti.next();
+        if (!inHand) {
           watermark.drained();
           return read;
         }
-        inHand = next;
       }
-      handOver(inHand);
-      inHand = null;
+      handOver(cupti.buffer());
+      inHand = false;
     }
     return most;
   }
 
-  private void handOver(Activities buffer) {
-    if (!buffer.expected) {
-      sink.losses.expect(buffer.runs.size());
-      buffer.expected = true;
-    }
+  private void handOver(CuptiBuffer buffer) {
     clock.calibrate();
     heardNs = System.nanoTime();
-    buffer.devices.forEach(this::identify);
-    for (Link link; (link = buffer.links.peek()) != null; buffer.links.remove()) {
-      join.link(link.correlation(), link.externalId() >= firstId ? link.externalId() : 0);
-    }
-    for (Run run; (run = buffer.runs.poll()) != null; ) {
-      if (describe(run)) {
-        join.unjoined.add(record, run.correlation(), run.otherCorrelation(), heardNs);
-      } else {
-        sink.losses.expect(-1);
-      }
-    }
-    for (Allocation allocation; (allocation = buffer.allocations.poll()) != null; ) {
-      hold(allocation);
-    }
-    for (Wait wait; (wait = buffer.waits.poll()) != null; ) {
-      record.clear();
-      record.note = wait.durationNs();
-      join.unjoined.add(record, wait.correlation(), 0, heardNs);
-    }
+    reader.read(heardNs);
     watermark.received(buffer.sequence);
     if (!buffer.whole) {
       join.lost.addUncounted(heardNs);
@@ -319,63 +273,6 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
       sink.losses.add(Loss.Kind.FAULT, "CUPTI could not read one of its own buffers to the end", 1);
       listener.log.warn(
           "CUPTI could not read one of its own buffers to the end: some operations are missing");
-    }
-  }
-
-  /** Makes it the {@link #record}. False if it is left over from an earlier recording. */
-  private boolean describe(Run run) {
-    Device device = device(run.device());
-    CuptiClock.Span span =
-        run.start() == 0 || run.end() == 0 ? null : clock.toHost(run.start(), run.end());
-    record.clear();
-    record.startNs = span == null ? heardNs : span.startNs();
-    if (span == null || device == null) {
-      boolean unfinished = run.end() == 0 && (run.start() != 0 || flushedUnfinished);
-      sink.symbols.setWork(record, run.work(), List.of());
-      record.untimedBecause =
-          sink.symbols.names.idOf(unfinished ? UNFINISHED : "CUPTI gave no timestamps");
-      return true;
-    } else if (followsAnother && span.startNs() + span.durationNs() < startNs) {
-      return false;
-    }
-    sink.symbols.setOperation(
-        record,
-        new Operation(
-            stream(device, run.stream()),
-            run.work(),
-            span.startNs(),
-            span.durationNs(),
-            Timing.DEVICE,
-            run.attributes()));
-    return true;
-  }
-
-  private DeviceQueue stream(Device device, int id) {
-    if (latestStream == null || latestStreamId != id || latestStream.device().id() != device.id()) {
-      listener.onUse.accept(device);
-      latestStream = new DeviceQueue(device, Cuda.NAME, "stream " + Integer.toUnsignedLong(id));
-      latestStreamId = id;
-    }
-    return latestStream;
-  }
-
-  private void identify(int cuptiId, UUID uuid) {
-    devices.stream()
-        .filter(device -> Objects.equals(uuid, device.uuid()))
-        .forEach(device -> byCuptiId.put(cuptiId, device));
-  }
-
-  /** Without a record that says otherwise, CUPTI's id is the ordinal. */
-  private @Nullable Device device(int id) {
-    return byCuptiId.getOrDefault(id, id >= 0 && id < devices.size() ? devices.get(id) : null);
-  }
-
-  private void hold(Allocation allocation) {
-    Device device = device(allocation.device());
-    long timeNs = requireNonNull(clock.toHost(allocation.time(), allocation.time())).startNs();
-    if (device != null && allocation.address() != 0 && !(followsAnother && timeNs < startNs)) {
-      MemoryChanges.describe(allocation, device, Math.max(startNs, timeNs), record);
-      join.unjoined.add(record, allocation.correlation(), 0, heardNs);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.gpuagent.backends.cuda;
 
+import static dev.gpuagent.backends.cuda.Unjoined.NONE;
 import static dev.gpuagent.backends.cuda.Unjoined.isMemory;
 import static dev.gpuagent.backends.cuda.Unjoined.isWait;
 import static dev.gpuagent.backends.cuda.Unjoined.isWork;
@@ -10,6 +11,7 @@ import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.DeviceTimer;
 import dev.gpuagent.recorder.FlatRecord;
+import dev.gpuagent.recorder.RecordBatch;
 import dev.gpuagent.recorder.RecordQueue;
 import dev.gpuagent.recorder.RecordSink;
 import dev.gpuagent.recorder.Records;
@@ -64,6 +66,7 @@ final class Join implements WaitingCalls.Sweeper {
   private final RecordQueue reported;
 
   private final Records batch = new Records(WaitingCalls.BATCH);
+  private final RecordBatch finished;
   private final FlatRecord accepted = new FlatRecord();
   private final FlatRecord call = new FlatRecord();
 
@@ -83,6 +86,7 @@ final class Join implements WaitingCalls.Sweeper {
     this.memory = memory;
     this.sink = sink;
     this.captures = captures;
+    finished = new RecordBatch(sink);
     cutOff = new CutOff(sink);
     localMemory = new LocalMemory(sink.symbols);
     int bytes = Math.max(LEAST_BYTES, budget.bytesFor(Budget.Share.RECORDS) / 8 * 3);
@@ -139,7 +143,7 @@ final class Join implements WaitingCalls.Sweeper {
   }
 
   boolean hasCalls() {
-    return !calls.lanes().isEmpty() || !open.isEmpty();
+    return !calls.isEmpty() || !open.isEmpty();
   }
 
   boolean isBusy() {
@@ -179,6 +183,7 @@ final class Join implements WaitingCalls.Sweeper {
       joinStragglers();
       unjoined.putBackUnless(this::disown);
     } while (!lastChunk);
+    finished.flush();
     settledNs = Math.min(watermarkNs, unsettledNs - 1);
     lost.giveUpBefore(settledNs);
   }
@@ -202,8 +207,10 @@ final class Join implements WaitingCalls.Sweeper {
   @Override
   public int pick(Records records, int count, boolean[] over) {
     for (int i = 0; i < count; i++) {
-      List<Integer> own = unjoined.of(keyOf(records, i));
-      over[i] = (lastChunk || !own.isEmpty()) && isReady(records.get(i, call), own);
+      int own = unjoined.of(keyOf(records, i));
+      over[i] =
+          (unjoined.hasWork(own) && records.callKind(i) != CallKind.LIBRARY)
+              || ((lastChunk || own != NONE) && isReady(records.get(i, call), own));
     }
     return count;
   }
@@ -212,12 +219,13 @@ final class Join implements WaitingCalls.Sweeper {
   public void finish(Records records, int count, boolean[] over) {
     for (int i = 0; i < count; i++) {
       if (over[i]) {
-        List<Integer> own = unjoined.removeAllOf(keyOf(records, i));
+        int own = unjoined.removeAllOf(keyOf(records, i));
         if (!report(records.get(i, call), own)) {
-          remember(records.get(i, call), own.isEmpty());
+          remember(records.get(i, call), own == NONE);
         }
       }
     }
+    finished.flush();
   }
 
   /** One that has waited for work in vain, as in a capture, takes the place of no later call. */
@@ -241,10 +249,10 @@ final class Join implements WaitingCalls.Sweeper {
       reported.drop(count);
       reported.add(batch, 0, count, 0);
       for (int i = 0; i < count; i++) {
-        List<Integer> own = unjoined.removeAllOf(keyOf(batch, i));
-        if (!own.isEmpty()) {
+        int own = unjoined.removeAllOf(keyOf(batch, i));
+        if (own != NONE) {
           int instance = batch.get(i, call).instance;
-          if (sink.instances.endedWithout(instance) && hasWork(own)) {
+          if (sink.instances.endedWithout(instance) && unjoined.hasWork(own)) {
             sink.losses.add(Loss.Kind.FAULT, AFTER_INSTANCE, 1);
           }
           addSequels(call, own);
@@ -253,17 +261,9 @@ final class Join implements WaitingCalls.Sweeper {
     }
   }
 
-  private boolean hasWork(List<Integer> own) {
-    boolean hasWork = false;
-    for (int index : own) {
-      hasWork |= isWork(unjoined.get(index));
-    }
-    return hasWork;
-  }
-
   /** Where it says no, it may report the operations so far. */
-  private boolean isReady(FlatRecord waiting, List<Integer> own) {
-    boolean hasWork = hasWork(own);
+  private boolean isReady(FlatRecord waiting, int own) {
+    boolean hasWork = unjoined.hasWork(own);
     long behindNs = watermarkNs - waiting.endNs;
     long ageNs = nowNs - waiting.endNs;
     boolean crowded = sink.waiting() > sink.room();
@@ -278,7 +278,7 @@ final class Join implements WaitingCalls.Sweeper {
       return ready;
     } else if (waiting.callKind != CallKind.LIBRARY) {
       // In a flood, launches need the room more. Such a call's work still comes as a sequel.
-      return crowded || !own.isEmpty() || behindNs >= 0 || ageNs > PATIENCE_NS;
+      return crowded || own != NONE || behindNs >= 0 || ageNs > PATIENCE_NS;
     }
     // It may have any number of operations, and an instance of a range must not end without one.
     long graceNs = crowded || (hasWork && waiting.instance == 0) ? 0 : GRACE_NS;
@@ -297,16 +297,17 @@ final class Join implements WaitingCalls.Sweeper {
   }
 
   /** Tells whether nothing more can come for the call, as for most launches. */
-  private boolean report(FlatRecord done, List<Integer> own) {
+  private boolean report(FlatRecord done, int own) {
     CallKind kind = done.callKind;
     boolean whole = kind == CallKind.WAIT;
     boolean touchesHost = false;
     int first = -1;
-    for (int index : own) {
+    for (int link = own; link != NONE; link = unjoined.after(link)) {
+      int index = Unjoined.indexOf(link);
       FlatRecord found = unjoined.get(index);
       cutOff.joined(done, found);
       if (isWait(found)) {
-        done.note += kind.hasNote() ? 0 : found.note;
+        done.note += kind.hasNote() || kind == CallKind.WAIT ? 0 : found.note;
       } else if (isWork(found)) {
         first = first < 0 ? index : first;
         touchesHost |= done.blocking && Transfer.touchesHost(sink.symbols.kernelOf(found).name());
@@ -328,11 +329,9 @@ final class Join implements WaitingCalls.Sweeper {
     }
     // An operation's bytes and sizes would replace those of such a call, and its note.
     boolean together = first >= 0 && done.note == 0 && (done.bytes == 0 || kind == CallKind.LAUNCH);
-    if (together && unjoined.get(first).untimedBecause == 0 && unjoined.take(first)) {
-      sink.add(done, localMemory.join(done, unjoined.get(first)));
-    } else {
-      sink.add(done);
-    }
+    FlatRecord operation = together ? unjoined.get(first) : null;
+    boolean joins = operation != null && operation.untimedBecause == 0 && unjoined.take(first);
+    finished.add(operation != null && joins ? done.with(localMemory.join(done, operation)) : done);
     if (first < 0 && yielded) {
       lose(sink, done, YIELDED);
     } else if (first < 0 && promisesWork(done) && !captures.mayHold(done) && !parted) {
@@ -343,11 +342,12 @@ final class Join implements WaitingCalls.Sweeper {
   }
 
   /** Adds operations to a call that is reported apart from them. It changes the record. */
-  private void addSequels(FlatRecord of, List<Integer> own) {
+  private void addSequels(FlatRecord of, int own) {
     of.form = FlatRecord.Form.SEQUEL;
     of.endNs = of.startNs;
     of.note = 0;
-    for (int index : own) {
+    for (int link = own; link != NONE; link = unjoined.after(link)) {
+      int index = Unjoined.indexOf(link);
       if (unjoined.take(index)) {
         add(of, unjoined.get(index));
       }
@@ -363,15 +363,15 @@ final class Join implements WaitingCalls.Sweeper {
     } else if (isMemory(found)) {
       memory.add(place, found);
     } else if (isWork(found)) {
-      sink.add(place, localMemory.join(place, found));
+      finished.add(place.with(localMemory.join(place, found)));
     }
   }
 
   /** Gives up on a record's call if it is time to, and tells whether it has. */
   private boolean disown(int index) {
     FlatRecord found = unjoined.get(index);
-    int key = unjoined.keyOf(found);
-    int other = unjoined.otherKeyOf(found);
+    int key = unjoined.keyOf(index);
+    int other = unjoined.otherKeyOf(index);
     boolean isWork = isWork(found);
     boolean matters = !isWait(found);
     if (isWork && (correlations.counted.remove(key) || correlations.counted.remove(other))) {

@@ -6,11 +6,15 @@ import dev.gpuagent.recorder.Budget;
 final class KeySet {
   private final IntTable words;
 
+  /** Most recordings never add one. */
+  private volatile boolean used;
+
   KeySet(Budget budget, int bytes) {
     words = new IntTable(budget, bytes);
   }
 
   synchronized void add(int key) {
+    used = true;
     words.put(key >>> 5, words.get(key >>> 5) | bitOf(key));
   }
 
@@ -19,7 +23,11 @@ final class KeySet {
   }
 
   /** Tells whether it was there. */
-  synchronized boolean remove(int key) {
+  boolean remove(int key) {
+    return used && clear(key);
+  }
+
+  private synchronized boolean clear(int key) {
     int bits = words.get(key >>> 5);
     words.put(key >>> 5, bits & ~bitOf(key));
     return (bits & bitOf(key)) != 0;

@@ -29,6 +29,9 @@ final class MemoryChanges {
   private final FlatRecord call = new FlatRecord();
   private long latestNs = Long.MIN_VALUE;
 
+  /** An allocation or a release, as CUPTI tells of it. */
+  record Allocation(boolean release, boolean managed, long address, long bytes, long time) {}
+
   /** A release has negative bytes, and a context's end none. The stamp is on CUPTI's clock. */
   private record Change(
       long address,
@@ -49,7 +52,7 @@ final class MemoryChanges {
   }
 
   /** Makes it a record for the {@link Join}. */
-  static void describe(Activities.Allocation change, Device device, long timeNs, FlatRecord into) {
+  static void describe(Allocation change, Device device, long timeNs, FlatRecord into) {
     into.clear();
     into.note = change.address();
     into.bytes = Math.max(1, change.bytes()) * (change.release() ? -1 : 1);

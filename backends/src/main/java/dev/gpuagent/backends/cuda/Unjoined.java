@@ -1,15 +1,9 @@
 package dev.gpuagent.backends.cuda;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.RecordQueue;
 import dev.gpuagent.recorder.Records;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.function.IntPredicate;
 
 /**
@@ -24,19 +18,26 @@ final class Unjoined {
   /** More operations than one of CUPTI's buffers can have. */
   static final int BUFFER_RECORDS = 1024;
 
+  static final int NONE = -1;
+  private static final int REMOVED = -2;
+
   private final Correlations correlations;
   private final RecordQueue queue;
   private final Records chunk;
   private final boolean[] taken;
-  private final Map<Integer, List<Integer>> byCall = new HashMap<>();
+
+  // A hash table of the calls' keys. Each has a list of links, of which a record has two.
+  private final int[] keys;
+  private final int[] firsts;
+  private final int[] nexts;
+  private int mask;
+  private int keysLeft;
+
   private final FlatRecord record = new FlatRecord();
   private int inChunk;
 
   /** Those of the chunk that may yet be put back. */
   private int untaken;
-
-  /** No key of the chunk is higher, which rules out most of a backlog at a glance. */
-  private int highestKey;
 
   Unjoined(Correlations correlations, RecordQueue queue) {
     this.correlations = correlations;
@@ -44,6 +45,10 @@ final class Unjoined {
     // Each chunk costs a look at every call, and its own size in heap.
     taken = new boolean[Math.max(BUFFER_RECORDS, Math.min(2 * BUFFER_RECORDS, queue.room() / 6))];
     chunk = new Records(taken.length);
+    keys = new int[Integer.highestOneBit(taken.length) * 8];
+    firsts = new int[keys.length];
+    nexts = new int[2 * taken.length];
+    Arrays.fill(firsts, NONE);
     record.counted = true;
   }
 
@@ -97,32 +102,57 @@ final class Unjoined {
       inChunk = count;
       untaken = count;
     }
-    byCall.clear();
-    highestKey = Integer.MIN_VALUE;
-    for (int i = 0; i < inChunk; i++) {
-      int key = keyOf(get(i));
-      int other = otherKeyOf(record);
-      byCall.computeIfAbsent(key, unused -> new ArrayList<>(1)).add(i);
-      highestKey = Math.max(highestKey, Math.max(key, other));
+    Arrays.fill(firsts, 0, mask + 1, NONE);
+    mask = Math.min(firsts.length, Integer.highestOneBit(4 * inChunk + 1) * 2) - 1;
+    keysLeft = 0;
+    // Backwards, so that a call's records are in order.
+    for (int i = inChunk - 1; i >= 0; i--) {
+      int key = keyOf(i);
+      int other = otherKeyOf(i);
+      prepend(key, 2 * i);
       if (other != key) {
-        byCall.computeIfAbsent(other, unused -> new ArrayList<>(1)).add(i);
+        prepend(other, 2 * i + 1);
       }
     }
     return inChunk;
   }
 
-  /** Where in the chunk a call's records are. */
-  List<Integer> of(int key) {
-    return key > highestKey ? List.of() : byCall.getOrDefault(key, List.of());
+  /** The link to the first of a call's records in the chunk, or NONE. */
+  int of(int key) {
+    return Math.max(NONE, firsts[slotOf(key)]);
   }
 
   /** The same, for the last time. */
-  List<Integer> removeAllOf(int key) {
-    return requireNonNullElse(byCall.remove(key), List.of());
+  int removeAllOf(int key) {
+    int slot = slotOf(key);
+    int first = Math.max(NONE, firsts[slot]);
+    if (first != NONE) {
+      firsts[slot] = REMOVED;
+      keysLeft--;
+    }
+    return first;
+  }
+
+  /** The link to the same call's next record, or NONE. */
+  int after(int link) {
+    return nexts[link];
+  }
+
+  static int indexOf(int link) {
+    return link >> 1;
+  }
+
+  /** Whether any record from this link on is an operation. */
+  boolean hasWork(int first) {
+    int link = first;
+    while (link != NONE && chunk.note(indexOf(link)) != 0) {
+      link = nexts[link];
+    }
+    return link != NONE;
   }
 
   boolean lacksCalls() {
-    return !byCall.isEmpty();
+    return keysLeft > 0;
   }
 
   /** The record is good until the next call. */
@@ -154,16 +184,32 @@ final class Unjoined {
     return queue.room() - untaken < BUFFER_RECORDS;
   }
 
-  int keyOf(FlatRecord found) {
-    return correlations.keyOf(correlationOf(found));
+  int keyOf(int index) {
+    return correlations.keyOf((int) chunk.task(index));
   }
 
-  int otherKeyOf(FlatRecord found) {
-    return correlations.keyOf((int) (found.task >>> Integer.SIZE));
+  int otherKeyOf(int index) {
+    return correlations.keyOf((int) (chunk.task(index) >>> Integer.SIZE));
   }
 
   /** Nothing more will come for its call. */
   void unlink(FlatRecord found) {
     correlations.link(correlationOf(found), 0);
+  }
+
+  private void prepend(int key, int link) {
+    int slot = slotOf(key);
+    keysLeft += firsts[slot] == NONE ? 1 : 0;
+    nexts[link] = firsts[slot];
+    keys[slot] = key;
+    firsts[slot] = link;
+  }
+
+  private int slotOf(int key) {
+    int slot = (key * 0x9E3779B9 >>> 16) & mask;
+    while (firsts[slot] != NONE && keys[slot] != key) {
+      slot = (slot + 1) & mask;
+    }
+    return slot;
   }
 }

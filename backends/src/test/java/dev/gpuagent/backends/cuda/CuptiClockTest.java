@@ -2,7 +2,6 @@ package dev.gpuagent.backends.cuda;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gpuagent.backends.cuda.CuptiClock.Span;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -23,11 +22,10 @@ class CuptiClockTest {
     readAt(10_100);
     readAt(10_200);
 
-    assertThat(clock.toHost(EPOCH + 9900 * MS, EPOCH + 9901 * MS))
-        .isEqualTo(new Span(9900 * MS, MS));
-    assertThat(clock.toHost(aheadNs + 10_150 * MS, aheadNs + 10_151 * MS))
+    assertThat(toHost(EPOCH + 9900 * MS, EPOCH + 9901 * MS)).isEqualTo(new Span(9900 * MS, MS));
+    assertThat(toHost(aheadNs + 10_150 * MS, aheadNs + 10_151 * MS))
         .isEqualTo(new Span(10_150 * MS, MS));
-    assertThat(clock.toHost(EPOCH + 9950 * MS, aheadNs + 10_150 * MS))
+    assertThat(toHost(EPOCH + 9950 * MS, aheadNs + 10_150 * MS))
         .isEqualTo(new Span(9950 * MS, 200 * MS));
   }
 
@@ -38,7 +36,7 @@ class CuptiClockTest {
     readAt(10_100);
 
     for (long startMs = 9900; startMs < 10_050; startMs++) {
-      assertThat(clock.toHost(EPOCH + startMs * MS, EPOCH + (startMs + 30) * MS).durationNs())
+      assertThat(toHost(EPOCH + startMs * MS, EPOCH + (startMs + 30) * MS).durationNs())
           .isEqualTo(30 * MS);
     }
   }
@@ -48,9 +46,14 @@ class CuptiClockTest {
     aheadNs += 50_000;
     readAt(200);
 
-    assertThat(clock.toHost(aheadNs + 150 * MS, aheadNs + 151 * MS))
-        .isEqualTo(new Span(150 * MS, MS));
-    assertThat(clock.toHost(aheadNs + 151 * MS, aheadNs + 150 * MS)).isNull();
+    assertThat(toHost(aheadNs + 150 * MS, aheadNs + 151 * MS)).isEqualTo(new Span(150 * MS, MS));
+    assertThat(toHost(aheadNs + 151 * MS, aheadNs + 150 * MS)).isNull();
+  }
+
+  private record Span(long startNs, long durationNs) {}
+
+  private Span toHost(long start, long end) {
+    return clock.map(start, end) ? new Span(clock.startNs, clock.durationNs) : null;
   }
 
   private void readAt(long hostMs) {

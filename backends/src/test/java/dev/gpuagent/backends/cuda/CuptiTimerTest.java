@@ -248,8 +248,8 @@ class CuptiTimerTest {
   void workWithoutTimesIsCountedAfterAStopUnlessItIsUnfinished() {
     recorder.sink.cutOffNs = System.nanoTime();
     Activities buffer = cupti.request();
-    buffer.runs.add(new Run(1, 0, 0, 7, 0, 0, kernel(1).work(), List.of()));
-    buffer.runs.add(new Run(2, 0, 0, 7, System.nanoTime(), 0, kernel(2).work(), List.of()));
+    buffer.runs.add(new Run(1, 0, 0, "add"));
+    buffer.runs.add(new Run(2, System.nanoTime(), 0, "add"));
     cupti.giveBack(buffer);
 
     assertThat(lost(cupti.close())).isEqualTo(Map.of("UNTIMED -1 CUPTI gave no timestamps", 1L));

@@ -7,9 +7,7 @@ import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Frame;
-import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.SiteRules;
-import dev.gpuagent.model.Work;
 import dev.gpuagent.recorder.Budget;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.Log;
@@ -40,6 +38,8 @@ final class FakeCupti implements CuptiSource {
   boolean takenOver;
 
   private final Queue<Activities> buffers = new ArrayDeque<>();
+  private final List<String> names = new ArrayList<>();
+  private final CuptiBuffer buffer = new CuptiBuffer(address -> names.get((int) address - 1));
   private long requested;
 
   FakeCupti(long bytes) {
@@ -114,8 +114,7 @@ final class FakeCupti implements CuptiSource {
 
   static Run kernel(int correlation) {
     long nowNs = System.nanoTime();
-    return new Run(
-        correlation, 0, 0, 7, nowNs - 5, nowNs, Work.of(OperationKind.KERNEL, "add", 0), List.of());
+    return new Run(correlation, nowNs - 5, nowNs, "add");
   }
 
   /** Ends the recording, and gives all that its trace would have. */
@@ -142,8 +141,20 @@ final class FakeCupti implements CuptiSource {
   public void flush(boolean forced) {}
 
   @Override
-  public Activities next() {
-    return buffers.poll();
+  public CuptiBuffer buffer() {
+    return buffer;
+  }
+
+  @Override
+  public boolean next() {
+    Activities oldest = buffers.peek();
+    if (oldest != null) {
+      oldest.moveTo(buffer, names);
+      if (oldest.isEmpty()) {
+        buffers.remove();
+      }
+    }
+    return oldest != null;
   }
 
   @Override

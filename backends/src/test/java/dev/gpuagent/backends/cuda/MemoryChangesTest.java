@@ -91,7 +91,8 @@ class MemoryChangesTest {
   /** One without a call. A release has negative bytes. */
   private void add(long address, long bytes, long afterNs, long stamp) {
     FlatRecord found = new FlatRecord();
-    Allocation change = new Allocation(bytes < 0, false, 0, 0, address, Math.abs(bytes), stamp);
+    MemoryChanges.Allocation change =
+        new MemoryChanges.Allocation(bytes < 0, false, address, Math.abs(bytes), stamp);
     MemoryChanges.describe(change, gpu, startNs + afterNs, found);
     cupti.changes.add(found, found);
   }

@@ -5,24 +5,28 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.backends.cuda.Activities.Link;
-import dev.gpuagent.backends.cuda.Activities.Run;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Device;
+import dev.gpuagent.model.DeviceQueue;
 import dev.gpuagent.model.Dim3;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.Multiprocessor;
 import dev.gpuagent.model.Occupancy;
+import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.UnattributedWork;
 import dev.gpuagent.recorder.Budget;
+import dev.gpuagent.recorder.FlatRecord;
+import dev.gpuagent.recorder.Symbols;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -30,6 +34,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.zip.GZIPInputStream;
@@ -45,7 +50,7 @@ class ReplayTest {
   @ParameterizedTest
   @ValueSource(strings = {"11.8", "12.9", "13.0"})
   void decodesWhatTheTourDid(String version) throws IOException {
-    List<Run> runs = List.copyOf(replay(version).runs);
+    List<Operation> runs = replay(version).operations;
 
     assertThat(runs.stream().collect(groupingBy(run -> run.work().name(), counting())))
         .isEqualTo(
@@ -66,7 +71,7 @@ class ReplayTest {
                 2L));
     assertThat(runs)
         .filteredOn(run -> run.work().name().equals("spin"))
-        .allSatisfy(run -> assertThat(run.end() - run.start()).isBetween(500_000L, 505_000L));
+        .allSatisfy(run -> assertThat(run.durationNs()).isBetween(500_000L, 505_000L));
     assertThat(runs)
         .filteredOn(run -> new Dim3(2, 3, 4).equals(run.work().grid()))
         .hasSize(300)
@@ -90,19 +95,19 @@ class ReplayTest {
   @ParameterizedTest
   @ValueSource(strings = {"12.9", "13.0"})
   void identifiesTheDeviceAndItsMemory(String version) throws IOException {
-    Activities activities = replay(version);
+    Replayed activities = replay(version);
 
-    assertThat(activities.devices.values()).containsOnly(FakeCupti.H200);
+    assertThat(activities.devices).containsOnly(FakeCupti.H200);
     assertThat(activities.allocations)
         .filteredOn(allocation -> allocation.bytes() == MIB)
-        .map(Activities.Allocation::release)
+        .map(MemoryChanges.Allocation::release)
         .containsExactlyInAnyOrder(false, false, false, true);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"11.8", "12.9", "13.0"})
   void joinsAllButTheUnseenLaunchesInAnyOrder(String version) throws IOException {
-    Activities all = replay(version);
+    Activities all = replay(version).activities;
     FakeCupti cupti = new FakeCupti(Budget.DEFAULT_BYTES);
     List<Consumer<Activities>> records = new ArrayList<>();
     all.links.forEach(link -> records.add(buffer -> buffer.links.add(link)));
@@ -145,7 +150,7 @@ class ReplayTest {
         Multiprocessor.of(new Device(0, "H200", "NVIDIA", "Hopper sm_90", null, null, Map.of()));
     List<List<Integer>> limits = new ArrayList<>();
     List<Long> setUp = new ArrayList<>();
-    Activities activities =
+    Replayed activities =
         replay(
             version,
             (buffer, at) -> {
@@ -162,7 +167,7 @@ class ReplayTest {
             });
 
     assertThat(limits).containsOnly(List.of(ours.threads(), ours.blocks(), ours.sharedBytes()));
-    assertThat(activities.runs)
+    assertThat(activities.operations)
         .filteredOn(run -> run.work().grid() != null)
         .map(
             run ->
@@ -173,33 +178,85 @@ class ReplayTest {
         .isEqualTo(setUp);
   }
 
-  private static Activities replay(String version) throws IOException {
+  private static Replayed replay(String version) throws IOException {
     return replay(version, (buffer, at) -> {});
   }
 
   /** Reads what {@link BufferDump} wrote. */
-  private static Activities replay(String version, BiConsumer<ByteBuffer, Integer> raw)
+  private static Replayed replay(String version, BiConsumer<ByteBuffer, Integer> raw)
       throws IOException {
-    Activities activities = new Activities();
+    Map<Long, String> names = new HashMap<>();
+    Replayed activities = new Replayed(new CuptiBuffer(names::get));
     try (InputStream packed =
         new GZIPInputStream(
             ReplayTest.class.getResourceAsStream("h200-cupti-" + version + ".bin.gz"))) {
       DataInputStream in = new DataInputStream(new ByteArrayInputStream(packed.readAllBytes()));
       while (in.available() > 0) {
-        ByteBuffer buffer = ByteBuffer.wrap(in.readNBytes(in.readInt()));
+        ByteBuffer buffer =
+            ByteBuffer.wrap(in.readNBytes(in.readInt())).order(ByteOrder.LITTLE_ENDIAN);
         int[] offsets = new int[in.readInt()];
         for (int i = 0; i < offsets.length; i++) {
           offsets[i] = in.readInt();
         }
-        Map<Long, String> names = new HashMap<>();
+        names.clear();
         for (int left = in.readInt(); left > 0; left--) {
           names.put(in.readLong(), in.readUTF());
         }
-        Arrays.stream(offsets).forEach(new Decoder(buffer, names::get, activities)::decode);
+        activities.decode(buffer, offsets, names);
         Arrays.stream(offsets).forEach(at -> raw.accept(buffer, at));
       }
     }
     return activities;
+  }
+
+  /** What the decoder makes of the buffers. */
+  private static final class Replayed {
+    final Activities activities = new Activities();
+    final List<Operation> operations = new ArrayList<>();
+    final List<UUID> devices = new ArrayList<>();
+    final List<MemoryChanges.Allocation> allocations = new ArrayList<>();
+    private final FakeCupti cupti = new FakeCupti(Budget.DEFAULT_BYTES);
+    private final CuptiBuffer buffer;
+    private final Decoder decoder;
+
+    Replayed(CuptiBuffer buffer) {
+      this.buffer = buffer;
+      decoder = new Decoder(buffer, cupti.recorder.symbols.kernels);
+    }
+
+    void decode(ByteBuffer bytes, int[] offsets, Map<Long, String> names) {
+      bytes.asLongBuffer().get(buffer.words, 0, bytes.limit() / Long.BYTES);
+      for (int at : offsets) {
+        boolean isKernel = bytes.getInt(at) == Layout.Kind.KERNEL;
+        long hash = isKernel ? names.get(bytes.getLong(at + Layout.KERNEL_NAME)).hashCode() : 0;
+        buffer.entries[0] = hash << Integer.SIZE | at / Long.BYTES;
+        switch (decoder.moveTo(0)) {
+          case DEVICE -> devices.add(decoder.uuid());
+          case LINK -> activities.links.add(new Link(decoder.externalId(), decoder.correlation()));
+          case ALLOCATION -> allocations.add(decoder.allocation());
+          case OPERATION -> addOperation();
+          default -> {}
+        }
+      }
+    }
+
+    /** Through the recorder, which turns the record's ids back. */
+    private void addOperation() {
+      FlatRecord record = new FlatRecord();
+      record.form = FlatRecord.Form.UNATTRIBUTED;
+      decoder.describeWork(record);
+      Symbols symbols = cupti.recorder.symbols;
+      record.queue = symbols.queues.idOf(new DeviceQueue(symbols.devices().get(0), "CUDA", ""));
+      record.time(decoder.start(), decoder.end() - decoder.start());
+      cupti.recorder.sink.add(record);
+      List<Event> events = new ArrayList<>();
+      cupti.recorder.timeline.take(events::add);
+      Operation operation = only(UnattributedWork.class, events).get(0).operation();
+      operations.add(operation);
+      activities.runs.add(
+          new Activities.Run(
+              decoder.correlation(), decoder.start(), decoder.end(), operation.work().name()));
+    }
   }
 
   private static <T> List<T> only(Class<T> type, List<?> all) {

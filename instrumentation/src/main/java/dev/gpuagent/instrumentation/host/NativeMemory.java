@@ -88,6 +88,10 @@ public final class NativeMemory {
     return ORIGIN.getLong(address);
   }
 
+  public static void getLongs(long address, long[] into, int count) {
+    ORIGIN.read(address, into, 0, count);
+  }
+
   public static void putLong(long address, long value) {
     ORIGIN.setLong(address, value);
   }

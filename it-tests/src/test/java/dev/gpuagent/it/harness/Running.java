@@ -49,7 +49,8 @@ public final class Running implements AutoCloseable {
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(LIMIT_S);
     for (boolean alive = true; !condition.getAsBoolean(); alive = process.isAlive()) {
       if (!alive || System.nanoTime() > deadline) {
-        throw new AssertionError("waited in vain for " + what + "\n" + out() + err());
+        throw new AssertionError(
+            "waited in vain for " + what + " from " + process + "\n" + out() + err());
       }
       LockSupport.parkNanos(20_000_000);
     }

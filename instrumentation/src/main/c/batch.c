@@ -71,7 +71,9 @@ int32_t batch_pressure(const struct batch *batch) {
   return most < FULL_PRESSURE ? (int32_t)most : FULL_PRESSURE;
 }
 
-int batch_is_worth_reading(const struct batch *batch) { return batch->used > batch->room / 4; }
+int batch_is_worth_reading(const struct batch *batch, int for_anything) {
+  return batch->used > (for_anything ? 0 : batch->room / 4);
+}
 
 int batch_has_room(const struct batch *batch) {
   return has_room_for_repeat(batch) &&

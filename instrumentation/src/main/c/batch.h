@@ -42,7 +42,7 @@ enum { FULL_PRESSURE = 1024 };
 struct batch *batch_clear(void *memory, uint32_t bytes);
 /* 0 up to the half, and FULL_PRESSURE when calls would soon go into sums. */
 int32_t batch_pressure(const struct batch *batch);
-int batch_is_worth_reading(const struct batch *batch);
+int batch_is_worth_reading(const struct batch *batch, int for_anything);
 /* Whether it can keep any one call with its handle. */
 int batch_has_room(const struct batch *batch);
 uint32_t batch_longest_message(const struct batch *batch);

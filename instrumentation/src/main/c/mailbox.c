@@ -28,6 +28,7 @@ static uint32_t context_versions[CONTEXT_VERSIONS];
 /* The names that Java has, slot for slot. */
 static uint64_t told_names[NAME_SLOTS];
 static word reader_env;
+static int rests_lightly;
 /* Calls for which there was no room at all. */
 static int64_t dropped[STAKES];
 
@@ -90,7 +91,12 @@ static struct batch *lock_batch(uint32_t epoch) {
 }
 
 static void unlock_batch(void) {
-  int is_worth_reading = filling && batch_is_worth_reading(filling);
+  int is_worth_reading = filling && batch_is_worth_reading(filling, rests_lightly);
+  if (is_worth_reading && rests_lightly) {
+    /* It has not stood still: it had nothing to do. */
+    rests_lightly = 0;
+    STORE(reader_moved_ns, now_ns());
+  }
   __atomic_store_n(&pressure, filling ? batch_pressure(filling) : 0, __ATOMIC_RELEASE);
   pthread_mutex_unlock(&lock);
   if (is_worth_reading) {
@@ -324,8 +330,14 @@ EXPORT int32_t NATIVE(shut) {
   return LOAD(under_way[0]) + LOAD(under_way[1]);
 }
 
-EXPORT void NATIVE(rest, int64_t nanoseconds) {
+EXPORT void NATIVE(rest, int64_t nanoseconds, uint8_t lightly) {
+  pthread_mutex_lock(&lock);
+  rests_lightly = lightly;
+  unlock_batch();
   sleep_while(&woken, 0, nanoseconds);
+  pthread_mutex_lock(&lock);
+  rests_lightly = 0;
+  pthread_mutex_unlock(&lock);
   STORE(woken, 0);
 }
 

@@ -25,8 +25,13 @@ public interface DeviceTimer {
    */
   boolean poll(boolean hurry);
 
-  /** Whether work is under way, for which it wants to be polled often. */
+  /** Whether work is under way, for which it must be polled on. */
   boolean isBusy();
+
+  /** For one whose work may come without a call. */
+  default long longestPauseNs() {
+    return Long.MAX_VALUE;
+  }
 
   /** Whether all work that was launched before that time has been reported. */
   boolean isSettled(long timeNs);

@@ -21,7 +21,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns records into the events that the trace and the findings take. For one thread. */
 final class Expander {
-  private static final int SHAPES = 256;
+  private static final int SHAPES = 512;
+
+  /** A shape may be in any of so many slots: two that shared one would never be known. */
+  private static final int WAYS = 4;
+
   private static final List<Attribute> BLOCKING = List.of(Attribute.BLOCKING);
 
   private final Symbols symbols;
@@ -31,6 +35,7 @@ final class Expander {
   // The latest calls, by all of their record but its times.
   private final Records shapes = new Records(SHAPES);
   private final @Nullable Call[] calls = new Call[SHAPES];
+  private int evictions;
 
   Expander(Symbols symbols) {
     this.symbols = symbols;
@@ -41,16 +46,17 @@ final class Expander {
    * next.
    */
   int expand(Records records, int index, int count, EventSink sink) {
-    int slot = records.shapeHash(index) & (SHAPES - 1);
-    Call like = calls[slot];
-    if (like == null
-        || !records.hasShapeOf(index, shapes, slot)
-        || isSequel(records, index + 1, count)) {
-      return expandAnew(records, index, count, slot, sink);
+    int first = records.shapeHash(index) & (SHAPES - WAYS);
+    int slot = first;
+    for (Call like; slot < first + WAYS && (like = calls[slot]) != null; slot++) {
+      if (records.hasShapeOf(index, shapes, slot) && !isSequel(records, index + 1, count)) {
+        records.readTimes(index, times);
+        sink.accept(like, times);
+        return index + 1;
+      }
     }
-    records.readTimes(index, times);
-    sink.accept(like, times);
-    return index + 1;
+    slot = slot < first + WAYS ? slot : first + (++evictions & (WAYS - 1));
+    return expandAnew(records, index, count, slot, sink);
   }
 
   private int expandAnew(Records records, int index, int count, int slot, EventSink sink) {

@@ -1,6 +1,7 @@
 package dev.gpuagent.recorder;
 
 import java.util.Arrays;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The threads that have called a device since the sampler last asked. A race costs one mention. */
@@ -10,6 +11,7 @@ public final class Feeders {
   private final @Nullable Thread[] threads = new Thread[SLOTS];
   private final long[] ids = new long[SLOTS];
   private volatile boolean watched;
+  private volatile @Nullable Thread resting;
 
   /** Takes a thread's id, and the thread if it posted a record itself. */
   public interface Reader {
@@ -25,11 +27,13 @@ public final class Feeders {
   void note(long id, Thread thread) {
     if (threads[slotOf(id)] != thread && watched) {
       threads[slotOf(id)] = thread;
+      wake();
     }
   }
 
   void note(long id) {
     ids[slotOf(id)] = id;
+    wake();
   }
 
   public void take(Reader reader) {
@@ -48,6 +52,27 @@ public final class Feeders {
     }
   }
 
+  /** Pauses the reader until a thread calls a device, at most so long. Tells whether one has. */
+  public boolean await(long nanoseconds) {
+    resting = Thread.currentThread();
+    try {
+      if (!hasNews()) {
+        OwnThreads.pause(nanoseconds);
+      }
+      return hasNews();
+    } finally {
+      resting = null;
+    }
+  }
+
+  void wake() {
+    Thread reader = resting;
+    if (reader != null) {
+      resting = null;
+      LockSupport.unpark(reader);
+    }
+  }
+
   /** Lets go of the threads, which may hold a plugin's class loader. */
   public void close() {
     watched = false;
@@ -57,6 +82,14 @@ public final class Feeders {
   @SuppressWarnings("deprecation") // Its successor is not in Java 17.
   public static long idOf(Thread thread) {
     return thread.getId();
+  }
+
+  private boolean hasNews() {
+    boolean any = false;
+    for (int slot = 0; slot < SLOTS; slot++) {
+      any |= threads[slot] != null || ids[slot] != 0;
+    }
+    return any;
   }
 
   private static int slotOf(long id) {

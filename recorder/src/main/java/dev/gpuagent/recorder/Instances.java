@@ -193,8 +193,10 @@ public final class Instances {
         finishWhenReady(instance);
       }
     }
-    unnamed.stream().filter(this::isNamed).forEach(this::finish);
-    unnamed.removeIf(instance -> !byNumber.containsKey(instance.number));
+    if (!unnamed.isEmpty()) {
+      unnamed.stream().filter(this::isNamed).forEach(this::finish);
+      unnamed.removeIf(instance -> !byNumber.containsKey(instance.number));
+    }
     if (closed) {
       byNumber.values().stream()
           .filter(instance -> instance.closed && !(sink.programGoesOn && instance.isHeld()))

@@ -33,8 +33,6 @@ public final class Recorder {
   /** For the readers, when a fault and no request has ended the recording. */
   private static final long FAULT_STOP_NS = 20_000_000_000L;
 
-  private static final long BUSY_PAUSE_NS = 10_000_000;
-  private static final long IDLE_PAUSE_NS = 50_000_000;
   private static final long HURRIED_PAUSE_NS = 1_000_000;
   private static final long DEVICE_WAIT_NS = 900_000_000;
 
@@ -50,13 +48,18 @@ public final class Recorder {
   /** Everything, as totals. */
   public final Feed summary;
 
+  /** Wakes whoever rests while it {@link #isQuiet}, and must tell until when all is posted. */
+  public volatile Runnable afterQuiet = () -> {};
+
   private final RecordRing[] rings = new RecordRing[RINGS];
   private final Map<Integer, DeviceTimer> timers = new ConcurrentHashMap<>();
   private final AtomicLong steps = new AtomicLong();
   private final Turn turn;
+  private final PollInterval interval = new PollInterval(this::hasPosts);
   private final RecordRing.Reader router = this::route;
   private final FlatRecord routed = new FlatRecord();
   private Runnable eachStep = () -> {};
+  private boolean wasQuiet;
   private @Nullable Thread thread;
   private volatile long postedUntilNs = Long.MAX_VALUE;
   private volatile long drainedNs = Long.MIN_VALUE;
@@ -123,7 +126,7 @@ public final class Recorder {
     while ((waiting = ring.offer(posted)) == RecordRing.FULL) {
       empty(ring);
     }
-    if (waiting == ring.capacity / 2) {
+    if (waiting == ring.capacity / 2 || (waiting == 1 && interval.isResting)) {
       LockSupport.unpark(thread);
     } else if (waiting == RecordRing.CLOSED) {
       // A call that ends after the recording is no loss.
@@ -137,6 +140,11 @@ public final class Recorder {
   /** For native interception, which posts late: all calls that ended before this time are in. */
   public void postedUntil(long timeNs) {
     postedUntilNs = timeNs;
+  }
+
+  /** Whether nothing has come for some seconds. */
+  public boolean isQuiet() {
+    return interval.isQuiet();
   }
 
   /** Takes a reading or a pause, from any thread. */
@@ -247,6 +255,7 @@ public final class Recorder {
       persist(() -> !turn.take(this::endStep));
     } finally {
       ended = true;
+      feeders.wake();
       summary.wake();
       timeline.rest.wake();
     }
@@ -260,9 +269,20 @@ public final class Recorder {
     long before = sink.operations();
     boolean atOnce = turn.take(() -> step(false));
     if (!atOnce && stop == null) {
-      boolean busy =
-          sink.operations() > before || timers.values().stream().anyMatch(DeviceTimer::isBusy);
-      OwnThreads.pause(busy ? BUSY_PAUSE_NS : IDLE_PAUSE_NS);
+      boolean busy = sink.operations() > before;
+      long longestNs = PollInterval.RESTING_NS;
+      for (DeviceTimer timer : timers.values()) {
+        busy |= timer.isBusy();
+        longestNs = Math.min(longestNs, timer.longestPauseNs());
+      }
+      if (busy) {
+        interval.activeNs = System.nanoTime();
+      }
+      if (wasQuiet && !isQuiet()) {
+        afterQuiet.run();
+      }
+      wasQuiet = isQuiet();
+      interval.pause(sink.operations() - before, longestNs);
     }
     return stop == null;
   }
@@ -310,6 +330,15 @@ public final class Recorder {
       faults.costly = fault;
       return false;
     }
+  }
+
+  private boolean hasPosts() {
+    for (RecordRing ring : rings) {
+      if (ring.size() > 0) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private boolean fitsWithRings() {
@@ -395,6 +424,7 @@ public final class Recorder {
       boolean may = count == 0 || evenIfShort || count <= sink.room();
       if (may && count > 0) {
         drainedNs = timeline.tick();
+        interval.activeNs = drainedNs;
         ring.drain(count, router);
       }
       return may;

@@ -68,6 +68,9 @@ final class UnnamedRecords {
   }
 
   void endStep(boolean closed) {
+    if (line.size() == 0 && aside.isEmpty()) {
+      return;
+    }
     advance(closed);
     for (OpenRequest request : List.copyOf(aside.keySet())) {
       if (closed || (request.hasCalls && sink.names.isSure(request))) {

@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the timeline and the rest to the disk. No one waits for it but at the end. */
 public final class TraceThread {
-  private static final long PAUSE_NS = 100_000_000;
   private static final long FLUSH_PERIOD_NS = 400_000_000;
   private static final long FLUSH_WAIT_NS = 1_000_000_000;
 
@@ -145,7 +144,7 @@ public final class TraceThread {
     }
     more |= open.foldSome();
     if (!more) {
-      timeline.rest.await(PAUSE_NS);
+      timeline.rest.await(flushedNs + FLUSH_PERIOD_NS - System.nanoTime());
     }
     return true;
   }

@@ -28,7 +28,7 @@ record BufferDump(Path file) {
   }
 
   void append(CuptiBuffer buffer, int used) {
-    ByteBuffer whole = ByteBuffer.allocate(CuptiBuffers.BUFFER_BYTES);
+    ByteBuffer whole = ByteBuffer.allocate(CuptiBuffer.WORDS * Long.BYTES);
     whole.order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().put(buffer.words);
     byte[] bytes = Arrays.copyOf(whole.array(), used);
     List<Integer> offsets = IntStream.range(0, buffer.count).mapToObj(buffer::offsetOf).toList();

@@ -4,11 +4,11 @@ import java.util.function.LongFunction;
 
 /** A copy of one of CUPTI's buffers, with a list of its records. It is filled anew for each. */
 final class CuptiBuffer {
-  /** No record is smaller than a word. */
-  static final int WORDS = CuptiBuffers.BUFFER_BYTES / Long.BYTES;
+  /** More than a buffer has. No record is smaller than a word. */
+  static final int WORDS = 1 << 13;
 
   /** The bits of an entry that have its record's place, in words. */
-  static final int PLACE_MASK = (1 << 13) - 1;
+  static final int PLACE_MASK = WORDS - 1;
 
   final long[] words = new long[WORDS];
 

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Tags each Java call for CUPTI, and hands the records that come of it to the {@link Join}. */
 final class CuptiTimer implements Timer, Ending, DeviceTimer {
   private static final long FLUSH_PERIOD_NS = 100_000_000;
+  private static final long IDLE_FLUSH_PERIOD_NS = 1_000_000_000;
   private static final long HURRIED_FLUSH_PERIOD_NS = 5_000_000;
   private static final int BUFFERS_A_POLL = 64;
 
@@ -141,6 +142,9 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     long nowNs = System.nanoTime();
     long arrived = join.calls.arrived();
     boolean pressed = hurry || sink.room() < sink.waiting() / 4;
+    if (!pressed && nowNs - flushedNs < IDLE_FLUSH_PERIOD_NS && isIdle()) {
+      return false;
+    }
     boolean due =
         nowNs - flushedNs >= (pressed ? HURRIED_FLUSH_PERIOD_NS : FLUSH_PERIOD_NS)
             || arrived - arrivedAtFlush > Math.max(0, sink.room() / 2);
@@ -161,10 +165,15 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     return read == BUFFERS_A_POLL;
   }
 
-  /** Work that no call of ours launched can fill buffers at any time. */
   @Override
   public boolean isBusy() {
     return join.isBusy() || cupti.isCrowded();
+  }
+
+  /** Work that no call of ours launched can fill buffers at any time. */
+  @Override
+  public long longestPauseNs() {
+    return FLUSH_PERIOD_NS;
   }
 
   @Override
@@ -200,6 +209,10 @@ final class CuptiTimer implements Timer, Ending, DeviceTimer {
     if (!exiting) {
       cupti.disable();
     }
+  }
+
+  private boolean isIdle() {
+    return !inHand && !join.isBusy() && watermark.hasAll(cupti.requested());
   }
 
   private void finish() {

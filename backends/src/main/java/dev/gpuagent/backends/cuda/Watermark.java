@@ -53,6 +53,11 @@ final class Watermark {
     skipTo(discardedBefore);
   }
 
+  /** Whether so many buffers are back. */
+  boolean hasAll(long requested) {
+    return awaited >= requested;
+  }
+
   long timeNs() {
     while (!marks.isEmpty() && marks.element().requested <= awaited) {
       timeNs = marks.remove().timeNs;

@@ -5,10 +5,16 @@ final class TickClock {
   /** Clocks drift, so the period is measured over no more ticks than this. */
   private static final int MEMORY_TICKS = 600;
 
+  private static final int MOST_TRUSTED = 9;
+
   private double periodNs;
   private long tickNs;
   private long ticksMeasured;
   private long lastSightingEndNs;
+
+  /** Grows with each sighting that comes when it was expected, and falls with any other. */
+  private int hits;
+
   private boolean locked;
   private boolean guessed;
   private boolean lastWasLate;
@@ -19,6 +25,11 @@ final class TickClock {
 
   boolean locked() {
     return locked;
+  }
+
+  /** For how many ticks after a sighting the beat is known well enough to date them. */
+  int trustedTicks() {
+    return hits / 2;
   }
 
   /** Makes do with a beat that nothing has shown, until the first sighting. */
@@ -59,10 +70,12 @@ final class TickClock {
       periodNs = slower ? gapNs : periodNs;
       locked = true;
       guessed = false;
-      ticksMeasured = 0;
+      ticksMeasured = hits = 0;
       tickNs = middleNs;
       return tickNs;
     }
+    boolean hit = Math.abs(missNs) <= (double) (beforeNs - afterNs) / 2;
+    hits = hit ? Math.min(2 * MOST_TRUSTED, hits + 1) : hits / 4;
     // A sighting is good to a few milliseconds only, so earlier ones keep most of their say.
     long smoothedNs = middleNs - (long) (missNs * (ticksMeasured < 4 ? 0.5 : 0.75));
     long foundNs = Math.max(afterNs, Math.min(beforeNs, smoothedNs));

@@ -33,6 +33,9 @@ final class TickPoller extends SensorPoller {
   private boolean sawLastTick;
   private int passedOver;
 
+  /** So many more ticks are read once, just after their time. */
+  private int trustedTicks;
+
   /** For how many more ticks the sensor is polled throughout, to find a beat that was lost. */
   private int searchTicks;
 
@@ -127,7 +130,11 @@ final class TickPoller extends SensorPoller {
     if (searchTicks == 0) {
       justWoke = true;
       long leadNs = hasCounter() ? LEAD_NS + counterCostNs : LEAD_NS;
-      dueNs = lastTickNs + ticks.periodNs() - Math.min(leadNs, ticks.periodNs() / 2);
+      trustedTicks = sighted && hasCounter() ? ticks.trustedTicks() : Math.max(0, trustedTicks - 1);
+      dueNs =
+          lastTickNs
+              + ticks.periodNs()
+              + (trustedTicks > 0 ? PATIENCE_NS : -Math.min(leadNs, ticks.periodNs() / 2));
     }
     return readings;
   }

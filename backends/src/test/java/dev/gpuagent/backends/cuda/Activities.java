@@ -37,7 +37,7 @@ final class Activities {
   /** Moves as many as fit. A kernel's name is at its place in {@code names}, plus 1. */
   void moveTo(CuptiBuffer buffer, List<String> names) {
     ByteBuffer bytes =
-        ByteBuffer.allocate(CuptiBuffers.BUFFER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer.allocate(CuptiBuffer.WORDS * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
     buffer.count = 0;
     for (int at = 0; !isEmpty() && at + RECORD_BYTES <= bytes.limit(); at += RECORD_BYTES) {
       long entry = at / Long.BYTES;

@@ -27,13 +27,18 @@ public final class IdleSampler {
   private static final int SAMPLED_OTHERS = 2;
   private static final long SHORTEST_PERIOD_NS = 15_000_000;
   private static final long LONGEST_PERIOD_NS = 1_000_000_000;
-  private static final long LONGEST_PAUSE_NS = 50_000_000;
+  private static final long DEAREST_PERIOD_NS = 50_000_000;
+
+  // A long run needs no more samples than a short one, so after some rounds the period grows.
+  private static final int QUICK_ROUNDS = 400;
+  private static final long GROWTH_NS = 200_000;
+  private static final long STEADY_PERIOD_NS = 125_000_000;
 
   /** A thread is held for no more than one part in so many of its time. */
   private static final int PERIOD_OVER_COST = 200;
 
-  /** A long gap needs no more samples than a short one. */
-  private static final int SILENCE_OVER_PERIOD = 100;
+  /** A long gap needs no more samples than a short one: past this, the period grows with it. */
+  private static final long SHORT_SILENCE_NS = 1_500_000_000;
 
   private static final int FRAME_BYTES = 32;
 
@@ -47,7 +52,12 @@ public final class IdleSampler {
   /** Stands for all the threads that are not followed. */
   private final Feeder others = new Feeder();
 
-  private static final class Feeder {
+  private long rounds;
+
+  /** The period for a thread that keeps calling. */
+  private long usualNs = SHORTEST_PERIOD_NS;
+
+  private final class Feeder {
     WeakReference<@Nullable Thread> thread = new WeakReference<>(null);
     int samples;
 
@@ -67,10 +77,11 @@ public final class IdleSampler {
 
     long periodNs(long nowNs) {
       long costNs = Math.min(Math.min(costsNs[0], costsNs[1]), Math.min(costsNs[2], costsNs[3]));
-      long relaxedNs = Math.min(LONGEST_PERIOD_NS, (nowNs - calledNs) / SILENCE_OVER_PERIOD);
+      long relaxedNs =
+          Math.min(LONGEST_PERIOD_NS, (nowNs - calledNs) / (SHORT_SILENCE_NS / usualNs));
       long affordableNs =
-          Math.min(stopsAll ? Long.MAX_VALUE : LONGEST_PAUSE_NS, PERIOD_OVER_COST * costNs);
-      return Math.max(Math.max(SHORTEST_PERIOD_NS, relaxedNs), affordableNs);
+          Math.min(stopsAll ? Long.MAX_VALUE : DEAREST_PERIOD_NS, PERIOD_OVER_COST * costNs);
+      return Math.max(Math.max(usualNs, relaxedNs), affordableNs);
     }
   }
 
@@ -104,7 +115,7 @@ public final class IdleSampler {
   private boolean round() {
     recorder.feeders.take(this::fed);
     feeders.values().removeIf(Feeder::hasEnded);
-    long pauseNs = feeders.isEmpty() ? SHORTEST_PERIOD_NS : LONGEST_PAUSE_NS;
+    long pauseNs = newcomers.keepComing() ? usualNs : LONGEST_PERIOD_NS;
     for (Map.Entry<Long, Feeder> each : feeders.entrySet()) {
       Feeder feeder = each.getValue();
       long nowNs = System.nanoTime();
@@ -119,9 +130,23 @@ public final class IdleSampler {
       pauseNs = Math.min(pauseNs, periodNs);
     }
     sampleOthers();
-    // A steady beat could keep in step with the program's loop.
-    OwnThreads.pause(pauseNs / 2 + ThreadLocalRandom.current().nextLong(pauseNs));
+    pause(pauseNs);
     return recorder.ending() == null;
+  }
+
+  /** At random, as a steady beat could keep in step with the program's loop. */
+  private void pause(long meanNs) {
+    ThreadLocalRandom random = ThreadLocalRandom.current();
+    long pauseNs = meanNs / 2 + random.nextLong(meanNs);
+    if (meanNs <= Math.max(usualNs, DEAREST_PERIOD_NS)) {
+      OwnThreads.pause(pauseNs);
+    } else if (recorder.ending() == null && recorder.feeders.await(pauseNs)) {
+      // A sample at once would always find the call that woke it.
+      OwnThreads.pause(usualNs / 2 + random.nextLong(usualNs));
+    }
+    long grownNs = SHORTEST_PERIOD_NS + Math.max(0, rounds - QUICK_ROUNDS) * GROWTH_NS;
+    usualNs = Math.min(STEADY_PERIOD_NS, grownNs);
+    rounds += meanNs <= Math.max(usualNs, DEAREST_PERIOD_NS) ? 1 : 0;
   }
 
   /** A few speak for all. */

@@ -27,10 +27,14 @@ final class Newcomers {
     latestNs = System.nanoTime();
   }
 
+  boolean keepComing() {
+    return seen > USUAL_THREADS && System.nanoTime() - latestNs < MEMORY_NS;
+  }
+
   /** In random order. None unless new threads keep coming. */
   List<Thread> runningBeside(Set<Long> followed) {
     List<Thread> running = new ArrayList<>();
-    if (seen > USUAL_THREADS && System.nanoTime() - latestNs < MEMORY_NS) {
+    if (keepComing()) {
       for (Thread thread : allThreads()) {
         if (thread.getState() == Thread.State.RUNNABLE
             && !root().equals(thread.getThreadGroup())

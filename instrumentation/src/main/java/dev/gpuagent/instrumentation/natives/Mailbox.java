@@ -118,8 +118,8 @@ public final class Mailbox {
   /** Admits no more calls, and gives the number of those with work that are still under way. */
   static native int shut();
 
-  /** Waits for so long, or until the batch is filling up. */
-  static native void rest(long nanoseconds);
+  /** Waits for so long, or until the batch is filling up; if lightly, until it has anything. */
+  static native void rest(long nanoseconds, boolean lightly);
 
   /** Every call with work that began before this time has been sent. */
   static native long sentUntilNs();

@@ -24,8 +24,9 @@ public final class NativeInterception {
 
   static final String UNRECORDED = "calls that came while the agent was held up";
 
-  private static final long BUSY_PAUSE_NS = 10_000_000;
-  private static final long IDLE_PAUSE_NS = 50_000_000;
+  private static final long PAUSE_NS = 50_000_000;
+  private static final long RESTING_NS = 1_000_000_000;
+  private static final long QUIET_NS = 3_000_000_000L;
   private static final long LAST_CALLS_WAIT_NS = 100_000_000;
   private static final long CATCH_UP_NS = 2_000_000_000;
   private static final long GLANCE_NS = 200_000;
@@ -35,6 +36,7 @@ public final class NativeInterception {
   private final Callers callers;
   private final Replay replay;
   private final long[] dropped;
+  private long activeNs = System.nanoTime();
   private volatile long readUntilNs = System.nanoTime();
 
   public NativeInterception(
@@ -51,12 +53,14 @@ public final class NativeInterception {
 
   /** Takes what {@link LibraryListener} has asked for. */
   public void open(int wanted) {
+    activeNs = System.nanoTime();
     session.beginSetUp();
     try {
       if (session.catchUp == null) {
         Mailbox.claim(Mailbox.ALL_APIS | Mailbox.OWN_THREAD);
         mailbox.open();
         session.recorder.postedUntil(System.nanoTime());
+        session.recorder.afterQuiet = Mailbox::wake;
         session.catchUp = this::catchUp;
         session.contexts.startPosting(session.recorder.sink);
       }
@@ -79,7 +83,9 @@ public final class NativeInterception {
   /** Posts the calls that have come, and then rests. */
   public void read() {
     callers.followQuickHash();
-    Mailbox.rest(drain() ? BUSY_PAUSE_NS : IDLE_PAUSE_NS);
+    activeNs = drain() ? System.nanoTime() : activeNs;
+    boolean quiet = System.nanoTime() - activeNs > QUIET_NS && session.recorder.isQuiet();
+    Mailbox.rest(quiet ? RESTING_NS : PAUSE_NS, quiet);
   }
 
   /** The hooks only pass calls on from now on. Unless the JVM exits, they are taken out too. */

@@ -17,10 +17,11 @@ import java.util.stream.Stream;
 
 /** What the agent takes of one core in a {@link Service}, while that works and while it idles. */
 final class ServiceCost {
-  private static final int SECONDS_BEFORE = 40;
-  private static final int SECONDS_BUSY = 20;
-  private static final int SECONDS_UNTIL_IDLE = 5;
-  private static final int SECONDS_IDLE = 15;
+  // Each measured time holds one energy fit, of which the first comes after 65 s.
+  private static final int SECONDS_BEFORE = 75;
+  private static final int SECONDS_BUSY = 45;
+  private static final int SECONDS_UNTIL_IDLE = 15;
+  private static final int SECONDS_IDLE = 45;
 
   private final Bench bench;
   private final Map<String, Samples> figures = new LinkedHashMap<>();

@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  * one table.
  */
 public final class TotalsTable implements EventVisitor {
-  private static final int RECENT = 256;
+  private static final int RECENT = 1024;
   private static final int FAILURES = 16;
 
   /** Hears of the operations, under the keys that they were added to. */

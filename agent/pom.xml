@@ -200,6 +200,7 @@
                   <jvmarg value="-XX:TieredStopAtLevel=1"/>
                   <arg file="${stage}/gpuagent-payload"/>
                   <arg value="dev/gpuagent"/>
+                  <arg value="dev/gpuagent/(model|recorder|backends/(cuda|opencl)|instrumentation/(calls|natives|stack)|trace/perfetto|agent/output|analysis/findings)/.*"/>
                 </java>
                 <move todir="${stage}/gpuagent-payload">
                   <fileset dir="${stage}/gpuagent-payload" includes="**/*.class"/>

@@ -29,12 +29,19 @@ public final class Prelink {
   /** By the host of their nest, and their interface. */
   private final Map<List<String>, Lambdas> lambdas = new LinkedHashMap<>();
 
-  private Prelink() {}
+  private final String padded;
 
-  /** Takes the root of a class path, and the folder in it whose classes are to be rewritten. */
+  private Prelink(String padded) {
+    this.padded = padded;
+  }
+
+  /**
+   * Takes the root of a class path, the folder in it whose classes are to be rewritten, and a
+   * pattern for the names of those that get {@link Padding}.
+   */
   public static void main(String[] arguments) throws IOException {
     Path root = Path.of(arguments[0]);
-    Prelink prelink = new Prelink();
+    Prelink prelink = new Prelink(arguments[2]);
     try (Stream<Path> files = Files.walk(root.resolve(arguments[1]))) {
       for (Path file : files.filter(each -> each.toString().endsWith(".class")).toList()) {
         ClassNode type = new ClassNode();
@@ -63,6 +70,9 @@ public final class Prelink {
             RecordMethods.write(method, site);
           }
         }
+      }
+      if (type.name.matches(padded)) {
+        Padding.addTo(method);
       }
     }
   }

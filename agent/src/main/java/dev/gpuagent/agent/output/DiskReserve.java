@@ -8,7 +8,7 @@ final class DiskReserve {
   private static final long GIB = 1 << 30;
 
   /** What the timeline may write between two looks. */
-  private static final long MARGIN_BYTES = 128 << 10;
+  static final long MARGIN_BYTES = 128 << 10;
 
   private final Log log;
   private boolean reached;

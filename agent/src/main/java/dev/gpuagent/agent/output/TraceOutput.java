@@ -109,7 +109,10 @@ final class TraceOutput implements EventVisitor {
 
   /** False while the disk, or the option {@code disk}, has room only for totals. */
   boolean hasRoomForTimeline() {
-    if (file != null && file.chunks.bytesWritten() != checkedBytes) {
+    if (file != null
+        && (checkedBytes < 0
+            || Math.abs(file.chunks.bytesWritten() - checkedBytes)
+                > DiskReserve.MARGIN_BYTES / 2)) {
       reserve.check(files.current().toFile());
       checkedBytes = file.chunks.bytesWritten();
     }

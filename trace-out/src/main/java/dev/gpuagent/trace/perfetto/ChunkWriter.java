@@ -1,8 +1,7 @@
 package dev.gpuagent.trace.perfetto;
 
-import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
-import com.google.protobuf.UnsafeByteOperations;
+import com.google.protobuf.WireFormat;
 import dev.gpuagent.trace.proto.Perfetto.Packet;
 import dev.gpuagent.trace.proto.Perfetto.Trace;
 import java.io.Closeable;
@@ -15,17 +14,25 @@ import java.util.zip.Deflater;
 
 /** Gathers packets and writes them as compressed chunks, each of which loads on its own. */
 public final class ChunkWriter implements Closeable {
-  private static final int CHUNK_BYTES = 128 * 1024;
+  /** Past 64 KiB, zlib would spend time on sliding its window. */
+  private static final int CHUNK_BYTES = 62 * 1024;
+
+  /**
+   * It takes as long as level 1, and gives a seventh fewer bytes. Level 3 takes a quarter longer.
+   */
+  private static final int LEVEL = 2;
+
+  /** Two tags and two lengths. */
+  private static final int HEADER_BYTES = 16;
 
   private final OutputStream out;
-  private final Deflater deflater = new Deflater(Deflater.BEST_SPEED);
+  private final Deflater deflater = new Deflater(LEVEL);
 
   private byte[] packets = new byte[CHUNK_BYTES + CHUNK_BYTES / 8];
   private int size;
 
   // Used again for each chunk, as fresh heap costs a page fault for every few dozen launches.
-  private byte[] compressed = new byte[CHUNK_BYTES / 16];
-  private byte[] chunk = {};
+  private byte[] compressed = new byte[CHUNK_BYTES / 4];
 
   private final BitSet machines = new BitSet();
   private long bytesWritten;
@@ -47,7 +54,7 @@ public final class ChunkWriter implements Closeable {
 
   /** It and a part's tables take about {@code heapBytes}, within what readers can cope with. */
   public ChunkWriter(OutputStream out, long heapBytes) {
-    tableBytes = Math.max(CHUNK_BYTES / 2, Math.min(4 << 20, (heapBytes - packets.length) / 3 * 2));
+    tableBytes = Math.max(64 << 10, Math.min(4 << 20, (heapBytes - packets.length) / 3 * 2));
     this.out = out;
   }
 
@@ -93,27 +100,34 @@ public final class ChunkWriter implements Closeable {
     if (size == 0) {
       return;
     }
-    Packet.Builder packet = Packet.newBuilder().setCompressedPackets(compress());
-    Trace trace = Trace.newBuilder().addPacket(packet).build();
-    int length = trace.getSerializedSize();
-    chunk = chunk.length < length ? new byte[length + length / 8] : chunk;
-    trace.writeTo(CodedOutputStream.newInstance(chunk));
-    out.write(chunk, 0, length);
+    int compressedBytes = compress();
+    int packetBytes =
+        CodedOutputStream.computeTagSize(Packet.COMPRESSED_PACKETS_FIELD_NUMBER)
+            + CodedOutputStream.computeUInt32SizeNoTag(compressedBytes)
+            + compressedBytes;
+    CodedOutputStream header = CodedOutputStream.newInstance(compressed, 0, HEADER_BYTES);
+    header.writeTag(Trace.PACKET_FIELD_NUMBER, WireFormat.WIRETYPE_LENGTH_DELIMITED);
+    header.writeUInt32NoTag(packetBytes);
+    header.writeTag(Packet.COMPRESSED_PACKETS_FIELD_NUMBER, WireFormat.WIRETYPE_LENGTH_DELIMITED);
+    header.writeUInt32NoTag(compressedBytes);
+    int length = header.getTotalBytesWritten() + compressedBytes;
+    System.arraycopy(compressed, 0, compressed, header.spaceLeft(), header.getTotalBytesWritten());
+    out.write(compressed, header.spaceLeft(), length);
     size = 0;
     bytesWritten += length;
   }
 
-  /** It holds until the next call. */
-  private ByteString compress() {
+  /** Into {@link #compressed}, after the room for a header. Gives the length. */
+  private int compress() {
     deflater.reset();
     deflater.setInput(packets, 0, size);
     deflater.finish();
-    int length = 0;
+    int end = HEADER_BYTES;
     while (!deflater.finished()) {
-      compressed = length < compressed.length ? compressed : Arrays.copyOf(compressed, 2 * length);
-      length += deflater.deflate(compressed, length, compressed.length - length);
+      compressed = end < compressed.length ? compressed : Arrays.copyOf(compressed, 2 * end);
+      end += deflater.deflate(compressed, end, compressed.length - end);
     }
-    return UnsafeByteOperations.unsafeWrap(compressed, 0, length);
+    return end - HEADER_BYTES;
   }
 
   public long bytesWritten() {

@@ -11,9 +11,8 @@ import dev.gpuagent.model.Operation;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.Timing;
 import dev.gpuagent.model.Work;
-import dev.gpuagent.trace.perfetto.InternWriter.Table;
 import dev.gpuagent.trace.perfetto.SequenceWriter.Draft;
-import dev.gpuagent.trace.proto.Perfetto.Argument;
+import dev.gpuagent.trace.proto.Perfetto.Correlation;
 import dev.gpuagent.trace.proto.Perfetto.Launch;
 import dev.gpuagent.trace.proto.Perfetto.Packet;
 import dev.gpuagent.trace.proto.Perfetto.RenderStage;
@@ -99,20 +98,20 @@ final class CallWriter {
     times.extras = model.extras;
     System.arraycopy(values, 0, times.values, 0, CallTimes.COUNT);
     times.values[CallTimes.INSTANCE] = model.hasInstance() ? values[CallTimes.INSTANCE] : 0;
-    Trace.Builder trace = Trace.newBuilder();
-    for (Packet.Builder packet :
-        packets(times.applyTo(like), values[EVENT_ID], any -> values[RATE])) {
-      trace.addPacket(sequence.addressed(packet));
+    Message trace = new Message();
+    for (Message packet : packets(times.applyTo(like), values[EVENT_ID], any -> values[RATE])) {
+      trace.message(Trace.PACKET_FIELD_NUMBER, sequence.addressed(packet));
     }
-    return trace.build().toByteArray();
+    return trace.toBytes();
   }
 
   /** The operations go first, so that a reader has them when it meets their call. */
-  private List<Packet.Builder> packets(Call call, long id, ToLongFunction<Operation> rate) {
+  private List<Message> packets(Call call, long id, ToLongFunction<Operation> rate) {
     Caller caller = call.caller();
     long track = sequence.threadTrack(caller.thread());
     Draft begin =
-        sequence.event(call.sequel() ? TrackEvent.Type.INSTANT : TrackEvent.Type.BEGIN, track);
+        sequence.event(
+            call.sequel() ? TrackEvent.Type.INSTANT_VALUE : TrackEvent.Type.BEGIN_VALUE, track);
     begin.named(call.kind().label(), call.name()).from(caller.path());
     begin.with("range", caller.range()).with("error", call.error()).withStage(caller.task());
     if (caller.task() != null) {
@@ -125,63 +124,73 @@ final class CallWriter {
         begin.with(attribute.name(), attribute.text());
       }
     }
-    List<Packet.Builder> packets = new ArrayList<>();
+    List<Message> packets = new ArrayList<>();
     call.operations().forEach(each -> packets.add(packet(each, id, rate.applyAsLong(each))));
     if (!packets.isEmpty()) {
       begin.with("gpu_ns", call.operations().stream().mapToLong(Operation::durationNs).sum());
-      begin.event.getGpuCorrelationBuilder().setSubmittedEventId(id);
+      begin.event.message(
+          TrackEvent.GPU_CORRELATION_FIELD_NUMBER,
+          new Message().number(Correlation.SUBMITTED_EVENT_ID_FIELD_NUMBER, id));
     }
     packets.add(begin.at(call.startNs()));
     if (!call.sequel()) {
-      packets.add(sequence.event(TrackEvent.Type.END, track).at(call.endNs()));
+      packets.add(sequence.event(TrackEvent.Type.END_VALUE, track).at(call.endNs()));
     }
     return packets;
   }
 
-  private Packet.Builder packet(Operation operation, long id, long rate) {
+  private Message packet(Operation operation, long id, long rate) {
     Work work = operation.work();
-    Launch.Builder launch = launch(new Geometry(work.grid(), work.block(), List.of()));
+    Message launch = launch(new Geometry(work.grid(), work.block(), List.of()));
     if (work.bytes() != 0) {
-      launch.addArguments(argument(Attribute.of(Attribute.BYTES, work.bytes())));
+      add(Attribute.of(Attribute.BYTES, work.bytes()), launch);
     }
     if (work.kind().movesBytes() && work.bytes() != 0 && rate != 0) {
-      launch.addArguments(argument(Attribute.of(Names.RATE, rate)));
+      add(Attribute.of(Names.RATE, rate), launch);
     }
     if (operation.timing() != Timing.DEVICE) {
-      launch.addArguments(argument(Attribute.of("timing", operation.timing().label())));
+      add(Attribute.of("timing", operation.timing().label()), launch);
     }
     if (work.kind() == OperationKind.KERNEL && work.name().endsWith(")")) {
       // Perfetto cuts a slice's name to its width, and shows arguments whole.
-      launch.addArguments(argument(Attribute.of(Names.KERNEL_NAME, work.name())));
+      add(Attribute.of(Names.KERNEL_NAME, work.name()), launch);
     }
-    operation.attributes().forEach(attribute -> launch.addArguments(argument(attribute)));
+    operation.attributes().forEach(attribute -> add(attribute, launch));
     int gpu = sequence.gpu(operation.queue().device());
-    RenderStage.Builder stage =
-        RenderStage.newBuilder()
-            .setEventId(id)
-            .setGpuId(gpu)
-            .setDuration(operation.durationNs())
-            .setContextIid(sequence.interned.context(operation.queue().api()))
-            .setQueueIid(sequence.interned.queue(gpu, operation.queue().name()))
-            .setStageIid(sequence.interned.stage(work));
+    Message stage =
+        new Message()
+            .number(RenderStage.EVENT_ID_FIELD_NUMBER, id)
+            .number(RenderStage.DURATION_FIELD_NUMBER, operation.durationNs())
+            .number(RenderStage.GPU_ID_FIELD_NUMBER, gpu)
+            .number(
+                RenderStage.CONTEXT_IID_FIELD_NUMBER,
+                sequence.interned.context(operation.queue().api()))
+            .number(
+                RenderStage.QUEUE_IID_FIELD_NUMBER,
+                sequence.interned.queue(gpu, operation.queue().name()))
+            .number(RenderStage.STAGE_IID_FIELD_NUMBER, sequence.interned.stage(work));
     new ComputeView(sequence.interned)
         .describe(
             new Geometry(work.grid(), work.block(), operation.attributes()),
             operation.queue().device(),
             stage,
             launch);
-    return sequence.packet(operation.startNs()).setRenderStage(stage.setLaunch(launch));
+    return sequence
+        .packet(operation.startNs())
+        .message(
+            Packet.RENDER_STAGE_FIELD_NUMBER,
+            stage.message(RenderStage.LAUNCH_FIELD_NUMBER, launch));
   }
 
-  Launch.Builder launch(Geometry geometry) {
-    Launch.Builder launch = Launch.newBuilder();
+  Message launch(Geometry geometry) {
+    Message launch = new Message();
     if (geometry.grid() != null) {
-      launch.setGrid(size(geometry.grid()));
+      launch.message(Launch.GRID_FIELD_NUMBER, size(geometry.grid()));
     }
     if (geometry.block() != null) {
-      launch.setBlock(size(geometry.block()));
+      launch.message(Launch.BLOCK_FIELD_NUMBER, size(geometry.block()));
     }
-    geometry.attributes().forEach(attribute -> launch.addArguments(argument(attribute)));
+    geometry.attributes().forEach(attribute -> add(attribute, launch));
     return launch;
   }
 
@@ -194,15 +203,14 @@ final class CallWriter {
     return bytes <= 0 || durationNs <= 0 ? 0 : (long) (1e9 * (double) bytes / (double) durationNs);
   }
 
-  private static Size size(Dim3 size) {
-    return Size.newBuilder().setX(size.x()).setY(size.y()).setZ(size.z()).build();
+  private static Message size(Dim3 size) {
+    return new Message()
+        .number(Size.X_FIELD_NUMBER, size.x())
+        .number(Size.Y_FIELD_NUMBER, size.y())
+        .number(Size.Z_FIELD_NUMBER, size.z());
   }
 
-  private Argument.Builder argument(Attribute attribute) {
-    Argument.Builder argument =
-        Argument.newBuilder().setNameIid(sequence.interned.id(Table.ARGUMENT, attribute.name()));
-    return attribute.text() == null
-        ? argument.setIntValue(attribute.number())
-        : argument.setStringIid(sequence.interned.id(Table.VALUE, attribute.text()));
+  private void add(Attribute argument, Message launch) {
+    launch.message(Launch.ARGUMENTS_FIELD_NUMBER, sequence.interned.argument(argument));
   }
 }

@@ -1,7 +1,5 @@
 package dev.gpuagent.trace.perfetto;
 
-import com.google.protobuf.CodedOutputStream;
-import com.google.protobuf.WireFormat;
 import dev.gpuagent.trace.proto.Perfetto.Packet;
 import dev.gpuagent.trace.proto.Perfetto.Trace;
 import java.io.Closeable;
@@ -22,17 +20,15 @@ public final class ChunkWriter implements Closeable {
    */
   private static final int LEVEL = 2;
 
-  /** Two tags and two lengths. */
-  private static final int HEADER_BYTES = 16;
-
   private final OutputStream out;
   private final Deflater deflater = new Deflater(LEVEL);
 
-  private byte[] packets = new byte[CHUNK_BYTES + CHUNK_BYTES / 8];
-  private int size;
+  private final Message packets = new Message();
 
   // Used again for each chunk, as fresh heap costs a page fault for every few dozen launches.
   private byte[] compressed = new byte[CHUNK_BYTES / 4];
+  private final Message packet = new Message();
+  private final Message chunk = new Message();
 
   private final BitSet machines = new BitSet();
   private long bytesWritten;
@@ -54,7 +50,7 @@ public final class ChunkWriter implements Closeable {
 
   /** It and a part's tables take about {@code heapBytes}, within what readers can cope with. */
   public ChunkWriter(OutputStream out, long heapBytes) {
-    tableBytes = Math.max(64 << 10, Math.min(4 << 20, (heapBytes - packets.length) / 3 * 2));
+    tableBytes = Math.max(64 << 10, Math.min(4 << 20, (heapBytes - 2L * CHUNK_BYTES) / 3 * 2));
     this.out = out;
   }
 
@@ -69,65 +65,52 @@ public final class ChunkWriter implements Closeable {
     return !known;
   }
 
-  void add(Packet packet) {
-    add(Trace.newBuilder().addPacket(packet).build().toByteArray());
+  void add(Message next) {
+    packets.message(Trace.PACKET_FIELD_NUMBER, next);
   }
 
   /** Takes an encoded {@link Trace}. */
   void add(byte[] trace) {
-    if (packets.length - size < trace.length) {
-      packets = Arrays.copyOf(packets, 2 * (size + trace.length));
-    }
-    System.arraycopy(trace, 0, packets, size, trace.length);
-    size += trace.length;
+    packets.append(trace, trace.length);
   }
 
   /** Chunks end only here, so that a cut file holds whole events. */
   void beginEvent() throws IOException {
-    size = inEvent ? eventStart : size;
+    packets.size = inEvent ? eventStart : packets.size;
     inEvent = false;
-    if (size >= CHUNK_BYTES) {
+    if (packets.size >= CHUNK_BYTES) {
       flush();
     }
-    eventStart = size;
+    eventStart = packets.size;
     inEvent = true;
   }
 
   /** Hands all packets so far to the operating system. */
   public void flush() throws IOException {
-    size = inEvent ? eventStart : size;
+    packets.size = inEvent ? eventStart : packets.size;
     inEvent = false;
-    if (size == 0) {
+    if (packets.size == 0) {
       return;
     }
-    int compressedBytes = compress();
-    int packetBytes =
-        CodedOutputStream.computeTagSize(Packet.COMPRESSED_PACKETS_FIELD_NUMBER)
-            + CodedOutputStream.computeUInt32SizeNoTag(compressedBytes)
-            + compressedBytes;
-    CodedOutputStream header = CodedOutputStream.newInstance(compressed, 0, HEADER_BYTES);
-    header.writeTag(Trace.PACKET_FIELD_NUMBER, WireFormat.WIRETYPE_LENGTH_DELIMITED);
-    header.writeUInt32NoTag(packetBytes);
-    header.writeTag(Packet.COMPRESSED_PACKETS_FIELD_NUMBER, WireFormat.WIRETYPE_LENGTH_DELIMITED);
-    header.writeUInt32NoTag(compressedBytes);
-    int length = header.getTotalBytesWritten() + compressedBytes;
-    System.arraycopy(compressed, 0, compressed, header.spaceLeft(), header.getTotalBytesWritten());
-    out.write(compressed, header.spaceLeft(), length);
-    size = 0;
-    bytesWritten += length;
+    int length = compress();
+    packet.clear().bytes(Packet.COMPRESSED_PACKETS_FIELD_NUMBER, compressed, length);
+    chunk.clear().message(Trace.PACKET_FIELD_NUMBER, packet);
+    out.write(chunk.bytes, 0, chunk.size);
+    packets.size = 0;
+    bytesWritten += chunk.size;
   }
 
-  /** Into {@link #compressed}, after the room for a header. Gives the length. */
+  /** Gives the length. */
   private int compress() {
     deflater.reset();
-    deflater.setInput(packets, 0, size);
+    deflater.setInput(packets.bytes, 0, packets.size);
     deflater.finish();
-    int end = HEADER_BYTES;
+    int length = 0;
     while (!deflater.finished()) {
-      compressed = end < compressed.length ? compressed : Arrays.copyOf(compressed, 2 * end);
-      end += deflater.deflate(compressed, end, compressed.length - end);
+      compressed = length < compressed.length ? compressed : Arrays.copyOf(compressed, 2 * length);
+      length += deflater.deflate(compressed, length, compressed.length - length);
     }
-    return end - HEADER_BYTES;
+    return length;
   }
 
   public long bytesWritten() {

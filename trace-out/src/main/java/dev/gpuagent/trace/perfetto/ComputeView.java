@@ -1,5 +1,6 @@
 package dev.gpuagent.trace.perfetto;
 
+import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Multiprocessor;
@@ -10,6 +11,7 @@ import dev.gpuagent.trace.proto.Perfetto.Argument;
 import dev.gpuagent.trace.proto.Perfetto.ComputeKernel;
 import dev.gpuagent.trace.proto.Perfetto.Launch;
 import dev.gpuagent.trace.proto.Perfetto.RenderStage;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,50 +28,47 @@ record ComputeView(InternWriter interned) {
   /** Those that depend on the grid, and so are arguments of each launch. */
   static final List<String> OF_LAUNCH = List.of(GROUPS, THREADS, WAVES);
 
-  void describe(
-      Geometry geometry, Device device, RenderStage.Builder stage, Launch.Builder launch) {
+  void describe(Geometry geometry, Device device, Message stage, Message launch) {
     if (geometry.grid() == null) {
       return;
     }
-    launch.addArguments(named(THREADS).setIntValue(geometry.threads()));
+    launch.message(Launch.ARGUMENTS_FIELD_NUMBER, argument(THREADS, geometry.threads()));
     if (geometry.block() == null) {
       return;
     }
-    launch.addArguments(named(GROUPS).setIntValue(geometry.grid().volume()));
+    launch.message(Launch.ARGUMENTS_FIELD_NUMBER, argument(GROUPS, geometry.grid().volume()));
     Occupancy occupancy = Occupancy.of(geometry, Multiprocessor.of(device));
     Double waves = occupancy == null ? null : occupancy.waves(geometry.grid(), device);
     if (waves != null) {
-      launch.addArguments(named(WAVES).setDoubleValue(waves));
+      launch.message(Launch.ARGUMENTS_FIELD_NUMBER, real(WAVES, waves));
     }
     long threads = geometry.block().volume();
-    stage.setKernelIid(
+    stage.number(
+        RenderStage.KERNEL_IID_FIELD_NUMBER,
         interned.kernel(
             Arrays.asList(threads, occupancy, device.architecture()),
             () -> kernel(threads, occupancy, device.architecture())));
   }
 
-  private ComputeKernel.Builder kernel(
+  private Message kernel(
       long threads, @Nullable Occupancy occupancy, @Nullable String architecture) {
-    ComputeKernel.Builder kernel = ComputeKernel.newBuilder();
-    kernel.addArguments(named("workgroup_size").setIntValue(threads));
-    if (architecture != null) {
-      kernel.setArchitecture(Names.text(architecture));
+    List<Message> arguments = new ArrayList<>(List.of(argument("workgroup_size", threads)));
+    if (occupancy != null) {
+      for (Limiter limiter : Limiter.values()) {
+        arguments.add(argument(nameOf(limiter), occupancy.blocksBy(limiter)));
+      }
+      arguments.add(argument("sm__maximum_warps_avg_per_active_cycle", occupancy.warps()));
+      arguments.add(real("sm__maximum_warps_per_active_cycle_pct", 100 * occupancy.share()));
+      Limiter limiter = occupancy.limiter();
+      if (limiter != null) {
+        arguments.add(interned.argument(Attribute.of("occupancy_limiter", limiter.label())));
+      }
     }
-    if (occupancy == null) {
-      return kernel;
-    }
-    for (Limiter limiter : Limiter.values()) {
-      kernel.addArguments(named(nameOf(limiter)).setIntValue(occupancy.blocksBy(limiter)));
-    }
-    kernel.addArguments(
-        named("sm__maximum_warps_avg_per_active_cycle").setIntValue(occupancy.warps()));
-    kernel.addArguments(
-        named("sm__maximum_warps_per_active_cycle_pct").setDoubleValue(100 * occupancy.share()));
-    Limiter limiter = occupancy.limiter();
-    return limiter == null
+    Message kernel = new Message();
+    arguments.forEach(argument -> kernel.message(ComputeKernel.ARGUMENTS_FIELD_NUMBER, argument));
+    return architecture == null
         ? kernel
-        : kernel.addArguments(
-            named("occupancy_limiter").setStringIid(interned.id(Table.VALUE, limiter.label())));
+        : kernel.text(ComputeKernel.ARCHITECTURE_FIELD_NUMBER, architecture);
   }
 
   private static String nameOf(Limiter limiter) {
@@ -81,7 +80,13 @@ record ComputeView(InternWriter interned) {
     };
   }
 
-  private Argument.Builder named(String name) {
-    return Argument.newBuilder().setNameIid(interned.id(Table.ARGUMENT, name));
+  private Message argument(String name, long value) {
+    return interned.argument(Attribute.of(name, value));
+  }
+
+  private Message real(String name, double value) {
+    return new Message()
+        .number(Argument.NAME_IID_FIELD_NUMBER, interned.id(Table.ARGUMENT, name))
+        .real(Argument.DOUBLE_VALUE_FIELD_NUMBER, value);
   }
 }

@@ -1,8 +1,5 @@
 package dev.gpuagent.trace.perfetto;
 
-import static dev.gpuagent.trace.perfetto.Names.text;
-
-import com.google.protobuf.ByteString;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.trace.proto.Perfetto.GpuInfo;
 import java.io.IOException;
@@ -20,28 +17,33 @@ final class Gpus {
 
   private Gpus() {}
 
-  static GpuInfo encode(List<Device> devices) {
-    GpuInfo.Builder info = GpuInfo.newBuilder();
+  static Message encode(List<Device> devices) {
+    Message info = new Message();
     for (Device device : devices) {
-      GpuInfo.Gpu.Builder gpu = info.addGpusBuilder().setName(text(device.nameAmong(devices)));
-      gpu.setVendor(text(device.vendor())).setModel(text(device.name()));
+      Message gpu = new Message().text(GpuInfo.Gpu.NAME_FIELD_NUMBER, device.nameAmong(devices));
+      gpu.text(GpuInfo.Gpu.VENDOR_FIELD_NUMBER, device.vendor())
+          .text(GpuInfo.Gpu.MODEL_FIELD_NUMBER, device.name());
       if (device.architecture() != null) {
-        gpu.setArchitecture(text(device.architecture()));
+        gpu.text(GpuInfo.Gpu.ARCHITECTURE_FIELD_NUMBER, device.architecture());
       }
       if (device.pciAddress() != null) {
-        gpu.setPciBdf(text(device.pciAddress()));
+        gpu.text(GpuInfo.Gpu.PCI_BDF_FIELD_NUMBER, device.pciAddress());
       }
       UUID uuid = device.uuid();
       if (uuid != null) {
         ByteBuffer bytes = ByteBuffer.allocate(16);
         bytes.putLong(uuid.getMostSignificantBits()).putLong(uuid.getLeastSignificantBits());
-        gpu.setUuid(ByteString.copyFrom(bytes.array()));
+        gpu.bytes(GpuInfo.Gpu.UUID_FIELD_NUMBER, bytes.array());
       }
-      new TreeMap<>(device.details())
-          .forEach(
-              (key, value) -> gpu.addExtraInfoBuilder().setKey(text(key)).setValue(text(value)));
+      for (Map.Entry<String, String> detail : new TreeMap<>(device.details()).entrySet()) {
+        Message extra = new Message().text(GpuInfo.Extra.KEY_FIELD_NUMBER, detail.getKey());
+        gpu.message(
+            GpuInfo.Gpu.EXTRA_INFO_FIELD_NUMBER,
+            extra.text(GpuInfo.Extra.VALUE_FIELD_NUMBER, detail.getValue()));
+      }
+      info.message(GpuInfo.GPUS_FIELD_NUMBER, gpu);
     }
-    return info.build();
+    return info;
   }
 
   static List<Device> decode(GpuInfo info) throws IOException {

@@ -11,7 +11,6 @@ import dev.gpuagent.trace.perfetto.SequenceWriter.Draft;
 import dev.gpuagent.trace.proto.Perfetto.Totals;
 import java.io.IOException;
 import java.util.EnumMap;
-import java.util.List;
 import java.util.Map;
 
 /** Instances of ranges as instants, since they overlap at will. In both directions. */
@@ -56,18 +55,19 @@ final class InstanceInstants {
 
   static void write(InstanceTotals all, SequenceWriter sequence) {
     Draft instant = sequence.instant(TOTALS, all.range()).with("count", all.count());
-    Totals.Builder totals = Totals.newBuilder();
+    Message totals = new Message();
     all.usage()
         .forEach(
             (usage, spread) -> {
               instant.with(usage.key(), spread.sum());
-              List<Long> each = Series.of(spread.each());
-              switch (usage) {
-                case GPU -> totals.addAllDurations(each);
-                case WAIT -> totals.addAllWaits(each);
-                case QUEUED -> totals.addAllDelays(each);
-                case BYTES -> totals.addAllBytes(each);
-              }
+              int field =
+                  switch (usage) {
+                    case GPU -> Totals.DURATIONS_FIELD_NUMBER;
+                    case WAIT -> Totals.WAITS_FIELD_NUMBER;
+                    case QUEUED -> Totals.DELAYS_FIELD_NUMBER;
+                    case BYTES -> Totals.BYTES_FIELD_NUMBER;
+                  };
+              totals.series(field, Series.of(spread.each()));
             });
     instant.with(SPAN, all.lastNs() - all.firstNs()).write(all.firstNs(), totals);
   }

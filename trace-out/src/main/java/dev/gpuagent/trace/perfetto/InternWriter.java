@@ -1,18 +1,17 @@
 package dev.gpuagent.trace.perfetto;
 
-import static dev.gpuagent.trace.perfetto.Names.longText;
-import static dev.gpuagent.trace.perfetto.Names.text;
-
+import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Frame;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.model.ProcessInfo;
 import dev.gpuagent.model.Work;
+import dev.gpuagent.trace.proto.Perfetto.Argument;
 import dev.gpuagent.trace.proto.Perfetto.Callstack;
-import dev.gpuagent.trace.proto.Perfetto.ComputeKernel;
 import dev.gpuagent.trace.proto.Perfetto.Context;
 import dev.gpuagent.trace.proto.Perfetto.InternedData;
 import dev.gpuagent.trace.proto.Perfetto.InternedText;
+import dev.gpuagent.trace.proto.Perfetto.Mapping;
 import dev.gpuagent.trace.proto.Perfetto.Packet;
 import dev.gpuagent.trace.proto.Perfetto.Specification;
 import dev.gpuagent.trace.proto.Perfetto.StackFrame;
@@ -20,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -35,25 +33,30 @@ final class InternWriter {
 
   /** Perfetto's tables of strings. */
   enum Table {
-    CATEGORY,
-    EVENT,
-    ANNOTATION,
-    ARGUMENT,
-    VALUE,
-    FUNCTION,
-    SOURCE,
-    MAPPING
+    CATEGORY(InternedData.CATEGORIES_FIELD_NUMBER),
+    EVENT(InternedData.EVENT_NAMES_FIELD_NUMBER),
+    ANNOTATION(InternedData.ANNOTATION_NAMES_FIELD_NUMBER),
+    ARGUMENT(InternedData.ARGUMENT_NAMES_FIELD_NUMBER),
+    VALUE(InternedData.STRING_VALUES_FIELD_NUMBER),
+    FUNCTION(InternedData.FUNCTION_NAMES_FIELD_NUMBER),
+    SOURCE(InternedData.SOURCE_PATHS_FIELD_NUMBER),
+    MAPPING(InternedData.MAPPING_PATHS_FIELD_NUMBER);
+
+    private final int field;
+
+    Table(int field) {
+      this.field = field;
+    }
   }
 
   /** A call path's id, and its call site. */
   record Stack(long id, @Nullable String site) {}
 
   private final ProcessInfo process;
-  private final InternedData.Builder fresh = InternedData.newBuilder();
+  private Message fresh = new Message();
   private final Map<Object, Long> ids = new HashMap<>();
   private final Map<CallPath, Stack> stacks = new HashMap<>();
   private long lastId = CONTEXT_IDS;
-  private boolean anyFresh;
   private long textBytes;
 
   InternWriter(ProcessInfo process) {
@@ -64,12 +67,20 @@ final class InternWriter {
     boolean hasKernels = table == Table.EVENT || table == Table.VALUE;
     return intern(
         Map.entry(table, text),
-        id ->
-            define(
-                table,
-                InternedText.newBuilder()
-                    .setIid(id)
-                    .setText(hasKernels ? longText(text) : text(text))));
+        table.field,
+        () ->
+            new Message()
+                .bytes(
+                    InternedText.TEXT_FIELD_NUMBER,
+                    hasKernels ? Names.longText(text) : Names.text(text)));
+  }
+
+  Message argument(Attribute attribute) {
+    Message argument =
+        new Message().number(Argument.NAME_IID_FIELD_NUMBER, id(Table.ARGUMENT, attribute.name()));
+    return attribute.text() == null
+        ? argument.number(Argument.INT_VALUE_FIELD_NUMBER, attribute.number())
+        : argument.number(Argument.STRING_IID_FIELD_NUMBER, id(Table.VALUE, attribute.text()));
   }
 
   Stack stack(CallPath path) {
@@ -77,18 +88,28 @@ final class InternWriter {
   }
 
   long context(String api) {
-    Context.Api known = Names.parse(api, Context.Api.UNDEFINED);
-    long id = known == Context.Api.UNDEFINED ? CONTEXT_IDS - 1 : known.getNumber();
-    if (isNew(known, id)) {
-      fresh.addContextsBuilder().setIid(id).setPid(process.pid()).setApi(known);
+    int known =
+        api.equalsIgnoreCase("CUDA")
+            ? Context.Api.CUDA_VALUE
+            : api.equalsIgnoreCase("OpenCL")
+                ? Context.Api.OPENCL_VALUE
+                : Context.Api.UNDEFINED_VALUE;
+    long id = known == Context.Api.UNDEFINED_VALUE ? CONTEXT_IDS - 1 : known;
+    if (ids.putIfAbsent(id, id) == null) {
+      Message context = new Message().number(Context.PID_FIELD_NUMBER, process.pid());
+      define(
+          InternedData.CONTEXTS_FIELD_NUMBER, id, context.number(Context.API_FIELD_NUMBER, known));
     }
     return id;
   }
 
   long queue(int gpu, String name) {
     long id = QUEUE_BIT | (Names.id(process.key(), gpu + " " + name) & (QUEUE_BIT - 1));
-    if (isNew(id, id)) {
-      fresh.addSpecificationsBuilder().setIid(id).setName(text(name));
+    if (ids.putIfAbsent(id, id) == null) {
+      define(
+          InternedData.SPECIFICATIONS_FIELD_NUMBER,
+          id,
+          new Message().text(Specification.NAME_FIELD_NUMBER, name));
     }
     return id;
   }
@@ -97,28 +118,28 @@ final class InternWriter {
   long stage(Work work) {
     return intern(
         Map.entry(work.kind(), work.name()),
-        id -> {
-          Specification.Builder stage = fresh.addSpecificationsBuilder().setIid(id);
-          stage.setName(longText(work.name()));
-          stage.setDescription(text(work.kind().label()));
-          if (work.kind() == OperationKind.KERNEL) {
-            stage.setCategory(Specification.Category.COMPUTE);
-          }
+        InternedData.SPECIFICATIONS_FIELD_NUMBER,
+        () -> {
+          Message stage =
+              new Message().bytes(Specification.NAME_FIELD_NUMBER, Names.longText(work.name()));
+          stage.text(Specification.DESCRIPTION_FIELD_NUMBER, work.kind().label());
+          return work.kind() == OperationKind.KERNEL
+              ? stage.number(
+                  Specification.CATEGORY_FIELD_NUMBER, Specification.Category.COMPUTE_VALUE)
+              : stage;
         });
   }
 
   /** Launches of equal keys share one description. */
-  long kernel(List<?> key, Supplier<ComputeKernel.Builder> description) {
-    return intern(key, id -> fresh.addKernels(description.get().setIid(id)));
+  long kernel(List<?> key, Supplier<Message> description) {
+    return intern(key, InternedData.KERNELS_FIELD_NUMBER, description);
   }
 
-  void moveFreshInto(Packet.Builder packet) {
-    if (anyFresh) {
-      InternedData data = fresh.build();
-      packet.setInternedData(data);
-      textBytes += data.getSerializedSize();
-      fresh.clear();
-      anyFresh = false;
+  void moveFreshInto(Message packet) {
+    if (fresh.size > 0) {
+      packet.message(Packet.INTERNED_DATA_FIELD_NUMBER, fresh);
+      textBytes += fresh.size;
+      fresh = new Message();
     }
   }
 
@@ -128,62 +149,53 @@ final class InternWriter {
 
   void clear() {
     fresh.clear();
-    anyFresh = false;
     ids.clear();
     stacks.clear();
     textBytes = 0;
   }
 
   private Stack newStack(CallPath path) {
-    Callstack.Builder stack = Callstack.newBuilder();
+    Message stack = new Message();
     for (int i = path.frames().size() - 1; i >= 0; i--) {
       Frame frame = path.frames().get(i);
-      stack.addFrameIids(intern(frame, id -> define(id, frame)));
+      stack.number(
+          Callstack.FRAME_IIDS_FIELD_NUMBER,
+          intern(frame, InternedData.FRAMES_FIELD_NUMBER, () -> describe(frame)));
     }
-    long id = intern(path, own -> fresh.addCallstacks(stack.setIid(own)));
+    long id = intern(path, InternedData.CALLSTACKS_FIELD_NUMBER, () -> stack);
     return new Stack(id, Objects.toString(process.rules().callSite(path), null));
   }
 
-  private void define(long id, Frame frame) {
+  private Message describe(Frame frame) {
     long origin = id(Table.MAPPING, frame.origin().label());
     long mapping =
-        intern(frame.origin(), own -> fresh.addMappingsBuilder().setIid(own).setPathIid(origin));
-    StackFrame.Builder entry = fresh.addFramesBuilder().setIid(id).setMappingIid(mapping);
-    entry.setFunctionIid(id(Table.FUNCTION, frame.function()));
+        intern(
+            frame.origin(),
+            InternedData.MAPPINGS_FIELD_NUMBER,
+            () -> new Message().number(Mapping.PATH_IID_FIELD_NUMBER, origin));
+    Message entry = new Message().number(StackFrame.MAPPING_IID_FIELD_NUMBER, mapping);
+    entry.number(StackFrame.FUNCTION_IID_FIELD_NUMBER, id(Table.FUNCTION, frame.function()));
     // Perfetto merges frames of one method, whatever their lines, unless their addresses differ.
-    entry.setLine(frame.line()).setRelPc(frame.line());
-    if (frame.file() != null) {
-      entry.setSourceIid(id(Table.SOURCE, frame.file()));
-    }
+    entry
+        .number(StackFrame.LINE_FIELD_NUMBER, frame.line())
+        .number(StackFrame.REL_PC_FIELD_NUMBER, frame.line());
+    return frame.file() == null
+        ? entry
+        : entry.number(StackFrame.SOURCE_IID_FIELD_NUMBER, id(Table.SOURCE, frame.file()));
   }
 
-  private void define(Table table, InternedText.Builder text) {
-    switch (table) {
-      case CATEGORY -> fresh.addCategories(text);
-      case EVENT -> fresh.addEventNames(text);
-      case ANNOTATION -> fresh.addAnnotationNames(text);
-      case ARGUMENT -> fresh.addArgumentNames(text);
-      case VALUE -> fresh.addStringValues(text);
-      case FUNCTION -> fresh.addFunctionNames(text);
-      case SOURCE -> fresh.addSourcePaths(text);
-      case MAPPING -> fresh.addMappingPaths(text);
-    }
-  }
-
-  private long intern(Object key, LongConsumer define) {
+  private long intern(Object key, int field, Supplier<Message> entry) {
     Long id = ids.get(key);
     if (id == null) {
       id = ++lastId;
       ids.put(key, id);
-      define.accept(id);
-      anyFresh = true;
+      define(field, id, entry.get());
     }
     return id;
   }
 
-  private boolean isNew(Object key, long id) {
-    boolean isNew = ids.putIfAbsent(key, id) == null;
-    anyFresh |= isNew;
-    return isNew;
+  /** Every kind of entry has its id in the same field. */
+  private void define(int field, long id, Message entry) {
+    fresh.message(field, entry.number(InternedText.IID_FIELD_NUMBER, id));
   }
 }

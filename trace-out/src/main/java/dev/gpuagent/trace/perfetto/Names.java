@@ -1,6 +1,7 @@
 package dev.gpuagent.trace.perfetto;
 
-import com.google.protobuf.ByteString;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.gpuagent.model.Text;
 
 /** Names as a trace holds them. Released ones never change; see docs/internals/trace-format.md. */
@@ -25,14 +26,14 @@ final class Names {
 
   private Names() {}
 
-  static ByteString text(String text) {
-    return ByteString.copyFromUtf8(Text.cut(text, LENGTH));
+  static byte[] text(String text) {
+    return Text.cut(text, LENGTH).getBytes(UTF_8);
   }
 
   /** For what may be a kernel's name. */
-  static ByteString longText(String text) {
+  static byte[] longText(String text) {
     return text.length() > LENGTH && text.chars().allMatch(each -> each < 128)
-        ? ByteString.copyFromUtf8(Text.cut(text, KERNEL_LENGTH))
+        ? Text.cut(text, KERNEL_LENGTH).getBytes(UTF_8)
         : text(text);
   }
 

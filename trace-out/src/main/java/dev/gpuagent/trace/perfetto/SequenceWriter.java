@@ -1,7 +1,5 @@
 package dev.gpuagent.trace.perfetto;
 
-import static dev.gpuagent.trace.perfetto.Names.text;
-
 import dev.gpuagent.model.CallPath;
 import dev.gpuagent.model.Device;
 import dev.gpuagent.model.JavaThread;
@@ -14,7 +12,6 @@ import dev.gpuagent.trace.proto.Perfetto.ClockSnapshot;
 import dev.gpuagent.trace.proto.Perfetto.Packet;
 import dev.gpuagent.trace.proto.Perfetto.PacketDefaults;
 import dev.gpuagent.trace.proto.Perfetto.SystemInfo;
-import dev.gpuagent.trace.proto.Perfetto.Totals;
 import dev.gpuagent.trace.proto.Perfetto.Track;
 import dev.gpuagent.trace.proto.Perfetto.TrackEvent;
 import java.io.IOException;
@@ -40,11 +37,18 @@ final class SequenceWriter {
 
   /** A track event that is being put together. */
   final class Draft {
-    final TrackEvent.Builder event = TrackEvent.newBuilder();
+    final Message event = new Message();
+    private final long track;
+    private int type;
+
+    private Draft(int type, long track) {
+      this.type = type;
+      this.track = track;
+    }
 
     Draft named(String category, String name) {
-      event.setCategoryIid(interned.id(Table.CATEGORY, category));
-      event.setNameIid(interned.id(Table.EVENT, name));
+      event.number(TrackEvent.CATEGORY_IID_FIELD_NUMBER, interned.id(Table.CATEGORY, category));
+      event.number(TrackEvent.NAME_IID_FIELD_NUMBER, interned.id(Table.EVENT, name));
       return this;
     }
 
@@ -53,7 +57,7 @@ final class SequenceWriter {
         return this;
       }
       InternWriter.Stack stack = interned.stack(path);
-      event.setCallstackIid(stack.id());
+      event.number(TrackEvent.CALLSTACK_IID_FIELD_NUMBER, stack.id());
       return with("call_site", stack.site());
     }
 
@@ -62,15 +66,15 @@ final class SequenceWriter {
     }
 
     Draft with(String name, long value) {
-      annotation(name).setIntValue(value);
-      return this;
+      return add(annotation(name).number(Annotation.INT_VALUE_FIELD_NUMBER, value));
     }
 
     Draft with(String name, @Nullable String value) {
-      if (value != null) {
-        annotation(name).setStringIid(interned.id(Table.VALUE, value));
-      }
-      return this;
+      return value == null
+          ? this
+          : add(
+              annotation(name)
+                  .number(Annotation.STRING_IID_FIELD_NUMBER, interned.id(Table.VALUE, value)));
     }
 
     Draft withJoules(double joules, double errorJoules) {
@@ -78,8 +82,7 @@ final class SequenceWriter {
     }
 
     Draft withReal(String name, double value) {
-      annotation(name).setDoubleValue(value);
-      return this;
+      return add(annotation(name).real(Annotation.DOUBLE_VALUE_FIELD_NUMBER, value));
     }
 
     Draft withStage(@Nullable Task task) {
@@ -88,26 +91,36 @@ final class SequenceWriter {
           : with("spark_application", task.application()).with("spark_stage", task.stage());
     }
 
-    Packet.Builder at(long timeNs) {
-      return packet(timeNs).setTrackEvent(event);
+    /** Ends the draft. */
+    Message at(long timeNs) {
+      event
+          .number(TrackEvent.TYPE_FIELD_NUMBER, type)
+          .number(TrackEvent.TRACK_UUID_FIELD_NUMBER, track);
+      return packet(timeNs).message(Packet.TRACK_EVENT_FIELD_NUMBER, event);
     }
 
     void write(long timeNs) {
       SequenceWriter.this.write(at(timeNs));
     }
 
-    void write(long timeNs, Totals.Builder totals) {
-      SequenceWriter.this.write(at(timeNs).setTotals(totals));
+    void write(long timeNs, Message totals) {
+      SequenceWriter.this.write(at(timeNs).message(Packet.TOTALS_FIELD_NUMBER, totals));
     }
 
     void writeSlice(long startNs, long endNs) {
-      event.setType(TrackEvent.Type.BEGIN);
+      type = TrackEvent.Type.BEGIN_VALUE;
       write(startNs);
-      event(TrackEvent.Type.END, event.getTrackUuid()).write(endNs);
+      new Draft(TrackEvent.Type.END_VALUE, track).write(endNs);
     }
 
-    private Annotation.Builder annotation(String name) {
-      return event.addAnnotationsBuilder().setNameIid(interned.id(Table.ANNOTATION, name));
+    private Message annotation(String name) {
+      return new Message()
+          .number(Annotation.NAME_IID_FIELD_NUMBER, interned.id(Table.ANNOTATION, name));
+    }
+
+    private Draft add(Message annotation) {
+      event.message(TrackEvent.ANNOTATIONS_FIELD_NUMBER, annotation);
+      return this;
     }
   }
 
@@ -119,18 +132,22 @@ final class SequenceWriter {
     id = chunks.newSequenceId();
     // Only once, as Perfetto rejects a snapshot that is older than the one before it.
     if (chunks.isNewMachine(relocation.machine())) {
-      ClockSnapshot.Builder clocks = ClockSnapshot.newBuilder().setPrimary(ClockId.MONOTONIC);
-      clocks.addClocksBuilder().setId(ClockId.MONOTONIC).setTimestamp(process.startNs());
-      clocks.addClocksBuilder().setId(ClockId.REALTIME).setTimestamp(process.wallClockStartNs());
-      write(Packet.newBuilder().setClockSnapshot(clocks));
+      Message clocks =
+          new Message().number(ClockSnapshot.PRIMARY_FIELD_NUMBER, ClockId.MONOTONIC_VALUE);
+      clocks.message(
+          ClockSnapshot.CLOCKS_FIELD_NUMBER, clock(ClockId.MONOTONIC_VALUE, process.startNs()));
+      clocks.message(
+          ClockSnapshot.CLOCKS_FIELD_NUMBER,
+          clock(ClockId.REALTIME_VALUE, process.wallClockStartNs()));
+      write(Packet.CLOCK_SNAPSHOT_FIELD_NUMBER, clocks);
       write(
-          Packet.newBuilder()
-              .setSystemInfo(SystemInfo.newBuilder().setMachineName(text(process.host()))));
+          Packet.SYSTEM_INFO_FIELD_NUMBER,
+          new Message().text(SystemInfo.MACHINE_NAME_FIELD_NUMBER, process.host()));
     }
     clearState();
-    Track.Builder track = Track.newBuilder().setUuid(process.key());
-    track.getProcessBuilder().setPid(process.pid()).setName(text(process.name()));
-    write(Packet.newBuilder().setTrack(track));
+    Message of = new Message().number(Track.OfProcess.PID_FIELD_NUMBER, process.pid());
+    of.text(Track.OfProcess.NAME_FIELD_NUMBER, process.name());
+    describe(process.key(), new Message().message(Track.PROCESS_FIELD_NUMBER, of));
   }
 
   long threadTrack(JavaThread thread) {
@@ -138,13 +155,10 @@ final class SequenceWriter {
     String before = tracks.put(uuid, thread.name());
     if (!thread.name().equals(before)) {
       epoch += before == null ? 0 : 1;
-      Track.Builder track = Track.newBuilder().setUuid(uuid);
-      track
-          .getThreadBuilder()
-          .setPid(process.pid())
-          .setTid(thread.id())
-          .setName(text(thread.name()));
-      write(Packet.newBuilder().setTrack(track));
+      Message of = new Message().number(Track.OfThread.PID_FIELD_NUMBER, process.pid());
+      of.number(Track.OfThread.TID_FIELD_NUMBER, thread.id())
+          .text(Track.OfThread.NAME_FIELD_NUMBER, thread.name());
+      describe(uuid, new Message().message(Track.THREAD_FIELD_NUMBER, of));
     }
     return uuid;
   }
@@ -153,23 +167,24 @@ final class SequenceWriter {
   long namedTrack(String name, @Nullable String unit) {
     long uuid = Names.id(process.key(), name);
     if (tracks.put(uuid, name) == null) {
-      Track.Builder track = Track.newBuilder().setUuid(uuid).setName(text(name));
+      Message track = new Message().text(Track.NAME_FIELD_NUMBER, name);
       if (unit != null) {
-        track.getCounterBuilder().setUnitName(text(unit));
+        track.message(
+            Track.COUNTER_FIELD_NUMBER,
+            new Message().text(Track.OfCounter.UNIT_NAME_FIELD_NUMBER, unit));
       }
-      write(Packet.newBuilder().setTrack(track.setParentUuid(process.key())));
+      describe(uuid, track.number(Track.PARENT_UUID_FIELD_NUMBER, process.key()));
     }
     return uuid;
   }
 
-  Draft event(TrackEvent.Type type, long track) {
-    Draft draft = new Draft();
-    draft.event.setType(type).setTrackUuid(track);
-    return draft;
+  /** The type is a value of TrackEvent.Type. */
+  Draft event(int type, long track) {
+    return new Draft(type, track);
   }
 
   Draft onTrack(String name) {
-    return event(TrackEvent.Type.INSTANT, namedTrack(name, null));
+    return event(TrackEvent.Type.INSTANT_VALUE, namedTrack(name, null));
   }
 
   /** On the agent's own track. */
@@ -181,18 +196,24 @@ final class SequenceWriter {
     return relocation.devices().apply(device).id();
   }
 
-  Packet.Builder packet(long timeNs) {
-    return Packet.newBuilder().setTimestamp(timeNs + relocation.shiftNs());
+  Message packet(long timeNs) {
+    return new Message().number(Packet.TIMESTAMP_FIELD_NUMBER, timeNs + relocation.shiftNs());
   }
 
-  void write(Packet.Builder packet) {
+  void write(Message packet) {
     interned.moveFreshInto(packet);
     chunks.add(addressed(packet));
   }
 
-  Packet addressed(Packet.Builder packet) {
+  /** A packet without a time. */
+  void write(int field, Message content) {
+    write(new Message().message(field, content));
+  }
+
+  Message addressed(Message packet) {
     int machine = relocation.machine();
-    return (machine == 0 ? packet : packet.setMachineId(machine)).setSequenceId(id).build();
+    return (machine == 0 ? packet : packet.number(Packet.MACHINE_ID_FIELD_NUMBER, machine))
+        .number(Packet.SEQUENCE_ID_FIELD_NUMBER, id);
   }
 
   /** Changes whenever an id that was given out may have come to mean something else. */
@@ -219,7 +240,20 @@ final class SequenceWriter {
     epoch++;
     interned.clear();
     tracks.clear();
-    Packet.Builder packet = Packet.newBuilder().setSequenceFlags(Packet.Flag.STATE_CLEARED_VALUE);
-    write(packet.setDefaults(PacketDefaults.newBuilder().setClockId(ClockId.MONOTONIC)));
+    Message packet =
+        new Message().number(Packet.SEQUENCE_FLAGS_FIELD_NUMBER, Packet.Flag.STATE_CLEARED_VALUE);
+    Message defaults =
+        new Message().number(PacketDefaults.CLOCK_ID_FIELD_NUMBER, ClockId.MONOTONIC_VALUE);
+    write(packet.message(Packet.DEFAULTS_FIELD_NUMBER, defaults));
+  }
+
+  private void describe(long uuid, Message track) {
+    write(Packet.TRACK_FIELD_NUMBER, track.number(Track.UUID_FIELD_NUMBER, uuid));
+  }
+
+  private static Message clock(int id, long timeNs) {
+    return new Message()
+        .number(ClockSnapshot.Clock.ID_FIELD_NUMBER, id)
+        .number(ClockSnapshot.Clock.TIMESTAMP_FIELD_NUMBER, timeNs);
   }
 }

@@ -65,13 +65,14 @@ final class Series {
     return new Distribution(numbers.get(0), numbers.get(1), buckets);
   }
 
-  static Totals.Size of(SizeTotals size, Distribution whole) {
-    return Totals.Size.newBuilder()
-        .setSize(size.size())
-        .setSumOfSizes(size.sumOfSizes())
-        .setGpuNs(size.gpuNs())
-        .addAllDurations(size.durations().equals(whole) ? List.of() : of(size.durations()))
-        .build();
+  static Message of(SizeTotals size, Distribution whole) {
+    return new Message()
+        .signed(Totals.Size.SIZE_FIELD_NUMBER, size.size())
+        .real(Totals.Size.SUM_OF_SIZES_FIELD_NUMBER, size.sumOfSizes())
+        .number(Totals.Size.GPU_NS_FIELD_NUMBER, size.gpuNs())
+        .series(
+            Totals.Size.DURATIONS_FIELD_NUMBER,
+            size.durations().equals(whole) ? List.of() : of(size.durations()));
   }
 
   static List<SizeTotals> sizes(Totals totals) throws IOException {

@@ -1,6 +1,5 @@
 package dev.gpuagent.trace.perfetto;
 
-import com.google.protobuf.CodedOutputStream;
 import java.util.Arrays;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -32,10 +31,7 @@ final class Stencil {
     long[] least = new long[values.length];
     long[] raised = new long[values.length];
     for (int i = 0; i < values.length; i++) {
-      widths[i] =
-          Math.max(
-              CodedOutputStream.computeUInt64SizeNoTag(values[i]),
-              narrower == null ? 0 : narrower.widths[i]);
+      widths[i] = Math.max(Message.widthOf(values[i]), narrower == null ? 0 : narrower.widths[i]);
       least[i] = 1L << (7 * (widths[i] - 1));
       raised[i] = least[i] + i + 1;
     }

@@ -130,14 +130,14 @@ public final class TraceWriter {
     return instant.with("kind", key.kind().label()).on(key.device());
   }
 
-  private Totals.Builder stretches(List<Stretch> busy) {
-    return Totals.newBuilder().addAllStretches(Series.of(busy, latestNs));
+  private Message stretches(List<Stretch> busy) {
+    return new Message().series(Totals.STRETCHES_FIELD_NUMBER, Series.of(busy, latestNs));
   }
 
   private void counter(Device device, String label, String unit, long timeNs, double value) {
     long track = sequence.namedTrack("GPU " + sequence.gpu(device) + " " + label, unit);
-    Draft counter = sequence.event(TrackEvent.Type.COUNTER, track);
-    counter.event.setCounterValue(value);
+    Draft counter = sequence.event(TrackEvent.Type.COUNTER_VALUE, track);
+    counter.event.real(TrackEvent.COUNTER_VALUE_FIELD_NUMBER, value);
     counter.write(timeNs);
   }
 
@@ -176,7 +176,8 @@ public final class TraceWriter {
 
     @Override
     public void on(RangeSpan range) {
-      Draft slice = sequence.event(TrackEvent.Type.BEGIN, sequence.threadTrack(range.thread()));
+      Draft slice =
+          sequence.event(TrackEvent.Type.BEGIN_VALUE, sequence.threadTrack(range.thread()));
       slice.named("range", range.name()).writeSlice(range.startNs(), range.endNs());
     }
 
@@ -212,14 +213,25 @@ public final class TraceWriter {
       if (totals.energy() != null) {
         instant.withJoules(totals.energy().joules(), totals.energy().errorJoules());
       }
-      Totals.Builder series = stretches(totals.busy()).addAllDelays(Series.of(totals.delays()));
-      series.addAllDurations(Series.of(totals.durations()));
+      Message series =
+          stretches(totals.busy()).series(Totals.DELAYS_FIELD_NUMBER, Series.of(totals.delays()));
+      series.series(Totals.DURATIONS_FIELD_NUMBER, Series.of(totals.durations()));
       totals
           .geometries()
           .forEach(
-              (geometry, ns) ->
-                  series.addGeometriesBuilder().setLaunch(calls.launch(geometry)).setGpuNs(ns));
-      totals.sizes().forEach(size -> series.addSizes(Series.of(size, totals.durations())));
+              (geometry, ns) -> {
+                Message its =
+                    new Message()
+                        .message(Totals.Geometry.LAUNCH_FIELD_NUMBER, calls.launch(geometry));
+                series.message(
+                    Totals.GEOMETRIES_FIELD_NUMBER,
+                    its.number(Totals.Geometry.GPU_NS_FIELD_NUMBER, ns));
+              });
+      totals
+          .sizes()
+          .forEach(
+              size ->
+                  series.message(Totals.SIZES_FIELD_NUMBER, Series.of(size, totals.durations())));
       instant.with("bytes", totals.bytes()).write(latestNs, series);
     }
 
@@ -232,8 +244,10 @@ public final class TraceWriter {
 
     @Override
     public void on(DeviceBusy busy) {
-      Totals.Builder totals = stretches(busy.stretches()).setGpuId(sequence.gpu(busy.device()));
-      sequence.write(sequence.packet(latestNs).setTotals(totals));
+      Message totals =
+          stretches(busy.stretches())
+              .number(Totals.GPU_ID_FIELD_NUMBER, sequence.gpu(busy.device()));
+      sequence.write(sequence.packet(latestNs).message(Packet.TOTALS_FIELD_NUMBER, totals));
     }
 
     @Override
@@ -292,7 +306,7 @@ public final class TraceWriter {
     @Override
     public void on(DeviceFound found) {
       devices.add(found.device());
-      sequence.write(Packet.newBuilder().setGpuInfo(Gpus.encode(List.copyOf(devices))));
+      sequence.write(Packet.GPU_INFO_FIELD_NUMBER, Gpus.encode(List.copyOf(devices)));
     }
   }
 }

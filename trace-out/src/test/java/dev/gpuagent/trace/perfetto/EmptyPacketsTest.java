@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.gpuagent.analysis.Analysis;
 import dev.gpuagent.analysis.Script;
 import dev.gpuagent.model.SiteRules;
-import dev.gpuagent.trace.proto.Perfetto.Packet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +21,7 @@ class EmptyPacketsTest {
     try (ChunkWriter chunks = new ChunkWriter(Files.newOutputStream(file))) {
       new TraceWriter(chunks, Script.process("alpha", 1), Relocation.AS_RECORDED);
       chunks.flush();
-      chunks.add(Packet.getDefaultInstance());
+      chunks.add(new Message());
     }
     assertThatThrownBy(
             () ->

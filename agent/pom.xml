@@ -162,7 +162,7 @@
           </execution>
         </executions>
       </plugin>
-      <!-- Hides them in a folder, under another extension, behind the entry class. -->
+      <!-- Hides them in one entry of a folder, behind the entry class. -->
       <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
         <executions>
@@ -193,29 +193,32 @@
                 <delete dir="${stage}"/>
                 <echo file="${stage}/gpuagent-payload/gpuagent-version.txt" message="${release}"/>
                 <delete file="${project.build.directory}/gpuagent.jar"/>
+                <delete file="${project.build.directory}/resources.zip"/>
                 <unzip src="${project.build.directory}/payload.zip" dest="${stage}/gpuagent-payload">
                   <patternset excludes="dev/gpuagent/*.class"/>
                 </unzip>
                 <java classname="dev.gpuagent.prelink.Prelink" classpathref="maven.compile.classpath" fork="true" failonerror="true">
                   <jvmarg value="-XX:TieredStopAtLevel=1"/>
                   <arg file="${stage}/gpuagent-payload"/>
-                  <arg value="dev/gpuagent"/>
-                  <arg value="dev/gpuagent/(model|recorder|backends/(cuda|opencl)|instrumentation/(calls|natives|stack)|trace/perfetto|agent/output|analysis/findings)/.*"/>
                 </java>
-                <move todir="${stage}/gpuagent-payload">
-                  <fileset dir="${stage}/gpuagent-payload" includes="**/*.class"/>
-                  <globmapper from="*.class" to="*.classdata"/>
-                </move>
                 <javac srcdir="${project.basedir}/src/main/java"
                        includes="dev/gpuagent/Entry.java,dev/gpuagent/Launcher.java"
                        sourcepath="" destdir="${stage}" release="8" debug="true" nowarn="true"
                        includeantruntime="false" classpath="${project.build.outputDirectory}">
                   <compilerarg value="-Xlint:-options"/>
                 </javac>
-                <jar destfile="${project.build.directory}/gpuagent.jar" filesonly="true"
+                <!-- A class is read from the middle of that entry, so it must not be compressed. -->
+                <zip destfile="${project.build.directory}/resources.zip" filesonly="true"
                      modificationtime="2020-01-01T00:00:00">
                   <sort>
-                    <fileset dir="${stage}"/>
+                    <fileset dir="${stage}" excludes="gpuagent-payload/classes **/linux-*/** dev/**"/>
+                  </sort>
+                </zip>
+                <jar destfile="${project.build.directory}/gpuagent.jar" filesonly="true" compress="false"
+                     keepcompression="true" modificationtime="2020-01-01T00:00:00">
+                  <zipfileset src="${project.build.directory}/resources.zip"/>
+                  <sort>
+                    <fileset dir="${stage}" includes="gpuagent-payload/classes **/linux-*/** dev/**"/>
                   </sort>
                   <fileset dir="${project.build.outputDirectory}" includes="dev/gpuagent/PayloadLoader.class"/>
                   <metainf dir="${project.basedir}/.." includes="LICENSE,NOTICE"/>

@@ -32,6 +32,19 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- For changed copies of the jar. -->
+    <dependency>
+      <groupId>dev.gpuagent</groupId>
+      <artifactId>gpuagent-prelink</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>

@@ -1,6 +1,5 @@
 package dev.gpuagent.model;
 
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,22 +50,6 @@ public record Frame(String function, @Nullable String file, int line, Origin ori
     return function.startsWith(LIBRARY)
         ? function.substring(LIBRARY.length(), function.length() - 1)
         : null;
-  }
-
-  // A record's own equals and hashCode cost tens of milliseconds to link, on the program's thread.
-  @Override
-  public int hashCode() {
-    return 31 * function.hashCode() + line;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return this == other
-        || (other instanceof Frame frame
-            && line == frame.line
-            && origin == frame.origin
-            && function.equals(frame.function)
-            && Objects.equals(file, frame.file));
   }
 
   /** The class and method of a frame that is spelled as by {@link #toString}. */

@@ -7,14 +7,9 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.HexFormat;
-import java.util.regex.Pattern;
 
 /** Words for people, safe to print. */
 public final class Text {
-  /** Control characters, line separators and the marks that reorder text. */
-  private static final Pattern UNPRINTABLE =
-      Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\u202a-\\u202e\\u2066-\\u2069]");
-
   /** Stands for whatever came after a table was full. */
   public static final String OTHERS = "(others)";
 
@@ -75,9 +70,19 @@ public final class Text {
 
   /** Spells out whatever a terminal would obey instead of showing. */
   public static String printable(String text) {
-    return UNPRINTABLE
-        .matcher(text)
-        .replaceAll(match -> "\\\\u%04x".formatted((int) match.group().charAt(0)));
+    StringBuilder shown = new StringBuilder();
+    for (char each : text.toCharArray()) {
+      shown.append(
+          isObeyed(each) ? "\\u" + HexFormat.of().toHexDigits(each) : String.valueOf(each));
+    }
+    return shown.toString();
+  }
+
+  /** Control characters, line separators and the marks that reorder text. */
+  private static boolean isObeyed(char each) {
+    return Character.isISOControl(each)
+        || (each >= 0x2028 && each <= 0x202E)
+        || (each >= 0x2066 && each <= 0x2069);
   }
 
   /** A text that is too long ends in a hash of the whole, so that different ones stay so. */

@@ -4,6 +4,7 @@ import java.util.Locale;
 
 /** Quantities as people read them: three digits and a unit. */
 public final class Units {
+  // Java 17 formats numbers for the locale US without loading any locale's data.
   private Units() {}
 
   public static String time(long nanoseconds) {
@@ -49,7 +50,7 @@ public final class Units {
   }
 
   public static String percent(double part, double whole) {
-    return String.format(Locale.ROOT, "%.1f%%", whole > 0 ? 100 * part / whole : 0);
+    return String.format(Locale.US, "%.1f%%", whole > 0 ? 100 * part / whole : 0);
   }
 
   private static String scaled(double value, int step, String... units) {
@@ -61,6 +62,6 @@ public final class Units {
     double size = Math.abs(scaled);
     int decimals =
         size >= 99.95 || (unit == 0 && size == Math.rint(size)) ? 0 : size >= 9.995 ? 1 : 2;
-    return String.format(Locale.ROOT, "%." + decimals + "f %s", scaled, units[unit]);
+    return String.format(Locale.US, "%." + decimals + "f %s", scaled, units[unit]);
   }
 }

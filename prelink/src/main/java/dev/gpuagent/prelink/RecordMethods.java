@@ -40,7 +40,6 @@ final class RecordMethods {
   /** The site is all that the method has. */
   static void write(MethodNode method, InvokeDynamicInsnNode site) {
     method.instructions.clear();
-    method.localVariables = null;
     method.maxStack = STACK_WORDS;
     RecordMethods writer = new RecordMethods(method, site);
     if (site.name.equals("equals")) {

@@ -119,9 +119,18 @@ public final class OptionParser {
     }
     String name = inHome ? home + value.substring(1) : value;
     // Path checks a name, but fixes the file system's provider. A plain one needs no check.
-    return folder.isEmpty() && name.matches("[\\w ./%~+=,@-]*")
+    return folder.isEmpty() && isPlain(name)
         ? new File(name)
         : Path.of(folder).resolve(name).toFile();
+  }
+
+  /** A pattern would cost every JVM some milliseconds. */
+  private static boolean isPlain(String name) {
+    boolean plain = true;
+    for (char each : name.toCharArray()) {
+      plain &= (each < 128 && Character.isLetterOrDigit(each)) || "_ ./%~+=,@-".indexOf(each) >= 0;
+    }
+    return plain;
   }
 
   private static String hook(String value) throws BadOption {

@@ -1,6 +1,4 @@
-/**
- * The agent's options. They are read in every JVM at start-up, so no lambda or regex is used here.
- */
+/** The agent's options. They are read in every JVM at start-up, so no regex is used here. */
 @NullMarked
 package dev.gpuagent.agent.options;
 

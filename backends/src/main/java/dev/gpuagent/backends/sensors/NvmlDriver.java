@@ -15,10 +15,8 @@ public final class NvmlDriver implements SensorDriver {
   private final Nvml.Loader loader;
   private @Nullable Nvml started;
 
-  // A method reference would load JNA's classes on the spot.
-  @SuppressWarnings("UnnecessaryLambda")
   public NvmlDriver() {
-    this(() -> Nvml.Library.load());
+    this(Nvml.Library::load);
   }
 
   NvmlDriver(Nvml.Loader loader) {

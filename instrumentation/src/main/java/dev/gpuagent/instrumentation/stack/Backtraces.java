@@ -6,8 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Hashes the raw stack that HotSpot keeps in a Throwable, without decoding it. The layout is the
- * JVM's own affair, so it is used only after it has told some known stacks apart as StackWalker
- * does.
+ * JVM's own affair, so it is used only after it has told some known stacks apart.
  */
 final class Backtraces {
 

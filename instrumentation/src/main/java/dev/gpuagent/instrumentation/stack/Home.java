@@ -39,17 +39,6 @@ record Home(@Nullable ClassLoader loader, String location) {
                     || holdsSupertypeOf(parent));
   }
 
-  // A record's own equals and hashCode cost tens of milliseconds to link, on the program's thread.
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof Home home && loader == home.loader && location.equals(home.location);
-  }
-
-  @Override
-  public int hashCode() {
-    return location.hashCode();
-  }
-
   /** How many of the loader and its parents were made by the program. */
   private int depth() {
     int depth = 0;

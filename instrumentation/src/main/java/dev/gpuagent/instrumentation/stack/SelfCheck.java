@@ -2,16 +2,14 @@ package dev.gpuagent.instrumentation.stack;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
 
 /** Tries a way of hashing stacks on some known ones, before it is trusted. */
 final class SelfCheck {
-  /** What StackWalker sees of this class's part of a stack, and the stack's hash. */
-  private record Sample(String walked, long hash) {}
+  private static final int STACKS = 4;
+  private static final int ROUNDS = 6;
 
   private final LongSupplier hashOfCurrentStack;
 
@@ -24,45 +22,33 @@ final class SelfCheck {
    * least sometimes: the JIT compiler can come between two.
    */
   static boolean passes(LongSupplier hashOfCurrentStack) {
-    List<Sample> samples = new SelfCheck(hashOfCurrentStack).samples();
-    Map<Long, String> seen = new HashMap<>();
-    for (Sample sample : samples) {
-      if (sample.hash == 0
-          || !requireNonNullElse(seen.put(sample.hash, sample.walked), sample.walked)
-              .equals(sample.walked)) {
+    long[] hashes = new SelfCheck(hashOfCurrentStack).samples();
+    Map<Long, Integer> stacks = new HashMap<>();
+    for (int i = 0; i < hashes.length; i++) {
+      if (hashes[i] == 0
+          || requireNonNullElse(stacks.put(hashes[i], i % STACKS), i % STACKS) != i % STACKS) {
         return false;
       }
     }
-    return seen.size() < samples.size();
+    return stacks.size() < hashes.length;
   }
 
-  private List<Sample> samples() {
-    List<Sample> samples = new ArrayList<>();
-    for (int i = 0; i < 6; i++) {
-      samples.add(descend(40));
-      samples.add(descend(40));
-      samples.add(descend(41));
-      samples.add(descendAside());
+  private long[] samples() {
+    long[] hashes = new long[ROUNDS * STACKS];
+    for (int i = 0; i < hashes.length; i += STACKS) {
+      hashes[i] = descend(40);
+      hashes[i + 1] = descend(40);
+      hashes[i + 2] = descend(41);
+      hashes[i + 3] = descendAside();
     }
-    return samples;
+    return hashes;
   }
 
-  private Sample descendAside() {
+  private long descendAside() {
     return descend(39);
   }
 
-  private Sample descend(int levels) {
-    if (levels > 0) {
-      return descend(levels - 1);
-    }
-    StringBuilder walked = new StringBuilder();
-    StackWalker.getInstance()
-        .forEach(
-            frame -> {
-              if (frame.getClassName().equals(SelfCheck.class.getName())) {
-                walked.append(frame.getMethodName()).append(frame.getByteCodeIndex());
-              }
-            });
-    return new Sample(walked.toString(), hashOfCurrentStack.getAsLong());
+  private long descend(int levels) {
+    return levels > 0 ? descend(levels - 1) : hashOfCurrentStack.getAsLong();
   }
 }

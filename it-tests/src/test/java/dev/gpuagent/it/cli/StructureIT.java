@@ -1,12 +1,18 @@
 package dev.gpuagent.it.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuagent.it.harness.Payload;
 import dev.gpuagent.it.harness.Project;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.List;
+import java.util.Map;
 import java.util.spi.ToolProvider;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -31,10 +37,35 @@ class StructureIT {
 
   @Test
   void theJarHasItsLicenceAndNoBinding() throws IOException {
-    assertThat(entries())
-        .contains("META-INF/LICENSE", PAYLOAD + "com/sun/jna/Native.classdata")
+    assertThat(entries()).contains("META-INF/LICENSE");
+    assertThat(Payload.classesOf(Project.JAR).keySet())
+        .contains("com.sun.jna.Native")
         .noneMatch(
-            name -> name.matches(PAYLOAD + "(org/jocl|jcuda|org/lwjgl|dev/gpuagent/api)/.*"));
+            name ->
+                name.matches(
+                    "(org.jocl|jcuda|org.lwjgl|org.objectweb|dev.gpuagent.(api|prelink))\\..*"));
+  }
+
+  /** The build has changed them, and many load only after a fault. */
+  @Test
+  void theJvmAcceptsEveryClassOfOursAndLinksNoLambda() throws Exception {
+    Map<String, byte[]> classes = Payload.classesOf(Project.JAR);
+    classes.keySet().removeIf(name -> !name.startsWith("dev.gpuagent."));
+    assertThat(classes).hasSizeGreaterThan(1000);
+    try (URLClassLoader jar =
+        new URLClassLoader(
+            new URL[] {Project.JAR.toUri().toURL()}, ClassLoader.getPlatformClassLoader())) {
+      Method load =
+          jar.loadClass("dev.gpuagent.PayloadLoader").getDeclaredMethod("load", String.class);
+      load.setAccessible(true);
+      for (Map.Entry<String, byte[]> each : classes.entrySet()) {
+        // Reflection has the class verified.
+        ((Class<?>) load.invoke(null, each.getKey())).getDeclaredConstructors();
+        assertThat(new String(each.getValue(), ISO_8859_1))
+            .as(each.getKey())
+            .doesNotContain("LambdaMetafactory");
+      }
+    }
   }
 
   @ParameterizedTest
@@ -47,6 +78,7 @@ class StructureIT {
     "trace-out,       model|trace",
     "analysis,        model|analysis",
     "reports,         model|analysis|reports",
+    "prelink,         prelink",
     "agent,           model|recorder|backends|instrumentation|trace|analysis|reports|agent|picocli",
     "examples,        examples|api|jocl|jcuda"
   })
@@ -62,7 +94,7 @@ class StructureIT {
     String dependencies = listing.toString();
     String watched = ".*-> (dev\\.gpuagent\\.|com\\.sun\\.|net\\.|org\\.)?(%s)\\b.*";
     String all =
-        "api|model|recorder|analysis|reports|trace|backends|instrumentation|agent|examples|jna|bytebuddy|picocli|jocl|jcuda|lwjgl";
+        "api|prelink|model|recorder|analysis|reports|trace|backends|instrumentation|agent|examples|jna|bytebuddy|picocli|jocl|jcuda|lwjgl";
     assertThat(dependencies.lines().filter(line -> line.matches(watched.formatted(all))))
         .isNotEmpty()
         .allMatch(line -> line.matches(watched.formatted(allowed)));

@@ -3,17 +3,15 @@ package dev.gpuagent.it.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.it.harness.Launch;
+import dev.gpuagent.it.harness.Payload;
 import dev.gpuagent.it.harness.Perfetto;
 import dev.gpuagent.it.harness.Project;
 import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.natives.ChangedJar;
 import java.io.IOException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.spi.ToolProvider;
@@ -61,14 +59,14 @@ class ToyApiIT {
         Project.write(built.resolve("Toy.java"), BINDING),
         Project.write(built.resolve("Play.java"), PROGRAM));
     jar = ChangedJar.copy(built);
-    try (FileSystem zip = FileSystems.newFileSystem(jar);
-        Stream<Path> files = Files.walk(classes)) {
+    Map<String, byte[]> all = Payload.classesOf(jar);
+    try (Stream<Path> files = Files.walk(classes)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
-        Path entry = zip.getPath("gpuagent-payload/" + classes.relativize(file) + "data");
-        Files.createDirectories(entry.getParent());
-        Files.copy(file, entry, StandardCopyOption.REPLACE_EXISTING);
+        String name = classes.relativize(file).toString().replace(".class", "").replace('/', '.');
+        all.put(name, Files.readAllBytes(file));
       }
     }
+    Payload.replace(jar, all);
   }
 
   @ParameterizedTest

@@ -3,6 +3,7 @@ package dev.gpuagent.it.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuagent.it.harness.Payload;
 import dev.gpuagent.it.harness.Project;
 import java.io.IOException;
 import java.util.Arrays;
@@ -31,11 +32,15 @@ class TroubleshootingIT {
     StringBuilder text = new StringBuilder();
     try (ZipFile jar = new ZipFile(Project.JAR.toFile())) {
       for (ZipEntry entry : Collections.list(jar.entries())) {
-        if (entry.getName().matches(".*(dev/gpuagent/|/libgpuagent).*")) {
+        if (entry.getName().matches("dev/gpuagent/.*|.*/libgpuagent.*")) {
           text.append(new String(jar.getInputStream(entry).readAllBytes(), ISO_8859_1));
         }
       }
     }
+    Payload.classesOf(Project.JAR)
+        .forEach(
+            (name, file) ->
+                text.append(name.startsWith("dev.gpuagent.") ? new String(file, ISO_8859_1) : ""));
     return text.toString();
   }
 }

@@ -1,12 +1,11 @@
 package dev.gpuagent.it.faults;
 
+import dev.gpuagent.it.harness.Payload;
 import dev.gpuagent.it.harness.Project;
 import java.io.IOException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
+import java.util.Map;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.ClassWriter;
@@ -25,25 +24,15 @@ final class FaultyJar {
   /** Takes a pattern of classes under dev/gpuagent, and the injector's method. */
   static Path make(Path folder, String classes, String method) throws IOException {
     Path jar = Files.copy(Project.JAR, folder.resolve("faulty.jar"));
-    try (FileSystem zip = FileSystems.newFileSystem(jar);
-        Stream<Path> entries = Files.walk(zip.getPath("/"))) {
-      // The bridge is the boundary itself, and its copy in java.lang could not see the injector.
-      for (Path entry :
-          entries
-              .filter(
-                  path ->
-                      path.toString()
-                          .matches(
-                              "/gpuagent-payload/dev/gpuagent/(?!.*BridgeTemplate)("
-                                  + classes
-                                  + ")\\.classdata"))
-              .toList()) {
-        Files.write(entry, rewrite(Files.readAllBytes(entry), method));
-      }
-      Path injector = zip.getPath("/gpuagent-payload/" + INJECTOR + ".classdata");
-      Files.createDirectories(injector.getParent());
-      Files.copy(Project.TEST_CLASSES.resolve(INJECTOR + ".class"), injector);
-    }
+    Map<String, byte[]> files = Payload.classesOf(jar);
+    // The bridge is the boundary itself, and its copy in java.lang could not see the injector.
+    String chosen = "dev/gpuagent/(?!.*BridgeTemplate)(" + classes + ")";
+    files.replaceAll(
+        (name, file) -> name.replace('.', '/').matches(chosen) ? rewrite(file, method) : file);
+    files.put(
+        Injector.class.getName(),
+        Files.readAllBytes(Project.TEST_CLASSES.resolve(INJECTOR + ".class")));
+    Payload.replace(jar, files);
     return jar;
   }
 

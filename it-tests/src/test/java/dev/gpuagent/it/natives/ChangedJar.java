@@ -3,6 +3,7 @@ package dev.gpuagent.it.natives;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuagent.it.harness.Command;
+import dev.gpuagent.it.harness.Payload;
 import dev.gpuagent.it.harness.Project;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -10,6 +11,7 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 
 /** Copies of the agent's jar with one entry changed. */
 public final class ChangedJar {
@@ -20,13 +22,14 @@ public final class ChangedJar {
    * interception.
    */
   static Path blindToLwjgl(Path jar) throws IOException {
-    try (FileSystem zip = FileSystems.newFileSystem(jar)) {
-      Path known = zip.getPath("gpuagent-payload/dev/gpuagent/backends/opencl/OpenClApi.classdata");
-      String bytes = Files.readString(known, StandardCharsets.ISO_8859_1);
-      assertThat(bytes).contains("org/lwjgl/opencl/CL10");
-      Files.writeString(
-          known, bytes.replace("lwjgl/opencl/CL", "lwjgl/unknown/X"), StandardCharsets.ISO_8859_1);
-    }
+    Map<String, byte[]> classes = Payload.classesOf(jar);
+    String known = "dev.gpuagent.backends.opencl.OpenClApi";
+    String bytes = new String(classes.get(known), StandardCharsets.ISO_8859_1);
+    assertThat(bytes).contains("org/lwjgl/opencl/CL10");
+    classes.put(
+        known,
+        bytes.replace("lwjgl/opencl/CL", "lwjgl/unknown/X").getBytes(StandardCharsets.ISO_8859_1));
+    Payload.replace(jar, classes);
     return jar;
   }
 

@@ -1,5 +1,7 @@
 package dev.gpuagent;
 
+import java.io.IOException;
+
 /** The main class. {@link Entry} cannot be one on a runtime that lacks java.instrument. */
 public final class Launcher {
   private Launcher() {}
@@ -8,8 +10,13 @@ public final class Launcher {
     if (Entry.isTooOld("")) {
       System.exit(1);
     }
-    PayloadLoader.load("dev.gpuagent.agent.cli.Main")
-        .getMethod("main", String[].class)
-        .invoke(null, (Object) arguments);
+    try {
+      PayloadLoader.load("dev.gpuagent.agent.cli.Main")
+          .getMethod("main", String[].class)
+          .invoke(null, (Object) arguments);
+    } catch (IOException unreadable) {
+      System.err.println("gpuagent: " + unreadable.getMessage());
+      System.exit(1);
+    }
   }
 }

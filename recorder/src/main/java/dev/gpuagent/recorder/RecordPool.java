@@ -2,7 +2,6 @@ package dev.gpuagent.recorder;
 
 import static dev.gpuagent.recorder.Records.WORDS;
 
-import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.util.Arrays;
 
@@ -41,7 +40,7 @@ final class RecordPool {
   private final Budget budget;
   private final int slots;
   private LongBuffer words = LongBuffer.allocate(0);
-  private IntBuffer times = IntBuffer.allocate(0);
+  private int[] times = {};
   private volatile int lent;
 
   RecordPool(Budget budget, int bytes) {
@@ -79,7 +78,7 @@ final class RecordPool {
     for (int done = from, slot = firstFree; done < to; ) {
       int count = 0;
       for (; count < to - done && isFree(slot + count); count++) {
-        times.put(slot + count, (int) (nowNs >> TIME_SHIFT));
+        times[slot + count] = (int) (nowNs >> TIME_SHIFT);
         next[slot + count] = slot + count + 1;
       }
       words.put(slot * WORDS, records.words, done * WORDS, count * WORDS);
@@ -106,7 +105,7 @@ final class RecordPool {
   /** About when a slot was written, if that was in the last weeks. */
   long writtenNs(int slot) {
     long nowNs = System.nanoTime();
-    return nowNs - ((long) ((int) (nowNs >> TIME_SHIFT) - times.get(slot)) << TIME_SHIFT);
+    return nowNs - ((long) ((int) (nowNs >> TIME_SHIFT) - times[slot]) << TIME_SHIFT);
   }
 
   private boolean isFree(int slot) {
@@ -135,8 +134,9 @@ final class RecordPool {
   private void grow() {
     if (next.length == 0) {
       words = budget.outsideHeap().apply(slots * Records.BYTES).asLongBuffer();
-      times = budget.outsideHeap().apply(slots * Integer.BYTES).asIntBuffer();
     }
-    next = Arrays.copyOf(next, Math.min(slots, next.length + slots / 64 + 1));
+    int length = Math.min(slots, next.length + next.length / 2 + slots / 64 + 1);
+    times = Arrays.copyOf(times, length);
+    next = Arrays.copyOf(next, length);
   }
 }

@@ -11,8 +11,10 @@ import dev.gpuagent.instrumentation.natives.NativeInterception;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Kernel;
 import dev.gpuagent.model.Work;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A call that enqueues one command or command buffer, which is then timed by its event. */
@@ -35,11 +37,11 @@ final class Enqueue extends ClFunction {
   /** The kernels of a command buffer, as cl_command_buffers.c lists them. */
   private static final Input CONTENTS = new Input(0, 0x12A8, 0, 0) {};
 
-  private final Kernel work;
   private final Extent extent;
   private final @Nullable Input blocking;
   private final int eventAt;
   private final Exit rejoin = this::rejoin;
+  private @Nullable Kernel work;
 
   Enqueue(Entry entry, CallKind kind, Extent extent) {
     this(entry, kind, extent, null);
@@ -51,20 +53,10 @@ final class Enqueue extends ClFunction {
         kind,
         roleOf(kind),
         returnsMapping(entry) ? Returns.HANDLE_AND_STATUS : Returns.STATUS,
-        Stream.of(extent.inputs().stream(), Stream.ofNullable(blocking), Stream.of(effects))
-            .flatMap(inputs -> inputs)
-            .toList());
+        inputsOf(extent, blocking, effects));
     this.extent = extent;
     this.blocking = blocking;
     eventAt = entry.arity() - (returnsMapping(entry) ? 2 : 1);
-    // ReadBufferRect becomes "read buffer rect".
-    work =
-        Kernel.named(
-            entry
-                .name()
-                .substring("clEnqueue".length())
-                .replaceAll("(?<=[a-z])(?=[A-Z])|(?<=SVM|GL)", " ")
-                .toLowerCase(Locale.ROOT));
   }
 
   @Override
@@ -101,19 +93,17 @@ final class Enqueue extends ClFunction {
 
   @Override
   void after(GpuCall call, OpenCl openCl) {
-    Kernel kernel = extent.isKernel() ? openCl.kernels.launchedBy(call) : work;
     if (kind == CallKind.LIBRARY || (kind == CallKind.LAUNCH && !extent.isKernel())) {
       openCl.hasUnseenArguments = true;
     }
-    if (role == Role.RUN_COMMANDS) {
+    if (extent.isKernel()) {
+      openCl.kernels.launched(call);
+    } else if (role == Role.RUN_COMMANDS) {
       String held = Native.toString(call.bytes(CONTENTS), UTF_8);
-      kernel = Kernel.named((held.isEmpty() ? "" : held + " in a ") + Work.COMMAND_BUFFER);
+      call.launches(Kernel.named((held.isEmpty() ? "" : held + " in a ") + Work.COMMAND_BUFFER));
+    } else {
+      call.launches(work());
     }
-    String owner = call.kernelClass();
-    call.launches(
-        owner != null && kernel.name().equals("run")
-            ? new Kernel(owner + ".run", kernel.attributes())
-            : kernel);
     extent.describe(call);
   }
 
@@ -170,6 +160,30 @@ final class Enqueue extends ClFunction {
     commandOf(call)
         .enqueued(done ? call.arguments().output(eventAt) : 0, Boolean.TRUE.equals(call.carried));
     return result;
+  }
+
+  /** ReadBufferRect becomes "read buffer rect". A program uses few of these functions. */
+  private Kernel work() {
+    Kernel known = work;
+    if (known == null) {
+      String words =
+          entry
+              .name()
+              .substring("clEnqueue".length())
+              .replaceAll("(?<=[a-z])(?=[A-Z])|(?<=SVM|GL)", " ");
+      known = Kernel.named(words.toLowerCase(Locale.ROOT));
+      work = known;
+    }
+    return known;
+  }
+
+  private static List<Input> inputsOf(Extent extent, @Nullable Input blocking, Input... effects) {
+    List<Input> inputs = new ArrayList<>(extent.inputs());
+    if (blocking != null) {
+      inputs.add(blocking);
+    }
+    Collections.addAll(inputs, effects);
+    return inputs;
   }
 
   private static long told(GpuCall call, int word) {

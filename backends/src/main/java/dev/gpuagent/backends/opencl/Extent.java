@@ -67,11 +67,17 @@ record Extent(Form form, List<Input> inputs) {
 
   /** Without a local size, the grid is the global size. */
   private static void setSizes(GpuCall call, long dimensions, boolean hasLocal) {
-    for (int i = 0; i < 3; i++) {
-      long global = i < dimensions && call.has(GLOBAL) ? call.read(GLOBAL, i) : 1;
-      long local = i < dimensions && hasLocal ? Math.max(1, call.read(LOCAL, i)) : 1;
+    int given = 0;
+    for (boolean hasGlobal = dimensions > 0 && call.has(GLOBAL);
+        given < Math.min(dimensions, 3);
+        given++) {
+      long global = hasGlobal ? call.read(GLOBAL, given) : 1;
+      long local = hasLocal ? Math.max(1, call.read(LOCAL, given)) : 1;
       call.record.setSize(
-          i, local == 1 ? global : (global + local - 1) / local, hasLocal ? local : 0);
+          given, local == 1 ? global : (global + local - 1) / local, hasLocal ? local : 0);
+    }
+    while (given < 3) {
+      call.record.setSize(given++, 1, hasLocal ? 1 : 0);
     }
   }
 

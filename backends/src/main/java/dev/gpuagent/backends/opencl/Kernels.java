@@ -11,6 +11,7 @@ import dev.gpuagent.instrumentation.calls.Uploads;
 import dev.gpuagent.model.Attribute;
 import dev.gpuagent.model.Geometry;
 import dev.gpuagent.model.Kernel;
+import dev.gpuagent.recorder.DetailInterner;
 import dev.gpuagent.recorder.Symbols;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -30,10 +31,13 @@ final class Kernels {
   private static final int VALUE = 3;
 
   /** By a kernel's handle plus its device's id, or by a hash of what a hook has told. */
-  private final HandleCache<Kernel> cache = new HandleCache<>(4096);
+  private final HandleCache<Known> cache = new HandleCache<>(4096);
 
   private final boolean keepsArguments = Uploads.start();
   private final Symbols symbols;
+
+  /** The id is 0 where it would not last. */
+  private record Known(Kernel kernel, long id) {}
 
   Kernels(Symbols symbols) {
     this.symbols = symbols;
@@ -42,8 +46,8 @@ final class Kernels {
     }
   }
 
-  /** Follows a launch that has worked. */
-  Kernel launchedBy(GpuCall call) {
+  /** Follows a launch that has worked, and gives its record the kernel. */
+  void launched(GpuCall call) {
     long key = call.keyOf(Question.KERNEL_NAME);
     if (call instanceof Invocation) {
       if (keepsArguments) {
@@ -54,12 +58,16 @@ final class Kernels {
     } else {
       key += call.keyOf(WorkGroupQuestion.ALL);
     }
-    Kernel kernel = cache.get(key);
-    if (kernel == null) {
-      kernel = describe(call);
-      cache.put(key, kernel);
+    Known known = cache.get(key);
+    known = known != null ? known : learn(call, key);
+    String owner = call.kernelClass();
+    if (owner != null && known.kernel.name().equals("run")) {
+      call.launches(new Kernel(owner + ".run", known.kernel.attributes()));
+    } else if (known.id == 0) {
+      call.launches(known.kernel);
+    } else {
+      call.record.kernel = known.id;
     }
-    return kernel;
   }
 
   /** Follows a clSetKernelArg that has worked. One without a value sets a size of local memory. */
@@ -80,6 +88,14 @@ final class Kernels {
     if (keepsArguments) {
       release(kernel);
     }
+  }
+
+  private Known learn(GpuCall call, long key) {
+    Kernel kernel = describe(call);
+    long id = symbols.kernels.idOf(kernel);
+    Known known = new Known(kernel, DetailInterner.lasts(id) ? id : 0);
+    cache.put(key, known);
+    return known;
   }
 
   private void uncache(long kernel) {

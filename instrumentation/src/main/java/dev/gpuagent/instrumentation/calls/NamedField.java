@@ -1,11 +1,15 @@
 package dev.gpuagent.instrumentation.calls;
 
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
 import org.jspecify.annotations.Nullable;
 
 /** A field of classes that are the program's, which is reached by its name. */
 public final class NamedField extends ClassValue<Field> {
   private final String name;
+
+  /** A binding's handles all inherit one field. Weak, so that their classes can be unloaded. */
+  private volatile WeakReference<@Nullable Field> latest = new WeakReference<>(null);
 
   public NamedField(String name) {
     this.name = name;
@@ -22,7 +26,12 @@ public final class NamedField extends ClassValue<Field> {
   /** For one of any whole number. */
   public long longIn(Object owner) {
     try {
-      return get(owner.getClass()).getLong(owner);
+      Field field = latest.get();
+      if (field == null || !field.getDeclaringClass().isInstance(owner)) {
+        field = get(owner.getClass());
+        latest = new WeakReference<>(field);
+      }
+      return field.getLong(owner);
     } catch (IllegalAccessException e) {
       throw new IllegalStateException(e);
     }

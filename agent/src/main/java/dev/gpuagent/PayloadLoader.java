@@ -156,7 +156,7 @@ final class PayloadLoader extends ClassLoader implements Consumer<File> {
         in.skipNBytes(start);
         byte[] header = read(in, 2 + name.length() + 1);
         String found = new String(header, 2, name.length(), ISO_8859_1);
-        if (found.equals(name) && (header[0] << Byte.SIZE | header[1] & 0xFF) == name.length()) {
+        if (found.equals(name) && (header[0] << Byte.SIZE | (header[1] & 0xFF)) == name.length()) {
           return header[header.length - 1] == 0
               ? read(in, intAt(index, count + place + 1) - start - header.length)
               : inflate(in);
@@ -196,7 +196,7 @@ final class PayloadLoader extends ClassLoader implements Consumer<File> {
     return bytes[at] << 24
         | (bytes[at + 1] & 0xFF) << 16
         | (bytes[at + 2] & 0xFF) << 8
-        | bytes[at + 3] & 0xFF;
+        | (bytes[at + 3] & 0xFF);
   }
 
   @Override

@@ -71,7 +71,8 @@ public final class Text {
   /** Spells out whatever a terminal would obey instead of showing. */
   public static String printable(String text) {
     StringBuilder shown = new StringBuilder();
-    for (char each : text.toCharArray()) {
+    for (int at = 0; at < text.length(); at++) {
+      char each = text.charAt(at);
       shown.append(
           isObeyed(each) ? "\\u" + HexFormat.of().toHexDigits(each) : String.valueOf(each));
     }

@@ -127,7 +127,8 @@ public final class OptionParser {
   /** A pattern would cost every JVM some milliseconds. */
   private static boolean isPlain(String name) {
     boolean plain = true;
-    for (char each : name.toCharArray()) {
+    for (int at = 0; at < name.length(); at++) {
+      char each = name.charAt(at);
       plain &= (each < 128 && Character.isLetterOrDigit(each)) || "_ ./%~+=,@-".indexOf(each) >= 0;
     }
     return plain;

@@ -206,7 +206,7 @@ final class Unjoined {
   }
 
   private int slotOf(int key) {
-    int slot = (key * 0x9E3779B9 >>> 16) & mask;
+    int slot = ((key * 0x9E3779B9) >>> 16) & mask;
     while (firsts[slot] != NONE && keys[slot] != key) {
       slot = (slot + 1) & mask;
     }

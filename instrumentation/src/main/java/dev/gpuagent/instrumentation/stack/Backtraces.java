@@ -2,6 +2,8 @@ package dev.gpuagent.instrumentation.stack;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,22 +28,46 @@ final class Backtraces {
 
   private Backtraces() {}
 
+  /** Equal hashes are one line of one version of a method. */
+  record RawFrame(Class<?> type, long hash) {}
+
   static long hash(Throwable stack) {
     long hash = 0;
-    Object[] chunk = BACKTRACE == null ? null : (Object[]) (Object) BACKTRACE.get(stack);
-    for (; chunk != null; chunk = (Object[]) chunk[chunk.length - NEXT_FROM_END]) {
-      short[] methods = (short[]) chunk[METHODS];
-      int[] indexes = (int[]) chunk[BYTECODE_INDEXES];
+    for (Object[] chunk = first(stack); chunk != null; chunk = after(chunk)) {
       Object[] classes = (Object[]) chunk[CLASSES];
-      long[] names = (long[]) chunk[NAMES];
       for (int i = 0; i < classes.length && classes[i] != null; i++) {
-        long place = ((long) System.identityHashCode(classes[i]) << 32) ^ indexes[i];
-        hash =
-            Long.rotateLeft((hash ^ place) * MULTIPLIER, 29)
-                + (names[i] * 31 + methods[i]) * MULTIPLIER;
+        hash = Long.rotateLeft(hash * MULTIPLIER, 29) ^ hashOf(chunk, i);
       }
     }
     return hash;
+  }
+
+  /** Those of its stack trace, in that order. */
+  static List<RawFrame> frames(Throwable stack) {
+    List<RawFrame> frames = new ArrayList<>();
+    for (Object[] chunk = first(stack); chunk != null; chunk = after(chunk)) {
+      Object[] classes = (Object[]) chunk[CLASSES];
+      for (int i = 0; i < classes.length && classes[i] != null; i++) {
+        frames.add(new RawFrame((Class<?>) classes[i], hashOf(chunk, i)));
+      }
+    }
+    return frames;
+  }
+
+  private static long hashOf(Object[] chunk, int i) {
+    long place =
+        (long) System.identityHashCode(((Object[]) chunk[CLASSES])[i]) << Integer.SIZE
+            | Integer.toUnsignedLong(((int[]) chunk[BYTECODE_INDEXES])[i]);
+    long method = ((long[]) chunk[NAMES])[i] * 65_537 + ((short[]) chunk[METHODS])[i];
+    return (Long.rotateLeft(place * MULTIPLIER, 29) ^ method) * MULTIPLIER;
+  }
+
+  private static Object @Nullable [] first(Throwable stack) {
+    return BACKTRACE == null ? null : (Object[]) (Object) BACKTRACE.get(stack);
+  }
+
+  private static Object @Nullable [] after(Object[] chunk) {
+    return (Object[]) chunk[chunk.length - NEXT_FROM_END];
   }
 
   private static @Nullable VarHandle backtraceField() {
@@ -55,7 +81,14 @@ final class Backtraces {
 
   private static boolean passesSelfCheck() {
     try {
-      return SelfCheck.passes(() -> hash(new Throwable()));
+      Throwable here = new Throwable();
+      StackTraceElement[] named = here.getStackTrace();
+      List<RawFrame> raw = frames(here);
+      boolean alike = raw.size() == named.length;
+      for (int i = 0; alike && i < named.length; i++) {
+        alike = raw.get(i).type.getName().equals(named[i].getClassName());
+      }
+      return alike && SelfCheck.passes(() -> hash(new Throwable()));
     } catch (RuntimeException anotherLayout) {
       return false;
     }

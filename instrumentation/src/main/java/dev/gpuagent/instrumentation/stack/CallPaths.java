@@ -11,7 +11,7 @@ import java.util.Set;
 /**
  * The id of the calling thread's stack, from the binding's method outwards. There are three ways to
  * it, each the teacher of the one before: the quick hash of the JVM's frames, the hash of a
- * Throwable's backtrace, and a walk. Only the last takes a lock.
+ * Throwable's backtrace, and the names of its frames. Only the last takes a lock.
  */
 public final class CallPaths {
   public static final int UNKNOWN = HashCache.UNKNOWN;
@@ -26,6 +26,7 @@ public final class CallPaths {
   private final PathTable table;
   private final HashCache cache;
   private final QuickHash quick;
+  private final FrameNames names;
 
   /** Frames up to and including the class {@code innermostHidden} are the agent's own. */
   public CallPaths(
@@ -33,12 +34,14 @@ public final class CallPaths {
       Origins origins,
       PathTable table,
       ByteBuffer cacheMemory,
+      int namesBytes,
       QuickHash quick) {
     this.innermostHidden = innermostHidden;
     this.origins = origins;
     this.table = table;
     this.cache = new HashCache(cacheMemory);
     this.quick = quick;
+    names = new FrameNames(namesBytes);
   }
 
   /** 0 if there is none. */
@@ -57,7 +60,7 @@ public final class CallPaths {
   public int learn(long quickHash, Throwable stack) {
     long hash = Backtraces.USABLE ? Backtraces.hash(stack) : 0;
     int path = find(hash);
-    path = path != UNKNOWN ? path : walk(hash, stack);
+    path = path != UNKNOWN ? path : name(hash, stack);
     int believed = find(quickHash);
     if (believed != UNKNOWN) {
       quick.checked(believed == path);
@@ -76,22 +79,28 @@ public final class CallPaths {
     return origins.isJdksOrBindings(type);
   }
 
-  private int walk(long hash, Throwable stack) {
+  private int name(long hash, Throwable stack) {
     Faults.requireStack();
-    List<NamedFrame> walked =
-        WALKER.walk(
-            frames ->
-                frames
-                    .dropWhile(frame -> !frame.getClassName().equals(innermostHidden))
-                    .dropWhile(frame -> frame.getClassName().equals(innermostHidden))
-                    .map(NamedFrame::of)
-                    .toList());
-    int path = idOf(walked);
-    // The JVM cuts a deep Throwable short. Its hash then says nothing of the rest.
-    if (hash != 0 && framesOutside(stack) >= walked.size()) {
+    List<NamedFrame> whole = hash == 0 ? null : names.of(stack);
+    List<NamedFrame> all =
+        whole != null ? whole : WALKER.walk(frames -> frames.map(NamedFrame::of).toList());
+    int from = 0;
+    while (from < all.size() && !isHidden(all.get(from))) {
+      from++;
+    }
+    while (from < all.size() && isHidden(all.get(from))) {
+      from++;
+    }
+    int path = idOf(all.subList(from, all.size()));
+    // The hash of a Throwable that was cut short says nothing of the rest.
+    if (whole != null) {
       cache.put(hash, path);
     }
     return path;
+  }
+
+  private boolean isHidden(NamedFrame frame) {
+    return frame.type().getName().equals(innermostHidden);
   }
 
   /** Innermost frame first. */
@@ -110,17 +119,5 @@ public final class CallPaths {
     boolean hasNoLine =
         path.frames().stream().allMatch(frame -> frame.origin() == Frame.Origin.PLATFORM);
     return hasNoLine ? PathTable.NONE : table.idOf(path.under(Frame.INFERRED));
-  }
-
-  private int framesOutside(Throwable stack) {
-    StackTraceElement[] elements = stack.getStackTrace();
-    int at = 0;
-    while (at < elements.length && !elements[at].getClassName().equals(innermostHidden)) {
-      at++;
-    }
-    while (at < elements.length && elements[at].getClassName().equals(innermostHidden)) {
-      at++;
-    }
-    return elements.length - at;
   }
 }

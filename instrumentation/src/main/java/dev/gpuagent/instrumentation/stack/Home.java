@@ -9,15 +9,29 @@ import org.jspecify.annotations.Nullable;
  * Where a class comes from: its loader, and its jar or folder, which is "" for one made in memory.
  */
 record Home(@Nullable ClassLoader loader, String location) {
+  private static final ClassValue<Home> HOMES =
+      new ClassValue<>() {
+        @Override
+        protected Home computeValue(Class<?> type) {
+          return find(type);
+        }
+      };
+
   /** For null, a home that no class has. */
   static Home of(@Nullable Class<?> type) {
     if (type == null) {
       return new Home(ClassLoader.getSystemClassLoader(), "unknown");
     }
+    return HOMES.get(type);
+  }
+
+  private static Home find(Class<?> type) {
     CodeSource source = type.getProtectionDomain().getCodeSource();
     return new Home(
         type.getClassLoader(),
-        source == null || source.getLocation() == null ? "" : source.getLocation().toString());
+        source == null || source.getLocation() == null
+            ? ""
+            : source.getLocation().toString().intern());
   }
 
   boolean isFolder() {

@@ -21,7 +21,8 @@ public final class Jvmti {
   }
 
   public static NamedFrame frameAtLine(Class<?> type, long method, int line) {
-    return new NamedFrame(type, requireNonNullElse(nameOf(method), "unknown"), fileOf(type), line);
+    return NamedFrame.ofMethod(
+        type, requireNonNullElse(nameOf(method), "unknown"), fileOf(type), line);
   }
 
   /** Precedes all the rest, once the agent's library is loaded. False if the JVM refuses. */

@@ -50,8 +50,10 @@ final class KotlinLines {
 
   /** Null for a line that is what it says. */
   static @Nullable Inlined find(Class<?> type, @Nullable String file, int line) {
-    String map =
-        file != null && (file.endsWith(".kt") || file.endsWith(".kts")) ? MAPS.get(type) : "";
+    if (file == null || !(file.endsWith(".kt") || file.endsWith(".kts"))) {
+      return null;
+    }
+    String map = MAPS.get(type);
     Inlined inner = lookUp(map, "Kotlin", line);
     if (inner == null || (inner.line == line && inner.file.equals(file))) {
       return null;

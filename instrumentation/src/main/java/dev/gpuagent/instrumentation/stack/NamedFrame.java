@@ -2,12 +2,19 @@ package dev.gpuagent.instrumentation.stack;
 
 import org.jspecify.annotations.Nullable;
 
-/** A frame that a walk or JVMTI has named. Its line is as in a stack trace. */
-public record NamedFrame(Class<?> type, String method, @Nullable String file, int line) {
+/**
+ * A frame with its class. The function is that class and the method, and the line as in a stack
+ * trace.
+ */
+public record NamedFrame(Class<?> type, String function, @Nullable String file, int line) {
   private static final int NATIVE = -2;
 
+  static NamedFrame ofMethod(Class<?> type, String method, @Nullable String file, int line) {
+    return new NamedFrame(type, type.getName() + "." + method, file, line);
+  }
+
   static NamedFrame of(StackWalker.StackFrame frame) {
-    return new NamedFrame(
+    return ofMethod(
         frame.getDeclaringClass(),
         frame.getMethodName(),
         frame.getFileName(),
@@ -18,7 +25,7 @@ public record NamedFrame(Class<?> type, String method, @Nullable String file, in
     return line == NATIVE;
   }
 
-  String function() {
-    return type.getName() + "." + method;
+  boolean isLambda() {
+    return function.startsWith("lambda$", type.getName().length() + 1);
   }
 }

@@ -71,6 +71,15 @@ public final class Origins {
   private final boolean launched = isUnder(LAUNCHERS, mainClassName);
   private final Home main = Home.of(launched ? null : MainClass.load(mainClassName));
 
+  /** Many prefixes tell this. The value refers to nothing that could keep a recording alive. */
+  private final ClassValue<Frame.Origin> byName =
+      new ClassValue<>() {
+        @Override
+        protected Frame.Origin computeValue(Class<?> type) {
+          return atMost(type, type.getName() + ".");
+        }
+      };
+
   public Origins(Predicate<String> isBindingPackage, Predicate<String> isHooked) {
     this.isBindingPackage = isBindingPackage;
     this.isHooked = isHooked;
@@ -92,14 +101,16 @@ public final class Origins {
                 inner,
                 inlined.file(),
                 inlined.line(),
-                originOf(inlined.typeSeenBy(type), inner, own)));
+                originOfInlined(inlined.typeSeenBy(type), inner, own)));
       }
       frames.add(
           new Frame(
               function,
               frame.file(),
               inlined == null ? line : inlined.callerLine(),
-              frame.isNative() ? Frame.Origin.PLATFORM : originOf(type, function, own)));
+              frame.isNative()
+                  ? Frame.Origin.PLATFORM
+                  : originOf(type, byName.get(type), function, own)));
     }
     return new CallPath(frames);
   }
@@ -116,7 +127,7 @@ public final class Origins {
     for (int i = stack.size() - 1; i >= 0; i--) {
       NamedFrame frame = stack.get(i);
       Class<?> type = frame.type();
-      if (isPlatform(type, frame.function())) {
+      if (byName.get(type) == Frame.Origin.PLATFORM || isHooked.test(frame.function())) {
         reflective |= type == Method.class;
         calledByJmh |= isJmhs(type);
         continue;
@@ -132,7 +143,7 @@ public final class Origins {
                   && !own.isGuestOf(home)
                   && (reflective || own.holdsSupertypeOf(type))))) {
         own = home;
-      } else if (home.equals(main) && frame.method().startsWith("lambda$")) {
+      } else if (home.equals(main) && frame.isLambda()) {
         // The main program has only handed a callback to code that it loaded.
         own = main;
       }
@@ -143,29 +154,33 @@ public final class Origins {
     return own;
   }
 
-  private Frame.Origin originOf(Class<?> type, String function, Home own) {
-    if (isPlatform(type, function)) {
+  private Frame.Origin originOfInlined(Class<?> type, String function, Home own) {
+    return originOf(type, atMost(type, function), function, own);
+  }
+
+  private Frame.Origin originOf(Class<?> type, Frame.Origin atMost, String function, Home own) {
+    if (atMost == Frame.Origin.PLATFORM || isHooked.test(function)) {
       return Frame.Origin.PLATFORM;
     }
     Home home = Home.of(type);
-    return !isBorrowed(Frameworks.PACKAGES, function)
-            && (launched ? isLaunchedProgram(home) : home.equals(own))
-        ? Frame.Origin.APPLICATION
-        : Frame.Origin.LIBRARY;
+    return (launched ? isLaunchedProgram(home) : home.equals(own)) ? atMost : Frame.Origin.LIBRARY;
   }
 
   boolean isJdksOrBindings(Class<?> type) {
     return isJdk(type) || isBindingPackage.test(type.getPackageName());
   }
 
-  private boolean isPlatform(Class<?> type, String function) {
-    return isJdksOrBindings(type)
-        || isUnder(LANGUAGES, function)
-        || isBorrowed(BRIDGES, function)
+  /** The nearest to the program that such code can be, wherever it lies. */
+  private Frame.Origin atMost(Class<?> type, String name) {
+    if (isJdksOrBindings(type)
+        || isUnder(LANGUAGES, name)
+        || isBorrowed(BRIDGES, name)
         || Proxy.isProxyClass(type)
         || isJmhs(type)
-        || (launched && isUnder(LAUNCHERS, function))
-        || isHooked.test(function);
+        || (launched && isUnder(LAUNCHERS, name))) {
+      return Frame.Origin.PLATFORM;
+    }
+    return isBorrowed(Frameworks.PACKAGES, name) ? Frame.Origin.LIBRARY : Frame.Origin.APPLICATION;
   }
 
   /** JMH is no launcher, as its benchmarks come in jars, and as a rule in the same one. */

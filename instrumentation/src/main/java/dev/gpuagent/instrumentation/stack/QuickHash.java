@@ -21,8 +21,11 @@ public final class QuickHash {
   public static final int CHECK_PERIOD =
       Math.max(1, Integer.getInteger("gpuagent.stacks.check", 4093));
 
-  /** The versions of Java that the stress test runs on. */
-  private static final Set<Integer> TESTED = Set.of(17, 21, 25);
+  /**
+   * The versions of Java that the stress test runs on. The self-check cannot vouch for another: it
+   * meets no deoptimised frame and no unloaded class, where a changed layout would crash the JVM.
+   */
+  private static final Set<Integer> TESTED = Set.of(17, 21, 22, 23, 24, 25);
 
   private final Supplier<@Nullable String> starter;
   private final LongSupplier hasher;
@@ -51,7 +54,7 @@ public final class QuickHash {
             && !System.getProperty("java.vm.version", "").contains("jvmci");
     return OwnLibrary.get() == null
         ? OwnLibrary.whyMissing()
-        : tested ? null : "the quick way is for OpenJDK 17, 21 and 25 on Linux x86-64";
+        : tested ? null : "the quick way is for OpenJDK 17 and 21 to 25 on Linux x86-64";
   }
 
   /** Takes some milliseconds, the first time. Calls meanwhile take the slower way. */

@@ -44,6 +44,7 @@ class QuickHashTest {
             new Origins(name -> false, name -> false),
             new Recorder(budget, SiteRules.DEFAULT, true, log).symbols.paths,
             ByteBuffer.allocate(4096),
+            4096,
             quick);
     confused = true;
 

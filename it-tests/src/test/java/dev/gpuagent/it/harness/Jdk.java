@@ -7,6 +7,9 @@ public enum Jdk {
   V8,
   V17,
   V21,
+  V22,
+  V23,
+  V24,
   V25;
 
   public Path tool(String name) {

@@ -26,6 +26,9 @@ class StacksIT {
     "V21, G1, 4",
     "V21, Z, 5",
     "V21, Serial, 6",
+    "V22, Serial, 10",
+    "V23, Z, 11",
+    "V24, G1, 12",
     "V25, G1, 7",
     "V25, Z, 8",
     "V25, Serial, 9"

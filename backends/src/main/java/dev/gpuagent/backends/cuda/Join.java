@@ -386,10 +386,7 @@ final class Join implements WaitingCalls.Sweeper {
             && (Correlations.isLinked(key) || Correlations.isLinked(other))
             && !correlations.forgotten.contains(key);
     long ageNs = nowNs - found.endNs;
-    boolean late =
-        linked
-            ? ageNs > PATIENCE_FOR_OTHER_NS
-            : watermarkNs - found.endNs >= (matters ? GRACE_NS : 0);
+    boolean late = linked ? ageNs > PATIENCE_FOR_OTHER_NS : watermarkNs - found.endNs >= GRACE_NS;
     boolean mayYield = !matters || (!linked && ageNs > GRACE_NS / 4) || postedNs == Long.MAX_VALUE;
     boolean due = postedNs > found.endNs && (late || (mayYield && unjoined.isInTheWay()));
     if (!due && ageNs <= PATIENCE_FOR_WORK_NS) {

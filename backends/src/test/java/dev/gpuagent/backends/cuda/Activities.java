@@ -13,6 +13,7 @@ final class Activities {
   final Queue<Run> runs = new ArrayDeque<>();
   final Queue<Link> links = new ArrayDeque<>();
   final Queue<Allocation> allocations = new ArrayDeque<>();
+  final Queue<Wait> waits = new ArrayDeque<>();
   long sequence;
   boolean whole = true;
 
@@ -20,6 +21,8 @@ final class Activities {
   record Run(int correlation, long start, long end, String name) {}
 
   record Link(long externalId, int correlation) {}
+
+  record Wait(int correlation, long durationNs) {}
 
   record Allocation(
       boolean release,
@@ -31,7 +34,7 @@ final class Activities {
       long time) {}
 
   boolean isEmpty() {
-    return runs.isEmpty() && links.isEmpty() && allocations.isEmpty();
+    return runs.isEmpty() && links.isEmpty() && allocations.isEmpty() && waits.isEmpty();
   }
 
   /** Moves as many as fit. A kernel's name is at its place in {@code names}, plus 1. */
@@ -58,6 +61,11 @@ final class Activities {
         bytes.putInt(at + Layout.KERNEL.correlationId(), run.correlation);
         bytes.putLong(at + Layout.KERNEL.start(), run.start);
         bytes.putLong(at + Layout.KERNEL.end(), run.end);
+      } else if (!waits.isEmpty()) {
+        Wait wait = waits.remove();
+        bytes.putInt(at, Layout.Kind.SYNCHRONIZATION);
+        bytes.putInt(at + Layout.SYNCHRONIZATION_CORRELATION_ID, wait.correlation);
+        bytes.putLong(at + Layout.SYNCHRONIZATION_END, wait.durationNs);
       } else {
         write(allocations.remove(), bytes, at);
       }

@@ -11,6 +11,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gpuagent.backends.cuda.Activities.Allocation;
 import dev.gpuagent.backends.cuda.Activities.Link;
 import dev.gpuagent.backends.cuda.Activities.Run;
+import dev.gpuagent.backends.cuda.Activities.Wait;
+import dev.gpuagent.model.Attribute;
+import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallKind;
 import dev.gpuagent.model.Event;
 import dev.gpuagent.model.MemoryLevel;
@@ -399,5 +402,33 @@ class CuptiTimerTest {
 
     assertThat(cupti.said).containsExactly(CuptiProcess.OTHER_CLIENT);
     assertThat(lost(cupti.close())).isEqualTo(Map.of("UNTIMED 7 " + Join.YIELDED, 1L));
+  }
+
+  @Test
+  void cuptiIsLeftAloneOnceNoCallWaits() {
+    cupti.timer.end(cupti.call(7, CallKind.LAUNCH, 1));
+    cupti.giveKernel(cupti.request(), 1);
+    recorder.hurryUntil(() -> recorder.sink.operations() == 1, Long.MAX_VALUE);
+    cupti.pings = 0;
+    recorder.hurryUntil(() -> false, System.nanoTime() + 300_000_000);
+
+    assertThat(cupti.pings).isZero();
+    assertThat(cupti.timer.isBusy()).isFalse();
+  }
+
+  /** A wait's own length says as much. */
+  @Test
+  void onlyACallThatIsNoWaitTellsHowLongItWaited() {
+    cupti.timer.end(cupti.call(7, CallKind.WAIT, 1));
+    cupti.timer.end(cupti.call(8, CallKind.LIBRARY, 2));
+    Activities buffer = cupti.request();
+    buffer.links.addAll(List.of(new Link(1, 1), new Link(2, 2)));
+    buffer.waits.addAll(List.of(new Wait(1, 30), new Wait(2, 40), new Wait(2, 5)));
+    cupti.giveBack(buffer);
+
+    assertThat(cupti.close())
+        .filteredOn(Call.class::isInstance)
+        .extracting(call -> ((Call) call).attributes())
+        .containsExactlyInAnyOrder(List.of(), List.of(Attribute.of(Attribute.SYNCHRONIZING, 45)));
   }
 }

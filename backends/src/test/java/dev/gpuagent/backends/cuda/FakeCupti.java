@@ -36,6 +36,7 @@ final class FakeCupti implements CuptiSource {
   final List<Long> gone = new ArrayList<>();
   long dropped;
   boolean takenOver;
+  int pings;
 
   private final Queue<Activities> buffers = new ArrayDeque<>();
   private final List<String> names = new ArrayList<>();
@@ -181,6 +182,7 @@ final class FakeCupti implements CuptiSource {
 
   @Override
   public boolean isTakenOver() {
+    pings++;
     return takenOver;
   }
 

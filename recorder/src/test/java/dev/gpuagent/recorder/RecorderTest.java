@@ -24,6 +24,8 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -167,5 +169,45 @@ class RecorderTest {
     rig.recorder.losses.add(Loss.Kind.DROPPED, "a reason", 1);
     rig.work();
     assertThat(stopwatch.deviceNs()).isEmpty();
+  }
+
+  /** More than the timeline's reader remembers, so that they push each other out. */
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2})
+  void eachOfManyRecurringCallsKeepsItsLineItsKernelAndItsTime(long seed) {
+    Rig rig = new Rig(Budget.DEFAULT_BYTES, true);
+    Random random = new Random(seed);
+    List<String> posted = new ArrayList<>();
+    for (int i = 1; i <= 5000; i++) {
+      int line = 1 + random.nextInt(40);
+      String kernel = "k" + (char) ('a' + random.nextInt(20));
+      rig.recorder.post(rig.launch(Rig.path(line, 1), kernel, 10_000L * i, i));
+      posted.add(line + kernel + i);
+    }
+
+    assertThat(Rig.only(Call.class, rig.trace()))
+        .extracting(
+            call ->
+                call.caller().path().frames().get(0).line()
+                    + call.operations().get(0).work().name()
+                    + call.operations().get(0).durationNs())
+        .isEqualTo(posted);
+  }
+
+  @Test
+  void aSamplerThatRestsIsWokenByTheNextCall() throws Exception {
+    Rig rig = new Rig(Budget.MIN_BYTES, false);
+    Feeders feeders = rig.recorder.feeders;
+    assertThat(feeders.await(1000)).isFalse();
+    FutureTask<Boolean> rest = new FutureTask<>(() -> feeders.await(Long.MAX_VALUE));
+    Thread sampler = new Thread(rest);
+    sampler.start();
+    while (sampler.getState() != Thread.State.TIMED_WAITING) {
+      Thread.onSpinWait();
+    }
+    feeders.note(7);
+
+    assertThat(rest.get(1, TimeUnit.MINUTES)).isTrue();
+    assertThat(feeders.await(Long.MAX_VALUE)).as("before it has taken the call").isTrue();
   }
 }

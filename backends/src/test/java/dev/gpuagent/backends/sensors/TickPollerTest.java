@@ -56,6 +56,29 @@ class TickPollerTest {
     assertThat(sensor.reads.get(ENERGY)).isLessThan(4 * TICKS);
   }
 
+  @ParameterizedTest
+  @ValueSource(longs = {97, 100, 110})
+  void onceTheBeatIsKnownATickCostsFewerThanTwoReads(long periodMs) throws SensorException {
+    sensor.periodNs = periodMs * MS;
+
+    assertDated(afterStart(poll(10 * TICKS * sensor.periodNs)), 3 * MS);
+    assertThat(sensor.reads.get(ENERGY)).isLessThan(2 * 10 * TICKS);
+  }
+
+  @Test
+  void aBeatThatChangesWhileItIsTrustedIsFoundAgain() throws SensorException {
+    oversleepNs =
+        () -> {
+          // The beat jumps by 10 ms, and is a thousandth slower.
+          sensor.periodNs = sensor.nowNs < 10_000 * MS ? 100 * MS : 100 * MS + MS / 10;
+          return MS / 10;
+        };
+    List<Reading> readings = poll();
+
+    assertThat(readings).hasSizeGreaterThan(TICKS - 5);
+    assertDated(readings.subList(TICKS / 2, readings.size()), 3 * MS);
+  }
+
   @Test
   void aTickThatIsLeftOutDoesNotChangeTheBeat() throws SensorException {
     sensor.counterSkipsTick = 50;

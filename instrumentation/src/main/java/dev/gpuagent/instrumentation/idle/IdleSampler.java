@@ -25,20 +25,10 @@ import org.jspecify.annotations.Nullable;
 public final class IdleSampler {
   private static final int FOLLOWED_THREADS = 8;
   private static final int SAMPLED_OTHERS = 2;
-  private static final long SHORTEST_PERIOD_NS = 15_000_000;
-  private static final long LONGEST_PERIOD_NS = 1_000_000_000;
   private static final long DEAREST_PERIOD_NS = 50_000_000;
-
-  // A long run needs no more samples than a short one, so after some rounds the period grows.
-  private static final int QUICK_ROUNDS = 400;
-  private static final long GROWTH_NS = 200_000;
-  private static final long STEADY_PERIOD_NS = 125_000_000;
 
   /** A thread is held for no more than one part in so many of its time. */
   private static final int PERIOD_OVER_COST = 200;
-
-  /** A long gap needs no more samples than a short one: past this, the period grows with it. */
-  private static final long SHORT_SILENCE_NS = 1_500_000_000;
 
   private static final int FRAME_BYTES = 32;
 
@@ -52,10 +42,7 @@ public final class IdleSampler {
   /** Stands for all the threads that are not followed. */
   private final Feeder others = new Feeder();
 
-  private long rounds;
-
-  /** The period for a thread that keeps calling. */
-  private long usualNs = SHORTEST_PERIOD_NS;
+  private final SamplePeriod period = new SamplePeriod();
 
   private final class Feeder {
     WeakReference<@Nullable Thread> thread = new WeakReference<>(null);
@@ -77,11 +64,9 @@ public final class IdleSampler {
 
     long periodNs(long nowNs) {
       long costNs = Math.min(Math.min(costsNs[0], costsNs[1]), Math.min(costsNs[2], costsNs[3]));
-      long relaxedNs =
-          Math.min(LONGEST_PERIOD_NS, (nowNs - calledNs) / (SHORT_SILENCE_NS / usualNs));
       long affordableNs =
           Math.min(stopsAll ? Long.MAX_VALUE : DEAREST_PERIOD_NS, PERIOD_OVER_COST * costNs);
-      return Math.max(Math.max(usualNs, relaxedNs), affordableNs);
+      return Math.max(period.afterSilenceNs(nowNs - calledNs), affordableNs);
     }
   }
 
@@ -115,7 +100,7 @@ public final class IdleSampler {
   private boolean round() {
     recorder.feeders.take(this::fed);
     feeders.values().removeIf(Feeder::hasEnded);
-    long pauseNs = newcomers.keepComing() ? usualNs : LONGEST_PERIOD_NS;
+    long pauseNs = newcomers.keepComing() ? period.usualNs() : SamplePeriod.LONGEST_NS;
     for (Map.Entry<Long, Feeder> each : feeders.entrySet()) {
       Feeder feeder = each.getValue();
       long nowNs = System.nanoTime();
@@ -138,15 +123,14 @@ public final class IdleSampler {
   private void pause(long meanNs) {
     ThreadLocalRandom random = ThreadLocalRandom.current();
     long pauseNs = meanNs / 2 + random.nextLong(meanNs);
+    long usualNs = period.usualNs();
     if (meanNs <= Math.max(usualNs, DEAREST_PERIOD_NS)) {
       OwnThreads.pause(pauseNs);
+      period.countRound();
     } else if (recorder.ending() == null && recorder.feeders.await(pauseNs)) {
       // A sample at once would always find the call that woke it.
       OwnThreads.pause(usualNs / 2 + random.nextLong(usualNs));
     }
-    long grownNs = SHORTEST_PERIOD_NS + Math.max(0, rounds - QUICK_ROUNDS) * GROWTH_NS;
-    usualNs = Math.min(STEADY_PERIOD_NS, grownNs);
-    rounds += meanNs <= Math.max(usualNs, DEAREST_PERIOD_NS) ? 1 : 0;
   }
 
   /** A few speak for all. */

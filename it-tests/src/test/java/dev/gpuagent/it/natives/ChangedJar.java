@@ -65,6 +65,17 @@ public final class ChangedJar {
     return jar;
   }
 
+  /** As a tool leaves it that unpacks a jar and packs it again. */
+  public static Path recompressed(Path jar) throws IOException {
+    try (FileSystem zip = FileSystems.newFileSystem(jar)) {
+      Path entry = zip.getPath("gpuagent-payload/classes");
+      byte[] classes = Files.readAllBytes(entry);
+      Files.delete(entry);
+      Files.write(entry, classes);
+    }
+    return jar;
+  }
+
   public static Path copy(Path folder) throws IOException {
     return Files.copy(Project.JAR, folder.resolve("changed.jar"));
   }

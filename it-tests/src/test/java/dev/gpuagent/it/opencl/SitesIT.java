@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The main job: exact times, on the right lines, with the program none the wiser. */
 class SitesIT {
@@ -36,6 +37,23 @@ class SitesIT {
   void usesTheQuickHashOfStacks(ClStack stack) {
     assertThat(stack.launch(folder, Sites.class).agent("verbose").run().messages())
         .anyMatch(line -> line.contains("stacks are told apart by the JVM's own frames"));
+  }
+
+  /** The JVM cuts a Throwable at that depth, and gives none a frame with the second flag. */
+  @ParameterizedTest
+  @ValueSource(strings = {"-XX:MaxJavaStackTraceDepth=6", "-XX:-StackTraceInThrowable"})
+  void stacksAreWholeHoweverLittleAThrowableHas(String flag) {
+    ClStack.JOCL.launch(folder, Sites.class).flags(flag).agent(ClStack.SKIP).run();
+
+    Report report = Report.in(folder).whole();
+    assertThat(report.countAt(Sites.class, "first")).isEqualTo(100);
+    assertThat(report.countAt(Sites.class, "second")).isEqualTo(100);
+    assertThat(report.countAt(Sites.class, "deep")).isEqualTo(2);
+    assertThat(
+            Perfetto.rows(
+                folder.resolve(Launch.TRACE),
+                "select max(depth) > 1500 from stack_profile_callsite"))
+        .containsExactly("1");
   }
 
   @ParameterizedTest

@@ -9,6 +9,7 @@ import dev.gpuagent.it.harness.Report;
 import dev.gpuagent.it.harness.Result;
 import dev.gpuagent.it.harness.Running;
 import dev.gpuagent.it.natives.ChangedJar;
+import dev.gpuagent.it.programs.Awkward;
 import dev.gpuagent.it.programs.Relay;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,5 +45,17 @@ class VersionsIT {
     assertThat(run.out()).containsPattern("epoch 3: GPU time [\\d.]+ ms");
     assertThat(Report.in(folder, Launch.TRACE, "--by", "range").whole().groups().get("range"))
         .anyMatch(range -> range.name().startsWith("epoch"));
+  }
+
+  @Test
+  void aJarThatWasPackedAnewSaysSoAndHarmsNoProgram() throws IOException {
+    Path jar = ChangedJar.recompressed(ChangedJar.copy(folder));
+    String cause = jar + " was packed anew, with compression: use it as it was released";
+
+    Result run = new Launch(folder, Awkward.class, "plain").flags("-javaagent:" + jar).run();
+    assertThat(run.succeeded().out()).isEqualTo("result 200\n");
+    assertThat(run.messages()).singleElement().asString().contains("runs unprofiled", cause);
+    assertThat(new Launch(folder, "-jar", jar, "--version").run())
+        .isEqualTo(new Result(1, "", "gpuagent: " + cause + "\n"));
   }
 }

@@ -54,22 +54,24 @@ class FoldTest {
   @Test
   void weeksLevelOffWithExactFigures() throws Exception {
     SimulatedRun run = new SimulatedRun(folder, 1, "disk=1m");
-    List<Long> totalsBytes = new ArrayList<>();
+    // The totals grow and are coarsened in turn, so only their peaks can level off.
+    List<Long> peakBytes = new ArrayList<>();
+    long peak = 0;
     for (int hour = 1; hour <= 6 * 7 * 24; hour++) {
       work(run, 100, HOUR / 100);
       run.catchUp();
       assertThat(bytesIn(folder)).isLessThan(DISK_BYTES);
       assertThat(folder.toFile().list()).hasSizeLessThan(6);
+      peak = Math.max(peak, hour <= 7 * 24 ? 0 : Files.size(folder.resolve("run.pftrace")));
       if (hour % (7 * 24) == 0) {
-        totalsBytes.add(Files.size(folder.resolve("run.pftrace")));
+        peakBytes.add(peak);
       }
     }
     Profile truth = run.end();
     Profile folded = report(Window.ALL, folder);
 
     assertThat(figures(folded)).isEqualTo(figures(truth));
-    assertThat(totalsBytes.subList(1, 6))
-        .allMatch(bytes -> bytes < totalsBytes.get(1) * 1.5 && bytes < DISK_BYTES / 8);
+    assertThat(peak).isLessThan(peakBytes.get(2) * 5 / 4).isLessThan(DISK_BYTES / 8);
     assertThat(folded.omitted() + folded.diagnosed()).isEqualTo(truth.operations());
     assertThat(folded.withoutTimeline())
         .singleElement()

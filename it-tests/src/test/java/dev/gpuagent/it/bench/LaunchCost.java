@@ -26,10 +26,14 @@ final class LaunchCost {
 
   private final Timings timings;
 
+  /** The JVM's warm-up weighs less in these. */
+  private final Timings longer;
+
   LaunchCost(Bench bench, Path peer) {
     this.bench = bench;
     this.peer = peer;
-    timings = new Timings(bench);
+    timings = new Timings(bench, 1);
+    longer = new Timings(bench, 5);
   }
 
   /** The set-ups take turns, so that a slow minute of the machine meets them all. */
@@ -52,6 +56,11 @@ final class LaunchCost {
       timings.time("bare cuda", cuda());
       timings.time("cupti", cuda().flags(cuptiAlone));
       timings.record("cuda", cuda(), "nothing", "");
+      longer.time("bare", openCl(30, 1));
+      longer.record(DEEP, openCl(30, 1), "add", "");
+      if (peer != null) {
+        longer.timePeer(openCl(30, 1), peer);
+      }
       newStack.add(newStackUs(newStacks().agent()) - newStackUs(newStacks()));
       assertThat(Report.in(bench.folder()).exact().count("nothing")).isEqualTo(NewStacks.STACKS);
     }
@@ -78,6 +87,12 @@ final class LaunchCost {
           "added CPU time, " + name + against,
           timings.added(name, "bare", " cpu").over(timings.unit(" cpu")));
     }
+    bench.row(
+        "added wall time over 5 million launches" + against,
+        longer.added(DEEP, "bare", "").over(longer.unit("")));
+    bench.row(
+        "added CPU time over 5 million launches" + against,
+        longer.added(DEEP, "bare", " cpu").over(longer.unit(" cpu")));
     bench.row(
         "added wall time of the whole process" + against,
         timings.added(DEEP, "bare", " process").over(timings.unit(" process")));

@@ -23,7 +23,8 @@ import org.jocl.cl_kernel;
 
 /**
  * Times a million tiny launches, with no warm-up and no pause. Arguments: opencl, cuda or jni, the
- * stack's depth, and the threads. The property "cupti" names a build of cupti_alone.c to start.
+ * stack's depth, and the threads. The property "cupti" names a build of cupti_alone.c to start, and
+ * "millions" makes more launches.
  */
 public final class Launches {
   public static final int BURST = 256;
@@ -41,6 +42,7 @@ public final class Launches {
   public static void main(String[] arguments) throws Exception {
     int depth = Integer.parseInt(arguments[1]);
     int threads = Integer.parseInt(arguments[2]);
+    int millions = Integer.getInteger("millions", 1);
     Jocl cl = arguments[0].equals("opencl") ? new Jocl() : null;
     AtomicLong startNs = new AtomicLong();
     AtomicLong startBytes = new AtomicLong();
@@ -61,15 +63,15 @@ public final class Launches {
             startCupti();
           }
           ready.await();
-          descend(levels, lane, BURSTS / threads);
+          descend(levels, lane, millions * BURSTS / threads);
           return null;
         };
     ExecutorService pool = Executors.newFixedThreadPool(threads);
     for (Future<Void> each : pool.invokeAll(Collections.nCopies(threads, share))) {
       each.get();
     }
-    System.out.println("ns " + (double) (System.nanoTime() - startNs.get()) / ALL);
-    System.out.println("bytes " + (double) (allocatedBytes() - startBytes.get()) / ALL);
+    System.out.println("ns " + (double) (System.nanoTime() - startNs.get()) / ALL / millions);
+    System.out.println("bytes " + (double) (allocatedBytes() - startBytes.get()) / ALL / millions);
     pool.shutdown();
   }
 

@@ -12,7 +12,7 @@ final class NativeCost {
 
   /** Takes the folder of a build of opencl-intercept-layer, or null. */
   static void run(Bench bench, Path peer) throws IOException {
-    Timings timings = new Timings(bench);
+    Timings timings = new Timings(bench, 1);
     for (int i = 0; i < bench.repetitions(); i++) {
       timings.time("bare", launches(bench, "jni"));
       timings.record("native", launches(bench, "jni"), "add", "");

@@ -59,7 +59,7 @@ final class RangeCost {
   }
 
   private static void measure(Bench bench, String what, int ranges, int launchEvery) {
-    Timings timings = new Timings(bench);
+    Timings timings = new Timings(bench, 1);
     for (int i = 0; i < bench.repetitions(); i++) {
       for (String setting : i % 2 == 0 ? List.of("nvtx", "off") : List.of("off", "nvtx")) {
         Launch launch = StagesLibrary.launch(bench.folder(), RangeFlood.class, ranges, launchEvery);

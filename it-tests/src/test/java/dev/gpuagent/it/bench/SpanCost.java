@@ -18,7 +18,7 @@ final class SpanCost {
     Samples nanoseconds = new Samples();
     Samples bytes = new Samples();
     Samples requests = new Samples();
-    Timings timings = new Timings(bench);
+    Timings timings = new Timings(bench, 1);
     for (int i = 0; i < bench.repetitions(); i++) {
       Map<String, Double> on = launch(bench, "", "empty").run().succeeded().figures();
       Report report = Report.in(bench.folder()).exact();

@@ -14,20 +14,24 @@ import java.util.Map;
 /** The figures of runs of {@link Launches}, by set-up. */
 final class Timings {
   private final Bench bench;
+  private final int millions;
+  private final long launches;
   private final Map<String, Samples> figures = new HashMap<>();
 
-  Timings(Bench bench) {
+  Timings(Bench bench, int millions) {
     this.bench = bench;
+    this.millions = millions;
+    launches = millions * Launches.ALL;
   }
 
   /** Under the agent. It fails if the totals lack a launch. */
   void record(String name, Launch launch, String kernel, String option) throws IOException {
     time(name, launch.agent(option));
     Report report = Report.in(bench.folder()).exact();
-    assertThat(report.count(kernel)).as(name).isEqualTo(Launches.ALL);
+    assertThat(report.count(kernel)).as(name).isEqualTo(launches);
     book(name + " omitted", report.omitted());
     bookTrace(
-        name, Launch.TRACE, Launches.ALL - (option.equals("timeline=off") ? 0 : report.omitted()));
+        name, Launch.TRACE, launches - (option.equals("timeline=off") ? 0 : report.omitted()));
   }
 
   /** Takes the folder of a build of opencl-intercept-layer. */
@@ -41,12 +45,12 @@ final class Timings {
     time(
         "peer",
         launch.environment("LD_LIBRARY_PATH", peer).environment("CLI_DumpDir", bench.folder()));
-    bookTrace("peer", "clintercept_trace.json", Launches.ALL);
+    bookTrace("peer", "clintercept_trace.json", launches);
   }
 
   void time(String name, Launch launch) {
-    Map<String, Double> printed = Bench.timed(launch);
-    double microseconds = 1e6 / Launches.ALL;
+    Map<String, Double> printed = Bench.timed(launch.flags("-Dmillions=" + millions));
+    double microseconds = 1e6 / launches;
     if (printed.containsKey("ns")) {
       book(name, printed.get("ns") / 1000);
       book(name + " heap", printed.get("bytes"));
@@ -72,9 +76,9 @@ final class Timings {
     return ", against " + (figures.containsKey("peer") ? "the peer" : "a bare launch");
   }
 
-  private void bookTrace(String name, String file, long launches) throws IOException {
+  private void bookTrace(String name, String file, long written) throws IOException {
     Path trace = bench.folder().resolve(file);
-    book(name + " trace", Files.size(trace) / (double) launches);
+    book(name + " trace", Files.size(trace) / (double) written);
     Files.delete(trace);
   }
 

@@ -34,6 +34,11 @@ final class Console implements Log {
   /** A writer that has not come back in time. */
   private static volatile @Nullable Thread stuck;
 
+  static {
+    // Loads its class now: the message may be that the jar can no longer be read.
+    Runnable unused = writing(new byte[0]);
+  }
+
   private final Set<String> warnings = new LinkedHashSet<>();
   private volatile boolean verbose;
 
@@ -64,14 +69,14 @@ final class Console implements Log {
     byte[] bytes =
         (text.endsWith("\n") ? text : text + System.lineSeparator())
             .getBytes(Charset.defaultCharset());
-    Thread writer =
-        OwnThreads.runBriefly(
-            "gpuagent-console",
-            () -> new PrintStream(ERR).write(bytes, 0, bytes.length),
-            PATIENCE_MS);
+    Thread writer = OwnThreads.runBriefly("gpuagent-console", writing(bytes), PATIENCE_MS);
     if (writer.isAlive()) {
       stuck = writer;
     }
+  }
+
+  private static Runnable writing(byte[] bytes) {
+    return () -> new PrintStream(ERR).write(bytes, 0, bytes.length);
   }
 
   synchronized void reset(boolean showDetails) {

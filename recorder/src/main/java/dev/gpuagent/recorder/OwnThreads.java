@@ -11,14 +11,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes threads that keep nothing of the program's thread that happened to cause them. */
 public final class OwnThreads {
+  /**
+   * Each task reports its own faults. What is left is a heap too full for that, and the program's
+   * default handler, which may well end the JVM, must not hear of it from us.
+   */
+  private static final Thread.UncaughtExceptionHandler SILENT = (ended, fault) -> {};
+
   private OwnThreads() {}
 
   public static Thread create(String name, Runnable task) {
     Thread thread = detached(() -> new Thread(rootGroup(), task, name, 0, false));
     thread.setDaemon(true);
-    // Each task reports its own faults. What is left is a heap too full for that, and the
-    // program's default handler, which may well end the JVM, must not hear of it from us.
-    thread.setUncaughtExceptionHandler((ended, fault) -> {});
+    thread.setUncaughtExceptionHandler(SILENT);
     return thread;
   }
 
@@ -29,7 +33,7 @@ public final class OwnThreads {
   public static Thread runBriefly(String name, Runnable task, long milliseconds) {
     Thread thread = new Thread(null, task, name, 0, false);
     thread.setDaemon(true);
-    thread.setUncaughtExceptionHandler((ended, fault) -> {});
+    thread.setUncaughtExceptionHandler(SILENT);
     thread.start();
     boolean interrupted = false;
     for (long endNs = System.nanoTime() + milliseconds * 1_000_000;

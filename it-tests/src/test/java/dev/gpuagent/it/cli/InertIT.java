@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Until a binding loads, the agent only looks at class names. */
 class InertIT {
   /** Start-up cost is bounded by what loads, which a busy machine does not change. */
-  private static final int MAX_OWN_CLASSES = 40;
+  private static final int MAX_OWN_CLASSES = 42;
 
   @TempDir Path folder;
   @TempDir Path logs;

@@ -53,10 +53,15 @@ public final class OpenClMistakes {
   }
 
   private void allocInLoop() {
+    // The same bytes each time would be another mistake.
+    ByteBuffer other = OpenCl.host(INTS);
+    for (int at = 0; at < other.limit(); at += Long.BYTES) {
+      other.putLong(at, -1);
+    }
     for (int i = 0; i < STEPS; i++) {
       // @alloc-in-loop
       Object scratch = fixed ? memory : cl.buffer(INTS);
-      cl.write(queue, scratch, host, false);
+      cl.write(queue, scratch, i % 2 == 0 ? host : other, false);
       if (!fixed) {
         cl.releaseBuffer(scratch);
       }

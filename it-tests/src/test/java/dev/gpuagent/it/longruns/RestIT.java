@@ -26,7 +26,8 @@ class RestIT {
   @ParameterizedTest
   @EnumSource(names = {"JOCL", "JNA"})
   void itsThreadsHardlyWakeAndMissNothingAfterwards(ClStack stack) throws InterruptedException {
-    try (Running program = PoclLog.keptBy(stack.launch(folder, Stepwise.class)).agent().start()) {
+    try (Running program =
+        PoclLog.keptBy(stack.launch(folder, Stepwise.class)).agent(ClStack.SKIP).start()) {
       program.awaitOutput("ready").ask("300");
       Thread.sleep(1000L * QUIET_SECONDS);
       long startNs = System.nanoTime();

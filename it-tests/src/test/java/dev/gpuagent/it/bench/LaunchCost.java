@@ -100,6 +100,11 @@ final class LaunchCost {
       bench.row(
           "added wall time with " + threads + " threads, against 1",
           timings.added(threads + " threads", "bare " + threads, "").over(full));
+      bench.row(
+          "added CPU time, the same",
+          timings
+              .added(threads + " threads", "bare " + threads, " cpu")
+              .over(timings.added(DEEP, "bare", " cpu")));
     }
     for (String figure : List.of("", " cpu")) {
       String time = figure.isEmpty() ? "wall time" : "CPU time";

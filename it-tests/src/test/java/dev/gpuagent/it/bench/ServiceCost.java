@@ -17,10 +17,10 @@ import java.util.stream.Stream;
 
 /** What the agent takes of one core in a {@link Service}, while that works and while it idles. */
 final class ServiceCost {
-  // Each measured time holds one energy fit, of which the first comes after 65 s.
+  // Each measured time holds one energy fit: that of the 45 s that ended 20 s before it.
   private static final int SECONDS_BEFORE = 75;
   private static final int SECONDS_BUSY = 45;
-  private static final int SECONDS_UNTIL_IDLE = 15;
+  private static final int SECONDS_UNTIL_IDLE = 45;
   private static final int SECONDS_IDLE = 45;
 
   private final Bench bench;

@@ -11,6 +11,7 @@ public final class Feeders {
   private final @Nullable Thread[] threads = new Thread[SLOTS];
   private final long[] ids = new long[SLOTS];
   private volatile boolean watched;
+  private volatile boolean ended;
   private volatile @Nullable Thread resting;
 
   /** Takes a thread's id, and the thread if it posted a record itself. */
@@ -56,7 +57,7 @@ public final class Feeders {
   public boolean await(long nanoseconds) {
     resting = Thread.currentThread();
     try {
-      if (!hasNews()) {
+      if (!hasNews() && !ended) {
         OwnThreads.pause(nanoseconds);
       }
       return hasNews();
@@ -65,7 +66,13 @@ public final class Feeders {
     }
   }
 
-  void wake() {
+  /** The reader rests no more. */
+  void end() {
+    ended = true;
+    wake();
+  }
+
+  private void wake() {
     Thread reader = resting;
     if (reader != null) {
       resting = null;

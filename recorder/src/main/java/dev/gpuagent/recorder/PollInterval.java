@@ -19,19 +19,29 @@ final class PollInterval {
   /** When there last was anything to do. */
   volatile long activeNs = System.nanoTime();
 
+  /** As of the latest step. */
+  volatile boolean isQuiet;
+
   private final BooleanSupplier hasPosts;
 
   PollInterval(BooleanSupplier hasPosts) {
     this.hasPosts = hasPosts;
   }
 
-  boolean isQuiet() {
-    return System.nanoTime() - activeNs > QUIET_NS;
+  /** Follows a step. Tells whether that has ended a quiet time. */
+  boolean endsQuiet(boolean busy) {
+    long nowNs = System.nanoTime();
+    if (busy) {
+      activeNs = nowNs;
+    }
+    boolean wasQuiet = isQuiet;
+    isQuiet = nowNs - activeNs > QUIET_NS;
+    return wasQuiet && !isQuiet;
   }
 
   /** Follows a step that timed so many operations. */
   void pause(long operations, long longestNs) {
-    isResting = isQuiet() && longestNs > USUAL_NS;
+    isResting = isQuiet && longestNs > USUAL_NS;
     try {
       boolean mayRest = isResting && !hasPosts.getAsBoolean();
       OwnThreads.pause(

@@ -59,7 +59,6 @@ public final class Recorder {
   private final RecordRing.Reader router = this::route;
   private final FlatRecord routed = new FlatRecord();
   private Runnable eachStep = () -> {};
-  private boolean wasQuiet;
   private @Nullable Thread thread;
   private volatile long postedUntilNs = Long.MAX_VALUE;
   private volatile long drainedNs = Long.MIN_VALUE;
@@ -144,7 +143,7 @@ public final class Recorder {
 
   /** Whether nothing has come for some seconds. */
   public boolean isQuiet() {
-    return interval.isQuiet();
+    return interval.isQuiet;
   }
 
   /** Takes a reading or a pause, from any thread. */
@@ -255,7 +254,7 @@ public final class Recorder {
       persist(() -> !turn.take(this::endStep));
     } finally {
       ended = true;
-      feeders.wake();
+      feeders.end();
       summary.wake();
       timeline.rest.wake();
     }
@@ -275,13 +274,9 @@ public final class Recorder {
         busy |= timer.isBusy();
         longestNs = Math.min(longestNs, timer.longestPauseNs());
       }
-      if (busy) {
-        interval.activeNs = System.nanoTime();
-      }
-      if (wasQuiet && !isQuiet()) {
+      if (interval.endsQuiet(busy)) {
         afterQuiet.run();
       }
-      wasQuiet = isQuiet();
       interval.pause(sink.operations() - before, longestNs);
     }
     return stop == null;

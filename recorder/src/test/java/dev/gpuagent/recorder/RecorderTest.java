@@ -1,6 +1,7 @@
 package dev.gpuagent.recorder;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import dev.gpuagent.model.Call;
 import dev.gpuagent.model.CallTotals;
@@ -14,6 +15,7 @@ import dev.gpuagent.model.Loss;
 import dev.gpuagent.model.OperationTotals;
 import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.TimelineGap;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -209,5 +211,28 @@ class RecorderTest {
 
     assertThat(rest.get(1, TimeUnit.MINUTES)).isTrue();
     assertThat(feeders.await(Long.MAX_VALUE)).as("before it has taken the call").isTrue();
+  }
+
+  @Test
+  void aSamplerDoesNotBeginToRestAfterTheEnd() {
+    Feeders feeders = new Rig(Budget.MIN_BYTES, false).recorder.feeders;
+    feeders.end();
+
+    assertThat(
+            assertTimeoutPreemptively(Duration.ofMinutes(1), () -> feeders.await(Long.MAX_VALUE)))
+        .isFalse();
+  }
+
+  @Test
+  void whoeverWasToldOfAQuietTimeHearsOfItsEndOnce() {
+    PollInterval interval = new PollInterval(() -> false);
+    interval.activeNs -= 4_000_000_000L;
+    assertThat(interval.isQuiet).as("before a step has seen it").isFalse();
+    assertThat(interval.endsQuiet(false)).isFalse();
+    assertThat(interval.isQuiet).isTrue();
+
+    assertThat(interval.endsQuiet(true)).isTrue();
+    assertThat(interval.endsQuiet(true)).isFalse();
+    assertThat(interval.isQuiet).isFalse();
   }
 }

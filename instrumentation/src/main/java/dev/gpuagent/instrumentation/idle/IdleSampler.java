@@ -127,7 +127,7 @@ public final class IdleSampler {
     if (meanNs <= Math.max(usualNs, DEAREST_PERIOD_NS)) {
       OwnThreads.pause(pauseNs);
       period.countRound();
-    } else if (recorder.ending() == null && recorder.feeders.await(pauseNs)) {
+    } else if (recorder.feeders.await(pauseNs)) {
       // A sample at once would always find the call that woke it.
       OwnThreads.pause(usualNs / 2 + random.nextLong(usualNs));
     }

@@ -9,8 +9,7 @@ final class SamplePeriod {
   private static final int QUICK_ROUNDS = 400;
   private static final long GROWTH_NS = 200_000;
 
-  /** Past this, the period grows with the gap. */
-  private static final long SHORT_SILENCE_NS = 1_500_000_000;
+  private static final int SILENCE_OVER_PERIOD = 100;
 
   private long rounds;
 
@@ -21,11 +20,10 @@ final class SamplePeriod {
 
   /** For a thread whose last call was so long ago. */
   long afterSilenceNs(long silenceNs) {
-    long usualNs = usualNs();
-    return Math.max(usualNs, Math.min(LONGEST_NS, silenceNs / (SHORT_SILENCE_NS / usualNs)));
+    return Math.max(usualNs(), Math.min(LONGEST_NS, silenceNs / SILENCE_OVER_PERIOD));
   }
 
-  /** Follows a round in which the program was at work. */
+  /** Follows a round of samples at about the usual period. */
   void countRound() {
     rounds++;
   }

@@ -16,13 +16,13 @@ class SamplePeriodTest {
     "6, 10, 100",
     "6, 3600, 1000",
     "45, 0, 125",
-    "3600, 1.5, 125",
-    "3600, 6, 500",
+    "3600, 12, 125",
+    "3600, 50, 500",
     "3600, 3600, 1000"
   })
-  void growsWithTheWorkSoFarAndWithTheGap(int workSeconds, double gapSeconds, long periodMs) {
+  void growsWithTheRunSoFarAndWithTheGap(int runSeconds, double gapSeconds, long periodMs) {
     SamplePeriod period = new SamplePeriod();
-    for (long ns = 0; ns < workSeconds * 1000 * MS; ns += period.usualNs()) {
+    for (long ns = 0; ns < runSeconds * 1000 * MS; ns += period.usualNs()) {
       period.countRound();
     }
 

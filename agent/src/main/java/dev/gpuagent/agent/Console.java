@@ -36,7 +36,7 @@ final class Console implements Log {
 
   static {
     // Loads its class now: the message may be that the jar can no longer be read.
-    Runnable unused = writing(new byte[0]);
+    writing(new byte[0]);
   }
 
   private final Set<String> warnings = new LinkedHashSet<>();
@@ -75,6 +75,7 @@ final class Console implements Log {
     }
   }
 
+  @SuppressWarnings("UnnecessaryLambda")
   private static Runnable writing(byte[] bytes) {
     return () -> new PrintStream(ERR).write(bytes, 0, bytes.length);
   }

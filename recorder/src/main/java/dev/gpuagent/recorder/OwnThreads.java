@@ -15,6 +15,7 @@ public final class OwnThreads {
    * Each task reports its own faults. What is left is a heap too full for that, and the program's
    * default handler, which may well end the JVM, must not hear of it from us.
    */
+  @SuppressWarnings("UnnecessaryLambda") // Its class must load while the jar can be read.
   private static final Thread.UncaughtExceptionHandler SILENT = (ended, fault) -> {};
 
   private OwnThreads() {}

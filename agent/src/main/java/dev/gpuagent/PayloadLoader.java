@@ -202,6 +202,7 @@ final class PayloadLoader extends ClassLoader implements Consumer<File> {
   @Override
   public @Nullable InputStream getResourceAsStream(String name) {
     try {
+      // The templates of the bridge. No one asks for a class by URL.
       if (name.endsWith(".class")) {
         byte[] file = classFile(name.substring(0, name.lastIndexOf('.')).replace('/', '.'));
         return file == null ? null : new ByteArrayInputStream(file);

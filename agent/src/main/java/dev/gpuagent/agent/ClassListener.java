@@ -48,12 +48,14 @@ final class ClassListener implements ClassFileTransformer {
   }
 
   void open() {
-    // A class that is first needed inside transform would load while another is loading.
+    // A class that is first needed inside transform would load while another is loading, and
+    // a warning may have to say that the jar can no longer be read.
     natives.classSeen("", true, null);
     NativeMethods.areIn(new byte[0]);
     rangeSourceOf("", ClassLoader.getSystemClassLoader(), new byte[0]);
     Faults.describe(new Error());
     Text.printable("");
+    Console.writing(new byte[0]);
     OwnThreads.privileged(Object::new);
     instrumentation.addTransformer(this, true);
     retransform(true);

@@ -34,11 +34,6 @@ final class Console implements Log {
   /** A writer that has not come back in time. */
   private static volatile @Nullable Thread stuck;
 
-  static {
-    // Loads its class now: the message may be that the jar can no longer be read.
-    writing(new byte[0]);
-  }
-
   private final Set<String> warnings = new LinkedHashSet<>();
   private volatile boolean verbose;
 
@@ -76,7 +71,7 @@ final class Console implements Log {
   }
 
   @SuppressWarnings("UnnecessaryLambda")
-  private static Runnable writing(byte[] bytes) {
+  static Runnable writing(byte[] bytes) {
     return () -> new PrintStream(ERR).write(bytes, 0, bytes.length);
   }
 

@@ -14,12 +14,6 @@ public final class HandleCache<T> {
     entries = new AtomicReferenceArray<>(size);
   }
 
-  /** Adds a value to a hash, which can stand for a handle. */
-  public static long stir(long hash, long value) {
-    long product = (hash ^ value) * 0x9E3779B97F4A7C15L;
-    return product ^ (product >>> 29);
-  }
-
   public @Nullable T get(long handle) {
     Entry<T> entry = entries.get(slotOf(handle));
     return entry != null && entry.handle == handle ? entry.value : null;

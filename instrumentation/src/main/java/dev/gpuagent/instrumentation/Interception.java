@@ -54,7 +54,7 @@ public final class Interception {
         origins,
         table,
         budget.outsideHeap().apply(budget.bytesFor(Budget.Share.STACK_HASHES)),
-        budget.bytesFor(Budget.Share.CACHES),
+        budget.bytesFor(Budget.Share.FRAME_NAMES),
         quickHash);
   }
 

@@ -40,8 +40,9 @@ public record Budget(long bytes, IntFunction<ByteBuffer> outsideHeap) {
     METRICS_PAGE(1),
     /** The stacks that the idle sampler has named. */
     IDLE_STACKS(1),
-    /** What only saves time. */
-    CACHES(1),
+    /** These two only save time. */
+    FRAME_NAMES(0.5),
+    DEMANGLED_NAMES(0.5),
     /** The sums of held memory. */
     HOLDERS(1),
     /** The work of sampled requests: while they run, and until it is sent. */
@@ -49,14 +50,14 @@ public record Budget(long bytes, IntFunction<ByteBuffer> outsideHeap) {
     /** Instances of ranges, until their work is over. */
     INSTANCES(5);
 
-    private final int parts;
+    private final double parts;
 
-    Share(int parts) {
+    Share(double parts) {
       this.parts = parts;
     }
 
     public int of(long budgetBytes) {
-      return (int) (budgetBytes / 96 * parts);
+      return (int) (budgetBytes * parts / 96);
     }
   }
 

@@ -2,9 +2,9 @@ package dev.gpuagent.recorder;
 
 import java.util.function.BooleanSupplier;
 
-/** How long the totals thread pauses. To wake costs it more than a hundred records do. */
-final class PollInterval {
-  static final long RESTING_NS = 1_000_000_000;
+/** How long the threads that poll pause. To wake costs more than a hundred records do. */
+public final class PollInterval {
+  public static final long RESTING_NS = 1_000_000_000;
 
   private static final long USUAL_NS = 100_000_000;
   private static final long FLOODED_NS = 10_000_000;
@@ -13,14 +13,16 @@ final class PollInterval {
   /** Requests and samples wait for this long at most after the last record. */
   private static final long QUIET_NS = 3_000_000_000L;
 
+  /** Wakes whoever rests while it {@link #isQuiet}, and must tell until when all is posted. */
+  public volatile Runnable afterQuiet = () -> {};
+
   /** If so, whoever posts must wake the thread. */
   volatile boolean isResting;
 
   /** When there last was anything to do. */
   volatile long activeNs = System.nanoTime();
 
-  /** As of the latest step. */
-  volatile boolean isQuiet;
+  private volatile boolean wasQuietAtStep;
 
   private final BooleanSupplier hasPosts;
 
@@ -28,20 +30,30 @@ final class PollInterval {
     this.hasPosts = hasPosts;
   }
 
-  /** Follows a step. Tells whether that has ended a quiet time. */
-  boolean endsQuiet(boolean busy) {
-    long nowNs = System.nanoTime();
+  /** For work that has not been posted, or never will be. */
+  public void noteActivity() {
+    activeNs = System.nanoTime();
+  }
+
+  /** Whether nothing has come for some seconds. If so, its end runs {@link #afterQuiet}. */
+  public boolean isQuiet() {
+    return wasQuietAtStep && hasLongBeenIdle();
+  }
+
+  void endStep(boolean busy) {
     if (busy) {
-      activeNs = nowNs;
+      noteActivity();
     }
-    boolean wasQuiet = isQuiet;
-    isQuiet = nowNs - activeNs > QUIET_NS;
-    return wasQuiet && !isQuiet;
+    boolean wasQuiet = wasQuietAtStep;
+    wasQuietAtStep = hasLongBeenIdle();
+    if (wasQuiet && !wasQuietAtStep) {
+      afterQuiet.run();
+    }
   }
 
   /** Follows a step that timed so many operations. */
   void pause(long operations, long longestNs) {
-    isResting = isQuiet && longestNs > USUAL_NS;
+    isResting = wasQuietAtStep && longestNs > USUAL_NS;
     try {
       boolean mayRest = isResting && !hasPosts.getAsBoolean();
       OwnThreads.pause(
@@ -49,5 +61,9 @@ final class PollInterval {
     } finally {
       isResting = false;
     }
+  }
+
+  private boolean hasLongBeenIdle() {
+    return System.nanoTime() - activeNs > QUIET_NS;
   }
 }

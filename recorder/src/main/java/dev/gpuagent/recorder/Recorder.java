@@ -48,14 +48,12 @@ public final class Recorder {
   /** Everything, as totals. */
   public final Feed summary;
 
-  /** Wakes whoever rests while it {@link #isQuiet}, and must tell until when all is posted. */
-  public volatile Runnable afterQuiet = () -> {};
+  public final PollInterval interval = new PollInterval(this::hasPosts);
 
   private final RecordRing[] rings = new RecordRing[RINGS];
   private final Map<Integer, DeviceTimer> timers = new ConcurrentHashMap<>();
   private final AtomicLong steps = new AtomicLong();
   private final Turn turn;
-  private final PollInterval interval = new PollInterval(this::hasPosts);
   private final RecordRing.Reader router = this::route;
   private final FlatRecord routed = new FlatRecord();
   private Runnable eachStep = () -> {};
@@ -139,11 +137,6 @@ public final class Recorder {
   /** For native interception, which posts late: all calls that ended before this time are in. */
   public void postedUntil(long timeNs) {
     postedUntilNs = timeNs;
-  }
-
-  /** Whether nothing has come for some seconds. */
-  public boolean isQuiet() {
-    return interval.isQuiet;
   }
 
   /** Takes a reading or a pause, from any thread. */
@@ -274,9 +267,7 @@ public final class Recorder {
         busy |= timer.isBusy();
         longestNs = Math.min(longestNs, timer.longestPauseNs());
       }
-      if (interval.endsQuiet(busy)) {
-        afterQuiet.run();
-      }
+      interval.endStep(busy);
       interval.pause(sink.operations() - before, longestNs);
     }
     return stop == null;

@@ -17,6 +17,7 @@ import dev.gpuagent.model.Stretch;
 import dev.gpuagent.model.TimelineGap;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -28,6 +29,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -226,13 +228,24 @@ class RecorderTest {
   @Test
   void whoeverWasToldOfAQuietTimeHearsOfItsEndOnce() {
     PollInterval interval = new PollInterval(() -> false);
+    AtomicInteger ends = new AtomicInteger();
+    interval.afterQuiet = ends::incrementAndGet;
     interval.activeNs -= 4_000_000_000L;
-    assertThat(interval.isQuiet).as("before a step has seen it").isFalse();
-    assertThat(interval.endsQuiet(false)).isFalse();
-    assertThat(interval.isQuiet).isTrue();
+    assertThat(interval.isQuiet()).as("before a step has seen it").isFalse();
+    interval.endStep(false);
+    assertThat(interval.isQuiet()).isTrue();
 
-    assertThat(interval.endsQuiet(true)).isTrue();
-    assertThat(interval.endsQuiet(true)).isFalse();
-    assertThat(interval.isQuiet).isFalse();
+    interval.noteActivity();
+    assertThat(interval.isQuiet()).isFalse();
+    assertThat(ends).hasValue(0);
+    interval.endStep(false);
+    interval.endStep(true);
+    assertThat(ends).hasValue(1);
+  }
+
+  @Test
+  void theSharesAddUpToTheBudget() {
+    assertThat(Arrays.stream(Budget.Share.values()).mapToLong(s -> s.of(48 << 20)).sum())
+        .isEqualTo(48 << 20);
   }
 }

@@ -8,10 +8,13 @@ final class DiskReserve {
   private static final long GIB = 1 << 30;
 
   /** What the timeline may write between two looks. */
-  static final long MARGIN_BYTES = 128 << 10;
+  private static final long MARGIN_BYTES = 128 << 10;
 
   private final Log log;
   private boolean reached;
+
+  /** How long the file was at the last look. */
+  private long checkedBytes = -1;
 
   DiskReserve(Log log) {
     this.log = log;
@@ -21,8 +24,18 @@ final class DiskReserve {
     return reached;
   }
 
+  boolean isDue(long fileBytes) {
+    return checkedBytes < 0 || Math.abs(fileBytes - checkedBytes) > MARGIN_BYTES / 2;
+  }
+
+  /** Others fill and clear the disk too. */
+  void makeDue() {
+    checkedBytes = -1;
+  }
+
   /** Looks at the disk that the file is on. A pipe has none. */
-  void check(File file) {
+  void check(File file, long fileBytes) {
+    checkedBytes = fileBytes;
     long totalBytes = file.isFile() ? file.getTotalSpace() : 0;
     // Twice the margin to go on again, so that the timeline does not flicker.
     long neededBytes = Math.min(GIB, totalBytes / 20) + (reached ? 2 : 1) * MARGIN_BYTES;

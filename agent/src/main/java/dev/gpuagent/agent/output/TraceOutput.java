@@ -63,9 +63,6 @@ final class TraceOutput implements EventVisitor {
   private long inLatestGap;
   private long operations;
 
-  /** How long the open file was when the disk was last looked at. */
-  private long checkedBytes = -1;
-
   private static final class OpenFile {
     final OutputStream stream;
     final ChunkWriter chunks;
@@ -109,12 +106,8 @@ final class TraceOutput implements EventVisitor {
 
   /** False while the disk, or the option {@code disk}, has room only for totals. */
   boolean hasRoomForTimeline() {
-    if (file != null
-        && (checkedBytes < 0
-            || Math.abs(file.chunks.bytesWritten() - checkedBytes)
-                > DiskReserve.MARGIN_BYTES / 2)) {
-      reserve.check(files.current().toFile());
-      checkedBytes = file.chunks.bytesWritten();
+    if (file != null && reserve.isDue(file.chunks.bytesWritten())) {
+      reserve.check(files.current().toFile(), file.chunks.bytesWritten());
     }
     return file == null || !(reserve.isReached() || kept.isNearlyFull());
   }
@@ -183,7 +176,7 @@ final class TraceOutput implements EventVisitor {
   /** Makes all events so far survive a crash. */
   void flush() {
     attempt(open -> open.chunks.flush());
-    checkedBytes = -1;
+    reserve.makeDue();
   }
 
   void end(boolean complete) {

@@ -9,6 +9,7 @@ import dev.gpuagent.model.Kernel;
 import dev.gpuagent.model.OperationKind;
 import dev.gpuagent.recorder.DetailInterner;
 import dev.gpuagent.recorder.FlatRecord;
+import dev.gpuagent.recorder.Hashes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -197,19 +198,19 @@ final class Decoder {
   private long hashOfKernel() {
     if (kind == Layout.Kind.KERNEL) {
       long hash = buffer.entries[index] & ~CuptiBuffer.PLACE_MASK;
-      hash = HandleCache.stir(hash, registers());
-      hash = HandleCache.stir(hash, int32(Layout.KERNEL_STATIC_SHARED_MEMORY));
-      hash = HandleCache.stir(hash, int32(Layout.KERNEL_DYNAMIC_SHARED_MEMORY));
-      return HandleCache.stir(hash, chosenCapacity());
+      hash = Hashes.stir(hash, registers());
+      hash = Hashes.stir(hash, int32(Layout.KERNEL_STATIC_SHARED_MEMORY));
+      hash = Hashes.stir(hash, int32(Layout.KERNEL_DYNAMIC_SHARED_MEMORY));
+      return Hashes.stir(hash, chosenCapacity());
     } else if (kind == Layout.Kind.MEMSET) {
-      return HandleCache.stir(kind << Byte.SIZE, int8(Layout.MEMSET_MEMORY_KIND));
+      return Hashes.stir(kind << Byte.SIZE, int8(Layout.MEMSET_MEMORY_KIND));
     }
-    long hash = HandleCache.stir(kind << Byte.SIZE, int8(Layout.MEMCPY_COPY_KIND));
-    hash = HandleCache.stir(hash, int8(Layout.MEMCPY_SRC_KIND));
-    hash = HandleCache.stir(hash, int8(Layout.MEMCPY_DST_KIND));
+    long hash = Hashes.stir(kind << Byte.SIZE, int8(Layout.MEMCPY_COPY_KIND));
+    hash = Hashes.stir(hash, int8(Layout.MEMCPY_SRC_KIND));
+    hash = Hashes.stir(hash, int8(Layout.MEMCPY_DST_KIND));
     if (kind == Layout.Kind.PEER_MEMCPY) {
-      hash = HandleCache.stir(hash, int32(Layout.PEER_MEMCPY_SRC_DEVICE_ID));
-      hash = HandleCache.stir(hash, int32(Layout.PEER_MEMCPY_DST_DEVICE_ID));
+      hash = Hashes.stir(hash, int32(Layout.PEER_MEMCPY_SRC_DEVICE_ID));
+      hash = Hashes.stir(hash, int32(Layout.PEER_MEMCPY_DST_DEVICE_ID));
     }
     return hash;
   }

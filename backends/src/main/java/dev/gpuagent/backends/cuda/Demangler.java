@@ -19,7 +19,7 @@ final class Demangler {
   private final AtomicInteger usedBytes = new AtomicInteger();
 
   Demangler(Budget budget) {
-    room = budget.bytesFor(Budget.Share.CACHES);
+    room = budget.bytesFor(Budget.Share.DEMANGLED_NAMES);
   }
 
   /** Its cache starts afresh when it is full, which costs only time. */

@@ -2,6 +2,7 @@ package dev.gpuagent.instrumentation.natives;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gpuagent.recorder.Hashes;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
@@ -102,8 +103,7 @@ final class Message {
     int note = find(key);
     long hash = 1;
     for (int i = 0; note > 0 && i <= wordsOf(note); i++) {
-      hash = (hash ^ words.get(note + i)) * 0x9E3779B97F4A7C15L;
-      hash ^= hash >>> 29;
+      hash = Hashes.stir(hash, words.get(note + i));
     }
     return hash;
   }

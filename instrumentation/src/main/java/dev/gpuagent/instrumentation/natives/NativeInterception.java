@@ -9,6 +9,7 @@ import dev.gpuagent.instrumentation.host.OwnLibrary;
 import dev.gpuagent.instrumentation.stack.QuickHash;
 import dev.gpuagent.recorder.FlatRecord;
 import dev.gpuagent.recorder.OwnThreads;
+import dev.gpuagent.recorder.PollInterval;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.StringJoiner;
@@ -25,8 +26,6 @@ public final class NativeInterception {
   static final String UNRECORDED = "calls that came while the agent was held up";
 
   private static final long PAUSE_NS = 50_000_000;
-  private static final long RESTING_NS = 1_000_000_000;
-  private static final long QUIET_NS = 3_000_000_000L;
   private static final long LAST_CALLS_WAIT_NS = 100_000_000;
   private static final long CATCH_UP_NS = 2_000_000_000;
   private static final long GLANCE_NS = 200_000;
@@ -36,7 +35,6 @@ public final class NativeInterception {
   private final Callers callers;
   private final Replay replay;
   private final long[] dropped;
-  private long activeNs = System.nanoTime();
   private volatile long readUntilNs = System.nanoTime();
 
   public NativeInterception(
@@ -53,14 +51,14 @@ public final class NativeInterception {
 
   /** Takes what {@link LibraryListener} has asked for. */
   public void open(int wanted) {
-    activeNs = System.nanoTime();
+    session.recorder.interval.noteActivity();
     session.beginSetUp();
     try {
       if (session.catchUp == null) {
         Mailbox.claim(Mailbox.ALL_APIS | Mailbox.OWN_THREAD);
         mailbox.open();
         session.recorder.postedUntil(System.nanoTime());
-        session.recorder.afterQuiet = Mailbox::wake;
+        session.recorder.interval.afterQuiet = Mailbox::wake;
         session.catchUp = this::catchUp;
         session.contexts.startPosting(session.recorder.sink);
       }
@@ -83,9 +81,12 @@ public final class NativeInterception {
   /** Posts the calls that have come, and then rests. */
   public void read() {
     callers.followQuickHash();
-    activeNs = drain() ? System.nanoTime() : activeNs;
-    boolean quiet = System.nanoTime() - activeNs > QUIET_NS && session.recorder.isQuiet();
-    Mailbox.rest(quiet ? RESTING_NS : PAUSE_NS, quiet);
+    PollInterval interval = session.recorder.interval;
+    if (drain()) {
+      interval.noteActivity();
+    }
+    boolean quiet = interval.isQuiet();
+    Mailbox.rest(quiet ? PollInterval.RESTING_NS : PAUSE_NS, quiet);
   }
 
   /** The hooks only pass calls on from now on. Unless the JVM exits, they are taken out too. */

@@ -22,7 +22,7 @@ final class FrameNames {
   private record Entry(long hash, String function, @Nullable String file, int line) {}
 
   FrameNames(int bytes) {
-    entries = new Entry[Integer.highestOneBit(Math.max(1, bytes / ENTRY_BYTES))];
+    entries = new Entry[Math.max(1, bytes / ENTRY_BYTES)];
   }
 
   /** Of one that this thread has made further out. Null if the JVM has cut it short. */
@@ -37,7 +37,7 @@ final class FrameNames {
     List<NamedFrame> named = new ArrayList<>(raw.size());
     StackTraceElement[] elements = null;
     for (Backtraces.RawFrame frame : raw) {
-      int slot = (int) (frame.hash() >>> Integer.SIZE) & (entries.length - 1);
+      int slot = Math.floorMod(frame.hash() >> Integer.SIZE, entries.length);
       Entry entry = entries[slot];
       if (entry == null || entry.hash != frame.hash()) {
         elements = elements == null ? stack.getStackTrace() : elements;

@@ -98,15 +98,15 @@ final class CallWriter {
     times.extras = model.extras;
     System.arraycopy(values, 0, times.values, 0, CallTimes.COUNT);
     times.values[CallTimes.INSTANCE] = model.hasInstance() ? values[CallTimes.INSTANCE] : 0;
-    Message trace = new Message();
-    for (Message packet : packets(times.applyTo(like), values[EVENT_ID], any -> values[RATE])) {
+    Proto trace = new Proto();
+    for (Proto packet : packets(times.applyTo(like), values[EVENT_ID], any -> values[RATE])) {
       trace.message(Trace.PACKET_FIELD_NUMBER, sequence.addressed(packet));
     }
     return trace.toBytes();
   }
 
   /** The operations go first, so that a reader has them when it meets their call. */
-  private List<Message> packets(Call call, long id, ToLongFunction<Operation> rate) {
+  private List<Proto> packets(Call call, long id, ToLongFunction<Operation> rate) {
     Caller caller = call.caller();
     long track = sequence.threadTrack(caller.thread());
     Draft begin =
@@ -124,13 +124,13 @@ final class CallWriter {
         begin.with(attribute.name(), attribute.text());
       }
     }
-    List<Message> packets = new ArrayList<>();
+    List<Proto> packets = new ArrayList<>();
     call.operations().forEach(each -> packets.add(packet(each, id, rate.applyAsLong(each))));
     if (!packets.isEmpty()) {
       begin.with("gpu_ns", call.operations().stream().mapToLong(Operation::durationNs).sum());
       begin.event.message(
           TrackEvent.GPU_CORRELATION_FIELD_NUMBER,
-          new Message().number(Correlation.SUBMITTED_EVENT_ID_FIELD_NUMBER, id));
+          new Proto().number(Correlation.SUBMITTED_EVENT_ID_FIELD_NUMBER, id));
     }
     packets.add(begin.at(call.startNs()));
     if (!call.sequel()) {
@@ -139,9 +139,9 @@ final class CallWriter {
     return packets;
   }
 
-  private Message packet(Operation operation, long id, long rate) {
+  private Proto packet(Operation operation, long id, long rate) {
     Work work = operation.work();
-    Message launch = launch(new Geometry(work.grid(), work.block(), List.of()));
+    Proto launch = launch(new Geometry(work.grid(), work.block(), List.of()));
     if (work.bytes() != 0) {
       add(Attribute.of(Attribute.BYTES, work.bytes()), launch);
     }
@@ -157,8 +157,8 @@ final class CallWriter {
     }
     operation.attributes().forEach(attribute -> add(attribute, launch));
     int gpu = sequence.gpu(operation.queue().device());
-    Message stage =
-        new Message()
+    Proto stage =
+        new Proto()
             .number(RenderStage.EVENT_ID_FIELD_NUMBER, id)
             .number(RenderStage.DURATION_FIELD_NUMBER, operation.durationNs())
             .number(RenderStage.GPU_ID_FIELD_NUMBER, gpu)
@@ -182,8 +182,8 @@ final class CallWriter {
             stage.message(RenderStage.LAUNCH_FIELD_NUMBER, launch));
   }
 
-  Message launch(Geometry geometry) {
-    Message launch = new Message();
+  Proto launch(Geometry geometry) {
+    Proto launch = new Proto();
     if (geometry.grid() != null) {
       launch.message(Launch.GRID_FIELD_NUMBER, size(geometry.grid()));
     }
@@ -203,14 +203,14 @@ final class CallWriter {
     return bytes <= 0 || durationNs <= 0 ? 0 : (long) (1e9 * (double) bytes / (double) durationNs);
   }
 
-  private static Message size(Dim3 size) {
-    return new Message()
+  private static Proto size(Dim3 size) {
+    return new Proto()
         .number(Size.X_FIELD_NUMBER, size.x())
         .number(Size.Y_FIELD_NUMBER, size.y())
         .number(Size.Z_FIELD_NUMBER, size.z());
   }
 
-  private void add(Attribute argument, Message launch) {
+  private void add(Attribute argument, Proto launch) {
     launch.message(Launch.ARGUMENTS_FIELD_NUMBER, sequence.interned.argument(argument));
   }
 }

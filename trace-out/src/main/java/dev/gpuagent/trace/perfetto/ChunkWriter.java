@@ -23,12 +23,12 @@ public final class ChunkWriter implements Closeable {
   private final OutputStream out;
   private final Deflater deflater = new Deflater(LEVEL);
 
-  private final Message packets = new Message();
+  private final Proto packets = new Proto();
 
   // Used again for each chunk, as fresh heap costs a page fault for every few dozen launches.
   private byte[] compressed = new byte[CHUNK_BYTES / 4];
-  private final Message packet = new Message();
-  private final Message chunk = new Message();
+  private final Proto packet = new Proto();
+  private final Proto chunk = new Proto();
 
   private final BitSet machines = new BitSet();
   private long bytesWritten;
@@ -65,7 +65,7 @@ public final class ChunkWriter implements Closeable {
     return !known;
   }
 
-  void add(Message next) {
+  void add(Proto next) {
     packets.message(Trace.PACKET_FIELD_NUMBER, next);
   }
 

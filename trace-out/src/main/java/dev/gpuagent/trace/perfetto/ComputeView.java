@@ -28,7 +28,7 @@ record ComputeView(InternWriter interned) {
   /** Those that depend on the grid, and so are arguments of each launch. */
   static final List<String> OF_LAUNCH = List.of(GROUPS, THREADS, WAVES);
 
-  void describe(Geometry geometry, Device device, Message stage, Message launch) {
+  void describe(Geometry geometry, Device device, Proto stage, Proto launch) {
     if (geometry.grid() == null) {
       return;
     }
@@ -50,9 +50,8 @@ record ComputeView(InternWriter interned) {
             () -> kernel(threads, occupancy, device.architecture())));
   }
 
-  private Message kernel(
-      long threads, @Nullable Occupancy occupancy, @Nullable String architecture) {
-    List<Message> arguments = new ArrayList<>(List.of(argument("workgroup_size", threads)));
+  private Proto kernel(long threads, @Nullable Occupancy occupancy, @Nullable String architecture) {
+    List<Proto> arguments = new ArrayList<>(List.of(argument("workgroup_size", threads)));
     if (occupancy != null) {
       for (Limiter limiter : Limiter.values()) {
         arguments.add(argument(nameOf(limiter), occupancy.blocksBy(limiter)));
@@ -64,7 +63,7 @@ record ComputeView(InternWriter interned) {
         arguments.add(interned.argument(Attribute.of("occupancy_limiter", limiter.label())));
       }
     }
-    Message kernel = new Message();
+    Proto kernel = new Proto();
     arguments.forEach(argument -> kernel.message(ComputeKernel.ARGUMENTS_FIELD_NUMBER, argument));
     return architecture == null
         ? kernel
@@ -80,12 +79,12 @@ record ComputeView(InternWriter interned) {
     };
   }
 
-  private Message argument(String name, long value) {
+  private Proto argument(String name, long value) {
     return interned.argument(Attribute.of(name, value));
   }
 
-  private Message real(String name, double value) {
-    return new Message()
+  private Proto real(String name, double value) {
+    return new Proto()
         .number(Argument.NAME_IID_FIELD_NUMBER, interned.id(Table.ARGUMENT, name))
         .real(Argument.DOUBLE_VALUE_FIELD_NUMBER, value);
   }

@@ -17,10 +17,10 @@ final class Gpus {
 
   private Gpus() {}
 
-  static Message encode(List<Device> devices) {
-    Message info = new Message();
+  static Proto encode(List<Device> devices) {
+    Proto info = new Proto();
     for (Device device : devices) {
-      Message gpu = new Message().text(GpuInfo.Gpu.NAME_FIELD_NUMBER, device.nameAmong(devices));
+      Proto gpu = new Proto().text(GpuInfo.Gpu.NAME_FIELD_NUMBER, device.nameAmong(devices));
       gpu.text(GpuInfo.Gpu.VENDOR_FIELD_NUMBER, device.vendor())
           .text(GpuInfo.Gpu.MODEL_FIELD_NUMBER, device.name());
       if (device.architecture() != null) {
@@ -36,7 +36,7 @@ final class Gpus {
         gpu.bytes(GpuInfo.Gpu.UUID_FIELD_NUMBER, bytes.array());
       }
       for (Map.Entry<String, String> detail : new TreeMap<>(device.details()).entrySet()) {
-        Message extra = new Message().text(GpuInfo.Extra.KEY_FIELD_NUMBER, detail.getKey());
+        Proto extra = new Proto().text(GpuInfo.Extra.KEY_FIELD_NUMBER, detail.getKey());
         gpu.message(
             GpuInfo.Gpu.EXTRA_INFO_FIELD_NUMBER,
             extra.text(GpuInfo.Extra.VALUE_FIELD_NUMBER, detail.getValue()));

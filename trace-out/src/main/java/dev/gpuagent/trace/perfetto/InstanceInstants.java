@@ -55,7 +55,7 @@ final class InstanceInstants {
 
   static void write(InstanceTotals all, SequenceWriter sequence) {
     Draft instant = sequence.instant(TOTALS, all.range()).with("count", all.count());
-    Message totals = new Message();
+    Proto totals = new Proto();
     all.usage()
         .forEach(
             (usage, spread) -> {

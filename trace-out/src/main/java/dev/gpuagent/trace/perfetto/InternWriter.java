@@ -53,7 +53,7 @@ final class InternWriter {
   record Stack(long id, @Nullable String site) {}
 
   private final ProcessInfo process;
-  private Message fresh = new Message();
+  private Proto fresh = new Proto();
   private final Map<Object, Long> ids = new HashMap<>();
   private final Map<CallPath, Stack> stacks = new HashMap<>();
   private long lastId = CONTEXT_IDS;
@@ -69,15 +69,15 @@ final class InternWriter {
         Map.entry(table, text),
         table.field,
         () ->
-            new Message()
+            new Proto()
                 .bytes(
                     InternedText.TEXT_FIELD_NUMBER,
                     hasKernels ? Names.longText(text) : Names.text(text)));
   }
 
-  Message argument(Attribute attribute) {
-    Message argument =
-        new Message().number(Argument.NAME_IID_FIELD_NUMBER, id(Table.ARGUMENT, attribute.name()));
+  Proto argument(Attribute attribute) {
+    Proto argument =
+        new Proto().number(Argument.NAME_IID_FIELD_NUMBER, id(Table.ARGUMENT, attribute.name()));
     return attribute.text() == null
         ? argument.number(Argument.INT_VALUE_FIELD_NUMBER, attribute.number())
         : argument.number(Argument.STRING_IID_FIELD_NUMBER, id(Table.VALUE, attribute.text()));
@@ -96,7 +96,7 @@ final class InternWriter {
                 : Context.Api.UNDEFINED_VALUE;
     long id = known == Context.Api.UNDEFINED_VALUE ? CONTEXT_IDS - 1 : known;
     if (ids.putIfAbsent(id, id) == null) {
-      Message context = new Message().number(Context.PID_FIELD_NUMBER, process.pid());
+      Proto context = new Proto().number(Context.PID_FIELD_NUMBER, process.pid());
       define(
           InternedData.CONTEXTS_FIELD_NUMBER, id, context.number(Context.API_FIELD_NUMBER, known));
     }
@@ -109,7 +109,7 @@ final class InternWriter {
       define(
           InternedData.SPECIFICATIONS_FIELD_NUMBER,
           id,
-          new Message().text(Specification.NAME_FIELD_NUMBER, name));
+          new Proto().text(Specification.NAME_FIELD_NUMBER, name));
     }
     return id;
   }
@@ -120,8 +120,8 @@ final class InternWriter {
         Map.entry(work.kind(), work.name()),
         InternedData.SPECIFICATIONS_FIELD_NUMBER,
         () -> {
-          Message stage =
-              new Message().bytes(Specification.NAME_FIELD_NUMBER, Names.longText(work.name()));
+          Proto stage =
+              new Proto().bytes(Specification.NAME_FIELD_NUMBER, Names.longText(work.name()));
           stage.text(Specification.DESCRIPTION_FIELD_NUMBER, work.kind().label());
           return work.kind() == OperationKind.KERNEL
               ? stage.number(
@@ -131,15 +131,15 @@ final class InternWriter {
   }
 
   /** Launches of equal keys share one description. */
-  long kernel(List<?> key, Supplier<Message> description) {
+  long kernel(List<?> key, Supplier<Proto> description) {
     return intern(key, InternedData.KERNELS_FIELD_NUMBER, description);
   }
 
-  void moveFreshInto(Message packet) {
+  void moveFreshInto(Proto packet) {
     if (fresh.size > 0) {
       packet.message(Packet.INTERNED_DATA_FIELD_NUMBER, fresh);
       textBytes += fresh.size;
-      fresh = new Message();
+      fresh = new Proto();
     }
   }
 
@@ -155,7 +155,7 @@ final class InternWriter {
   }
 
   private Stack newStack(CallPath path) {
-    Message stack = new Message();
+    Proto stack = new Proto();
     for (int i = path.frames().size() - 1; i >= 0; i--) {
       Frame frame = path.frames().get(i);
       stack.number(
@@ -166,14 +166,14 @@ final class InternWriter {
     return new Stack(id, Objects.toString(process.rules().callSite(path), null));
   }
 
-  private Message describe(Frame frame) {
+  private Proto describe(Frame frame) {
     long origin = id(Table.MAPPING, frame.origin().label());
     long mapping =
         intern(
             frame.origin(),
             InternedData.MAPPINGS_FIELD_NUMBER,
-            () -> new Message().number(Mapping.PATH_IID_FIELD_NUMBER, origin));
-    Message entry = new Message().number(StackFrame.MAPPING_IID_FIELD_NUMBER, mapping);
+            () -> new Proto().number(Mapping.PATH_IID_FIELD_NUMBER, origin));
+    Proto entry = new Proto().number(StackFrame.MAPPING_IID_FIELD_NUMBER, mapping);
     entry.number(StackFrame.FUNCTION_IID_FIELD_NUMBER, id(Table.FUNCTION, frame.function()));
     // Perfetto merges frames of one method, whatever their lines, unless their addresses differ.
     entry
@@ -184,7 +184,7 @@ final class InternWriter {
         : entry.number(StackFrame.SOURCE_IID_FIELD_NUMBER, id(Table.SOURCE, frame.file()));
   }
 
-  private long intern(Object key, int field, Supplier<Message> entry) {
+  private long intern(Object key, int field, Supplier<Proto> entry) {
     Long id = ids.get(key);
     if (id == null) {
       id = ++lastId;
@@ -195,7 +195,7 @@ final class InternWriter {
   }
 
   /** Every kind of entry has its id in the same field. */
-  private void define(int field, long id, Message entry) {
+  private void define(int field, long id, Proto entry) {
     fresh.message(field, entry.number(InternedText.IID_FIELD_NUMBER, id));
   }
 }

@@ -37,7 +37,7 @@ final class SequenceWriter {
 
   /** A track event that is being put together. */
   final class Draft {
-    final Message event = new Message();
+    final Proto event = new Proto();
     private final long track;
     private int type;
 
@@ -92,7 +92,7 @@ final class SequenceWriter {
     }
 
     /** Ends the draft. */
-    Message at(long timeNs) {
+    Proto at(long timeNs) {
       event
           .number(TrackEvent.TYPE_FIELD_NUMBER, type)
           .number(TrackEvent.TRACK_UUID_FIELD_NUMBER, track);
@@ -103,7 +103,7 @@ final class SequenceWriter {
       SequenceWriter.this.write(at(timeNs));
     }
 
-    void write(long timeNs, Message totals) {
+    void write(long timeNs, Proto totals) {
       SequenceWriter.this.write(at(timeNs).message(Packet.TOTALS_FIELD_NUMBER, totals));
     }
 
@@ -113,12 +113,12 @@ final class SequenceWriter {
       new Draft(TrackEvent.Type.END_VALUE, track).write(endNs);
     }
 
-    private Message annotation(String name) {
-      return new Message()
+    private Proto annotation(String name) {
+      return new Proto()
           .number(Annotation.NAME_IID_FIELD_NUMBER, interned.id(Table.ANNOTATION, name));
     }
 
-    private Draft add(Message annotation) {
+    private Draft add(Proto annotation) {
       event.message(TrackEvent.ANNOTATIONS_FIELD_NUMBER, annotation);
       return this;
     }
@@ -132,8 +132,8 @@ final class SequenceWriter {
     id = chunks.newSequenceId();
     // Only once, as Perfetto rejects a snapshot that is older than the one before it.
     if (chunks.isNewMachine(relocation.machine())) {
-      Message clocks =
-          new Message().number(ClockSnapshot.PRIMARY_FIELD_NUMBER, ClockId.MONOTONIC_VALUE);
+      Proto clocks =
+          new Proto().number(ClockSnapshot.PRIMARY_FIELD_NUMBER, ClockId.MONOTONIC_VALUE);
       clocks.message(
           ClockSnapshot.CLOCKS_FIELD_NUMBER, clock(ClockId.MONOTONIC_VALUE, process.startNs()));
       clocks.message(
@@ -142,12 +142,12 @@ final class SequenceWriter {
       write(Packet.CLOCK_SNAPSHOT_FIELD_NUMBER, clocks);
       write(
           Packet.SYSTEM_INFO_FIELD_NUMBER,
-          new Message().text(SystemInfo.MACHINE_NAME_FIELD_NUMBER, process.host()));
+          new Proto().text(SystemInfo.MACHINE_NAME_FIELD_NUMBER, process.host()));
     }
     clearState();
-    Message of = new Message().number(Track.OfProcess.PID_FIELD_NUMBER, process.pid());
+    Proto of = new Proto().number(Track.OfProcess.PID_FIELD_NUMBER, process.pid());
     of.text(Track.OfProcess.NAME_FIELD_NUMBER, process.name());
-    describe(process.key(), new Message().message(Track.PROCESS_FIELD_NUMBER, of));
+    describe(process.key(), new Proto().message(Track.PROCESS_FIELD_NUMBER, of));
   }
 
   long threadTrack(JavaThread thread) {
@@ -155,10 +155,10 @@ final class SequenceWriter {
     String before = tracks.put(uuid, thread.name());
     if (!thread.name().equals(before)) {
       epoch += before == null ? 0 : 1;
-      Message of = new Message().number(Track.OfThread.PID_FIELD_NUMBER, process.pid());
+      Proto of = new Proto().number(Track.OfThread.PID_FIELD_NUMBER, process.pid());
       of.number(Track.OfThread.TID_FIELD_NUMBER, thread.id())
           .text(Track.OfThread.NAME_FIELD_NUMBER, thread.name());
-      describe(uuid, new Message().message(Track.THREAD_FIELD_NUMBER, of));
+      describe(uuid, new Proto().message(Track.THREAD_FIELD_NUMBER, of));
     }
     return uuid;
   }
@@ -167,11 +167,11 @@ final class SequenceWriter {
   long namedTrack(String name, @Nullable String unit) {
     long uuid = Names.id(process.key(), name);
     if (tracks.put(uuid, name) == null) {
-      Message track = new Message().text(Track.NAME_FIELD_NUMBER, name);
+      Proto track = new Proto().text(Track.NAME_FIELD_NUMBER, name);
       if (unit != null) {
         track.message(
             Track.COUNTER_FIELD_NUMBER,
-            new Message().text(Track.OfCounter.UNIT_NAME_FIELD_NUMBER, unit));
+            new Proto().text(Track.OfCounter.UNIT_NAME_FIELD_NUMBER, unit));
       }
       describe(uuid, track.number(Track.PARENT_UUID_FIELD_NUMBER, process.key()));
     }
@@ -196,21 +196,21 @@ final class SequenceWriter {
     return relocation.devices().apply(device).id();
   }
 
-  Message packet(long timeNs) {
-    return new Message().number(Packet.TIMESTAMP_FIELD_NUMBER, timeNs + relocation.shiftNs());
+  Proto packet(long timeNs) {
+    return new Proto().number(Packet.TIMESTAMP_FIELD_NUMBER, timeNs + relocation.shiftNs());
   }
 
-  void write(Message packet) {
+  void write(Proto packet) {
     interned.moveFreshInto(packet);
     chunks.add(addressed(packet));
   }
 
   /** A packet without a time. */
-  void write(int field, Message content) {
-    write(new Message().message(field, content));
+  void write(int field, Proto content) {
+    write(new Proto().message(field, content));
   }
 
-  Message addressed(Message packet) {
+  Proto addressed(Proto packet) {
     int machine = relocation.machine();
     return (machine == 0 ? packet : packet.number(Packet.MACHINE_ID_FIELD_NUMBER, machine))
         .number(Packet.SEQUENCE_ID_FIELD_NUMBER, id);
@@ -240,19 +240,19 @@ final class SequenceWriter {
     epoch++;
     interned.clear();
     tracks.clear();
-    Message packet =
-        new Message().number(Packet.SEQUENCE_FLAGS_FIELD_NUMBER, Packet.Flag.STATE_CLEARED_VALUE);
-    Message defaults =
-        new Message().number(PacketDefaults.CLOCK_ID_FIELD_NUMBER, ClockId.MONOTONIC_VALUE);
+    Proto packet =
+        new Proto().number(Packet.SEQUENCE_FLAGS_FIELD_NUMBER, Packet.Flag.STATE_CLEARED_VALUE);
+    Proto defaults =
+        new Proto().number(PacketDefaults.CLOCK_ID_FIELD_NUMBER, ClockId.MONOTONIC_VALUE);
     write(packet.message(Packet.DEFAULTS_FIELD_NUMBER, defaults));
   }
 
-  private void describe(long uuid, Message track) {
+  private void describe(long uuid, Proto track) {
     write(Packet.TRACK_FIELD_NUMBER, track.number(Track.UUID_FIELD_NUMBER, uuid));
   }
 
-  private static Message clock(int id, long timeNs) {
-    return new Message()
+  private static Proto clock(int id, long timeNs) {
+    return new Proto()
         .number(ClockSnapshot.Clock.ID_FIELD_NUMBER, id)
         .number(ClockSnapshot.Clock.TIMESTAMP_FIELD_NUMBER, timeNs);
   }

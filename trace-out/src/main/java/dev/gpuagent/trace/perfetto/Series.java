@@ -65,8 +65,8 @@ final class Series {
     return new Distribution(numbers.get(0), numbers.get(1), buckets);
   }
 
-  static Message of(SizeTotals size, Distribution whole) {
-    return new Message()
+  static Proto of(SizeTotals size, Distribution whole) {
+    return new Proto()
         .signed(Totals.Size.SIZE_FIELD_NUMBER, size.size())
         .real(Totals.Size.SUM_OF_SIZES_FIELD_NUMBER, size.sumOfSizes())
         .number(Totals.Size.GPU_NS_FIELD_NUMBER, size.gpuNs())

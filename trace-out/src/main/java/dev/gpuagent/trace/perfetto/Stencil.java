@@ -31,7 +31,7 @@ final class Stencil {
     long[] least = new long[values.length];
     long[] raised = new long[values.length];
     for (int i = 0; i < values.length; i++) {
-      widths[i] = Math.max(Message.widthOf(values[i]), narrower == null ? 0 : narrower.widths[i]);
+      widths[i] = Math.max(Proto.widthOf(values[i]), narrower == null ? 0 : narrower.widths[i]);
       least[i] = 1L << (7 * (widths[i] - 1));
       raised[i] = least[i] + i + 1;
     }

@@ -130,8 +130,8 @@ public final class TraceWriter {
     return instant.with("kind", key.kind().label()).on(key.device());
   }
 
-  private Message stretches(List<Stretch> busy) {
-    return new Message().series(Totals.STRETCHES_FIELD_NUMBER, Series.of(busy, latestNs));
+  private Proto stretches(List<Stretch> busy) {
+    return new Proto().series(Totals.STRETCHES_FIELD_NUMBER, Series.of(busy, latestNs));
   }
 
   private void counter(Device device, String label, String unit, long timeNs, double value) {
@@ -213,15 +213,15 @@ public final class TraceWriter {
       if (totals.energy() != null) {
         instant.withJoules(totals.energy().joules(), totals.energy().errorJoules());
       }
-      Message series =
+      Proto series =
           stretches(totals.busy()).series(Totals.DELAYS_FIELD_NUMBER, Series.of(totals.delays()));
       series.series(Totals.DURATIONS_FIELD_NUMBER, Series.of(totals.durations()));
       totals
           .geometries()
           .forEach(
               (geometry, ns) -> {
-                Message its =
-                    new Message()
+                Proto its =
+                    new Proto()
                         .message(Totals.Geometry.LAUNCH_FIELD_NUMBER, calls.launch(geometry));
                 series.message(
                     Totals.GEOMETRIES_FIELD_NUMBER,
@@ -244,7 +244,7 @@ public final class TraceWriter {
 
     @Override
     public void on(DeviceBusy busy) {
-      Message totals =
+      Proto totals =
           stretches(busy.stretches())
               .number(Totals.GPU_ID_FIELD_NUMBER, sequence.gpu(busy.device()));
       sequence.write(sequence.packet(latestNs).message(Packet.TOTALS_FIELD_NUMBER, totals));

@@ -21,7 +21,7 @@ class EmptyPacketsTest {
     try (ChunkWriter chunks = new ChunkWriter(Files.newOutputStream(file))) {
       new TraceWriter(chunks, Script.process("alpha", 1), Relocation.AS_RECORDED);
       chunks.flush();
-      chunks.add(new Message());
+      chunks.add(new Proto());
     }
     assertThatThrownBy(
             () ->

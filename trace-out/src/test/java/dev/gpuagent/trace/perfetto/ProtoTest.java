@@ -10,12 +10,12 @@ import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class MessageTest {
+class ProtoTest {
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3})
   void writesTheBytesThatProtobufWrites(long seed) throws IOException {
     Random random = new Random(seed);
-    Message ours = new Message();
+    Proto ours = new Proto();
     ByteArrayOutputStream expected = new ByteArrayOutputStream();
     CodedOutputStream theirs = CodedOutputStream.newInstance(expected);
     for (int i = 0; i < 500; i++) {
@@ -23,7 +23,7 @@ class MessageTest {
       long number = random.nextLong() >> random.nextInt(Long.SIZE);
       String text = "größe 😀".repeat(random.nextInt(40));
       ours.number(field, number).signed(field, number).real(field, number / 3.0).text(field, text);
-      ours.message(field, new Message().number(1, number));
+      ours.message(field, new Proto().number(1, number));
       ours.series(field, List.of(number, -number)).series(field, List.of());
 
       theirs.writeInt64(field, number);
@@ -39,8 +39,7 @@ class MessageTest {
               + CodedOutputStream.computeSInt64SizeNoTag(-number));
       theirs.writeSInt64NoTag(number);
       theirs.writeSInt64NoTag(-number);
-      assertThat(Message.widthOf(number))
-          .isEqualTo(CodedOutputStream.computeInt64SizeNoTag(number));
+      assertThat(Proto.widthOf(number)).isEqualTo(CodedOutputStream.computeInt64SizeNoTag(number));
     }
     theirs.flush();
 

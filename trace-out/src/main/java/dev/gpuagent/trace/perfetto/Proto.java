@@ -11,22 +11,22 @@ import java.util.List;
  * A message of perfetto.proto that is being written, by the numbers of its fields. Protobuf's own
  * builders and encoder are 230 classes, which would take longer to load than a short program runs.
  */
-final class Message {
+final class Proto {
   private static final int LONGEST_VARINT = 10;
 
   byte[] bytes = new byte[32];
   int size;
 
   /** For any whole number but a sint, and for an enum. */
-  Message number(int field, long value) {
+  Proto number(int field, long value) {
     return tag(field, WIRETYPE_VARINT).varint(value);
   }
 
-  Message signed(int field, long value) {
+  Proto signed(int field, long value) {
     return number(field, zigZag(value));
   }
 
-  Message real(int field, double value) {
+  Proto real(int field, double value) {
     tag(field, WIRETYPE_FIXED64).makeRoom(Double.BYTES);
     for (int i = 0; i < Double.BYTES; i++) {
       bytes[size++] = (byte) (Double.doubleToRawLongBits(value) >>> (Byte.SIZE * i));
@@ -34,20 +34,20 @@ final class Message {
     return this;
   }
 
-  Message text(int field, String value) {
+  Proto text(int field, String value) {
     return bytes(field, Names.text(value));
   }
 
-  Message bytes(int field, byte[] value) {
+  Proto bytes(int field, byte[] value) {
     return bytes(field, value, value.length);
   }
 
-  Message bytes(int field, byte[] value, int length) {
+  Proto bytes(int field, byte[] value, int length) {
     return tag(field, WIRETYPE_LENGTH_DELIMITED).varint(length).append(value, length);
   }
 
   /** Takes fields that are encoded already. */
-  Message append(byte[] value, int length) {
+  Proto append(byte[] value, int length) {
     makeRoom(length);
     System.arraycopy(value, 0, bytes, size, length);
     size += length;
@@ -55,20 +55,20 @@ final class Message {
   }
 
   /** Later changes of the value do not show. */
-  Message message(int field, Message value) {
+  Proto message(int field, Proto value) {
     return bytes(field, value.bytes, value.size);
   }
 
   /** For a packed list of sints. */
-  Message series(int field, List<Long> values) {
-    Message packed = new Message();
+  Proto series(int field, List<Long> values) {
+    Proto packed = new Proto();
     for (long value : values) {
       packed.varint(zigZag(value));
     }
     return values.isEmpty() ? this : message(field, packed);
   }
 
-  Message clear() {
+  Proto clear() {
     size = 0;
     return this;
   }
@@ -81,11 +81,11 @@ final class Message {
     return Math.max(1, (Long.SIZE - Long.numberOfLeadingZeros(varint) + 6) / 7);
   }
 
-  private Message tag(int field, int type) {
+  private Proto tag(int field, int type) {
     return varint((long) field << 3 | type);
   }
 
-  private Message varint(long value) {
+  private Proto varint(long value) {
     makeRoom(LONGEST_VARINT);
     long rest = value;
     for (; rest >>> 7 != 0; rest >>>= 7) {

@@ -33,6 +33,9 @@ final class BusyCurves {
   /** Each column's part of the shared lane, which is summed as one more column. */
   private final double[] partsOfShared;
 
+  /** Used anew by each sum, as a fit takes tens of thousands. */
+  private final double[] sumsNs;
+
   private record Page(ActivityPage time, List<Lane> busy, List<Lane> held) {}
 
   /** A lane with its running sum at every so many bins. Without weights, each bin counts whole. */
@@ -85,15 +88,16 @@ final class BusyCurves {
     }
     binNs =
         1L << pages.stream().mapToInt(page -> page.time.binShift).max().orElse(Stretch.BIN_SHIFT);
-    double[] busy = between(firstNs, lastNs, 1);
-    double[] held = between(firstNs, lastNs, 0);
+    sumsNs = new double[partsOfShared.length];
+    double[] busy = between(firstNs, lastNs, 1, new double[columns.size()], 0);
+    double[] held = between(firstNs, lastNs, 0, new double[columns.size()], 0);
     overlapping = Arrays.stream(held).sum() < (1 - NOTABLE_OVERLAP) * Arrays.stream(busy).sum();
     partsBesideOthers = new double[busy.length];
     Arrays.setAll(partsBesideOthers, column -> overlapping ? 1 - held[column] / busy[column] : 0);
   }
 
   boolean quiet(long fromNs, long toNs) {
-    return Arrays.stream(between(fromNs, toNs, 1)).sum() <= 0;
+    return Arrays.stream(between(fromNs, toNs, 1, new double[columns.size()], 0)).sum() <= 0;
   }
 
   /** The seconds for which each column had the device, counting half where two ran at once. */
@@ -103,24 +107,31 @@ final class BusyCurves {
 
   /** The seconds for which each column drew its power; see {@link Hypothesis#additivity}. */
   double[] drawing(long fromNs, long toNs, double additivity) {
-    return between(fromNs, toNs, overlapping ? additivity : 1);
+    return drawing(fromNs, toNs, additivity, new double[columns.size()], 0);
   }
 
-  private double[] between(long fromNs, long toNs, double additivity) {
+  /** The same, into an array from a place on. */
+  double[] drawing(long fromNs, long toNs, double additivity, double[] seconds, int at) {
+    return between(fromNs, toNs, overlapping ? additivity : 1, seconds, at);
+  }
+
+  private double[] between(long fromNs, long toNs, double additivity, double[] seconds, int at) {
     long firstInsideNs = Math.max(firstNs, fromNs);
     long lastInsideNs = Math.max(firstInsideNs, Math.min(lastNs, toNs));
-    double[] ns = new double[partsOfShared.length];
-    for (Page page : pages) {
+    Arrays.fill(sumsNs, 0);
+    for (int i = 0; i < pages.size(); i++) {
+      Page page = pages.get(i);
       if (page.time.startNs < lastInsideNs && firstInsideNs < page.time.endNs()) {
         double from = page.time.position(firstInsideNs);
         double to = page.time.position(lastInsideNs);
-        add(page.busy, from, to, additivity, ns);
-        add(page.held, from, to, 1 - additivity, ns);
+        add(page.busy, from, to, additivity, sumsNs);
+        add(page.held, from, to, 1 - additivity, sumsNs);
       }
     }
-    double[] seconds = new double[columns.size()];
-    Arrays.setAll(
-        seconds, column -> (ns[column] + partsOfShared[column] * ns[seconds.length]) / 1e9);
+    int shared = columns.size();
+    for (int column = 0; column < shared; column++) {
+      seconds[at + column] = (sumsNs[column] + partsOfShared[column] * sumsNs[shared]) / 1e9;
+    }
     return seconds;
   }
 

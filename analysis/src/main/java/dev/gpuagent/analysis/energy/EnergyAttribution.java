@@ -191,7 +191,9 @@ public final class EnergyAttribution<K> {
    * while nothing is known of it.
    */
   public Map<K, EnergyGain> takeGains() {
-    Ticks ticks = readings.peek(Long.MIN_VALUE, LATEST_NS);
+    // Without a reader nothing is guessed, and this comes every second.
+    boolean guessed = keys.values().stream().anyMatch(KeyEnergy::countsWaitingWork);
+    Ticks ticks = guessed ? readings.peek(Long.MIN_VALUE, LATEST_NS) : null;
     Map<KeyEnergy, Double> waiting =
         ticks == null
             ? Map.of()

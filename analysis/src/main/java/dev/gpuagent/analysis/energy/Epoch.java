@@ -4,6 +4,7 @@ import dev.gpuagent.model.EnergyStep;
 import dev.gpuagent.model.Quantity;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +46,7 @@ final class Epoch {
   private final boolean followsOn;
   private final long longestWindowNs;
   private final Map<Long, Blur> blurByWindow = new HashMap<>();
+  private final Map<Beat, DMatrixRMaj> readingsByBeat = new EnumMap<>(Beat.class);
 
   Epoch(Ticks ticks, List<Long> windowsNs, ActivityLog log, long fittedUntilNs, boolean followsOn) {
     this.ticks = ticks;
@@ -91,30 +93,37 @@ final class Epoch {
   DMatrixRMaj design(Hypothesis hypothesis) {
     DMatrixRMaj design = new DMatrixRMaj(fitted.length, terms);
     for (int row = 0; row < fitted.length; row++) {
-      System.arraycopy(parts(hypothesis, fitted[row]), 0, design.data, row * terms, terms);
+      putParts(hypothesis, fitted[row], design.data, row * terms);
     }
     return design;
   }
 
   DMatrixRMaj readings(Hypothesis hypothesis) {
-    return new DMatrixRMaj(
-        Arrays.stream(fitted).mapToDouble(i -> tick(hypothesis, i).watts()).toArray());
+    return readingsByBeat.computeIfAbsent(
+        hypothesis.beat(),
+        beat ->
+            new DMatrixRMaj(
+                Arrays.stream(fitted).mapToDouble(i -> tick(hypothesis, i).watts()).toArray()));
   }
 
   double[] parts(Hypothesis hypothesis, int index) {
+    double[] parts = new double[terms];
+    putParts(hypothesis, index, parts, 0);
+    return parts;
+  }
+
+  private void putParts(Hypothesis hypothesis, int index, double[] parts, int at) {
     EnergyStep tick = tick(hypothesis, index);
     boolean whole = hypothesis.windowNs() == 0 || exact(hypothesis, tick);
     long windowNs = whole ? tick.lengthNs() : hypothesis.windowNs();
     long endNs = withoutLag(hypothesis, tick.endNs());
-    double[] parts =
-        Arrays.copyOf(curves.drawing(endNs - windowNs, endNs, hypothesis.additivity()), terms);
-    parts[idle] = 1;
+    curves.drawing(endNs - windowNs, endNs, hypothesis.additivity(), parts, at);
+    parts[at + idle] = 1;
     for (int column = 0; column < idle; column++) {
-      parts[column] *= 1e9 / (double) windowNs;
-      parts[idle] -= parts[column];
+      parts[at + column] *= 1e9 / (double) windowNs;
+      parts[at + idle] -= parts[at + column];
     }
-    parts[others] = contended(index) ? 1 : 0;
-    return parts;
+    parts[at + others] = contended(index) ? 1 : 0;
   }
 
   boolean contended(int index) {

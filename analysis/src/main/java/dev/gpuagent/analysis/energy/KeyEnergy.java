@@ -68,6 +68,10 @@ final class KeyEnergy {
             LEAST_PART * watts, Math.min(MOST_PART * watts, watts - guess.errorJoules() / seconds));
   }
 
+  boolean countsWaitingWork() {
+    return leastWatts != 0;
+  }
+
   /**
    * Work that waits for its fit counts at the least that it can have drawn, so that the fit only
    * adds to it. Null if nothing is known.

@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the sensor's readings until their epoch is due, and then turns them into ticks. */
@@ -56,12 +57,12 @@ final class Readings {
 
   /** The best source's ticks among the readings between two instants; null if there are none. */
   @Nullable Ticks peek(long afterNs, long untilNs) {
-    return sources(afterNs, untilNs).stream().findFirst().orElse(null);
+    return sources(afterNs, untilNs).findFirst().orElse(null);
   }
 
   /** The same for all readings until an instant, which it gives up. */
   @Nullable Ticks take(long untilNs) {
-    List<Ticks> sources = sources(Long.MIN_VALUE, untilNs);
+    List<Ticks> sources = sources(Long.MIN_VALUE, untilNs).toList();
     series.forEach(
         (quantity, values) -> {
           // The last reading stays, as the start of the next tick. If it ended none, it may be an
@@ -112,18 +113,16 @@ final class Readings {
     return low;
   }
 
-  private List<Ticks> sources(long afterNs, long untilNs) {
-    List<Ticks> sources = new ArrayList<>();
-    for (Quantity source : PowerIntegrator.SOURCES) {
-      List<SensorSample> values = series(source);
-      int from = countUntil(values, afterNs);
-      int to = countUntil(values, untilNs);
-      if (to - from >= 2) {
-        sources.add(new Ticks(values.subList(from, to), this::isContended));
-      }
-    }
-    sources.removeIf(ticks -> ticks.size() == 0);
-    return sources;
+  private Stream<Ticks> sources(long afterNs, long untilNs) {
+    return PowerIntegrator.SOURCES.stream()
+        .map(source -> between(series(source), afterNs, untilNs))
+        .filter(values -> values.size() >= 2)
+        .map(values -> new Ticks(values, this::isContended))
+        .filter(ticks -> ticks.size() > 0);
+  }
+
+  private static List<SensorSample> between(List<SensorSample> values, long afterNs, long untilNs) {
+    return values.subList(countUntil(values, afterNs), countUntil(values, untilNs));
   }
 
   private List<SensorSample> series(Quantity quantity) {

@@ -47,12 +47,13 @@ final class Ticks {
 
   /** The same ticks with their times moved onto a beat. */
   List<EnergyStep> on(Beat beat) {
-    return byBeat.computeIfAbsent(
-        beat,
-        unused -> {
-          long[] evenNs = beat.even(readNs);
-          return stamped.stream().map(tick -> moved(tick, evenNs)).toList();
-        });
+    List<EnergyStep> ticks = byBeat.get(beat);
+    if (ticks == null) {
+      long[] evenNs = beat.even(readNs);
+      ticks = stamped.stream().map(tick -> moved(tick, evenNs)).toList();
+      byBeat.put(beat, ticks);
+    }
+    return ticks;
   }
 
   int size() {

@@ -142,6 +142,10 @@
                     <include>com/sun/jna/darwin-*/**</include>
                     <include>com/sun/jna/win32-*64/**</include>
                   </includes>
+                  <excludes>
+                    <!-- JNA's fallback for Java 8. To load it makes SecurityManager read all modules. -->
+                    <exclude>com/sun/jna/SecurityManagerExposer.class</exclude>
+                  </excludes>
                 </filter>
                 <filter>
                   <artifact>*:*</artifact>

@@ -48,14 +48,13 @@ final class ClassListener implements ClassFileTransformer {
   }
 
   void open() {
-    // A class that is first needed inside transform would load while another is loading, and
-    // a warning may have to say that the jar can no longer be read.
+    // A class that is first needed inside transform would load while another is loading.
     natives.classSeen("", true, null);
     NativeMethods.areIn(new byte[0]);
     rangeSourceOf("", ClassLoader.getSystemClassLoader(), new byte[0]);
     Faults.describe(new Error());
     Text.printable("");
-    Console.writing(new byte[0]);
+    Console.preload();
     OwnThreads.privileged(Object::new);
     instrumentation.addTransformer(this, true);
     retransform(true);

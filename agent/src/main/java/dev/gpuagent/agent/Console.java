@@ -70,8 +70,13 @@ final class Console implements Log {
     }
   }
 
+  /** Loads what it takes to write, as a message may be that the jar can no longer be read. */
+  static void preload() {
+    writing(new byte[0]);
+  }
+
   @SuppressWarnings("UnnecessaryLambda")
-  static Runnable writing(byte[] bytes) {
+  private static Runnable writing(byte[] bytes) {
     return () -> new PrintStream(ERR).write(bytes, 0, bytes.length);
   }
 

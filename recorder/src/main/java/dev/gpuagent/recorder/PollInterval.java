@@ -13,7 +13,7 @@ public final class PollInterval {
   /** Requests and samples wait for this long at most after the last record. */
   private static final long QUIET_NS = 3_000_000_000L;
 
-  /** Wakes whoever rests while it {@link #isQuiet}, and must tell until when all is posted. */
+  /** Wakes the one other thread that rests while it {@link #isQuiet}: the hooks' reader. */
   public volatile Runnable afterQuiet = () -> {};
 
   /** If so, whoever posts must wake the thread. */

@@ -410,7 +410,7 @@ public final class Recorder {
       boolean may = count == 0 || evenIfShort || count <= sink.room();
       if (may && count > 0) {
         drainedNs = timeline.tick();
-        interval.activeNs = drainedNs;
+        interval.noteActivity();
         ring.drain(count, router);
       }
       return may;

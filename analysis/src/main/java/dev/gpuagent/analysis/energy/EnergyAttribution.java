@@ -191,8 +191,9 @@ public final class EnergyAttribution<K> {
    * while nothing is known of it.
    */
   public Map<K, EnergyGain> takeGains() {
-    // Without a reader nothing is guessed, and this comes every second.
-    boolean guessed = keys.values().stream().anyMatch(KeyEnergy::countsWaitingWork);
+    // This comes every second, and as a rule nothing has been guessed or no work waits.
+    boolean guessed =
+        endNs > fitted.untilNs && keys.values().stream().anyMatch(KeyEnergy::countsWaitingWork);
     Ticks ticks = guessed ? readings.peek(Long.MIN_VALUE, LATEST_NS) : null;
     Map<KeyEnergy, Double> waiting =
         ticks == null

@@ -98,6 +98,7 @@ final class Epoch {
     return design;
   }
 
+  /** All fits of one beat share it, so none may change it. */
   DMatrixRMaj readings(Hypothesis hypothesis) {
     return readingsByBeat.computeIfAbsent(
         hypothesis.beat(),
